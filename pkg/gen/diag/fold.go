@@ -1,0 +1,68 @@
+package diag
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Fold sorts findings by position and leaves one for each mistake.
+//
+// Findings about the same field at the same place are one mistake, however many
+// regions, objects or rules it reached. A warning that reads the same for one
+// object in several regions is also given once.
+func (fs Findings) Fold() Findings {
+	sorted := slices.Clone(fs)
+	slices.SortStableFunc(sorted, func(a, b Finding) int {
+		return cmp.Or(
+			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
+			cmp.Compare(a.Severity, b.Severity),
+		)
+	})
+	folded := make(Findings, 0, len(sorted))
+	seen := map[mistake]int{}
+	for _, f := range sorted {
+		keys := f.mistakes()
+		at := len(folded)
+		for _, key := range keys {
+			if i, ok := seen[key]; ok {
+				at = min(at, i)
+			}
+		}
+		for _, key := range keys {
+			seen[key] = at
+		}
+		if at == len(folded) {
+			f.Regions = slices.Clone(f.Regions)
+			folded = append(folded, f)
+			continue
+		}
+		folded[at].Regions = append(folded[at].Regions, f.Regions...)
+	}
+	for i := range folded {
+		slices.Sort(folded[i].Regions)
+		folded[i].Regions = slices.Compact(folded[i].Regions)
+	}
+	return folded
+}
+
+type mistake struct {
+	pos                          Pos
+	rule, field, object, message string
+}
+
+func (f Finding) mistakes() []mistake {
+	field := f.Path[strings.LastIndexByte(f.Path, '.')+1:]
+	switch {
+	case f.Line == 0:
+		return []mistake{{pos: f.Pos, rule: f.Rule, field: f.Path, object: f.Object, message: f.Message}}
+	case f.Severity == Error:
+		return []mistake{{pos: f.Pos, field: field}}
+	case len(f.Regions) == 0:
+		return []mistake{{pos: f.Pos, rule: f.Rule, field: field}}
+	}
+	return []mistake{
+		{pos: f.Pos, rule: f.Rule, field: field},
+		{rule: f.Rule, field: field, object: f.Object, message: f.Message},
+	}
+}

@@ -1,0 +1,31 @@
+package manifest
+
+// Versions that apply where neither a project nor a flag names one.
+const (
+	DefaultAgonesVersion     = "1.59"
+	DefaultKubernetesVersion = "1.34"
+)
+
+// Platform is what is known about the cluster that objects will be applied to.
+type Platform struct {
+	Versions Versions `json:"versions,omitzero"`
+	// FeatureGates holds the Agones gates that differ from the version's defaults.
+	FeatureGates map[string]bool `json:"featureGates,omitempty"`
+	// CloudProduct is "generic" or "gke-autopilot". Empty means generic.
+	CloudProduct string `json:"cloudProduct,omitempty"`
+	// PortRanges holds the installation's host port ranges. Nil means unknown;
+	// "default" exists whether or not it is listed.
+	PortRanges map[string]PortRange `json:"portRanges,omitempty"`
+}
+
+// Versions are "major.minor" or "major.minor.patch".
+type Versions struct {
+	Agones     string `json:"agones,omitempty"`
+	Kubernetes string `json:"kubernetes,omitempty"`
+}
+
+// PortRange is an inclusive range of host ports.
+type PortRange struct {
+	MinPort int32 `json:"minPort"`
+	MaxPort int32 `json:"maxPort"`
+}

@@ -1,0 +1,143 @@
+// Package tree holds JSON-shaped data that keeps its key order and remembers
+// where each value was written. CUE input and YAML manifests both become trees,
+// so one decoder reports mistakes in either at the user's own line.
+package tree
+
+import (
+	"slices"
+	"strconv"
+
+	"fleetgen/pkg/gen/diag"
+)
+
+// Kind is the JSON type of a node.
+type Kind uint8
+
+// Invalid stands in for a value whose mistake has already been reported.
+const (
+	Null Kind = iota
+	Bool
+	Int
+	Float
+	String
+	List
+	Map
+	Invalid
+)
+
+func (k Kind) String() string {
+	return [...]string{"null", "a boolean", "a number", "a number", "a string", "a list", "a struct", "invalid"}[k]
+}
+
+// Node is one value. Methods that only read accept a nil node, which is an absent value.
+type Node struct {
+	Kind Kind
+	// Key is the field name in a Map parent, or the decimal index in a List parent.
+	Key string
+	// Text is a scalar's value: the string itself, or the JSON spelling of anything else.
+	Text string
+	Kids []*Node
+	// Parent is the node this one was written under. Merging does not change it.
+	Parent *Node
+	// Pos is where the field's name, or the list item, was written.
+	Pos diag.Pos
+}
+
+// Add appends a child, naming it by its index if n is a list, and returns the child.
+func (n *Node) Add(kid *Node) *Node {
+	if n.Kind == List {
+		kid.Key = strconv.Itoa(len(n.Kids))
+	}
+	kid.Parent = n
+	n.Kids = append(n.Kids, kid)
+	return kid
+}
+
+// Get returns the node at a path below n, or nil.
+func (n *Node) Get(path ...string) *Node {
+	if node, rest := n.Nearest(path); len(rest) == 0 {
+		return node
+	}
+	return nil
+}
+
+// Nearest follows path as far as it exists, and returns that node and what is left of the path.
+func (n *Node) Nearest(path Path) (*Node, Path) {
+	for n != nil && len(path) > 0 {
+		i := slices.IndexFunc(n.Kids, func(kid *Node) bool { return kid.Key == path[0] })
+		if i < 0 {
+			break
+		}
+		n, path = n.Kids[i], path[1:]
+	}
+	return n, path
+}
+
+// Str returns the text of the scalar at a path below n, or "".
+func (n *Node) Str(path ...string) string {
+	if node := n.Get(path...); node != nil && node.Kind != Null {
+		return node.Text
+	}
+	return ""
+}
+
+// Children returns the fields of a Map or the items of a List.
+func (n *Node) Children() []*Node {
+	if n == nil {
+		return nil
+	}
+	return n.Kids
+}
+
+// Keys returns the names of n's children, in order.
+func (n *Node) Keys() []string {
+	keys := make([]string, len(n.Children()))
+	for i, kid := range n.Children() {
+		keys[i] = kid.Key
+	}
+	return keys
+}
+
+// Path returns where n was written, from the root of its document.
+func (n *Node) Path() Path {
+	var path Path
+	for ; n != nil && n.Parent != nil; n = n.Parent {
+		path = append(path, n.Key)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// Walk calls visit on n and, while visit returns true, on everything below it.
+func (n *Node) Walk(visit func(*Node) bool) {
+	if n != nil && visit(n) {
+		for _, kid := range n.Kids {
+			kid.Walk(visit)
+		}
+	}
+}
+
+// Valid reports whether nothing at or below n is Invalid.
+func (n *Node) Valid() bool {
+	return n == nil || n.Kind != Invalid && !slices.ContainsFunc(n.Kids, func(kid *Node) bool { return !kid.Valid() })
+}
+
+// Equal reports whether two trees hold the same data. The order of fields does not count.
+func Equal(a, b *Node) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	if a.Kind != b.Kind || a.Text != b.Text || len(a.Kids) != len(b.Kids) {
+		return false
+	}
+	for i, kid := range a.Kids {
+		other := b.Kids[i]
+		if other.Key != kid.Key {
+			other = b.Get(kid.Key)
+		}
+		if !Equal(kid, other) {
+			return false
+		}
+	}
+	return true
+}
