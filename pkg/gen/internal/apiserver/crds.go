@@ -1,0 +1,74 @@
+package apiserver
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+)
+
+// CRDs holds custom resource definitions by the kind that each defines.
+type CRDs map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition
+
+// ReadCRDs reads the CRDs in the YAML and JSON files under dir, and passes over any other object.
+func ReadCRDs(dir string) (CRDs, error) {
+	crds := CRDs{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+			return err
+		}
+		return crds.readFile(filepath.Join(dir, name))
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the CRDs in %s: %w", dir, err)
+	}
+	if len(crds) == 0 {
+		return nil, fmt.Errorf("%s holds no CustomResourceDefinition", dir)
+	}
+	return crds, nil
+}
+
+// readFile decodes into the Go type, which drops the x-kubernetes-patch-* keys
+// of Agones 1.60's CRDs that an API server would refuse.
+func (c CRDs) readFile(path string) error {
+	options := envtest.CRDInstallOptions{Paths: []string{path}, ErrorIfPathMissing: true}
+	if err := envtest.ReadCRDFiles(&options); err != nil {
+		return fmt.Errorf("%s: %w", filepath.Base(path), err)
+	}
+	for _, crd := range options.CRDs {
+		crd.Spec.Conversion = nil // its webhook will not be running
+		c[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd
+	}
+	return nil
+}
+
+// Only returns the CRDs of the given kinds. Large CRDs take a second each to install.
+func (c CRDs) Only(kinds []schema.GroupKind) CRDs {
+	chosen := CRDs{}
+	for _, kind := range kinds {
+		if crd, ok := c[kind]; ok {
+			chosen[kind] = crd
+		}
+	}
+	return chosen
+}
+
+// Install creates the CRDs on a cluster and waits until it serves them.
+func (c CRDs) Install(config *rest.Config) error {
+	if len(c) == 0 {
+		return nil
+	}
+	options := envtest.CRDInstallOptions{MaxTime: time.Minute}
+	for _, crd := range c {
+		options.CRDs = append(options.CRDs, crd.DeepCopy())
+	}
+	_, err := envtest.InstallCRDs(config, options)
+	return err
+}
