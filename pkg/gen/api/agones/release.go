@@ -1,0 +1,100 @@
+package agones
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// The minor numbers of the oldest and newest 1.x releases that fleetgen knows.
+const (
+	OldestMinor = 49
+	NewestMinor = 60
+)
+
+// Feature gates that change what a manifest may say, or what pod it gives.
+const (
+	CountsAndLists                   = "CountsAndLists"
+	PlayerTracking                   = "PlayerTracking"
+	PortPolicyNone                   = "PortPolicyNone"
+	PortRanges                       = "PortRanges"
+	ScheduledAutoscaler              = "ScheduledAutoscaler"
+	WasmAutoscaler                   = "WasmAutoscaler"
+	SidecarContainers                = "SidecarContainers"
+	AutopilotPassthroughPort         = "AutopilotPassthroughPort"
+	GKEAutopilotExtendedDurationPods = "GKEAutopilotExtendedDurationPods"
+)
+
+// Minor returns the 59 of "1.59", "1.59.0" or "v1.59.0". Kubernetes versions have the same form.
+func Minor(version string) (minor int, ok bool) {
+	rest, ok := strings.CutPrefix(strings.TrimPrefix(version, "v"), "1.")
+	text, patch, patched := strings.Cut(rest, ".")
+	minor, err := strconv.Atoi(text)
+	return minor, ok && err == nil && minor >= 0 && (!patched || patch != "" && '0' <= patch[0] && patch[0] <= '9')
+}
+
+func knownMinor(version string) (int, bool) {
+	minor, ok := Minor(version)
+	return minor, ok && OldestMinor <= minor && minor <= NewestMinor
+}
+
+// SupportedKubernetes returns the Kubernetes versions, such as "1.34", that a release supports, oldest first.
+func SupportedKubernetes(agonesVersion string) (minors []string, known bool) {
+	minor, known := knownMinor(agonesVersion)
+	if !known {
+		return nil, false
+	}
+	oldest := 30
+	for _, moved := range []int{50, 55, 57, 60} {
+		if minor >= moved {
+			oldest++
+		}
+	}
+	for i := range 3 {
+		minors = append(minors, fmt.Sprintf("1.%d", oldest+i))
+	}
+	return minors, true
+}
+
+// Gate is a feature gate as one release has it.
+type Gate struct {
+	// On is the default.
+	On bool
+	// Stable marks a gate that is still accepted but no longer read: the feature is always on.
+	Stable bool
+}
+
+// FeatureGates returns every gate that a release accepts. Agones does not start with any other.
+func FeatureGates(agonesVersion string) (gates map[string]Gate, known bool) {
+	minor, known := knownMinor(agonesVersion)
+	if !known {
+		return nil, false
+	}
+	const always, never = OldestMinor, NewestMinor + 1
+	gates = map[string]Gate{}
+	for _, g := range []struct {
+		name              string
+		added, on, stable int
+	}{
+		{AutopilotPassthroughPort, always, always, 54},
+		{CountsAndLists, always, always, never},
+		{"DisableResyncOnSDKServer", always, always, always},
+		{"Example", always, never, never},
+		{"FleetAutoscaleRequestMetaData", always, 55, never},
+		{GKEAutopilotExtendedDurationPods, always, always, never},
+		{"PlayerAllocationFilter", always, never, never},
+		{PlayerTracking, always, never, never},
+		{PortPolicyNone, always, always, 60},
+		{PortRanges, always, always, 59},
+		{"ProcessorAllocator", 51, never, never},
+		{"RollingUpdateFix", always, 50, 59},
+		{ScheduledAutoscaler, always, 51, never},
+		{SidecarContainers, always, 56, never},
+		{WasmAutoscaler, 52, never, never},
+	} {
+		if minor >= g.added {
+			gates[g.name] = Gate{On: minor >= g.on, Stable: minor >= g.stable}
+		}
+	}
+	return gates, true
+}
