@@ -1,0 +1,87 @@
+// Package overlay builds kustomizations in process, offline.
+package overlay
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/tree"
+)
+
+// Error is a kustomization that does not build.
+type Error struct {
+	Pos     diag.Pos
+	Message string
+}
+
+func (e *Error) Error() string { return e.Pos.String() + ": " + e.Message }
+
+// IsKustomization reports whether a file's name is one that Kustomize looks for.
+func IsKustomization(name string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
+}
+
+// kustomize keeps its OpenAPI schema in a global, so builds take turns.
+var kustomize sync.Mutex
+
+// Build returns what `kustomize build` gives for a folder of fsys, in the order
+// that the resources are listed. Remote resources, plugins and Helm are refused.
+// Positions name files by their path in fsys. Any error is an *Error.
+func Build(fsys fs.FS, dir string) ([]*manifest.Object, error) {
+	files := &files{fsys: fsys, root: diag.Pos{File: dir}}
+	built, err := run(files, dir)
+	if files.refused != nil {
+		return nil, files.refused
+	}
+	if err != nil {
+		return nil, files.explain(err)
+	}
+	sources := indexSources(files.docs)
+	objects := make([]*manifest.Object, 0, built.Size())
+	for _, resource := range built.Resources() {
+		data, err := resource.MarshalJSON()
+		if err != nil {
+			return nil, files.explain(err)
+		}
+		docs, err := tree.ParseYAML("", data)
+		if err != nil {
+			return nil, files.explain(err)
+		}
+		object := manifest.FromNode(docs[0])
+		position(object.Node, sources.of(object), files.root)
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+func run(files *files, dir string) (built resmap.ResMap, err error) {
+	kustomize.Lock()
+	defer kustomize.Unlock()
+	defer func() {
+		// Kustomize panics on some malformed objects.
+		if cause := recover(); cause != nil {
+			err = &Error{files.root, "Kustomize cannot read one of the objects"}
+		}
+	}()
+	return krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, path.Join("/", dir))
+}
+
+// explain finds the line behind a failure, where one file alone shows it.
+func (f *files) explain(err error) *Error {
+	if f.suspect != nil {
+		return f.suspect
+	}
+	if failure, ok := err.(*Error); ok { //nolint:errorlint // only run makes one, and does not wrap it
+		return failure
+	}
+	return &Error{f.root, strings.Join(strings.Fields(err.Error()), " ")}
+}

@@ -1,0 +1,74 @@
+package overlay
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"fleetgen/pkg/gen/tree"
+)
+
+func folder(files map[string]string) fstest.MapFS {
+	fsys := fstest.MapFS{}
+	for name, text := range files {
+		fsys[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return fsys
+}
+
+const head = "apiVersion: agones.dev/v1\nkind: Fleet\nmetadata:\n  name: ranked\nspec:\n"
+
+func TestBuildPointsAtTheFileThatSetAValue(t *testing.T) {
+	objects, err := Build(folder(map[string]string{
+		"base/kustomization.yml": "resources: [fleet.yaml]",
+		"base/fleet.yaml":        head + "  scheduling: Packed\n  replicas: 1\n",
+		"eu/kustomization.yaml":  "namespace: eu\nnamePrefix: eu-\nresources: [../base]\npatches: [{path: more.yaml}]",
+		"eu/more.yaml":           head + "  replicas: 5\n",
+	}), "eu")
+	if err != nil || len(objects) != 1 || objects[0].Name != "eu-ranked" || objects[0].Namespace != "eu" {
+		t.Fatalf("got %v, %v", objects, err)
+	}
+	for field, want := range map[string]string{
+		"spec.replicas": "eu/more.yaml:6:3", "spec.scheduling": "base/fleet.yaml:6:3", "metadata.name": "base/fleet.yaml:4:3",
+	} {
+		if pos, _ := objects[0].Locate(tree.ParsePath(field)); pos.String() != want {
+			t.Errorf("%s is at %s, want %s", field, pos, want)
+		}
+	}
+}
+
+func TestBuildExplainsFailures(t *testing.T) {
+	for kustomization, want := range map[string]string{
+		"resources:\n- gone.yaml":  `kustomization.yaml:2:3: "gone.yaml" does not exist`,
+		"resources: [twice.yaml]":  `twice.yaml:7:3: the key "a" is written twice`,
+		"resources: [broken.yaml]": "broken.yaml:",
+		"helmCharts: [{name: x}]":  "enable-helm",
+	} {
+		_, err := Build(folder(map[string]string{
+			"kustomization.yaml": kustomization, "twice.yaml": head + "  a: 1\n  a: 2\n", "broken.yaml": "a: [",
+		}), ".")
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", kustomization, err, want)
+		}
+	}
+}
+
+// The screen is tested alone, so that a gap in it cannot reach the network.
+func TestRemoteReferencesAreRefused(t *testing.T) {
+	for text, refused := range map[string]bool{
+		"resources: [https://example.invalid/a.yaml]":                          true,
+		"Bases: [github.com/org/repo//base?ref=v1]":                            true,
+		"components: ['git@example.invalid:org/repo']":                         true,
+		"patches: [{path: 'HTTP://example.invalid/p'}]":                        true,
+		"configMapGenerator: [{files: ['k=https://example.invalid/f']}]":       true,
+		`transformers: ["apiVersion: builtin\npath: http://example.invalid"]`:  true,
+		"configMapGenerator: [{literals: ['u=https://example.invalid']}]":      false,
+		`patchesStrategicMerge: ["apiVersion: v1\nkind: Service"]`:             false,
+		"{resources: [../base, a.yaml], commonAnnotations: {u: 'https://a/'}}": false,
+	} {
+		f := &files{fsys: folder(map[string]string{"kustomization.yaml": text})}
+		if _, err := f.ReadFile("/kustomization.yaml"); (err != nil) != refused {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
