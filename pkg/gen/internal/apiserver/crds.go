@@ -8,10 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // CRDs holds custom resource definitions by the kind that each defines.
@@ -38,6 +40,7 @@ func ReadCRDs(dir string) (CRDs, error) {
 // readFile decodes into the Go type, which drops the x-kubernetes-patch-* keys
 // of Agones 1.60's CRDs that an API server would refuse.
 func (c CRDs) readFile(path string) error {
+	silenceEnvtest()
 	options := envtest.CRDInstallOptions{Paths: []string{path}, ErrorIfPathMissing: true}
 	if err := envtest.ReadCRDFiles(&options); err != nil {
 		return fmt.Errorf("%s: %w", filepath.Base(path), err)
@@ -72,3 +75,7 @@ func (c CRDs) Install(config *rest.Config) error {
 	_, err := envtest.InstallCRDs(config, options)
 	return err
 }
+
+// silenceEnvtest stops controller-runtime from printing a stack trace when it
+// first logs without a logger.
+func silenceEnvtest() { log.SetLogger(logr.Discard()) }

@@ -1,0 +1,212 @@
+// Package fit scales production objects down to one small node, and says what it changed.
+package fit
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/tree"
+)
+
+// servers is the size of a test fleet: one server to allocate, and one for the roll to replace.
+const servers = 2
+
+// Fitted is what to run in place of a target's objects.
+type Fitted struct {
+	// Instead holds what replaces each object. An empty entry is an object that does not run.
+	Instead map[*manifest.Object][]*manifest.Object
+	// Extra objects go in before all others.
+	Extra []*manifest.Object
+	// Changes has a line for each object that differs.
+	Changes []string
+}
+
+type fitter struct {
+	tweaks  *Tweaks
+	objects []*manifest.Object
+	notes   []string
+}
+
+func (f *fitter) note(changes ...string) { f.notes = append(f.notes, changes...) }
+
+// Fit leaves objects as they are, and returns their replacements.
+func (t *Tweaks) Fit(objects []*manifest.Object) Fitted {
+	f := &fitter{tweaks: t, objects: objects}
+	fitted := Fitted{Instead: map[*manifest.Object][]*manifest.Object{}}
+	record := func(o *manifest.Object) {
+		if len(f.notes) > 0 {
+			fitted.Changes = append(fitted.Changes, o.String()+": "+strings.Join(f.notes, "; "))
+		}
+		f.notes = nil
+	}
+	for _, o := range objects {
+		fitted.Instead[o] = f.object(o)
+		record(o)
+	}
+	for _, name := range f.undeclaredSecrets() {
+		secret := f.placeholder(name, "", nil)
+		fitted.Extra = append(fitted.Extra, secret)
+		record(secret)
+	}
+	return fitted
+}
+
+func (f *fitter) object(o *manifest.Object) []*manifest.Object {
+	if hook := o.Annotation(argocd.HookAnnotation); hook != "" && !strings.Contains(strings.ReplaceAll(hook, "SyncFail", ""), "Sync") {
+		return f.notRun("a " + hook + " hook is no part of a successful sync")
+	}
+	switch o.GroupKind().String() {
+	case "Fleet.agones.dev":
+		return edit(o, f.fleet)
+	case "GameServer.agones.dev":
+		return edit(o, func(s *agones.GameServer) { f.server(&s.Spec, workloadOf(o)) })
+	case "FleetAutoscaler.autoscaling.agones.dev":
+		return edit(o, f.autoscaler)
+	case "Deployment.apps":
+		return edit(o, func(d *appsv1.Deployment) { f.service(d.Name, d.Spec.Replicas, &d.Spec.Template) })
+	case "StatefulSet.apps":
+		return edit(o, func(s *appsv1.StatefulSet) { f.service(s.Name, s.Spec.Replicas, &s.Spec.Template) })
+	case "DaemonSet.apps":
+		return edit(o, func(s *appsv1.DaemonSet) { f.service(s.Name, nil, &s.Spec.Template) })
+	case "Rollout.argoproj.io":
+		return f.rollout(o)
+	case "Job.batch":
+		return f.job(o)
+	case "CronJob.batch":
+		return f.notRun("it would act at times of its own")
+	case "HorizontalPodAutoscaler.autoscaling":
+		return f.notRun("it would scale its workload back up")
+	case "ExternalSecret.external-secrets.io", "SealedSecret.bitnami.com":
+		name, keys := f.declared(o)
+		return []*manifest.Object{o, f.placeholder(name, o.Namespace, keys)}
+	}
+	return []*manifest.Object{o}
+}
+
+func (f *fitter) notRun(why string) []*manifest.Object {
+	f.note("checked but not run, as " + why)
+	return nil
+}
+
+// edit changes a typed copy of o. An object that does not decode is left for the cluster to refuse.
+func edit[T any](o *manifest.Object, change func(*T)) []*manifest.Object {
+	typed := new(T)
+	if json.Unmarshal(o.Node.JSON(), typed) != nil {
+		return []*manifest.Object{o}
+	}
+	change(typed)
+	edited := manifest.FromTyped(typed)
+	edited.Origin = func(paths ...tree.Path) (*tree.Node, tree.Path) { return o.Node.Nearest(paths[0]) }
+	return []*manifest.Object{edited}
+}
+
+// workloadOf gives a trial server the name of its fleet, so that one override reaches both.
+func workloadOf(server *manifest.Object) string {
+	if server.Annotation(argocd.HookAnnotation) == "" {
+		return server.Name
+	}
+	return strings.TrimSuffix(server.Name, "-trial")
+}
+
+// Size returns how many Ready servers a fitted Fleet should reach, given the objects beside it.
+func Size(fleet *manifest.Object, objects []*manifest.Object) int32 {
+	replicas := fleet.Node.Str("spec", "replicas")
+	autoscaled := slices.ContainsFunc(objects, func(o *manifest.Object) bool {
+		return o.Kind == "FleetAutoscaler" && o.Node.Str("spec", "fleetName") == fleet.Name
+	})
+	switch {
+	case !autoscaled && (replicas == "" || replicas == "0"):
+		return 0
+	case fleet.Node.Str("spec", "template", "spec", "template", "spec", "hostNetwork") == "true":
+		return 1 // two would want the same ports of the one node
+	}
+	return servers
+}
+
+func (f *fitter) size(fleet string) int32 {
+	for _, o := range f.objects {
+		if o.Kind == "Fleet" && o.Name == fleet {
+			return Size(o, f.objects)
+		}
+	}
+	return servers
+}
+
+func (f *fitter) fleet(fleet *agones.Fleet) {
+	if replicas, size := fleet.Spec.Replicas, f.size(fleet.Name); replicas != nil && *replicas > 0 && *replicas != size {
+		f.note(fmt.Sprintf("replicas %d is %d", *replicas, size))
+		*replicas = size
+	}
+	f.server(&fleet.Spec.Template.Spec, fleet.Name)
+}
+
+func (f *fitter) server(spec *agones.GameServerSpec, workload string) {
+	for i := range spec.Ports {
+		if port := &spec.Ports[i]; port.PortPolicy == agones.Static && !spec.Template.Spec.HostNetwork {
+			f.note(fmt.Sprintf("Static port %d is Dynamic, as a node has only one of it", port.HostPort))
+			port.PortPolicy, port.HostPort = agones.Dynamic, 0
+		}
+	}
+	f.pod(&spec.Template.Spec, workload, &spec.Container)
+}
+
+func (f *fitter) autoscaler(autoscaler *agones.FleetAutoscaler) {
+	size := f.size(autoscaler.Spec.FleetName)
+	f.note(fmt.Sprintf("the %s policy is a Buffer that holds %d", autoscaler.Spec.Policy.Type, size))
+	autoscaler.Spec.Policy = agones.Policy{Type: "Buffer", Buffer: &agones.BufferPolicy{
+		BufferSize: intstr.FromInt32(1), MinReplicas: size, MaxReplicas: size,
+	}}
+	if autoscaler.Spec.Sync != nil { // it may be longer than the wait
+		f.note("sync removed")
+		autoscaler.Spec.Sync = nil
+	}
+}
+
+func (f *fitter) service(name string, replicas *int32, template *corev1.PodTemplateSpec) {
+	if replicas != nil && *replicas > 1 {
+		f.note(fmt.Sprintf("replicas %d is 1", *replicas))
+		*replicas = 1
+	}
+	f.pod(&template.Spec, name, nil)
+}
+
+// rollout runs a Rollout's pods under a Deployment, since Argo Rollouts is not installed.
+func (f *fitter) rollout(o *manifest.Object) []*manifest.Object {
+	if o.Node.Get("spec", "template") == nil || o.Node.Get("spec", "workloadRef") != nil {
+		return f.notRun("Argo Rollouts is not installed")
+	}
+	f.note("runs as a Deployment")
+	return edit(o, func(d *appsv1.Deployment) {
+		d.TypeMeta = metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}
+		d.Spec = appsv1.DeploymentSpec{Replicas: d.Spec.Replicas, Selector: d.Spec.Selector, Template: d.Spec.Template}
+		f.service(d.Name, d.Spec.Replicas, &d.Spec.Template)
+	})
+}
+
+func (f *fitter) job(o *manifest.Object) []*manifest.Object {
+	args := o.Node.Get("spec", "template", "spec", "containers", "0", "args")
+	if args.Str("0") == "hook" && slices.Contains([]string{"drain", "verify"}, args.Str("1")) {
+		return f.notRun("fleetgen's hooks judge a fleet by its production size")
+	}
+	endless := false
+	job := edit(o, func(job *batchv1.Job) {
+		f.pod(&job.Spec.Template.Spec, job.Name, nil)
+		endless = slices.ContainsFunc(job.Spec.Template.Spec.Containers, func(c corev1.Container) bool { return c.Image == standInOther })
+	})
+	if endless {
+		f.notes = nil
+		return f.notRun("a stand-in never completes")
+	}
+	return job
+}

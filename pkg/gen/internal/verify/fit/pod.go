@@ -1,0 +1,110 @@
+package fit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"fleetgen/pkg/gen/manifest"
+)
+
+const maxGraceSeconds = 5
+
+// DropForeignClasses removes a priority or runtime class that objects do not
+// define. It belongs to the real cluster, and a test cluster would refuse the pod for it.
+func DropForeignClasses(pod *corev1.PodSpec, objects []*manifest.Object) (dropped []string) {
+	foreign := func(kind, name string) bool {
+		if name == "" || strings.HasPrefix(name, "system-") ||
+			slices.ContainsFunc(objects, func(o *manifest.Object) bool { return o.Kind == kind && o.Name == name }) {
+			return false
+		}
+		dropped = append(dropped, kind+" "+name)
+		return true
+	}
+	if foreign("PriorityClass", pod.PriorityClassName) {
+		pod.PriorityClassName, pod.Priority = "", nil
+	}
+	if pod.RuntimeClassName != nil && foreign("RuntimeClass", *pod.RuntimeClassName) {
+		pod.RuntimeClassName, pod.Overhead = nil, nil
+	}
+	return dropped
+}
+
+// pod lets a pod run on one small node, and applies the user's overrides. game names the game's container, if there is one.
+func (f *fitter) pod(pod *corev1.PodSpec, workload string, game *string) {
+	removed := DropForeignClasses(pod, f.objects)
+	for _, field := range []struct {
+		name string
+		set  bool
+	}{
+		{"nodeSelector", len(pod.NodeSelector) > 0},
+		{"nodeName", pod.NodeName != ""},
+		{"affinity", pod.Affinity != nil},
+		{"topologySpreadConstraints", len(pod.TopologySpreadConstraints) > 0},
+		{"schedulerName", pod.SchedulerName != ""},
+		{"the pod's own resources", pod.Resources != nil},
+	} {
+		if field.set {
+			removed = append(removed, field.name)
+		}
+	}
+	pod.NodeSelector, pod.NodeName, pod.Affinity, pod.TopologySpreadConstraints, pod.SchedulerName, pod.Resources = nil, "", nil, nil, "", nil
+	if len(removed) > 0 {
+		f.note(strings.Join(removed, ", ") + " removed")
+	}
+	if grace := pod.TerminationGracePeriodSeconds; grace != nil && *grace > maxGraceSeconds {
+		f.note(fmt.Sprintf("terminationGracePeriodSeconds %d is %d", *grace, maxGraceSeconds))
+		*grace = maxGraceSeconds
+	}
+
+	fit := func(c *corev1.Container, main bool) {
+		f.note(shrink(c)...)
+		f.note(f.tweaks.apply(container{c, workload, main, main && game != nil})...)
+	}
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		fit(c, i == 0 && (game == nil || *game == "" || len(pod.Containers) == 1) || game != nil && *game == c.Name)
+	}
+	for i := range pod.InitContainers {
+		fit(&pod.InitContainers[i], false)
+	}
+	// The stand-in never exits, so nothing could start after it.
+	pod.InitContainers = slices.DeleteFunc(pod.InitContainers, func(c corev1.Container) bool {
+		blocks := c.Image == standInOther && c.RestartPolicy == nil
+		if blocks {
+			f.note("init container " + c.Name + " removed")
+		}
+		return blocks
+	})
+}
+
+// shrink lowers requests and drops devices. It keeps the limits on CPU, memory and disk, which the test should meet too.
+func shrink(c *corev1.Container) (changes []string) {
+	ceilings := corev1.ResourceList{
+		corev1.ResourceCPU:              resource.MustParse("20m"),
+		corev1.ResourceMemory:           resource.MustParse("64Mi"),
+		corev1.ResourceEphemeralStorage: resource.MustParse("64Mi"),
+	}
+	// A limit with no request is also the request.
+	requests := corev1.ResourceList{}
+	maps.Copy(requests, c.Resources.Limits)
+	maps.Copy(requests, c.Resources.Requests)
+	for _, name := range slices.Sorted(maps.Keys(requests)) {
+		ceiling, known := ceilings[name]
+		switch request := requests[name]; {
+		case !known:
+			delete(requests, name)
+			delete(c.Resources.Limits, name)
+			changes = append(changes, fmt.Sprintf("%s of %s removed", name, c.Name))
+		case request.Cmp(ceiling) > 0:
+			requests[name] = ceiling
+			changes = append(changes, fmt.Sprintf("%s request of %s lowered from %s to %s", name, c.Name, &request, &ceiling))
+		}
+	}
+	c.Resources.Requests = requests
+	return changes
+}
