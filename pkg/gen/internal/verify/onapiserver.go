@@ -61,7 +61,6 @@ func (r *run) withAPIServer(ctx context.Context, programs apiserver.Programs, cr
 		if server, err = apiserver.Start(programs); err != nil {
 			return err
 		}
-		r.started = true
 		return r.connect(server.Config)
 	})
 	if server == nil {

@@ -53,6 +53,7 @@ func (r *run) finish() gate.Report {
 }
 
 func (r *run) connect(config *rest.Config) (err error) {
+	r.started = true
 	r.client, err = kube.New(config)
 	return err
 }

@@ -68,7 +68,7 @@ func (c *Cluster) Load(ctx context.Context, images []string) error {
 
 // InstallAgones installs the chart. It leaves the waiting to the caller, who can say why a wait failed.
 func (c *Cluster) InstallAgones(ctx context.Context) error {
-	values, err := ChartValues(c.platform)
+	values, err := chartValues(c.platform)
 	if err != nil {
 		return err
 	}

@@ -49,8 +49,8 @@ func chartVersion(agonesVersion string) string {
 	return version
 }
 
-// ChartValues fit Agones on one small node, with the platform's gates and port ranges.
-func ChartValues(platform manifest.Platform) ([]byte, error) {
+// chartValues fit Agones on one small node, with the platform's gates and port ranges.
+func chartValues(platform manifest.Platform) ([]byte, error) {
 	type values = map[string]any
 	var gates []string
 	for _, name := range slices.Sorted(maps.Keys(platform.FeatureGates)) {

@@ -1,0 +1,43 @@
+package kind
+
+import (
+	"fmt"
+	"regexp"
+	"testing"
+
+	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/manifest"
+)
+
+func TestEverySupportedKubernetesHasAPinnedNode(t *testing.T) {
+	for minor := agones.OldestMinor; minor <= agones.NewestMinor; minor++ {
+		versions, _ := agones.SupportedKubernetes(fmt.Sprint("1.", minor))
+		for _, version := range versions {
+			if node, _ := nodeFor(version); !regexp.MustCompile(`^kindest/node:v` + version + `\.\d+@sha256:[0-9a-f]{64}$`).MatchString(node.image) {
+				t.Errorf("Kubernetes %s has the image %q", version, node.image)
+			}
+		}
+	}
+}
+
+func TestChartVersionIsExact(t *testing.T) {
+	for version, want := range map[string]string{"1.59": "1.59.0", "1.52.2": "1.52.2", "v1.60": "1.60.0"} {
+		if got := chartVersion(version); got != want {
+			t.Errorf("%s gives %s, want %s", version, got, want)
+		}
+	}
+}
+
+func TestChartValuesCarryThePlatform(t *testing.T) {
+	got, err := chartValues(manifest.Platform{
+		FeatureGates: map[string]bool{"PlayerTracking": true, "CountsAndLists": false},
+		PortRanges:   map[string]manifest.PortRange{"default": {MinPort: 7100, MaxPort: 7200}, "voice": {MinPort: 9000, MaxPort: 9100}},
+	})
+	for _, want := range []string{
+		`featureGates: CountsAndLists=false&PlayerTracking=true\n`, `minPort: 7100\n`, `maxPort: 7200\n`, `voice:\s+- 9000\s+- 9100\n`, `namespaces: \[\]\n`,
+	} {
+		if err != nil || !regexp.MustCompile(want).Match(got) {
+			t.Errorf("%v: no %s in\n%s", err, want, got)
+		}
+	}
+}
