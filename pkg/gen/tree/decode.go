@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"fleetgen/pkg/gen/diag"
@@ -22,7 +23,7 @@ type Problem struct {
 // Decode fills the value that into points to, by its json tags, strictly and with case.
 // Unlike encoding/json it goes on after a mistake and knows where each one is.
 //
-// A *Node field takes the subtree as it is. Three more tags serve input models:
+// A null is an absent value. A *Node field takes the subtree as it is. Three more tags serve input models:
 // a slice of structs with a `tree:"key"` field decodes from a Map, in order;
 // a `tree:"source"` field receives the struct's own node; and a `tree:"scalar"`
 // field receives a scalar written in place of the struct.
@@ -38,10 +39,9 @@ type decoder struct{ problems []Problem }
 
 func (d *decoder) value(n *Node, v reflect.Value) {
 	switch {
-	case n.Kind == Invalid:
+	case n.Kind == Invalid, n.Kind == Null:
 	case v.Type() == nodeType:
 		v.Set(reflect.ValueOf(n))
-	case n.Kind == Null:
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		d.value(n, v.Elem())
@@ -110,6 +110,9 @@ func (d *decoder) mapping(n *Node, v reflect.Value) {
 	v.Set(reflect.MakeMapWithSize(t, len(n.Kids)))
 	key, item := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
 	for _, kid := range n.Kids {
+		if kid.Kind == Null {
+			continue
+		}
 		key.SetString(kid.Key)
 		item.SetZero()
 		d.value(kid, item)
@@ -132,8 +135,12 @@ func (d *decoder) slice(n *Node, v reflect.Value) {
 	if !d.expect(n, want) {
 		return
 	}
-	v.Set(reflect.MakeSlice(v.Type(), len(n.Kids), len(n.Kids)))
-	for i, kid := range n.Kids {
+	kids := n.Kids
+	if key != nil {
+		kids = slices.DeleteFunc(slices.Clone(kids), func(kid *Node) bool { return kid.Kind == Null })
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(kids), len(kids)))
+	for i, kid := range kids {
 		if key != nil {
 			v.Index(i).FieldByIndex(key).SetString(kid.Key)
 		}

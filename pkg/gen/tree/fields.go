@@ -76,3 +76,6 @@ func (l *layout) names() []string {
 	}
 	return names
 }
+
+// HasField reports whether a struct type has a field of that JSON name.
+func HasField(t reflect.Type, name string) bool { return layoutOf(t).byName[name] != nil }

@@ -39,6 +39,8 @@ type Node struct {
 	Kids []*Node
 	// Parent is the node this one was written under. Merging does not change it.
 	Parent *Node
+	// Alias is the node that this one stands for, where merging put a value under another key.
+	Alias *Node
 	// Pos is where the field's name, or the list item, was written.
 	Pos diag.Pos
 }
@@ -73,6 +75,12 @@ func (n *Node) Nearest(path Path) (*Node, Path) {
 	return n, path
 }
 
+// Has reports whether there is a value other than null at a path below n.
+func (n *Node) Has(path ...string) bool {
+	node := n.Get(path...)
+	return node != nil && node.Kind != Null
+}
+
 // Str returns the text of the scalar at a path below n, or "".
 func (n *Node) Str(path ...string) string {
 	if node := n.Get(path...); node != nil && node.Kind != Null {
@@ -100,6 +108,9 @@ func (n *Node) Keys() []string {
 
 // Path returns where n was written, from the root of its document.
 func (n *Node) Path() Path {
+	if n != nil && n.Alias != nil {
+		return n.Alias.Path()
+	}
 	var path Path
 	for ; n != nil && n.Parent != nil; n = n.Parent {
 		path = append(path, n.Key)

@@ -1,0 +1,2 @@
+module: "fleetgen.local"
+language: version: "v0.14.0"

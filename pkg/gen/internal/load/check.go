@@ -1,0 +1,212 @@
+package load
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/tree"
+)
+
+// checker applies the schema to input, and marks each value that it reports Invalid.
+type checker struct {
+	root    *shape
+	oracle  *oracle
+	pinned  bool
+	sources sync.Map
+
+	mu       sync.Mutex
+	findings diag.Findings
+}
+
+func newChecker() *checker {
+	s := newShaper()
+	return &checker{root: s.shapeOf(s.definitions["#Package"]), oracle: newOracle()}
+}
+
+func (c *checker) check(root *tree.Node) diag.Findings {
+	c.pinned = root.Str("project", "allowUnpinnedImages") != "true"
+	c.structure(root, c.root)
+	return c.findings
+}
+
+func (c *checker) report(rule diag.Rule, n *tree.Node, message, remedy string) {
+	c.add(rule.At(n.Pos, n.Path().String(), message).WithRemedy(remedy))
+	n.Kind, n.Kids = tree.Invalid, nil
+}
+
+func (c *checker) add(f diag.Finding) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.findings = append(c.findings, f)
+}
+
+func (c *checker) value(n *tree.Node, s *shape) {
+	switch {
+	case n.Kind == tree.Invalid, n.Kind == tree.Null && s.nullable:
+	case n.Kind == tree.Map && s.isStruct:
+		c.structure(n, s)
+	case n.Kind == tree.List && s.element != nil:
+		for _, item := range n.Kids {
+			c.value(item, s.element)
+		}
+	case n.Kind == tree.Map || n.Kind == tree.List || n.Kind == tree.Null || len(s.scalars) == 0:
+		c.report(ruleValue, n, fmt.Sprintf("want %s, got %s", c.wanted(s), n.Describe()), kindRemedy(n, s, c.wanted(s)))
+	default:
+		c.scalar(n, n, s)
+	}
+}
+
+// scalar checks value, which is n itself or n's key, and reports at n.
+func (c *checker) scalar(n, value *tree.Node, s *shape) {
+	if value.Kind == tree.String && slices.Contains(s.words, value.Text) {
+		return
+	}
+	refusal := c.oracle.scalar(c.constraint(s), value.Kind, value.Text)
+	if refusal == nil && s.image && c.pinned {
+		refusal = c.oracle.scalar("#PinnedImage", value.Kind, value.Text)
+	}
+	if refusal == nil {
+		return
+	}
+	problem, remedy, _ := strings.Cut(refusal.text, "; ")
+	switch want := kindOf(refusal.kinds); {
+	case refusal.kinds&cueKind(value.Kind) == 0 && (value.Kind != tree.Float || want != tree.Int):
+		problem, remedy = fmt.Sprintf("want %s, got %s", want, value.Describe()), value.RemedyFor(want)
+	case len(s.words) > 0:
+		problem = value.Describe() + " is not one of " + strings.Join(s.words, ", ")
+		remedy = diag.Suggest(value.Text, s.words)
+	case strings.HasPrefix(problem, "not "), strings.HasPrefix(problem, "a "):
+		problem = strings.TrimPrefix(value.Describe(), "the number ") + " is " + problem
+	}
+	c.report(ruleValue, n, problem, remedy)
+}
+
+// constraint is the CUE source of a shape's scalar alternatives.
+func (c *checker) constraint(s *shape) string {
+	return remember(&c.sources, s, func() string {
+		alternatives := make([]string, len(s.scalars))
+		for i, expr := range s.scalars {
+			alternatives[i] = source(expr)
+		}
+		return strings.Join(alternatives, " | ")
+	})
+}
+
+func (c *checker) wanted(s *shape) tree.Kind {
+	switch {
+	case len(s.scalars) > 0:
+		return kindOf(c.oracle.compile(c.constraint(s)).IncompleteKind())
+	case s.isStruct:
+		return tree.Map
+	}
+	return tree.List
+}
+
+func kindOf(kinds cue.Kind) tree.Kind {
+	switch {
+	case kinds&cue.NumberKind != 0:
+		return tree.Int
+	case kinds&cue.StringKind != 0:
+		return tree.String
+	}
+	return tree.Bool
+}
+
+func cueKind(kind tree.Kind) cue.Kind {
+	switch kind {
+	case tree.Int:
+		return cue.IntKind
+	case tree.Float:
+		return cue.FloatKind
+	case tree.Bool:
+		return cue.BoolKind
+	default:
+		return cue.StringKind
+	}
+}
+
+func (c *checker) structure(n *tree.Node, s *shape) {
+	if n.Parent != nil && n.Parent.Parent == nil {
+		parallel.Each(len(n.Kids), func(i int) { c.field(n.Kids[i], s) })
+	} else {
+		for _, kid := range n.Kids {
+			c.field(kid, s)
+		}
+	}
+	for _, name := range s.required {
+		// A misspelt field has been reported, and is not also missing.
+		misspelt := func(kid *tree.Node) bool {
+			return kid.Kind == tree.Invalid && s.fields[kid.Key] == nil && meant(kid.Key, s) == name
+		}
+		if n.Get(name) != nil {
+			continue
+		}
+		if !slices.ContainsFunc(n.Kids, misspelt) {
+			c.add(ruleRequired.At(n.Pos, n.Path().To(name).String(), name+" is required").WithRemedy(requiredRemedy(name)))
+		}
+		n.Add(&tree.Node{Kind: tree.Invalid, Key: name, Pos: n.Pos})
+	}
+	if len(s.rules) > 0 {
+		c.rules(n, s)
+	}
+}
+
+func (c *checker) field(n *tree.Node, s *shape) {
+	switch field := s.fields[n.Key]; {
+	case n.Kind == tree.Invalid:
+	case field != nil:
+		c.value(n, field)
+	case s.key != nil:
+		c.scalar(n, &tree.Node{Kind: tree.String, Text: n.Key}, s.key)
+		c.value(n, s.value)
+	case !s.extensible:
+		c.report(ruleUnknownField, n, fmt.Sprintf("unknown field %q", n.Key), fieldRemedy(n, s))
+	}
+}
+
+// ruleSet is a struct's rules as CUE source, and the fields that they read.
+type ruleSet struct {
+	source string
+	reads  map[string]bool
+}
+
+func (c *checker) rules(n *tree.Node, s *shape) {
+	set := remember(&c.sources, &s.rules, func() ruleSet {
+		set := ruleSet{reads: map[string]bool{}}
+		for _, rule := range s.rules {
+			set.source += source(rule) + "\n"
+			ast.Walk(rule, nil, func(node ast.Node) {
+				if ident, ok := node.(*ast.Ident); ok && s.fields[ident.Name] != nil {
+					set.reads[ident.Name] = true
+				}
+			})
+		}
+		set.source += strings.Join(slices.Sorted(maps.Keys(set.reads)), "?: _\n") + "?: _"
+		return set
+	})
+	var read []*tree.Node
+	for _, kid := range n.Kids {
+		if kid.Kind == tree.Invalid && (set.reads[kid.Key] || set.reads[meant(kid.Key, s)]) {
+			return
+		}
+		if set.reads[kid.Key] {
+			read = append(read, kid)
+		}
+	}
+	if refusals := c.oracle.rules(set.source, read); len(refusals) > 0 {
+		blamed := n.Get(refusals[0].field)
+		if blamed == nil {
+			blamed = read[len(read)-1]
+		}
+		problem, remedy, _ := strings.Cut(refusals[0].text, "; ")
+		c.report(ruleValue, blamed, problem, remedy)
+	}
+}

@@ -1,0 +1,146 @@
+package load
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/token"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/tree"
+)
+
+// converter copies an evaluated CUE value into a tree.
+type converter struct {
+	in       Input
+	declared func() *declarations
+	broken   atomic.Bool
+	tooDeep  atomic.Pointer[tree.Node]
+}
+
+func convert(value cue.Value, files []*ast.File, in Input) (*tree.Node, diag.Findings) {
+	c := &converter{in: in, declared: sync.OnceValue(func() *declarations { return declare(files) })}
+	root := &tree.Node{Pos: diag.Pos{File: packageName}}
+	c.fill(root, value, 0)
+
+	var findings diag.Findings
+	if n := c.tooDeep.Load(); n != nil {
+		message := fmt.Sprintf("values nest more than %d deep", in.MaxDepth)
+		return &tree.Node{}, diag.Findings{ruleDepth.At(n.Pos, n.Path()[:min(4, in.MaxDepth)].String(), message)}
+	}
+	if c.broken.Load() {
+		findings = c.evaluationFindings(value, root)
+	}
+	if root.Kind != tree.Map && len(findings) == 0 {
+		findings = append(findings, ruleValue.At(root.Pos, "", "the package is "+root.Describe()+", not fields"))
+	}
+	return root, findings
+}
+
+func (c *converter) fill(n *tree.Node, v cue.Value, depth int) {
+	if depth > c.in.MaxDepth {
+		c.tooDeep.CompareAndSwap(nil, n)
+		return
+	}
+	kind := v.Kind()
+	if kind == cue.BottomKind {
+		v, _ = v.Default()
+		kind = v.Kind()
+	}
+	switch kind {
+	case cue.NullKind:
+	case cue.BoolKind:
+		b, _ := v.Bool()
+		n.Kind, n.Text = tree.Bool, strconv.FormatBool(b)
+	case cue.StringKind, cue.BytesKind:
+		text, _ := v.Bytes()
+		n.Kind, n.Text = tree.String, string(text)
+	case cue.IntKind:
+		i, _ := v.Int(nil)
+		n.Kind, n.Text = tree.Int, i.String()
+	case cue.FloatKind:
+		text, _ := v.MarshalJSON()
+		n.Kind, n.Text = tree.Float, string(text)
+	case cue.ListKind:
+		items, _ := v.List()
+		n.Kind = tree.List
+		c.fillKids(n, &items, depth)
+	default:
+		// A struct with a mistake somewhere below is itself bottom, yet still has its fields.
+		fields, err := v.Fields()
+		if n.Kind = tree.Map; err == nil {
+			c.fillKids(n, fields, depth)
+		}
+		if kind == cue.BottomKind {
+			c.broken.Store(true)
+			if len(n.Kids) == 0 {
+				n.Kind = tree.Invalid
+			}
+		}
+	}
+}
+
+func (c *converter) fillKids(n *tree.Node, it *cue.Iterator, depth int) {
+	var values []cue.Value
+	for it.Next() {
+		kid := &tree.Node{}
+		if selector := it.Selector(); selector.LabelType() == cue.StringLabel {
+			kid.Key = selector.Unquoted()
+		} else {
+			n.Kind = tree.List
+		}
+		n.Add(kid)
+		values = append(values, it.Value())
+	}
+	fill := func(i int) {
+		n.Kids[i].Pos = c.locate(n.Kids[i], values[i])
+		c.fill(n.Kids[i], values[i], depth+1)
+	}
+	if depth == 1 {
+		parallel.Each(len(values), fill)
+		return
+	}
+	for i := range values {
+		fill(i)
+	}
+}
+
+// locate finds the line that sets a value. Where several do, as when a policy
+// also applies, it prefers the one that spells out the value's own path.
+func (c *converter) locate(n *tree.Node, v cue.Value) diag.Pos {
+	if field, ok := v.Source().(*ast.Field); ok && field.Pos().IsValid() {
+		return c.position(field.Pos())
+	}
+	pos := v.Pos()
+	if n.Parent.Parent != nil && n.Parent.Kind == tree.Map {
+		if declared := c.declared().find(n.Path(), pos); declared.IsValid() {
+			pos = declared
+		}
+	}
+	if !pos.IsValid() {
+		return n.Parent.Pos
+	}
+	return c.position(pos)
+}
+
+// position names imported files, which CUE knows by absolute path, from the project's root.
+func (c *converter) position(p token.Pos) diag.Pos {
+	pos := position(p)
+	if filepath.IsAbs(pos.File) {
+		if relative, err := filepath.Rel(c.in.Root, pos.File); err == nil {
+			pos.File = filepath.ToSlash(relative)
+		}
+	}
+	return pos
+}
+
+func position(p token.Pos) diag.Pos {
+	at := p.Position()
+	return diag.Pos{File: at.Filename, Line: at.Line, Column: at.Column}
+}

@@ -1,0 +1,42 @@
+// Package load evaluates regions/ and checks it against the schema. It yields
+// one tree in which every value knows its file and line, and in which every
+// value that has been reported is marked Invalid.
+package load
+
+import (
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/tree"
+)
+
+// Input is a project's source files.
+type Input struct {
+	// Root is the project's folder, from which imported packages are found.
+	Root string
+	// Files have paths from Root, such as regions/eu-west.cue.
+	Files []manifest.File
+	// MaxDepth is how deeply values may nest.
+	MaxDepth int
+}
+
+// Evaluate returns nil only when the findings leave nothing to go on with.
+func Evaluate(in Input) (*tree.Node, diag.Findings) {
+	compiled := make(chan *checker, 1)
+	go func() { compiled <- newChecker() }()
+
+	files, findings := parse(in.Files)
+	if findings.HasErrors() {
+		return nil, findings
+	}
+	value, failures := build(in.Root, files)
+	if len(failures) > 0 {
+		return nil, append(findings, failures...)
+	}
+	root, mistakes := convert(value, files, in)
+	findings = append(findings, mistakes...)
+	if root.Kind != tree.Map {
+		return nil, findings
+	}
+	findings = append(findings, checkRegionFiles(root, files)...)
+	return root, append(findings, (<-compiled).check(root)...)
+}

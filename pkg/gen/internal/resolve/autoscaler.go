@@ -1,0 +1,79 @@
+package resolve
+
+import (
+	"cmp"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+// autoscaler completes a fleet's autoscaler, and reports whether it is whole.
+func (w *workloads) autoscaler(f *model.Fleet) bool {
+	a := f.Autoscaler
+	a.Name = cmp.Or(a.Name, f.Name)
+	if a.Sync != nil {
+		a.Sync.Type = "FixedInterval"
+		a.Sync.FixedInterval.Seconds = cmp.Or(a.Sync.FixedInterval.Seconds, 30)
+	}
+	whole := w.policy(a.Source, &a.Policy, "")
+	for i := range a.Schedules {
+		s := &a.Schedules[i]
+		s.TimeZone = cmp.Or(s.TimeZone, w.region.TimeZone)
+		typo := misspelling(s.Source, a.Source.Get("schedules"))
+		// With dates, a schedule may be one unbroken period. Without, it must recur.
+		recurs := s.Cron != "" || s.Duration != "" || !s.Source.Has("between")
+		whole = (!recurs || w.require(s.Source, "cron", typo) && w.require(s.Source, "duration", typo)) &&
+			w.policy(s.Source, &s.Policy, typo) && whole
+		// Agones needs both dates, and refuses the manifest once the end has passed.
+		if s.Between.Start.IsZero() {
+			s.Between.Start = metav1.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
+		}
+		if s.Between.End.IsZero() {
+			s.Between.End = metav1.Date(2200, time.January, 1, 0, 0, 0, 0, time.UTC)
+		}
+	}
+	return whole
+}
+
+// policy sets a policy's type from the block that it has, and reports whether the block is whole.
+func (w *workloads) policy(source *tree.Node, p *agones.Policy, remedy string) bool {
+	needs := func(block string, fields ...string) bool {
+		whole := true
+		for _, field := range fields {
+			whole = w.require(source.Get(block), field, "") && whole
+		}
+		return whole
+	}
+	switch {
+	case p.Buffer != nil:
+		p.Type = "Buffer"
+		return needs("buffer", "bufferSize", "maxReplicas")
+	case p.Counter != nil:
+		p.Type = "Counter"
+		return needs("counter", "key", "bufferSize", "maxCapacity")
+	case p.List != nil:
+		p.Type = "List"
+		return needs("list", "key", "bufferSize", "maxCapacity")
+	case p.Webhook != nil:
+		p.Type = "Webhook"
+		if service := p.Webhook.Service; service != nil {
+			// Agones would look in the namespace called default.
+			service.Namespace = cmp.Or(service.Namespace, w.cluster.Namespace)
+		}
+	case p.Wasm != nil:
+		p.Type = "Wasm"
+	case p.Schedule != nil:
+		p.Type = "Schedule"
+	case p.Chain != nil:
+		p.Type = "Chain"
+	default:
+		w.report(ruleIncomplete, source, "there is no policy",
+			cmp.Or(remedy, "add one of buffer, counter, list and webhook; beside schedules it is the fallback"))
+		return false
+	}
+	return true
+}

@@ -1,0 +1,62 @@
+package resolve
+
+import (
+	"cmp"
+
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+func (w *workloads) fleet(key string, merged *tree.Node) {
+	f := w.decodeFleet(key, merged)
+	if f == nil {
+		return
+	}
+	w.cluster.Fleets = append(w.cluster.Fleets, f)
+	if f.Canary != nil && f.Canary.State != model.Absent && w.require(f.Canary.Source, "image", "") {
+		w.canary(f)
+	}
+}
+
+func (w *workloads) decodeFleet(key string, merged *tree.Node) *model.Fleet {
+	f := &model.Fleet{Workload: newWorkload(key, merged, w.cluster.SyncWaves.Fleets), State: model.Active}
+	f.Trial, f.TrialDeadline.Duration = true, model.DefaultTrialDeadline
+	whole := w.decode(merged, f)
+	whole = w.pod(merged, &f.Pod, &f.Container) && whole
+	f.ContainerName = cmp.Or(f.ContainerName, f.GameContainer, "server")
+	model.Arrange(f.Ports, f.Order.Ports, model.Port.Keyed)
+	model.Arrange(f.ContainerPorts, f.Order.ContainerPorts, model.ContainerPort.Keyed)
+
+	if w.cluster.State == model.Draining || f.State == model.Draining {
+		f.State, f.Replicas, f.Autoscaler, f.Trial = model.Draining, new(int32(0)), nil, false
+	}
+	if f.Autoscaler != nil {
+		whole = w.autoscaler(f) && whole
+	}
+	if !whole {
+		return nil
+	}
+	return f
+}
+
+// canary adds a second fleet: the stable one with the canary's image and a fixed size.
+func (w *workloads) canary(stable *model.Fleet) {
+	spec := stable.Canary.Source
+	source := pick(stable.Source, func(key string) bool {
+		return key != "canary" && key != "autoscaler" && key != "replicas" && key != "verify"
+	})
+	source = merge(source, pick(spec, func(key string) bool { return spec.Has(key) }))
+	source.Alias, source.Pos = spec, spec.Pos
+	f := w.decodeFleet(stable.Key+"-canary", source)
+	if f == nil {
+		return
+	}
+	f.Name, f.CanaryOf = stable.Name+"-canary", stable.Key
+	// The stable fleet's floors are not the canary's.
+	f.Verify = model.Verify{Enabled: stable.Verify.Enabled, Deadline: stable.Verify.Deadline}
+	if stable.State == model.Draining {
+		f.State, f.Replicas, f.Trial = model.Draining, new(int32(0)), false
+	}
+	f.Replicas = cmp.Or(f.Replicas, new(int32(1)))
+	w.cluster.Fleets = append(w.cluster.Fleets, f)
+}

@@ -1,0 +1,142 @@
+// Package resolve merges the layers of checked input and applies the defaults,
+// giving a model of what runs on every cluster.
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+// Project resolves input. Whatever holds an Invalid node is left out without a
+// second report, and the clusters that it would have reached are marked Partial.
+func Project(input *tree.Node) (*model.Project, diag.Findings) {
+	p := &model.Project{Input: input, Settings: defaultSettings()}
+	tree.Decode(settingsOf(input.Get("project")), p) // the schema has checked every field
+	p.Name = cmp.Or(p.Name, "project")
+	p.Git.Revision = cmp.Or(p.Git.Revision, "HEAD")
+	p.ArgoCD.ApplicationSet = cmp.Or(p.ArgoCD.ApplicationSet, p.Name)
+	completeSettings(&p.Settings)
+
+	in := newIndex(input)
+	nodes := slices.SortedFunc(slices.Values(input.Get("regions").Children()), byKey)
+	regions, findings := make([]*model.Region, len(nodes)), make([]diag.Findings, len(nodes))
+	parallel.Each(len(nodes), func(i int) {
+		r := resolver{index: in, project: p}
+		regions[i] = r.region(nodes[i])
+		findings[i] = r.findings.InRegion(nodes[i].Key)
+	})
+	p.Regions = slices.DeleteFunc(regions, func(r *model.Region) bool { return r == nil })
+	return p, append(in.checkNames(), slices.Concat(findings...)...)
+}
+
+func byKey(a, b *tree.Node) int { return cmp.Compare(a.Key, b.Key) }
+
+// resolver resolves one region.
+type resolver struct {
+	*index
+	project  *model.Project
+	findings diag.Findings
+}
+
+func (r *resolver) report(rule diag.Rule, n *tree.Node, message, remedy string) {
+	r.findings = append(r.findings, rule.At(n.Pos, n.Path().String(), message).WithRemedy(remedy))
+}
+
+// settingsOf returns a scope without what it holds by name.
+func settingsOf(scope *tree.Node) *tree.Node {
+	return pick(scope, func(key string) bool { return key != "clusters" && !slices.Contains(collections(), key) })
+}
+
+func (r *resolver) region(n *tree.Node) *model.Region {
+	if n.Kind != tree.Map || n.Str("state") == string(model.Absent) {
+		return nil
+	}
+	environments := r.input.Get("environments")
+	environment := environments.Get(n.Str("environment"))
+	if name := n.Str("environment"); name != "" && environment == nil && n.Get("environment").Valid() && r.input.Get("environments").Valid() {
+		remedy := diag.Suggest(name, environments.Keys())
+		r.report(ruleUnknownName, n.Get("environment"), fmt.Sprintf("there is no environment %q", name),
+			cmp.Or(remedy, fmt.Sprintf("declare it, even if empty: environments: %q: {}", name)))
+	}
+
+	region := &model.Region{Name: n.Key, State: model.Active, TimeZone: "UTC"}
+	region.AppProject.Name = r.project.Name + "-" + n.Key
+	settings := merge(settingsOf(environment), settingsOf(n))
+	tree.Decode(settings, region)
+	region.Source = &tree.Node{Kind: tree.Map, Key: n.Key, Parent: n.Parent, Pos: n.Pos, Kids: settings.Kids}
+
+	scopes := []*tree.Node{environment, n}
+	clusters := slices.SortedFunc(slices.Values(n.Get("clusters").Children()), byKey)
+	if len(clusters) == 0 && n.Get("clusters").Valid() {
+		r.report(ruleIncomplete, n.Get("clusters"), "the region has no cluster", `add main: server: "https://…"`)
+	}
+	for _, c := range clusters {
+		if c.Kind != tree.Map || c.Str("state") == string(model.Absent) {
+			continue
+		}
+		cluster := r.cluster(region, append(slices.Clip(scopes), c))
+		region.Clusters = append(region.Clusters, cluster)
+		if region.Overlay == nil && !slices.ContainsFunc(c.Kids, changesObjects) {
+			region.Overlay = cluster
+		}
+	}
+	if len(region.Clusters) == 0 {
+		return nil
+	}
+	if region.Overlay == nil {
+		region.Overlay = r.overlay(region, scopes)
+	}
+	return region
+}
+
+// changesObjects reports whether a field of a cluster can change what is written for it.
+func changesObjects(field *tree.Node) bool {
+	return slices.Contains(collections(), field.Key) || field.Key == "state" && field.Text != string(model.Active) ||
+		slices.Contains([]string{"namespace", "chartOwnsSdkAccount", "nodeSelector", "trial", "spotPool", "syncWaves"}, field.Key)
+}
+
+// overlay resolves a region without any cluster's overrides. If it is not whole
+// without them, the first cluster stands for it.
+func (r *resolver) overlay(region *model.Region, scopes []*tree.Node) *model.Cluster {
+	first := region.Clusters[0]
+	facts := pick(scopes[1].Get("clusters", first.Name), func(key string) bool {
+		return !changesObjects(&tree.Node{Key: key})
+	})
+	trial := resolver{index: r.index, project: r.project}
+	overlay := trial.cluster(region, append(slices.Clip(scopes), facts))
+	if overlay.Partial {
+		return first
+	}
+	overlay.Name = ""
+	return overlay
+}
+
+// cluster resolves the last of scopes, which are environment, region and cluster.
+func (r *resolver) cluster(region *model.Region, scopes []*tree.Node) *model.Cluster {
+	own := scopes[len(scopes)-1]
+	settings := settingsOf(r.input.Get("project"))
+	for _, scope := range scopes {
+		settings = merge(settings, settingsOf(scope))
+	}
+	c := &model.Cluster{Name: own.Key, State: model.Active, Settings: defaultSettings(), Partial: !r.valid}
+	c.Namespace = r.project.Name + "-" + region.Name
+	c.Application = c.Namespace + "-" + c.Name
+	tree.Decode(settings, c)
+	c.Source = &tree.Node{Kind: tree.Map, Key: own.Key, Parent: own.Parent, Pos: own.Pos, Kids: settings.Kids}
+	if region.State == model.Draining {
+		c.State = model.Draining
+	}
+	completeSettings(&c.Settings)
+
+	before := len(r.findings)
+	w := workloads{resolver: r, region: region, cluster: c, scopes: scopes}
+	w.resolve()
+	c.Partial = c.Partial || r.findings[before:].HasErrors()
+	return c
+}

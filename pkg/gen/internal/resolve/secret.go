@@ -1,0 +1,39 @@
+package resolve
+
+import (
+	"cmp"
+
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+func (w *workloads) secret(key string, merged *tree.Node) {
+	s := &model.Secret{Workload: newWorkload(key, merged, w.cluster.SyncWaves.Access)}
+	whole := w.decode(merged, s)
+	switch {
+	case s.External != nil:
+		source := merged.Get("external")
+		s.External.StoreKind = cmp.Or(s.External.StoreKind, "ClusterSecretStore")
+		whole = (source.Has("spec") || w.require(source, "store", "")) && whole
+		for _, k := range s.External.Keys {
+			whole = w.require(k.Source, "key", misspelling(k.Source, source.Get("keys"))) && whole
+		}
+		if len(s.External.Keys) == 0 && !source.Has("spec") {
+			whole = w.require(source, "keys", "list the keys, or give spec: dataFrom") && whole
+		}
+	case s.Sealed != nil:
+		whole = w.require(merged.Get("sealed"), "encryptedData", "") && whole
+	default:
+		whole = false
+		w.report(ruleIncomplete, merged, "the secret has no source", "add external or sealed")
+	}
+	if whole {
+		w.cluster.Secrets = append(w.cluster.Secrets, s)
+	}
+}
+
+func (w *workloads) object(key string, merged *tree.Node) {
+	if w.require(merged, "apiVersion", "") && w.require(merged, "kind", "") {
+		w.cluster.Objects = append(w.cluster.Objects, &model.Object{Key: key, Source: merged})
+	}
+}

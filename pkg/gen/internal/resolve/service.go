@@ -1,0 +1,59 @@
+package resolve
+
+import (
+	"cmp"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"fleetgen/pkg/gen/api/rollouts"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+func (w *workloads) service(key string, merged *tree.Node) {
+	s := &model.Service{Workload: newWorkload(key, merged, w.cluster.SyncWaves.Services), State: model.Active, Kind: "Deployment"}
+	s.Service.Enabled = true
+	whole := w.decode(merged, s)
+	whole = w.pod(merged, &s.Pod, &s.Container) && whole
+	whole = w.serviceSpec(s) && whole
+	s.ContainerName = cmp.Or(s.ContainerName, s.Name)
+	s.Service.Name = cmp.Or(s.Service.Name, s.Name)
+	model.Arrange(s.Ports, s.Order.Ports, model.ContainerPort.Keyed)
+	if len(s.Selector) == 0 && !s.RawSpec.Has("selector") {
+		s.Selector = map[string]string{"app.kubernetes.io/name": s.Name}
+	}
+	if s.Autoscaler != nil {
+		s.Autoscaler.Name = cmp.Or(s.Autoscaler.Name, s.Name)
+		whole = w.require(s.Autoscaler.Source, "maxReplicas", "") && whole
+	}
+	if whole {
+		w.cluster.Services = append(w.cluster.Services, s)
+	}
+}
+
+// serviceSpec decodes the fields whose type depends on the service's kind.
+func (w *workloads) serviceSpec(s *model.Service) bool {
+	whole := true
+	for _, field := range []string{"template", "replicas"} {
+		if s.RawSpec.Has(field) {
+			whole = false
+			w.report(rulePassThrough, s.RawSpec.Get(field), "fleetgen writes spec."+field+" itself",
+				"use the service's own fields: replicas, image, pod and the like")
+		}
+	}
+	spec := merge(s.RawSpec, wrap(s.RawStrategy, "strategy"))
+	if s.Kind == "Deployment" {
+		s.Deployment = &appsv1.DeploymentSpec{}
+		return w.decode(spec, s.Deployment) && whole
+	}
+	s.Rollout = &rollouts.RolloutSpec{}
+	whole = w.decode(spec, s.Rollout) && whole
+	if strategy := &s.Rollout.Strategy; strategy.Canary == nil && strategy.BlueGreen == nil {
+		pause := rollouts.CanaryStep{Pause: &rollouts.RolloutPause{Duration: new(intstr.FromString("1m"))}}
+		strategy.Canary = &rollouts.CanaryStrategy{Steps: []rollouts.CanaryStep{
+			{SetWeight: new(int32(20))}, pause, {SetWeight: new(int32(50))}, pause,
+		}}
+	}
+	return whole
+}

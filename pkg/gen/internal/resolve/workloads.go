@@ -1,0 +1,140 @@
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+// workloads resolves what runs on one cluster.
+type workloads struct {
+	*resolver
+	region  *model.Region
+	cluster *model.Cluster
+	// scopes are the environment, which may be nil, the region and the cluster.
+	scopes []*tree.Node
+}
+
+func (w *workloads) resolve() {
+	w.each("fleets", w.fleet)
+	w.each("services", w.service)
+	w.each("secrets", w.secret)
+	w.each("objects", w.object)
+}
+
+// each merges the layers of every workload of a collection, and passes on those that are present.
+func (w *workloads) each(collection string, add func(key string, merged *tree.Node)) {
+	scopes := append([]*tree.Node{w.input}, w.scopes...)
+	layers := map[string][]*tree.Node{}
+	for i, scope := range scopes {
+		if n := scope.Get(collection); n != nil && n.Kind == tree.Null {
+			clear(layers)
+		}
+		for _, n := range scope.Get(collection).Children() {
+			if layers[n.Key] == nil {
+				layers[n.Key] = make([]*tree.Node, len(scopes))
+			}
+			layers[n.Key][i] = n
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(layers)) {
+		merged := w.stack(collection, key, layers[key])
+		onlyEnvironment := layers[key][0] == nil && layers[key][2] == nil && layers[key][3] == nil
+		switch {
+		case merged.Kind == tree.Null, collection != "objects" && merged.Str("state") == string(model.Absent):
+		case !w.defined[collection][key], !w.valid && !merged.Valid():
+			w.cluster.Partial = true
+		case onlyEnvironment && !w.defines(collection, layers[key][1]):
+			// The environment adjusts a workload that only some of its regions have.
+		default:
+			add(key, merged)
+		}
+	}
+}
+
+// stack merges one workload's layers, of which the first is the shared definition.
+func (w *workloads) stack(collection, key string, layers []*tree.Node) *tree.Node {
+	scopes := append([]*tree.Node{w.input.Get("project")}, w.scopes...)
+	var merged, defined *tree.Node
+	for i, layer := range layers {
+		if collection == "fleets" && (merged == nil || merged.Kind == tree.Map || layer != nil) {
+			merged = merge(merged, wrap(scopes[i].Get("nodeSelector"), "pod", "nodeSelector"))
+			merged = merge(merged, wrap(scopes[i].Get("trial"), "trial"))
+		}
+		w.checkRemovals(merged, layer)
+		merged, defined = merge(merged, layer), cmp.Or(defined, layer)
+	}
+	if merged.Kind != tree.Map {
+		return merged
+	}
+	if pin := w.input.Get("images", w.region.Name, key); pin.Has() && (collection == "fleets" || collection == "services") {
+		merged = merge(merged, wrap(pin, "image"))
+	}
+	return &tree.Node{Kind: tree.Map, Key: key, Parent: defined.Parent, Pos: defined.Pos, Kids: merged.Kids}
+}
+
+// checkRemovals reports a null that removes nothing, beside an inherited key of nearly that name.
+func (w *workloads) checkRemovals(base, over *tree.Node) {
+	if base == nil || base.Kind != tree.Map {
+		return
+	}
+	for _, kid := range over.Children() {
+		inherited := base.Get(kid.Key)
+		if inherited != nil || kid.Kind != tree.Null {
+			w.checkRemovals(inherited, kid)
+			continue
+		}
+		keyed := []string{"env", "ports", "sidecars", "initContainers", "schedules", "counters", "lists", "secretMounts"}
+		others := slices.DeleteFunc(base.Keys(), func(key string) bool { return over.Get(key) != nil })
+		if slices.Contains(keyed, over.Key) && diag.Closest(kid.Key, others) != "" {
+			w.report(ruleUnknownName, kid, fmt.Sprintf("there is no %q to remove", kid.Key), diag.Suggest(kid.Key, others))
+		}
+	}
+}
+
+// decode fills a model from merged input. It reports the mistakes in fields that the schema leaves open.
+func (w *workloads) decode(n *tree.Node, into any) bool {
+	problems := tree.Decode(n, into)
+	for _, p := range problems {
+		w.report(rulePassThrough, p.Node, p.Message, p.Remedy)
+	}
+	return len(problems) == 0
+}
+
+// require reports a field that no layer sets, or that one removed.
+func (w *workloads) require(n *tree.Node, field, remedy string) bool {
+	if n.Has(field) {
+		return true
+	}
+	if removed := n.Get(field); removed != nil {
+		w.report(ruleIncomplete, removed, field+" is required, and this removes it", "give it a value in place of null")
+		return false
+	}
+	finding := ruleIncomplete.At(n.Pos, n.Path().To(field).String(), field+" is required, and no layer sets it")
+	w.findings = append(w.findings, finding.WithRemedy(remedy))
+	return false
+}
+
+// misspelling is the remedy for an incomplete entry that may be meant to adjust one of its siblings.
+func misspelling(n, siblings *tree.Node) string {
+	others := slices.DeleteFunc(siblings.Keys(), func(key string) bool { return key == n.Key })
+	if diag.Closest(n.Key, others) == "" {
+		return ""
+	}
+	return diag.Suggest(n.Key, others)
+}
+
+// newWorkload is a workload's defaults. A wave annotation of the user's own counts as its wave.
+func newWorkload(key string, merged *tree.Node, wave int) model.Workload {
+	if annotated, err := strconv.Atoi(merged.Str("annotations", argocd.WaveAnnotation)); err == nil {
+		wave = annotated
+	}
+	return model.Workload{Key: key, Metadata: model.Metadata{Name: key}, SyncWave: wave}
+}

@@ -1,0 +1,110 @@
+package schema
+
+// #Fleet is an Agones Fleet, its autoscaler, and what guards its rollouts.
+#Fleet: {
+	#Workload
+
+	// Draining removes the autoscaler and every idle server, and lets matches finish. Default: active.
+	state?: #State | null
+
+	// Beside an autoscaler, only the first count: Argo CD is then told to leave it alone.
+	replicas?:   #Count | null
+	autoscaler?: #Autoscaler | null
+
+	scheduling?: "Packed" | "Distributed" | null
+	strategy?:   #Strategy | null
+	priorities?: [...#Priority] | null
+	allocationOverflow?: {
+		labels?:      #Labels | null
+		annotations?: #Annotations | null
+	} | null
+
+	// Tolerate and prefer the spot pool. A reclaimed node ends its matches, whatever eviction says.
+	spot?: bool | null
+
+	// A change to any of these fields replaces the fleet's servers.
+	#GameServer
+	#Pod
+	#Container
+
+	#Rollout
+}
+
+// #GameServer is the template of a fleet's servers, around the pod.
+#GameServer: {
+	// What allocators select on. Agones does not copy these to the pod.
+	serverLabels?:      #Labels | null
+	serverAnnotations?: #Annotations | null
+	// The GameServer's own scheduling field. The Fleet's overrides it.
+	serverScheduling?: "Packed" | "Distributed" | null
+
+	// Agones's container field. Written by itself when there are several containers.
+	container?: #Name | null
+	// The ports that Agones assigns and advertises.
+	ports?: {[string]: #Port | null} | null
+	// Ports of the game container that Agones need not know of, such as metrics.
+	containerPorts?: {[string]: #ContainerPort | null} | null
+
+	health?: {
+		disabled?:            bool | null
+		initialDelaySeconds?: #Count | null
+		periodSeconds?:       #Count | null
+		failureThreshold?:    #Count | null
+	} | null
+	sdkServer?: {
+		logLevel?: "Error" | "Info" | "Debug" | "Trace" | null
+		grpcPort?: #PortNumber | null
+		httpPort?: #PortNumber | null
+	} | null
+	counters?: {[string]: #Counter | null} | null
+	lists?: {[string]: #List | null} | null
+	players?: {initialCapacity?: #Capacity | null} | null
+	// When a node drain or the cluster autoscaler may evict a server. Default: Never.
+	eviction?: {safe?: "Never" | "OnUpgrade" | "Always" | null} | null
+}
+
+#Port: {
+	// Default: the key. "" leaves the port unnamed.
+	name?: string | null
+	// Default: Dynamic.
+	portPolicy?:    "Dynamic" | "Static" | "Passthrough" | "None" | null
+	containerPort?: #PortNumber | null
+	// For Static ports.
+	hostPort?: #PortNumber | null
+	// Default: UDP.
+	protocol?: "UDP" | "TCP" | "TCPUDP" | null
+	// One of the cluster's portRanges.
+	range?: #Word | null
+	// The sidecar that listens on it. Default: the game container.
+	container?: #Name | null
+}
+
+#Counter: {
+	count?: #Capacity | null
+	// Default: 1000.
+	capacity?: #Capacity | null
+}
+
+#List: {
+	// Default: 1000, which is also the most.
+	capacity?: #ListCapacity | null
+	values?: [...string] | null
+}
+
+#Priority: {
+	type!:  "Counter" | "List"
+	key!:   string
+	order?: "Ascending" | "Descending"
+}
+
+// #Strategy is how a new build replaces idle servers. Allocated servers always finish their match.
+#Strategy: {
+	// Recreate removes every Ready server at once. Default: RollingUpdate.
+	type?: "RollingUpdate" | "Recreate" | null
+	rollingUpdate?: {
+		// Default: a quarter of the autoscaler's smallest buffer, and at least 1. With no buffer, 25%.
+		maxSurge?: #Size | null
+		// Default: the same. With no buffer, 1.
+		maxUnavailable?: #Size | null
+	} | null
+}

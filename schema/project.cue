@@ -1,0 +1,80 @@
+package schema
+
+// #Project is what holds for the whole repository.
+#Project: {
+	// Starts the default names of namespaces, AppProjects and Applications.
+	name!:   #Name
+	git!:    #Git
+	argocd?: #ArgoCD
+
+	// Defaults for every cluster.
+	#Settings
+
+	// fleetgen's own image. With it, every sync ends by checking the new build, and fleets may drain.
+	hookImage?: #Image & #PinnedImage
+	// Accept images that have no tag, or the tag latest.
+	allowUnpinnedImages?: bool
+
+	// A folder of CRDs, from the project's root, against which custom resources in objects are checked.
+	crds?: string
+	// Kinds in objects that have no schema and are let through unchecked.
+	skipKinds?: [...#Kind]
+	waivers?: [...#Waiver]
+}
+
+// #Git is where Argo CD reads the project. It is the one repository that a region's AppProject allows.
+#Git: {
+	url!: #RepoURL
+	// A branch, tag or commit. Default: HEAD.
+	revision?: #Word
+	// The project's folder inside a monorepo, from the git root.
+	path?: #RelativePath
+}
+
+// #ArgoCD is the Argo CD installation that syncs every region.
+#ArgoCD: {
+	// Where Argo CD runs. Default: argocd.
+	namespace?: #Name
+	// The ApplicationSet's name. Default: the project's.
+	applicationSet?: #Name
+	#Sync
+	#SyncOrder
+}
+
+// #Sync is how an Application syncs.
+#Sync: {
+	// Delete what has left git. Fleets and the SDK account are never pruned. Default: true.
+	prune?: bool | null
+	// Undo changes made on the cluster. Default: true.
+	selfHeal?: bool | null
+	// More sync options, such as "ServerSideApply=true".
+	syncOptions?: [...#SyncOption] | null
+	// More fields that Argo CD leaves out of its comparison.
+	ignoreDifferences?: [...#IgnoreRule] | null
+}
+
+// #IgnoreRule is one entry of an Application's ignoreDifferences.
+#IgnoreRule: {
+	group?:     string
+	kind!:      string
+	name?:      string
+	namespace?: string
+	jsonPointers?: [...string]
+	jqPathExpressions?: [...string]
+	managedFieldsManagers?: [...string]
+}
+
+// #Waiver silences a warning or a policy rule for one object, one region, or one object in one region.
+#Waiver: {
+	rule!:   string
+	region?: #Name
+	// "Kind/name", or the name alone.
+	object?: string
+	reason!: #Reason
+
+	_rule: {
+		if reason != _|_ if region == _|_ && object == _|_ {
+			error("a waiver needs a region or an object; name where the rule does not apply")
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package schema
+
+// #Environment overrides the shared definitions for every region that names it.
+#Environment: {
+	#Workloads
+	#Settings
+	#RegionSettings
+	argocd?: #Sync | null
+}
+
+// #Region is a group of clusters that serve the same players, under one AppProject.
+#Region: {
+	clusters!: [#Name]: #Cluster
+	environment?: #Name
+	state?:       #State
+
+	#Environment
+}
+
+// #RegionSettings is what a region sets for all its clusters, or takes from its environment.
+#RegionSettings: {
+	// The region's place in a release: lower waves get a build first. Default: 0.
+	wave?: #Count | null
+	// The IANA zone of schedules and sync windows. Default: UTC.
+	timeZone?: #Word | null
+	// OIDC groups that may see and sync this region, and no other.
+	operators?: [...#Group] | null
+	syncWindows?: [...#SyncWindow] | null
+	appProject?: #AppProject | null
+}
+
+// #Cluster is one Kubernetes cluster, synced by one Application.
+#Cluster: {
+	// The API server's address, exactly as it is registered in Argo CD.
+	server!: #Server
+	state?:  #State
+	// The Application's name. Default: <project>-<region>-<cluster>.
+	application?: #Name
+
+	#Workloads
+	#Settings
+	argocd?: #Sync | null
+}
+
+// #AppProject is the scope of a region in Argo CD.
+//
+// Its repository is project.git.url and its destinations are the region's own
+// servers and namespace. Neither can be widened, so neither is a field.
+#AppProject: {
+	// Default: <project>-<region>.
+	name?: #Name | null
+	// Kinds to allow beyond those in use. Argo CD never prunes a kind that it may
+	// not see, so keep a kind here until its last object is gone.
+	namespaceResourceWhitelist?: [...#GroupKind] | null
+	// Cluster-wide kinds to allow. This also tells fleetgen that a custom kind has no namespace.
+	clusterResourceWhitelist?: [...#GroupKind] | null
+}
+
+// #GroupKind names one kind. There is no wildcard.
+#GroupKind: {
+	group?: #APIGroup
+	kind!:  #Kind
+}
+
+// #SyncWindow is a time in which the region's Applications may, or may not, sync.
+#SyncWindow: {
+	kind!:     "allow" | "deny"
+	schedule!: #Cron
+	duration!: #Duration
+	// Default: the region's.
+	timeZone?: #Word
+	// Let people sync by hand while automatic syncs are barred.
+	manualSync?:  bool
+	description?: string
+}
