@@ -1,10 +1,19 @@
 package manifest
 
+import (
+	"net/url"
+	"strings"
+)
+
 // Versions that apply where neither a project nor a flag names one.
 const (
 	DefaultAgonesVersion     = "1.59"
 	DefaultKubernetesVersion = "1.34"
 )
+
+// PlaceholderServer is the address that init writes until there is a real one.
+// It can never resolve, so nothing runs there and leaving it disrupts nothing.
+const PlaceholderServer = "https://replace-me.invalid"
 
 // Platform is what is known about the cluster that objects will be applied to.
 type Platform struct {
@@ -28,4 +37,17 @@ type Versions struct {
 type PortRange struct {
 	MinPort int32 `json:"minPort"`
 	MaxPort int32 `json:"maxPort"`
+}
+
+// CanonicalServer spells an API server's address so that two spellings of one address are equal.
+func CanonicalServer(server string) string {
+	u, err := url.Parse(server)
+	if err != nil {
+		return server
+	}
+	u.Host, u.Path = strings.ToLower(u.Host), strings.TrimRight(u.Path, "/")
+	if u.Scheme == "https" {
+		u.Host = strings.TrimSuffix(u.Host, ":443")
+	}
+	return u.String()
 }

@@ -20,3 +20,24 @@ func NewFile(path string, objects ...*Object) File {
 	}
 	return File{Path: path, Data: data}
 }
+
+// Status is how a file in out/ differs from what the input generates.
+type Status string
+
+// Stale files were generated and are no longer wanted. Stray files were never generated, and are left alone.
+const (
+	Changed Status = "changed"
+	Missing Status = "missing"
+	Stale   Status = "stale"
+	Stray   Status = "stray"
+)
+
+// Drift is one file that differs.
+type Drift struct {
+	// Path is from the project's root.
+	Path   string `json:"path"`
+	Status Status `json:"status"`
+	// Edited is true for a changed file that is not as fleetgen last wrote it.
+	Edited   bool   `json:"edited,omitempty"`
+	Old, New []byte `json:"-"`
+}

@@ -73,13 +73,3 @@ func (o *Object) Locate(path tree.Path, also ...tree.Path) (diag.Pos, string) {
 	n, _ := o.Node.Nearest(path)
 	return n.Pos, path.String()
 }
-
-// Target is what one Argo CD Application syncs to one cluster.
-type Target struct {
-	Region, Cluster   string
-	Server, Namespace string
-	Application       string
-	// Dir is the kustomization's folder, relative to out/.
-	Dir     string
-	Objects []*Object
-}

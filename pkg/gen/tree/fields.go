@@ -41,6 +41,10 @@ func layoutOf(t reflect.Type) *layout {
 	l.fields = slices.DeleteFunc(l.fields, func(f field) bool {
 		return slices.ContainsFunc(all, func(g field) bool { return g.name == f.name && len(g.index) < len(f.index) })
 	})
+	// Kubernetes declares kind before apiVersion, and everyone writes them the other way round.
+	if len(l.fields) > 1 && l.fields[0].name == "kind" && l.fields[1].name == "apiVersion" {
+		l.fields[0], l.fields[1] = l.fields[1], l.fields[0]
+	}
 	for i := range l.fields {
 		l.byName[l.fields[i].name] = &l.fields[i]
 	}

@@ -152,3 +152,19 @@ func Equal(a, b *Node) bool {
 	}
 	return true
 }
+
+// Default sets a string at a path below n, unless something is there, and returns
+// what is there then. It returns nil if a value on the way is not a struct.
+func (n *Node) Default(text string, path ...string) *Node {
+	node, rest := n.Nearest(path)
+	for i, key := range rest {
+		if node.Kind != Map {
+			return nil
+		}
+		node = node.Add(&Node{Kind: Map, Key: key, Pos: node.Pos})
+		if i == len(rest)-1 {
+			node.Kind, node.Text = String, text
+		}
+	}
+	return node
+}

@@ -1,0 +1,125 @@
+// Package outdir compares generated files with out/, and is the only writer of out/.
+package outdir
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/tree"
+)
+
+// Name is the output folder, in the project's root.
+const Name = "out"
+
+// Snapshot is out/ as it was found.
+type Snapshot struct {
+	dir   string
+	index *index
+	// files holds every entry that is not a folder, by its path inside out/.
+	files map[string]entry
+}
+
+type entry struct {
+	// data has LF line ends, whatever the checkout made of them.
+	data []byte
+	// opaque is true for a link, a device or a file too large to be ours. Its data is not read.
+	opaque bool
+}
+
+// No generated file comes near this, so larger ones are the user's and need not be read.
+const largestFile = 256 << 20
+
+// Scan reads the project's out/, which need not exist. It follows no link.
+func Scan(root string) (*Snapshot, error) {
+	s := &Snapshot{dir: filepath.Join(root, Name), files: map[string]entry{}}
+	switch info, err := os.Lstat(s.dir); {
+	case errors.Is(err, fs.ErrNotExist):
+		return s, nil
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
+		return nil, fmt.Errorf("%s is a link or a file; fleetgen writes only to a real folder of that name", s.dir)
+	}
+	var mu sync.Mutex
+	for level := []string{""}; len(level) > 0; {
+		below, errs := make([][]string, len(level)), make([]error, len(level))
+		parallel.Each(len(level), func(i int) {
+			below[i], errs[i] = s.scanDir(level[i], func(path string, e entry) {
+				mu.Lock()
+				defer mu.Unlock()
+				s.files[path] = e
+			})
+		})
+		if err := errors.Join(errs...); err != nil {
+			return nil, err
+		}
+		level = slices.Concat(below...)
+	}
+	var err error
+	s.index, err = parseIndex(s.files[indexName].data)
+	return s, err
+}
+
+func (s *Snapshot) scanDir(dir string, add func(string, entry)) (subdirs []string, err error) {
+	entries, err := os.ReadDir(filepath.Join(s.dir, dir))
+	for _, e := range entries {
+		name := path.Join(dir, e.Name())
+		switch {
+		case e.IsDir() && strings.HasPrefix(e.Name(), "."):
+		case e.IsDir():
+			subdirs = append(subdirs, name)
+		case !e.Type().IsRegular():
+			add(name, entry{opaque: true})
+		default:
+			file, err := read(filepath.Join(s.dir, name))
+			if err != nil {
+				return nil, err
+			}
+			add(name, file)
+		}
+	}
+	return subdirs, err
+}
+
+func read(name string) (entry, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return entry{}, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || info.Size() > largestFile {
+		return entry{opaque: true}, err
+	}
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
+		return entry{}, fmt.Errorf("read %s: %w", name, err)
+	}
+	if !bytes.HasPrefix(data, []byte(manifest.Header)) {
+		data = tree.Text(data)
+	}
+	if bytes.IndexByte(data, '\r') >= 0 {
+		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	}
+	return entry{data: data}, nil
+}
+
+// Workloads returns what the last generate wrote, whatever has been edited since.
+// It is not known where out/ has files but no index.
+func (s *Snapshot) Workloads() (workloads []manifest.Workload, known bool) {
+	if s.index == nil {
+		return nil, len(s.files) == 0
+	}
+	return s.index.workloads, true
+}

@@ -1,0 +1,164 @@
+package render
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	psa "k8s.io/pod-security-admission/api"
+
+	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+// App is one element of the ApplicationSet's list: all that sets one cluster's Application apart.
+// Users' text goes here and not into the template, so Argo CD never takes it for a template.
+type App struct {
+	Name      string `json:"name"`
+	Region    string `json:"region"`
+	Cluster   string `json:"cluster"`
+	Wave      string `json:"wave"`
+	Project   string `json:"project"`
+	Server    string `json:"server"`
+	Namespace string `json:"namespace"`
+	Path      string `json:"path"`
+	// PodSecurity is empty where the namespace's labels are left alone.
+	PodSecurity       string                             `json:"podSecurity"`
+	Prune             bool                               `json:"prune"`
+	SelfHeal          bool                               `json:"selfHeal"`
+	SyncOptions       []string                           `json:"syncOptions"`
+	IgnoreDifferences []argocd.ResourceIgnoreDifferences `json:"ignoreDifferences"`
+
+	cluster *model.Cluster
+}
+
+// App describes the Application of a rendered cluster.
+func (r Renderer) App(region *model.Region, f *Folder) *App {
+	c := f.Cluster
+	app := &App{
+		Name: c.Application, Region: region.Name, Cluster: c.Name, Wave: strconv.Itoa(region.Wave),
+		Project: region.AppProject.Name, Server: c.Server, Namespace: c.Namespace,
+		Path:        path.Join(r.Project.Git.Path, "out", ClusterDir(region.Name, c.Name)),
+		PodSecurity: podSecurity(f), Prune: c.ArgoCD.Prune, SelfHeal: c.ArgoCD.SelfHeal,
+		SyncOptions: []string{argocd.CreateNamespace}, IgnoreDifferences: []argocd.ResourceIgnoreDifferences{},
+		cluster: c,
+	}
+	for _, o := range f.counted {
+		app.IgnoreDifferences = append(app.IgnoreDifferences, argocd.ResourceIgnoreDifferences{
+			Group: o.GroupKind().Group, Kind: o.Kind, Name: o.Name, JSONPointers: []string{"/spec/replicas"},
+		})
+	}
+	app.IgnoreDifferences = append(app.IgnoreDifferences, c.ArgoCD.IgnoreDifferences...)
+	// Without Respect the diff hides the count, but every sync still resets it.
+	if len(f.counted) > 0 {
+		app.SyncOptions = append(app.SyncOptions, argocd.RespectIgnoreDifferences)
+	}
+	for _, option := range c.ArgoCD.SyncOptions {
+		if !slices.Contains(app.SyncOptions, option) {
+			app.SyncOptions = append(app.SyncOptions, option)
+		}
+	}
+	return app
+}
+
+// ownedByAgones are the fields that Agones writes.
+func ownedByAgones() []argocd.ResourceIgnoreDifferences {
+	return []argocd.ResourceIgnoreDifferences{
+		{Group: agones.Group, Kind: "GameServer", JSONPointers: []string{"/status", "/spec/ports"}},
+		{Group: agones.Group, Kind: "Fleet", JSONPointers: []string{"/status"}},
+	}
+}
+
+// Application is what Argo CD will make of an App. It is checked, not written.
+func (r Renderer) Application(app *App) *manifest.Object {
+	template := r.template(app, func(text string) string { return text })
+	rules := len(template.Spec.IgnoreDifferences) - len(app.cluster.ArgoCD.IgnoreDifferences)
+	return traced(&argocd.Application{
+		TypeMeta:   typeMeta(argocd.Version, "Application"),
+		ObjectMeta: metav1.ObjectMeta{Name: template.Name, Namespace: r.Project.ArgoCD.Namespace, Labels: template.Labels},
+		Spec:       template.Spec,
+	}, applicationOrigin(app.cluster, rules))
+}
+
+// template has no finalizer, so deleting an Application leaves its Fleets running.
+func (r Renderer) template(app *App, escape func(string) string) argocd.ApplicationSetTemplate {
+	policy := &argocd.SyncPolicy{
+		Automated:   &argocd.SyncPolicyAutomated{Prune: app.Prune, SelfHeal: app.SelfHeal},
+		Retry:       r.retry(),
+		SyncOptions: app.SyncOptions,
+	}
+	if app.PodSecurity != "" {
+		policy.ManagedNamespaceMetadata = &argocd.ManagedNamespaceMetadata{Labels: map[string]string{psa.EnforceLevelLabel: app.PodSecurity}}
+	}
+	git := r.Project.Git
+	return argocd.ApplicationSetTemplate{
+		ApplicationSetTemplateMeta: argocd.ApplicationSetTemplateMeta{
+			Name:   app.Name,
+			Labels: map[string]string{manifest.RegionLabel: app.Region, manifest.ClusterLabel: app.Cluster, manifest.WaveLabel: app.Wave},
+		},
+		Spec: argocd.ApplicationSpec{
+			Project:           app.Project,
+			Source:            &argocd.ApplicationSource{RepoURL: escape(git.URL), TargetRevision: escape(git.Revision), Path: app.Path},
+			Destination:       argocd.ApplicationDestination{Server: app.Server, Namespace: app.Namespace},
+			SyncPolicy:        policy,
+			IgnoreDifferences: append(ownedByAgones(), app.IgnoreDifferences...),
+		},
+	}
+}
+
+func (r Renderer) applicationSet(apps []*App) *manifest.Object {
+	list := &argocd.ListGenerator{Elements: []*tree.Node{}}
+	for _, app := range apps {
+		list.Elements = append(list.Elements, tree.Encode(app))
+	}
+	parameters := &App{
+		Name: "{{ .name }}", Region: "{{ .region }}", Cluster: "{{ .cluster }}", Wave: "{{ .wave }}", Project: "{{ .project }}",
+		Server: "{{ .server }}", Namespace: "{{ .namespace }}", Path: "{{ .path }}", PodSecurity: "{{ .podSecurity }}",
+		Prune: true, SelfHeal: true, SyncOptions: []string{argocd.CreateNamespace},
+	}
+	p := r.Project
+	return traced(&argocd.ApplicationSet{
+		TypeMeta:   typeMeta(argocd.Version, "ApplicationSet"),
+		ObjectMeta: metav1.ObjectMeta{Name: p.ArgoCD.ApplicationSet, Namespace: p.ArgoCD.Namespace},
+		Spec: argocd.ApplicationSetSpec{
+			GoTemplate:        true,
+			GoTemplateOptions: []string{"missingkey=error"},
+			SyncPolicy:        &argocd.ApplicationSetSyncPolicy{PreserveResourcesOnDeletion: true},
+			Strategy:          r.rollingSync(),
+			Generators:        []argocd.ApplicationSetGenerator{{List: list}},
+			Template:          r.template(parameters, escapeTemplate),
+			TemplatePatch:     new(templatePatch()),
+		},
+	}, routes{}.origin(p.Input.Get("project")))
+}
+
+// escapeTemplate keeps text from being read as a Go template.
+func escapeTemplate(text string) string { return strings.ReplaceAll(text, "{{", `{{ "{{" }}`) }
+
+// templatePatch carries what is not a string, which a template cannot. A list in
+// the patch replaces the template's, so it repeats the rules for Agones's fields.
+func templatePatch() string {
+	var owned strings.Builder
+	for _, rule := range ownedByAgones() {
+		owned.WriteString("  - " + string(tree.Encode(rule).JSON()) + "\n")
+	}
+	return `spec:
+  syncPolicy:
+    automated:
+      prune: {{ .prune }}
+      selfHeal: {{ .selfHeal }}
+    syncOptions: {{ toJson .syncOptions }}
+    {{- if not .podSecurity }}
+    managedNamespaceMetadata: null
+    {{- end }}
+  ignoreDifferences:
+` + owned.String() + `  {{- range .ignoreDifferences }}
+  - {{ toJson . }}
+  {{- end }}
+`
+}

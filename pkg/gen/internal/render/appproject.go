@@ -1,0 +1,100 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/api/rollouts"
+	"fleetgen/pkg/gen/api/secrets"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/model"
+)
+
+// standardKinds is every kind that fleetgen can emit, in use or not, because Argo CD
+// never prunes a kind that has left the list; and their children, so that they show in its tree.
+func standardKinds() []metav1.GroupKind {
+	return []metav1.GroupKind{
+		{Kind: "Pod"}, {Kind: "Service"}, {Kind: "ServiceAccount"},
+		{Group: agones.Group, Kind: "Fleet"}, {Group: agones.Group, Kind: "GameServer"}, {Group: agones.Group, Kind: "GameServerSet"},
+		{Group: "apps", Kind: "Deployment"}, {Group: "apps", Kind: "ReplicaSet"},
+		{Group: rollouts.Group, Kind: "Rollout"},
+		{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"},
+		{Group: agones.AutoscalingGroup, Kind: "FleetAutoscaler"},
+		{Group: "batch", Kind: "Job"},
+		{Group: secrets.SealedGroup, Kind: "SealedSecret"},
+		{Group: secrets.ExternalGroup, Kind: "ExternalSecret"},
+		{Group: "policy", Kind: "PodDisruptionBudget"},
+		{Group: "rbac.authorization.k8s.io", Kind: "Role"}, {Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"},
+	}
+}
+
+// AppProject confines a region to one repository and to its own servers and namespaces.
+func (r Renderer) AppProject(region *model.Region, clusters []*Folder) *manifest.Object {
+	spec := argocd.AppProjectSpec{
+		SourceRepos:                []string{r.Project.Git.URL},
+		NamespaceResourceWhitelist: append(standardKinds(), region.AppProject.NamespaceResourceWhitelist...),
+		SyncWindows:                syncWindows(region),
+	}
+	allowClusterWide := func(item argocd.ClusterResourceRestrictionItem) {
+		if !slices.Contains(spec.ClusterResourceWhitelist, item) {
+			spec.ClusterResourceWhitelist = append(spec.ClusterResourceWhitelist, item)
+		}
+	}
+	for _, c := range clusters {
+		spec.Destinations = append(spec.Destinations, argocd.ApplicationDestination{Server: c.Cluster.Server, Namespace: c.Cluster.Namespace})
+		allowClusterWide(argocd.ClusterResourceRestrictionItem{Kind: "Namespace", Name: c.Cluster.Namespace})
+		for _, o := range c.Objects {
+			switch kind := o.GroupKind(); {
+			case o.Typed != nil:
+			case r.clusterScoped(region, o):
+				allowClusterWide(argocd.ClusterResourceRestrictionItem{Group: kind.Group, Kind: kind.Kind, Name: o.Name})
+			default:
+				spec.NamespaceResourceWhitelist = append(spec.NamespaceResourceWhitelist, metav1.GroupKind{Group: kind.Group, Kind: kind.Kind})
+			}
+		}
+	}
+	for _, kind := range region.AppProject.ClusterResourceWhitelist {
+		allowClusterWide(argocd.ClusterResourceRestrictionItem{Group: kind.Group, Kind: kind.Kind})
+	}
+	slices.SortFunc(spec.NamespaceResourceWhitelist, func(a, b metav1.GroupKind) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind))
+	})
+	spec.NamespaceResourceWhitelist = slices.Compact(spec.NamespaceResourceWhitelist)
+	if len(region.Operators) > 0 {
+		spec.Roles = []argocd.ProjectRole{{
+			Name: operatorRole, Groups: region.Operators,
+			Policies: operatorPolicies("proj:"+region.AppProject.Name+":"+operatorRole, region.AppProject.Name),
+		}}
+	}
+	return traced(&argocd.AppProject{
+		TypeMeta:   typeMeta(argocd.Version, "AppProject"),
+		ObjectMeta: metav1.ObjectMeta{Name: region.AppProject.Name, Namespace: r.Project.ArgoCD.Namespace},
+		Spec:       spec,
+	}, appProjectOrigin(region))
+}
+
+const operatorRole = "operator"
+
+// operatorPolicies lets a subject see and sync one AppProject's Applications. It may delete nothing.
+func operatorPolicies(subject, appProject string) []string {
+	var lines []string
+	for _, grant := range []string{"applications, get", "applications, sync", "logs, get"} {
+		lines = append(lines, fmt.Sprintf("p, %s, %s, %s/*, allow", subject, grant, appProject))
+	}
+	return lines
+}
+
+// syncWindows gives each window a zone and a selector. Without one Argo CD reads it as UTC, or matches nothing.
+func syncWindows(region *model.Region) []argocd.SyncWindow {
+	windows := slices.Clone(region.SyncWindows)
+	for i := range windows {
+		windows[i].TimeZone = cmp.Or(windows[i].TimeZone, region.TimeZone)
+		windows[i].Applications = []string{"*"}
+	}
+	return windows
+}

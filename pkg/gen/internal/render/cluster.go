@@ -1,0 +1,91 @@
+// Package render turns the model into Kubernetes objects and the files of out/. It does no I/O.
+package render
+
+import (
+	"maps"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+// Renderer renders one project.
+type Renderer struct {
+	Project *model.Project
+	// ClusterScoped says whether a custom kind has no namespace, where the project's CRDs tell. It may be nil.
+	ClusterScoped func(schema.GroupKind) (scoped, known bool)
+}
+
+// Folder is one cluster's objects, as a kustomization holds them.
+type Folder struct {
+	Cluster *model.Cluster
+	// Objects is what building the folder gives, the base included.
+	Objects  []*manifest.Object
+	Findings diag.Findings
+
+	groups []group
+	// counted are the workloads whose replicas are only a first count.
+	counted []*manifest.Object
+}
+
+// group is the objects of one file.
+type group struct {
+	file    string
+	objects []*manifest.Object
+}
+
+// cluster renders one Folder.
+type cluster struct {
+	*Folder
+	Renderer
+	region *model.Region
+}
+
+// Render renders everything that runs on one cluster.
+func (r Renderer) Render(region *model.Region, c *model.Cluster) *Folder {
+	out := &cluster{Folder: &Folder{Cluster: c}, Renderer: r, region: region}
+	if !c.ChartOwnsSDKAccount {
+		out.Objects = sdkAccess(c.Namespace, c.SyncWaves.Access)
+	}
+	out.add("hooks.yaml", out.hookAccess()...)
+	for _, s := range c.Secrets {
+		out.add("secret-"+s.Key+".yaml", out.secret(s))
+	}
+	out.add("objects.yaml", out.objects()...)
+	for _, s := range c.Services {
+		out.add("service-"+s.Key+".yaml", out.service(s)...)
+	}
+	for _, f := range c.Fleets {
+		out.add("fleet-"+f.Key+".yaml", out.fleet(f)...)
+	}
+	return out.Folder
+}
+
+func (c *cluster) add(file string, objects ...*manifest.Object) {
+	if len(objects) > 0 {
+		c.groups = append(c.groups, group{file, objects})
+		c.Objects = append(c.Objects, objects...)
+	}
+}
+
+// meta is an object's metadata in the cluster's namespace and the given wave.
+func (c *cluster) meta(m model.Metadata, wave int) metav1.ObjectMeta {
+	annotations := make(map[string]string, len(m.Annotations)+3)
+	maps.Copy(annotations, m.Annotations)
+	annotations[argocd.WaveAnnotation] = strconv.Itoa(wave)
+	return metav1.ObjectMeta{Name: m.Name, Namespace: c.Cluster.Namespace, Labels: m.Labels, Annotations: annotations}
+}
+
+func typeMeta(apiVersion, kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}
+}
+
+func (c *cluster) report(rule diag.Rule, n *tree.Node, message string) {
+	c.Findings = append(c.Findings, rule.At(n.Pos, n.Path().String(), message))
+}

@@ -1,0 +1,97 @@
+package render
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/model"
+)
+
+// fleet renders a Fleet, followed by its autoscaler and its hooks.
+func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
+	fleet := &agones.Fleet{
+		TypeMeta:   typeMeta(agones.Version, "Fleet"),
+		ObjectMeta: c.meta(f.Metadata, f.SyncWave),
+		Spec: agones.FleetSpec{
+			Replicas:           f.Replicas,
+			Scheduling:         f.Scheduling,
+			Strategy:           strategy(f),
+			AllocationOverflow: f.AllocationOverflow,
+			Priorities:         f.Priorities,
+			Template:           c.serverTemplate(f),
+		},
+	}
+	protect(fleet.Annotations)
+	objects := []*manifest.Object{traced(fleet, fleetOrigin(f, fleet))}
+	if a := f.Autoscaler; a != nil {
+		objects = append(objects, traced(&agones.FleetAutoscaler{
+			TypeMeta: typeMeta(agones.AutoscalingVersion, "FleetAutoscaler"),
+			// In a later wave, an unhealthy neighbour would hold it back and leave the fleet empty.
+			ObjectMeta: c.meta(a.Metadata, f.SyncWave),
+			Spec:       agones.FleetAutoscalerSpec{FleetName: f.Name, Policy: a.Compiled(), Sync: a.Sync},
+		}, autoscalerOrigin(a)))
+		if f.Replicas != nil {
+			c.counted = append(c.counted, objects[0])
+		}
+	}
+	if f.HasTrial() {
+		objects = append(objects, c.trial(f, fleet))
+	}
+	return append(objects, c.hooks(f, fleet)...)
+}
+
+// serverTemplate holds only what the user asked for, since any change to it replaces servers.
+func (c *cluster) serverTemplate(f *model.Fleet) agones.GameServerTemplateSpec {
+	spec := agones.GameServerSpec{
+		Container:  f.GameContainer,
+		Health:     f.Health,
+		Scheduling: f.ServerScheduling,
+		SdkServer:  f.SdkServer,
+		Players:    f.Players,
+		Counters:   f.Counters,
+		Lists:      f.Lists,
+		Eviction:   f.Eviction,
+		Template:   podTemplate(&f.Pod, &f.Container, f.ContainerPorts),
+	}
+	for _, port := range f.Ports {
+		spec.Ports = append(spec.Ports, port.Spec())
+	}
+	if spec.Container == "" && len(spec.Template.Spec.Containers) > 1 {
+		spec.Container = f.ContainerName
+	}
+	if f.Spot {
+		preferSpot(&spec.Template.Spec, c.Cluster.SpotPool)
+	}
+	return agones.GameServerTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: f.ServerLabels, Annotations: f.ServerAnnotations},
+		Spec:       spec,
+	}
+}
+
+// preferSpot lets a pod onto the spot pool without requiring it, so that it still starts when the pool is gone.
+func preferSpot(pod *corev1.PodSpec, pool model.SpotPool) {
+	toleration := corev1.Toleration{
+		Key: pool.Taint.Key, Operator: corev1.TolerationOpEqual, Value: pool.Taint.Value, Effect: pool.Taint.Effect,
+	}
+	if !slices.Contains(pod.Tolerations, toleration) {
+		pod.Tolerations = append(slices.Clip(pod.Tolerations), toleration)
+	}
+	term := corev1.PreferredSchedulingTerm{Weight: 100}
+	for _, key := range sortedKeys(pool.NodeLabels) {
+		term.Preference.MatchExpressions = append(term.Preference.MatchExpressions, corev1.NodeSelectorRequirement{
+			Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{pool.NodeLabels[key]},
+		})
+	}
+	if pod.Affinity = pod.Affinity.DeepCopy(); pod.Affinity == nil {
+		pod.Affinity = &corev1.Affinity{}
+	}
+	if pod.Affinity.NodeAffinity == nil {
+		pod.Affinity.NodeAffinity = &corev1.NodeAffinity{}
+	}
+	preferred := &pod.Affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution
+	*preferred = append(*preferred, term)
+}

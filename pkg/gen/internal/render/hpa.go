@@ -1,0 +1,62 @@
+package render
+
+import (
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/model"
+)
+
+func (c *cluster) hpa(s *model.Service, target *manifest.Object) *manifest.Object {
+	a := s.Autoscaler
+	spec := autoscalingv2.HorizontalPodAutoscalerSpec{
+		ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: target.APIVersion, Kind: target.Kind, Name: target.Name},
+		MinReplicas:    a.MinReplicas,
+		MaxReplicas:    a.MaxReplicas,
+		Metrics:        append(utilization(corev1.ResourceCPU, a.CPUUtilization), utilization(corev1.ResourceMemory, a.MemoryUtilization)...),
+		Behavior:       a.Behavior,
+	}
+	spec.Metrics = append(spec.Metrics, a.Metrics...)
+	switch {
+	case a.Behavior == nil:
+		spec.Behavior = defaultBehavior()
+	case *a.Behavior == autoscalingv2.HorizontalPodAutoscalerBehavior{}:
+		spec.Behavior = nil
+	}
+	return traced(&autoscalingv2.HorizontalPodAutoscaler{
+		TypeMeta:   typeMeta("autoscaling/v2", "HorizontalPodAutoscaler"),
+		ObjectMeta: c.meta(a.Metadata, s.SyncWave),
+		Spec:       spec,
+	}, hpaOrigin(a))
+}
+
+func utilization(resource corev1.ResourceName, percent *int32) []autoscalingv2.MetricSpec {
+	if percent == nil {
+		return nil
+	}
+	return []autoscalingv2.MetricSpec{{
+		Type: autoscalingv2.ResourceMetricSourceType,
+		Resource: &autoscalingv2.ResourceMetricSource{
+			Name:   resource,
+			Target: autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: percent},
+		},
+	}}
+}
+
+// defaultBehavior grows at once and shrinks slowly, since players arrive in surges and queues live in the pods.
+func defaultBehavior() *autoscalingv2.HorizontalPodAutoscalerBehavior {
+	return &autoscalingv2.HorizontalPodAutoscalerBehavior{
+		ScaleUp: &autoscalingv2.HPAScalingRules{
+			StabilizationWindowSeconds: new(int32(0)),
+			Policies: []autoscalingv2.HPAScalingPolicy{
+				{Type: autoscalingv2.PercentScalingPolicy, Value: 100, PeriodSeconds: 15},
+				{Type: autoscalingv2.PodsScalingPolicy, Value: 4, PeriodSeconds: 15},
+			},
+		},
+		ScaleDown: &autoscalingv2.HPAScalingRules{
+			StabilizationWindowSeconds: new(int32(300)),
+			Policies:                   []autoscalingv2.HPAScalingPolicy{{Type: autoscalingv2.PercentScalingPolicy, Value: 25, PeriodSeconds: 60}},
+		},
+	}
+}

@@ -1,0 +1,163 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+var ruleForeignNamespace = diag.Rule{
+	ID: "object-namespace", Severity: diag.Error,
+	Purpose: "An entry of objects stays in its region's namespace, which is all that the AppProject allows and what Kustomize would write.",
+	Remedy:  "leave the namespace out, and each region fills in its own",
+}
+
+// Rules lists what this stage reports.
+func Rules() []diag.Rule { return []diag.Rule{ruleForeignNamespace} }
+
+// objects renders the pass-through objects, each as Kustomize will build it.
+func (c *cluster) objects() []*manifest.Object {
+	var objects []*manifest.Object
+	for _, source := range c.Cluster.Objects {
+		n := source.Source.Clone()
+		n.Walk(func(n *tree.Node) bool {
+			if n.Kind == tree.Map {
+				n.Kids = slices.DeleteFunc(n.Kids, func(kid *tree.Node) bool { return kid.Kind == tree.Null })
+			}
+			return true
+		})
+		n.Default(source.Key, "metadata", "name")
+		model.Arrange(n.Kids, []string{"apiVersion", "kind", "metadata"}, func(kid *tree.Node) string { return kid.Key })
+		c.placeInNamespace(n, source.Source)
+		c.annotate(n)
+
+		o := manifest.FromNode(n)
+		o.Origin = blame(source.Source.Nearest)
+		objects = append(objects, o)
+	}
+	return objects
+}
+
+// placeInNamespace does what the overlay's namespace field will, and reports where that would undo what the user wrote.
+func (c *cluster) placeInNamespace(n, source *tree.Node) {
+	o := manifest.FromNode(n)
+	var places []tree.Path
+	switch {
+	case o.Kind == "Namespace":
+		places = append(places, tree.Path{"metadata", "name"})
+		if !source.Has("metadata", "name") {
+			n.Get("metadata", "name").Text = c.Cluster.Namespace
+		}
+	case o.Kind == "APIService" && n.Has("spec", "service"):
+		places = append(places, tree.ParsePath("spec.service.namespace"))
+	case n.Has(tree.ParsePath("spec.conversion.webhook.clientConfig.service")...):
+		places = append(places, tree.ParsePath("spec.conversion.webhook.clientConfig.service.namespace"))
+	case !manifest.BuiltinClusterScoped(o.GroupKind()):
+		// Kustomize gives every custom kind a namespace. The API server drops it where it does not apply.
+		places = append(places, tree.Path{"metadata", "namespace"})
+	}
+	if strings.HasSuffix(o.Kind, "RoleBinding") {
+		for _, subject := range n.Get("subjects").Children() {
+			if subject.Str("name") == "default" || subject.Str("kind") == "ServiceAccount" && !subject.Has("namespace") {
+				places = append(places, tree.Path{"subjects", subject.Key, "namespace"})
+			}
+		}
+	}
+	for _, place := range places {
+		if n.Default(c.Cluster.Namespace, place...); source.Has(place...) && n.Str(place...) != c.Cluster.Namespace {
+			c.report(ruleForeignNamespace, source.Get(place...), fmt.Sprintf("%q is not the region's namespace", n.Str(place...)))
+		}
+	}
+}
+
+// annotate gives an object its wave, unless it has one, and protects it if deleting it would end matches.
+func (c *cluster) annotate(n *tree.Node) {
+	o := manifest.FromNode(n)
+	if o.Annotation(argocd.HookAnnotation) != "" {
+		return
+	}
+	n.Default(strconv.Itoa(c.waveOf(o)), "metadata", "annotations", argocd.WaveAnnotation)
+	if !slices.Contains([]string{"Namespace", "Fleet", "GameServer", "GameServerSet"}, o.Kind) {
+		return
+	}
+	current := map[string]string{}
+	for _, key := range []string{argocd.SyncOptionsAnnotation, compareOptionsAnnotation} {
+		current[key] = o.Annotation(key)
+	}
+	for _, key := range sortedKeys(protect(current)) {
+		if annotation := n.Default("", "metadata", "annotations", key); annotation != nil {
+			annotation.Text = current[key]
+		}
+	}
+}
+
+// waveOf puts what pods need before them, and what waits on pods beside them:
+// Argo CD starts a wave only when the one before is healthy.
+func (c *cluster) waveOf(o *manifest.Object) int {
+	waves := c.Cluster.SyncWaves
+	switch o.Kind {
+	case "Namespace", "CustomResourceDefinition", "SecretStore", "ClusterSecretStore":
+		return waves.Access - 1
+	case "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "ConfigMap", "ExternalSecret", "SealedSecret",
+		"NetworkPolicy", "LimitRange", "ResourceQuota", "PriorityClass", "RuntimeClass", "StorageClass", "PersistentVolume",
+		"AnalysisTemplate", "ClusterAnalysisTemplate":
+		return waves.Access
+	case "Fleet", "FleetAutoscaler", "GameServer", "GameServerSet":
+		return waves.Fleets
+	case "PersistentVolumeClaim":
+		return c.firstUse(o.Name)
+	}
+	return waves.Services
+}
+
+// firstUse is the wave of the first pod that mounts a claim, which may stay Pending until then.
+func (c *cluster) firstUse(claim string) int {
+	mounts := func(pod *model.Pod) bool {
+		return slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
+			return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim
+		})
+	}
+	var waves []int
+	for _, s := range c.Cluster.Services {
+		if mounts(&s.Pod) {
+			waves = append(waves, s.SyncWave)
+		}
+	}
+	for _, f := range c.Cluster.Fleets {
+		if mounts(&f.Pod) && f.HasTrial() {
+			waves = append(waves, f.SyncWave+model.TrialWaveOffset)
+		} else if mounts(&f.Pod) {
+			waves = append(waves, f.SyncWave)
+		}
+	}
+	if len(waves) == 0 {
+		return c.Cluster.SyncWaves.Services
+	}
+	return slices.Min(waves)
+}
+
+// clusterScoped reports whether an object has no namespace on the cluster.
+func (r Renderer) clusterScoped(region *model.Region, o *manifest.Object) bool {
+	kind := o.GroupKind()
+	if r.ClusterScoped != nil {
+		if scoped, known := r.ClusterScoped(kind); known {
+			return scoped
+		}
+	}
+	listed := metav1.GroupKind{Group: kind.Group, Kind: kind.Kind}
+	if slices.Contains(region.AppProject.NamespaceResourceWhitelist, listed) {
+		return false
+	}
+	return manifest.BuiltinClusterScoped(kind) || slices.Contains(region.AppProject.ClusterResourceWhitelist, listed) ||
+		strings.HasPrefix(kind.Kind, "Cluster") && kind.Kind != "Cluster"
+}

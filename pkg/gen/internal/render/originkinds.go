@@ -1,0 +1,134 @@
+package render
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+func autoscalerOrigin(a *model.Autoscaler) origin {
+	return func(path tree.Path) (*tree.Node, tree.Path) {
+		fallback := at(a.Source, "chain")
+		if a.Type != "Chain" {
+			fallback = routes{{"0", at(a.Source)}}.origin(a.Source)
+		}
+		return routes{
+			{"metadata", metadataOrigin(a.Source)},
+			{"spec.policy.chain", indexed(a.Schedules, scheduleOrigin, fallback)},
+			{"spec.policy", at(a.Source)},
+			{"spec.sync", at(a.Source, "sync")},
+		}.origin(a.Source)(path)
+	}
+}
+
+func scheduleOrigin(s model.Schedule) origin {
+	return routes{
+		{"schedule.activePeriod.startCron", at(s.Source, "cron")},
+		{"schedule.activePeriod.duration", at(s.Source, "duration")},
+		{"schedule.activePeriod.timezone", func(tree.Path) (*tree.Node, tree.Path) { return s.ZoneSource, nil }},
+		{"schedule.between", at(s.Source, "between")},
+		{"schedule.policy", at(s.Source)},
+	}.origin(s.Source)
+}
+
+func serviceOrigin(s *model.Service, rendered *corev1.PodSpec) origin {
+	return func(path tree.Path) (*tree.Node, tree.Path) {
+		return routes{
+			{"metadata", metadataOrigin(s.Source)},
+			{"spec.template", podOrigin(s.Source, &s.Pod, &s.Container, s.Ports, rendered)},
+			{"spec.replicas", at(s.Source, "replicas")},
+			{"spec.strategy", at(s.Source, "strategy")},
+			{"spec.selector.matchLabels", at(s.Source, "selector")},
+			{"spec", at(s.Source, "spec")},
+		}.origin(s.Source)(path)
+	}
+}
+
+func exposureOrigin(s *model.Service) origin {
+	return func(path tree.Path) (*tree.Node, tree.Path) {
+		source, _ := s.Source.Nearest(tree.Path{"service"})
+		ports := at(s.Source, "service", "spec", "ports")
+		if s.Service.Spec.Ports == nil {
+			ports = indexed(s.Ports, func(p model.ContainerPort) origin {
+				// A missing or wrong number is the container port's mistake, and reported there too.
+				return routes{{"name", func(tree.Path) (*tree.Node, tree.Path) { return entry(p.Entry)(tree.Path{"name"}) }},
+					{"", func(tree.Path) (*tree.Node, tree.Path) {
+						if p.Port != 0 {
+							return p.Source.Get("port"), nil
+						}
+						return p.Source.Nearest(tree.Path{"containerPort"})
+					}}}.origin(p.Source)
+			}, at(s.Source, "ports"))
+		}
+		return routes{
+			{"metadata", metadataOrigin(source)},
+			{"spec.ports", ports},
+			{"spec", at(s.Source, "service", "spec")},
+		}.origin(source)(path)
+	}
+}
+
+func hpaOrigin(a *model.ServiceAutoscaler) origin {
+	return func(path tree.Path) (*tree.Node, tree.Path) {
+		var targets []*tree.Node
+		for _, field := range []string{"cpuUtilization", "memoryUtilization"} {
+			if a.Source.Has(field) {
+				targets = append(targets, a.Source.Get(field))
+			}
+		}
+		return routes{
+			{"metadata", metadataOrigin(a.Source)},
+			{"spec.metrics", indexed(targets, func(n *tree.Node) origin { return routes{}.origin(n) }, at(a.Source, "metrics"))},
+			{"spec", at(a.Source)},
+		}.origin(a.Source)(path)
+	}
+}
+
+func secretOrigin(s *model.Secret) origin {
+	return func(path tree.Path) (*tree.Node, tree.Path) {
+		if s.Sealed != nil {
+			return routes{{"metadata", metadataOrigin(s.Source)}, {"spec", at(s.Source, "sealed")}}.origin(s.Source)(path)
+		}
+		key := func(k model.RemoteKey) origin { return routes{{"remoteRef", at(k.Source)}}.origin(k.Source) }
+		return routes{
+			{"metadata", metadataOrigin(s.Source)},
+			{"spec.secretStoreRef.name", at(s.Source, "external", "store")},
+			{"spec.refreshInterval", at(s.Source, "external", "refreshInterval")},
+			{"spec.data", indexed(s.External.Keys, key, at(s.Source, "external", "spec", "data"))},
+			{"spec", at(s.Source, "external", "spec")},
+		}.origin(s.Source)(path)
+	}
+}
+
+func appProjectOrigin(r *model.Region) origin {
+	return func(path tree.Path) (*tree.Node, tree.Path) {
+		window := func(n *tree.Node) origin {
+			if n.Has("timeZone") {
+				return n.Nearest
+			}
+			return routes{{"timeZone", at(r.Source, "timeZone")}, {"", n.Nearest}}.origin(n)
+		}
+		return routes{
+			{"metadata", metadataOrigin(r.Source)},
+			{"spec.syncWindows", indexed(r.Source.Get("syncWindows").Children(), window, at(r.Source, "syncWindows"))},
+			{"spec.roles.0.groups", at(r.Source, "operators")},
+		}.origin(r.Source)(path)
+	}
+}
+
+// applicationOrigin places the user's own ignore rules, which follow the generated ones.
+func applicationOrigin(c *model.Cluster, generatedRules int) origin {
+	return func(path tree.Path) (*tree.Node, tree.Path) {
+		generated := func(struct{}) origin { return routes{}.origin(c.Source) }
+		return routes{
+			{"metadata.name", at(c.Source, "application")},
+			{"spec.destination.server", at(c.Source, "server")},
+			{"spec.syncPolicy.managedNamespaceMetadata", func(tree.Path) (*tree.Node, tree.Path) {
+				n, _ := c.Source.Nearest(tree.Path{"podSecurity"})
+				return n, nil
+			}},
+			{"spec.ignoreDifferences", indexed(make([]struct{}, generatedRules), generated, at(c.Source, "argocd", "ignoreDifferences"))},
+		}.origin(c.Source)(path)
+	}
+}
