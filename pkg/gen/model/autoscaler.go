@@ -16,12 +16,14 @@ type Autoscaler struct {
 
 // Schedule is a recurring period with a policy of its own. Its zone and dates are always set.
 type Schedule struct {
-	Source   *tree.Node     `tree:"source"`
-	Key      string         `tree:"key"`
-	Cron     string         `json:"cron"`
-	Duration string         `json:"duration"`
-	TimeZone string         `json:"timeZone"`
-	Between  agones.Between `json:"between"`
+	Source   *tree.Node `tree:"source"`
+	Key      string     `tree:"key"`
+	Cron     string     `json:"cron"`
+	Duration string     `json:"duration"`
+	TimeZone string     `json:"timeZone"`
+	// ZoneSource is where TimeZone was set, which may be in the region.
+	ZoneSource *tree.Node
+	Between    agones.Between `json:"between"`
 	agones.Policy
 }
 

@@ -35,7 +35,7 @@ type Pod struct {
 }
 
 // Fields holds the container fields that input writes just as Kubernetes does.
-type Fields = corev1.Container
+type Fields struct{ corev1.Container }
 
 // Container is one container, less its name and ports.
 type Container struct {

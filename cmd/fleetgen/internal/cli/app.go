@@ -6,8 +6,10 @@ import (
 	"io"
 	"os"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/report"
 )
@@ -29,13 +31,37 @@ type app struct {
 	stdout, stderr io.Writer
 	dir            string
 	format         report.Format
+	limits         gen.Limits
+	// gitPath is the open project's folder, from the git root.
+	gitPath string
+}
+
+// open finds the project that -C names.
+func (a *app) open() (*gen.Project, error) {
+	p, err := gen.Open(a.dir)
+	if err == nil {
+		p.Limits = a.limits
+		a.gitPath, _ = gen.GitPath(p.Root)
+	}
+	return p, err
+}
+
+// inProject makes a command's RunE of a function that needs the project.
+func (a *app) inProject(run func(*cobra.Command, *gen.Project, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		p, err := a.open()
+		if err != nil {
+			return err
+		}
+		return run(cmd, p, args)
+	}
 }
 
 // printer writes results to stdout in the chosen format.
 func (a *app) printer() report.Printer {
 	file, ok := a.stdout.(*os.File)
 	colour := ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == ""
-	return report.Printer{Out: a.stdout, Format: a.format, Colour: colour}
+	return report.Printer{Out: a.stdout, Format: a.format, Colour: colour, Root: a.gitPath}
 }
 
 // progress writes one line to stderr.

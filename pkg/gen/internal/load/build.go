@@ -105,7 +105,9 @@ type offline struct{}
 
 var errOffline = errors.New("fleetgen downloads no CUE modules; copy the package into cue.mod/pkg")
 
-func (offline) ModFile(context.Context, module.Version) (*modfile.File, error) { return nil, errOffline }
+func (offline) ModFile(context.Context, module.Version) (*modfile.File, error) {
+	return nil, errOffline
+}
 
 func (offline) Fetch(context.Context, module.Version) (module.SourceLoc, error) {
 	return module.SourceLoc{}, errOffline

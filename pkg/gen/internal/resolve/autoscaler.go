@@ -23,6 +23,7 @@ func (w *workloads) autoscaler(f *model.Fleet) bool {
 	for i := range a.Schedules {
 		s := &a.Schedules[i]
 		s.TimeZone = cmp.Or(s.TimeZone, w.region.TimeZone)
+		s.ZoneSource = cmp.Or(s.Source.Get("timeZone"), w.region.Source.Get("timeZone"), s.Source)
 		typo := misspelling(s.Source, a.Source.Get("schedules"))
 		// With dates, a schedule may be one unbroken period. Without, it must recur.
 		recurs := s.Cron != "" || s.Duration != "" || !s.Source.Has("between")

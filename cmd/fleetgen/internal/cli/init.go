@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/report"
+)
+
+func newInit(a *app) *cobra.Command {
+	var options gen.InitOptions
+	cmd := &cobra.Command{
+		Use:   "init [DIR]",
+		Short: "Start a project, with editor support and a CI workflow",
+		Long: `Writes a project of one region and one fleet, a copy of the schema for stock cue
+and editors, and a GitHub workflow that checks for drift. Inside a git repository
+the workflow goes to its root. No file of yours is overwritten.`,
+		Example: `  fleetgen init games
+  fleetgen init --name arena --region eu-west --server https://eu-west.k8s.example.com
+  fleetgen init --refresh`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir := a.dir
+			if len(args) == 1 && filepath.IsAbs(args[0]) {
+				dir = args[0]
+			} else if len(args) == 1 {
+				dir = filepath.Join(dir, args[0])
+			}
+			return a.started(gen.Init(cmd.Context(), dir, options))
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.Name, "name", "", "the project's name (default: the folder's)")
+	flags.StringVar(&options.GitURL, "git-url", "", "where Argo CD reads this repository (default: the remote origin)")
+	flags.StringVar(&options.Region, "region", "dev", "the first region's name")
+	flags.StringVar(&options.Server, "server", "", "the first cluster's API server (default: a placeholder)")
+	flags.BoolVar(&options.Refresh, "refresh", false, "only add or update the editor support of an existing project")
+	return cmd
+}
+
+func (a *app) started(s *gen.Started, err error) error {
+	if err != nil {
+		return err
+	}
+	return verdict(s.Findings, a.printer().Started(report.Start(*s)))
+}

@@ -1,0 +1,150 @@
+package gen
+
+import (
+	"slices"
+
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/internal/render"
+	"fleetgen/pkg/gen/internal/rules"
+	"fleetgen/pkg/gen/internal/validate"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/model"
+)
+
+// Output is what the input generates. If Findings has errors, nothing else in it is whole.
+type Output struct {
+	Model    *model.Project
+	Findings diag.Findings
+	// Files have paths inside out/.
+	Files     []manifest.File
+	Workloads []manifest.Workload
+	// Targets are the clusters' objects, and Argo those of out/argocd.
+	Targets []manifest.Target
+	Argo    []*manifest.Object
+}
+
+// Build evaluates, renders and validates the project in memory.
+func (p *Project) Build() (*Output, error) { return p.build(true) }
+
+// build lets go of each region's objects once they are checked and written,
+// unless told to keep them. They are most of the memory of a large project.
+func (p *Project) build(keepObjects bool) (*Output, error) {
+	m, findings, err := p.load()
+	if m == nil {
+		return &Output{Findings: findings.Fold()}, err
+	}
+	crds, crdFindings, err := p.crds(m)
+	if err != nil {
+		return nil, err
+	}
+	b := builder{
+		renderer:  render.Renderer{Project: m, ClusterScoped: crds.ClusterScoped},
+		validator: validate.New(validate.Options{CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}),
+		keep:      keepObjects,
+	}
+	regions := make([]regionOutput, len(m.Regions))
+	parallel.Each(len(regions), func(i int) { regions[i] = b.region(m.Regions[i]) })
+
+	out := &Output{Model: m, Findings: slices.Concat(findings, crdFindings, p.checkCheckout(m))}
+	var apps []*render.App
+	for _, r := range regions {
+		apps = append(apps, r.apps...)
+		out.Findings = append(out.Findings, r.Findings...)
+		out.Files = append(out.Files, r.Files...)
+		out.Workloads = append(out.Workloads, r.Workloads...)
+		out.Targets = append(out.Targets, r.Targets...)
+		out.Argo = append(out.Argo, r.Argo...)
+	}
+	if !out.Findings.HasErrors() {
+		files, objects := b.renderer.Shared(apps)
+		out.Files, out.Argo = append(out.Files, files...), append(out.Argo, objects...)
+		out.Findings = append(out.Findings, b.validator.Check(validate.Set{Objects: objects, Generated: true})...)
+	}
+	out.Findings = rules.Waive(m, out.Findings, Rules(), true).Fold()
+	return out, nil
+}
+
+type builder struct {
+	renderer  render.Renderer
+	validator *validate.Validator
+	keep      bool
+}
+
+type regionOutput struct {
+	Output
+	apps []*render.App
+}
+
+func (b builder) region(region *model.Region) regionOutput {
+	var out regionOutput
+	var overlay *render.Folder
+	folders := make([]*render.Folder, len(region.Clusters))
+	for i, c := range region.Clusters {
+		if folders[i] = b.renderer.Render(region, c); c == region.Overlay {
+			overlay = folders[i]
+		}
+	}
+	appProject := b.renderer.AppProject(region, folders)
+	argo := []*manifest.Object{appProject}
+	for _, folder := range folders {
+		c, app := folder.Cluster, b.renderer.App(region, folder)
+		application := b.renderer.Application(app)
+		argo, out.apps = append(argo, application), append(out.apps, app)
+		out.Findings = slices.Concat(out.Findings, checkPlatform(c), b.check(folder, application, appProject))
+
+		target := manifest.Target{
+			Region: region.Name, Cluster: c.Name, Server: c.Server, Namespace: c.Namespace,
+			Application: c.Application, Dir: render.ClusterDir(region.Name, c.Name), Objects: folder.Objects,
+		}
+		if out.Workloads = append(out.Workloads, target.Workloads()...); b.keep {
+			out.Targets = append(out.Targets, target)
+		}
+	}
+	if b.renderer.Project.Input.Get("project").Valid() && region.Source.Valid() && region.Source.Parent.Get(region.Name).Valid() {
+		out.Findings = append(out.Findings, b.validator.Check(validate.Set{Objects: argo, Generated: true})...)
+	}
+	if overlay == nil {
+		// Every cluster overrides something. Where the region does not hold up without that, its first cluster stands for it.
+		overlay = b.renderer.Render(region, region.Overlay)
+		if b.check(overlay, b.renderer.Application(b.renderer.App(region, overlay)), nil).HasErrors() {
+			overlay = folders[0]
+		}
+	}
+	out.Files = append(b.renderer.Layout(region, overlay, folders), render.ProjectFile(region, appProject))
+	if out.Findings.InRegion(region.Name); b.keep {
+		out.Argo = argo[:1]
+	}
+	return out
+}
+
+func (b builder) check(folder *render.Folder, application, appProject *manifest.Object) diag.Findings {
+	c := folder.Cluster
+	set := validate.Set{
+		Objects: folder.Objects, Platform: c.Platform, ChartOwnsSDKAccount: c.ChartOwnsSDKAccount, Generated: true,
+		Application: application.Typed.(*argocd.Application),
+	}
+	if appProject != nil && !c.Partial {
+		set.Project = appProject.Typed.(*argocd.AppProject)
+	}
+	findings := b.validator.Check(set)
+	if c.Partial {
+		// What seems to be missing may only have been left out for its own mistake.
+		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity == diag.Warning })
+	}
+	return append(findings, folder.Findings...)
+}
+
+func checkPlatform(c *model.Cluster) diag.Findings {
+	var findings diag.Findings
+	for _, problem := range validate.CheckPlatform(c.Platform) {
+		n, _ := c.Source.Nearest(problem.Path)
+		// An unsupported pair is the doing of whichever version was set last.
+		if agones := c.Source.Get("versions", "agones"); problem.Path[0] == "versions" && agones != nil && model.LayerOf(agones) > model.LayerOf(n) {
+			n = agones
+		}
+		findings = append(findings, problem.Rule.At(n.Pos, n.Path().String(), problem.Message).WithRemedy(problem.Remedy))
+	}
+	return findings
+}

@@ -1,0 +1,47 @@
+package gen
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/scaffold"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+var (
+	ruleGitPath = diag.Rule{
+		ID: "git-path", Severity: diag.Warning,
+		Purpose: "project.git.path is where the project is in this repository, so that Argo CD finds out/.",
+		Remedy:  "set project.git.path to the project's folder, from the git root",
+	}
+	ruleSchemaCopy = diag.Rule{
+		ID: "schema-copy", Severity: diag.Warning,
+		Purpose: "The copy of the schema that editors read is the one that fleetgen applies.",
+		Remedy:  `run "fleetgen init --refresh"`,
+	}
+)
+
+// checkCheckout looks at what lies around the input. It never changes what is generated.
+func (p *Project) checkCheckout(m *model.Project) diag.Findings {
+	var findings diag.Findings
+	if actual, inGit := GitPath(p.Root); inGit && m.Input.Get("project").Valid() && path.Join(".", actual) != path.Join(".", m.Git.Path) {
+		n, _ := m.Input.Nearest(tree.Path{"project", "git", "path"})
+		message := fmt.Sprintf("the project is in %q of this repository, but Argo CD is sent to %q", path.Join(".", actual), path.Join(".", m.Git.Path))
+		findings = append(findings, ruleGitPath.At(n.Pos, "project.git.path", message))
+	}
+	if _, err := os.Stat(filepath.Join(p.Root, scaffold.SchemaDir)); err != nil {
+		return findings
+	}
+	for _, file := range scaffold.SchemaCopy() {
+		data, _ := os.ReadFile(filepath.Join(p.Root, file.Path)) // a missing file differs too
+		if !bytes.Equal(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), file.Data) {
+			return append(findings, ruleSchemaCopy.At(diag.Pos{File: file.Path}, "", "this copy of the schema is not this fleetgen's"))
+		}
+	}
+	return findings
+}

@@ -1,0 +1,87 @@
+// Package scaffold writes the files that start a project or a region. Paths are from the project's root.
+package scaffold
+
+import (
+	"bytes"
+	"embed"
+	"path"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/format"
+	"cuelang.org/go/cue/literal"
+
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/schema"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// Project is what a new project starts with.
+type Project struct {
+	Name, GitURL, Revision, GitPath string
+	manifest.Versions
+}
+
+// Region is what a new region starts with. Only Name, Cluster and Server are needed.
+type Region struct {
+	Name, Cluster, Server string
+	Environment, TimeZone string
+	Wave                  *int
+	Operators             []string
+}
+
+// File returns regions/project.cue.
+func (p Project) File() manifest.File { return fill("regions/project.cue", "project.cue", p) }
+
+// Samples returns a first fleet, and the file for its pins.
+func (p Project) Samples() []manifest.File {
+	return []manifest.File{fill("regions/fleets.cue", "fleets.cue", p), fill("regions/images.yaml", "images.yaml", nil)}
+}
+
+// File returns the region's own file.
+func (r Region) File() manifest.File { return fill("regions/"+r.Name+".cue", "region.cue", r) }
+
+// EditorSupport returns what, beside SchemaCopy, makes stock cue and editors apply the schema.
+func EditorSupport() []manifest.File {
+	return []manifest.File{
+		fill("cue.mod/module.cue", "module.cue", schema.LanguageVersion),
+		fill("regions/schema.cue", "schema.cue", schema.ImportPath),
+	}
+}
+
+// Workflow returns the CI workflow. Its path is from the git root, and has the
+// project's name in a monorepo, where there may be several.
+func (p Project) Workflow() manifest.File {
+	title, dir := "fleetgen", "."
+	if p.GitPath != "" {
+		title, dir = "fleetgen-"+p.Name, p.GitPath
+	}
+	return fill(".github/workflows/"+title+".yml", "workflow.yml", struct{ Title, Dir, Branch string }{title, dir, p.Revision})
+}
+
+func fill(name, source string, data any) manifest.File {
+	t := template.Must(template.New("").Funcs(template.FuncMap{
+		"quote": literal.String.Quote,
+		"label": func(name string) string {
+			if ast.StringLabelNeedsQuoting(name) {
+				return literal.String.Quote(name)
+			}
+			return name
+		},
+		"workflowText": func(text string) string { return strconv.Quote(strings.ReplaceAll(text, "${{", "${{ '${{' }}")) },
+	}).ParseFS(templates, "templates/"+source+".tmpl"))
+	var b bytes.Buffer
+	err := t.ExecuteTemplate(&b, source+".tmpl", data)
+	text := b.Bytes()
+	if err == nil && path.Ext(source) == ".cue" {
+		text, err = format.Source(text)
+	}
+	if err != nil {
+		panic(err) // the templates are embedded, and every value in them is quoted
+	}
+	return manifest.File{Path: name, Data: text}
+}

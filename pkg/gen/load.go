@@ -1,0 +1,45 @@
+package gen
+
+import (
+	"errors"
+	"slices"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/load"
+	"fleetgen/pkg/gen/internal/resolve"
+	"fleetgen/pkg/gen/internal/rules"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+// Load evaluates the input and merges its layers. It renders and validates
+// nothing; Build does. The model is nil, or lacks what was at fault, if the findings have errors.
+func (p *Project) Load() (*model.Project, diag.Findings, error) {
+	m, findings, err := p.load()
+	if m != nil {
+		findings = rules.Waive(m, findings, Rules(), false)
+	}
+	return m, findings.Fold(), err
+}
+
+// load leaves the findings neither waived nor folded.
+func (p *Project) load() (*model.Project, diag.Findings, error) {
+	sources, err := p.Sources()
+	if limit, ok := errors.AsType[*LimitError](err); ok {
+		return nil, diag.Findings{limit.Finding()}, nil
+	} else if err != nil {
+		return nil, nil, err
+	}
+	var input *tree.Node
+	var findings diag.Findings
+	if limit := p.Limits.watch(func() {
+		input, findings = load.Evaluate(load.Input{Root: p.Root, Files: sources, MaxDepth: p.Limits.Depth})
+	}); limit != nil {
+		return nil, diag.Findings{limit.Finding()}, nil
+	}
+	if input == nil {
+		return nil, findings, nil
+	}
+	m, merging := resolve.Project(input)
+	return m, slices.Concat(findings, merging, rules.Check(m)), nil
+}

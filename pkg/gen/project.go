@@ -1,0 +1,138 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/manifest"
+)
+
+// inputDir is the input folder, in the project's root.
+const inputDir = "regions"
+
+// ErrNoProject means that neither a folder nor any above it has regions/.
+var ErrNoProject = errors.New(`no regions/ folder here or above: run "fleetgen init", or name the project with -C`)
+
+// Project is a folder with regions/ and out/.
+type Project struct {
+	// Root is absolute.
+	Root   string
+	Limits Limits
+	// edits stand in for files on disk. One with nil Data is a file removed.
+	edits []manifest.File
+}
+
+// Open finds the project that dir is in. It does not look above a git repository's root.
+func Open(dir string) (*Project, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(dir); err != nil {
+		return nil, err
+	}
+	for {
+		if info, err := os.Stat(filepath.Join(dir, inputDir)); err == nil && info.IsDir() && !insideOutput(dir) {
+			return &Project{Root: dir, Limits: DefaultLimits()}, nil
+		}
+		if isGitRoot(dir) || filepath.Dir(dir) == dir {
+			return nil, ErrNoProject
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// insideOutput reports whether dir is out/overlays or out/clusters, where a region may be called regions.
+func insideOutput(dir string) bool {
+	return filepath.Base(filepath.Dir(dir)) == "out" && slices.Contains([]string{"overlays", "clusters"}, filepath.Base(dir))
+}
+
+func isGitRoot(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+// GitPath returns the path from the root of the git repository around dir to dir,
+// with forward slashes. It is empty at the root, and outside a repository.
+func GitPath(dir string) (path string, inGit bool) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", false
+	}
+	for ; !isGitRoot(dir); dir = filepath.Dir(dir) {
+		if filepath.Dir(dir) == dir {
+			return "", false
+		}
+		path = filepath.Base(dir) + "/" + path
+	}
+	return strings.TrimSuffix(path, "/"), true
+}
+
+// With returns the project as it would be with some files changed, which have
+// paths from the root. A file with nil Data is removed. Nothing is written.
+func (p *Project) With(edits ...manifest.File) *Project {
+	edited := *p
+	edited.edits = slices.Concat(p.edits, edits)
+	return &edited
+}
+
+// Sources reads the files of regions/, sorted by path.
+func (p *Project) Sources() ([]manifest.File, error) {
+	var files []manifest.File
+	err := fs.WalkDir(os.DirFS(p.Root), inputDir, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && len(p.edits) > 0:
+		case err != nil:
+			return err
+		case strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
+			return fs.SkipDir
+		case !entry.IsDir() && isSource(entry.Name()):
+			files = append(files, manifest.File{Path: name})
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := p.read(files); err != nil {
+		return nil, err
+	}
+	for _, edit := range p.edits {
+		files = slices.DeleteFunc(files, func(f manifest.File) bool { return f.Path == edit.Path })
+		if edit.Data != nil && strings.HasPrefix(edit.Path, inputDir+"/") {
+			files = append(files, edit)
+		}
+	}
+	slices.SortFunc(files, func(a, b manifest.File) int { return strings.Compare(a.Path, b.Path) })
+	return files, nil
+}
+
+func isSource(name string) bool {
+	return !strings.HasPrefix(name, ".") && slices.Contains([]string{".cue", ".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// read fills in the files' data, having first made sure that it is within the limit.
+func (p *Project) read(files []manifest.File) error {
+	var total int64
+	for _, file := range files {
+		info, err := os.Stat(filepath.Join(p.Root, file.Path))
+		if err != nil {
+			return err
+		}
+		if !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is not a regular file", file.Path)
+		}
+		if total += info.Size(); total > p.Limits.InputMiB<<20 {
+			return &LimitError{File: file.Path, What: fmt.Sprintf("the input is larger than %d MiB", p.Limits.InputMiB), Flag: "--max-input"}
+		}
+	}
+	errs := make([]error, len(files))
+	parallel.Each(len(files), func(i int) { files[i].Data, errs[i] = os.ReadFile(filepath.Join(p.Root, files[i].Path)) })
+	return errors.Join(errs...)
+}
