@@ -7,5 +7,6 @@
 //	enum=A|B          the allowed strings
 //	min=N, max=N      bounds on a number, or on the length of a string, list or map
 //	format=NAME       subdomain, label, key, sha256, duration or cron
+//	unique            no item of the list is repeated
 //	open              the struct takes unknown fields too
 package api

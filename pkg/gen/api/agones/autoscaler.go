@@ -16,14 +16,14 @@ type FleetAutoscaler struct {
 
 // FleetAutoscalerSpec names the Fleet and the policy.
 type FleetAutoscalerSpec struct {
-	FleetName string `json:"fleetName"`
-	Policy    Policy `json:"policy"`
+	FleetName string `json:"fleetName" schema:"required,min=1,max=63,format=subdomain"`
+	Policy    Policy `json:"policy" schema:"required"`
 	Sync      *Sync  `json:"sync,omitempty"`
 }
 
 // Policy uses the one block that Type names.
 type Policy struct {
-	Type     string          `json:"type,omitempty"`
+	Type     string          `json:"type,omitempty" schema:"required,enum=Buffer|Counter|List|Webhook|Wasm|Schedule|Chain"`
 	Buffer   *BufferPolicy   `json:"buffer,omitempty"`
 	Counter  *CapacityPolicy `json:"counter,omitempty"`
 	List     *CapacityPolicy `json:"list,omitempty"`
@@ -51,16 +51,16 @@ func (p Policy) Leaves() []Policy {
 // BufferPolicy keeps a number, or a share, of servers Ready.
 type BufferPolicy struct {
 	BufferSize  intstr.IntOrString `json:"bufferSize,omitzero"`
-	MinReplicas int32              `json:"minReplicas,omitempty"`
-	MaxReplicas int32              `json:"maxReplicas,omitempty"`
+	MinReplicas int32              `json:"minReplicas,omitempty" schema:"min=0"`
+	MaxReplicas int32              `json:"maxReplicas,omitempty" schema:"required,min=1"`
 }
 
 // CapacityPolicy keeps room free in a counter or a list.
 type CapacityPolicy struct {
-	Key         string             `json:"key,omitempty"`
-	BufferSize  intstr.IntOrString `json:"bufferSize,omitzero"`
-	MinCapacity int64              `json:"minCapacity,omitempty"`
-	MaxCapacity int64              `json:"maxCapacity,omitempty"`
+	Key         string             `json:"key,omitempty" schema:"required"`
+	BufferSize  intstr.IntOrString `json:"bufferSize,omitzero" schema:"required"`
+	MinCapacity int64              `json:"minCapacity,omitempty" schema:"min=0"`
+	MaxCapacity int64              `json:"maxCapacity,omitempty" schema:"required,min=1"`
 }
 
 // Endpoint is a URL or an in-cluster Service.
@@ -74,20 +74,20 @@ type Endpoint struct {
 type WasmPolicy struct {
 	Function string            `json:"function,omitempty"`
 	Config   map[string]string `json:"config,omitempty"`
-	From     WasmFrom          `json:"from"`
-	Hash     string            `json:"hash,omitempty"`
+	From     WasmFrom          `json:"from" schema:"required"`
+	Hash     string            `json:"hash,omitempty" schema:"format=sha256"`
 }
 
 // WasmFrom says where the module is served.
 type WasmFrom struct {
-	URL *Endpoint `json:"url,omitempty"`
+	URL *Endpoint `json:"url,omitempty" schema:"required"`
 }
 
 // SchedulePolicy applies a policy during recurring periods.
 type SchedulePolicy struct {
 	Between      Between      `json:"between"`
 	ActivePeriod ActivePeriod `json:"activePeriod,omitzero"`
-	Policy       Policy       `json:"policy"`
+	Policy       Policy       `json:"policy" schema:"required"`
 }
 
 // Between bounds a schedule. Agones needs both ends.
@@ -111,13 +111,13 @@ type ChainEntry struct {
 
 // Sync is how often the autoscaler runs.
 type Sync struct {
-	Type          string        `json:"type,omitempty"`
+	Type          string        `json:"type,omitempty" schema:"enum=FixedInterval"`
 	FixedInterval FixedInterval `json:"fixedInterval,omitzero"`
 }
 
 // FixedInterval is a period in seconds.
 type FixedInterval struct {
-	Seconds int32 `json:"seconds,omitempty"`
+	Seconds int32 `json:"seconds,omitempty" schema:"min=0"`
 }
 
 // FleetAutoscalerStatus is the last decision.

@@ -36,12 +36,12 @@ type Fleet struct {
 
 // FleetSpec is the wanted state of a Fleet. Any change to Template replaces its servers.
 type FleetSpec struct {
-	Replicas           *int32                    `json:"replicas,omitempty"`
-	Scheduling         string                    `json:"scheduling,omitempty"`
+	Replicas           *int32                    `json:"replicas,omitempty" schema:"min=0"`
+	Scheduling         string                    `json:"scheduling,omitempty" schema:"enum=Packed|Distributed"`
 	Strategy           appsv1.DeploymentStrategy `json:"strategy,omitzero"`
 	AllocationOverflow *AllocationOverflow       `json:"allocationOverflow,omitempty"`
 	Priorities         []Priority                `json:"priorities,omitempty"`
-	Template           GameServerTemplateSpec    `json:"template"`
+	Template           GameServerTemplateSpec    `json:"template" schema:"required"`
 }
 
 // AllocationOverflow marks Allocated servers that a set no longer wants.
@@ -52,9 +52,9 @@ type AllocationOverflow struct {
 
 // Priority orders servers for scale-down by a counter or list.
 type Priority struct {
-	Type  string `json:"type,omitempty"`
+	Type  string `json:"type,omitempty" schema:"enum=Counter|List"`
 	Key   string `json:"key,omitempty"`
-	Order string `json:"order,omitempty"`
+	Order string `json:"order,omitempty" schema:"enum=Ascending|Descending"`
 }
 
 // FleetStatus adds up the servers of every build.
@@ -98,11 +98,11 @@ type GameServerSet struct {
 
 // GameServerSetSpec is the part of a FleetSpec that a set takes when it is created.
 type GameServerSetSpec struct {
-	Replicas           int32                  `json:"replicas"`
-	Scheduling         string                 `json:"scheduling,omitempty"`
+	Replicas           int32                  `json:"replicas" schema:"required,min=0"`
+	Scheduling         string                 `json:"scheduling,omitempty" schema:"enum=Packed|Distributed"`
 	AllocationOverflow *AllocationOverflow    `json:"allocationOverflow,omitempty"`
 	Priorities         []Priority             `json:"priorities,omitempty"`
-	Template           GameServerTemplateSpec `json:"template"`
+	Template           GameServerTemplateSpec `json:"template" schema:"required"`
 }
 
 // GameServerSetStatus counts the servers of one build.

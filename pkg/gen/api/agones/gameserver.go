@@ -17,40 +17,40 @@ const (
 type GameServer struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
-	Spec              GameServerSpec   `json:"spec"`
+	Spec              GameServerSpec   `json:"spec" schema:"required"`
 	Status            GameServerStatus `json:"status,omitzero"`
 }
 
 // GameServerTemplateSpec is what a Fleet makes GameServers from.
 type GameServerTemplateSpec struct {
 	metav1.ObjectMeta `json:"metadata,omitzero"`
-	Spec              GameServerSpec `json:"spec"`
+	Spec              GameServerSpec `json:"spec" schema:"required"`
 }
 
 // GameServerSpec describes a server.
 type GameServerSpec struct {
-	Container         string                 `json:"container,omitempty"`
+	Container         string                 `json:"container,omitempty" schema:"max=63,format=label"`
 	Ports             []GameServerPort       `json:"ports,omitempty"`
 	Health            Health                 `json:"health,omitzero"`
-	Scheduling        string                 `json:"scheduling,omitempty"`
+	Scheduling        string                 `json:"scheduling,omitempty" schema:"enum=Packed|Distributed"`
 	SdkServer         SdkServer              `json:"sdkServer,omitzero"`
 	Players           *PlayersSpec           `json:"players,omitempty"`
-	Counters          map[string]Counter     `json:"counters,omitempty"`
-	Lists             map[string]List        `json:"lists,omitempty"`
+	Counters          map[string]Counter     `json:"counters,omitempty" schema:"max=1000"`
+	Lists             map[string]List        `json:"lists,omitempty" schema:"max=1000"`
 	Eviction          *Eviction              `json:"eviction,omitempty"`
-	ImmutableReplicas *int32                 `json:"immutableReplicas,omitempty"`
-	Template          corev1.PodTemplateSpec `json:"template"`
+	ImmutableReplicas *int32                 `json:"immutableReplicas,omitempty" schema:"min=1,max=1"`
+	Template          corev1.PodTemplateSpec `json:"template" schema:"required"`
 }
 
 // GameServerPort is a port that Agones advertises to players.
 type GameServerPort struct {
 	Name          string `json:"name,omitempty"`
-	PortPolicy    string `json:"portPolicy,omitempty"`
+	PortPolicy    string `json:"portPolicy,omitempty" schema:"enum=Dynamic|Static|Passthrough|None"`
 	Range         string `json:"range,omitempty"`
 	Container     string `json:"container,omitempty"`
-	ContainerPort int32  `json:"containerPort,omitempty"`
-	HostPort      int32  `json:"hostPort,omitempty"`
-	Protocol      string `json:"protocol,omitempty"`
+	ContainerPort int32  `json:"containerPort,omitempty" schema:"min=1,max=65535"`
+	HostPort      int32  `json:"hostPort,omitempty" schema:"min=1,max=65535"`
+	Protocol      string `json:"protocol,omitempty" schema:"enum=UDP|TCP|TCPUDP"`
 }
 
 // OnHost reports whether the port takes a port of the node.
@@ -59,21 +59,21 @@ func (p GameServerPort) OnHost() bool { return p.PortPolicy != None }
 // Health configures the SDK's health pings.
 type Health struct {
 	Disabled            bool  `json:"disabled,omitempty"`
-	InitialDelaySeconds int32 `json:"initialDelaySeconds,omitempty"`
-	PeriodSeconds       int32 `json:"periodSeconds,omitempty"`
-	FailureThreshold    int32 `json:"failureThreshold,omitempty"`
+	InitialDelaySeconds int32 `json:"initialDelaySeconds,omitempty" schema:"min=0"`
+	PeriodSeconds       int32 `json:"periodSeconds,omitempty" schema:"min=0"`
+	FailureThreshold    int32 `json:"failureThreshold,omitempty" schema:"min=1"`
 }
 
 // SdkServer configures the sidecar that Agones adds.
 type SdkServer struct {
-	LogLevel string `json:"logLevel,omitempty"`
-	GRPCPort int32  `json:"grpcPort,omitempty"`
-	HTTPPort int32  `json:"httpPort,omitempty"`
+	LogLevel string `json:"logLevel,omitempty" schema:"enum=Error|Info|Debug|Trace"`
+	GRPCPort int32  `json:"grpcPort,omitempty" schema:"min=1,max=65535"`
+	HTTPPort int32  `json:"httpPort,omitempty" schema:"min=1,max=65535"`
 }
 
 // PlayersSpec configures alpha player tracking.
 type PlayersSpec struct {
-	InitialCapacity int64 `json:"initialCapacity,omitempty"`
+	InitialCapacity int64 `json:"initialCapacity,omitempty" schema:"min=0"`
 }
 
 // DefaultCapacity is the capacity of a counter or list that names none.
@@ -81,19 +81,19 @@ const DefaultCapacity = 1000
 
 // Counter is a named count on a server.
 type Counter struct {
-	Count    int64  `json:"count,omitempty"`
-	Capacity *int64 `json:"capacity,omitempty"`
+	Count    int64  `json:"count,omitempty" schema:"min=0"`
+	Capacity *int64 `json:"capacity,omitempty" schema:"min=0"`
 }
 
 // List is a named set of values on a server.
 type List struct {
-	Capacity *int64   `json:"capacity,omitempty"`
-	Values   []string `json:"values,omitempty"`
+	Capacity *int64   `json:"capacity,omitempty" schema:"min=0,max=1000"`
+	Values   []string `json:"values,omitempty" schema:"max=1000,unique"`
 }
 
 // Eviction says when a server's pod may be evicted.
 type Eviction struct {
-	Safe string `json:"safe,omitempty"`
+	Safe string `json:"safe,omitempty" schema:"enum=Always|OnUpgrade|Never"`
 }
 
 // GameServerStatus is what Agones reports about a server.

@@ -44,12 +44,7 @@ func SupportedKubernetes(agonesVersion string) (minors []string, known bool) {
 	if !known {
 		return nil, false
 	}
-	oldest := 30
-	for _, moved := range []int{50, 55, 57, 60} {
-		if minor >= moved {
-			oldest++
-		}
-	}
+	oldest := steps(30, minor, 50, 55, 57, 60)
 	for i := range 3 {
 		minors = append(minors, fmt.Sprintf("1.%d", oldest+i))
 	}
@@ -97,4 +92,17 @@ func FeatureGates(agonesVersion string) (gates map[string]Gate, known bool) {
 		}
 	}
 	return gates, true
+}
+
+// PodSchema returns the minor number of the Kubernetes version whose pod fields a release's CRDs have.
+func PodSchema(agonesMinor int) int { return steps(31, agonesMinor, 50, 54, 57, 60) }
+
+// steps adds one to first for each of the releases that minor has reached.
+func steps(first, minor int, releases ...int) int {
+	for _, release := range releases {
+		if minor >= release {
+			first++
+		}
+	}
+	return first
 }

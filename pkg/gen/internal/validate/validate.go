@@ -1,15 +1,20 @@
 // Package validate checks objects as the API server, Agones and Argo CD would, with no cluster.
+//
+// An object's shape is checked first: its type, then the constraints on single
+// fields. Only an object of sound shape meets the table of rules, which can
+// therefore read its Go value, and look at the other objects of its Set.
 package validate
 
 import (
+	"slices"
+	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	securitypolicy "k8s.io/pod-security-admission/policy"
 
 	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
 )
 
 // Options hold for every Set that a Validator checks.
@@ -37,33 +42,51 @@ type Set struct {
 }
 
 // Validator checks Sets, and may do so from several goroutines.
-type Validator struct{ options Options }
-
-// New returns a Validator.
-func New(options Options) *Validator { return &Validator{options: options} }
-
-// Check returns what is wrong with a Set, in no particular order.
-func (v *Validator) Check(Set) diag.Findings { return nil }
-
-// CRDs are the user's own custom resource definitions.
-type CRDs struct{}
-
-// ParseCRDs reads the CustomResourceDefinitions among objects.
-func ParseCRDs([]*manifest.Object) (*CRDs, diag.Findings) { return &CRDs{}, nil }
-
-// ClusterScoped reports whether a kind's objects have no namespace, and whether the kind is defined.
-func (c *CRDs) ClusterScoped(schema.GroupKind) (scoped, known bool) { return false, false }
-
-// PlatformProblem is a fact about a cluster that cannot be right.
-type PlatformProblem struct {
-	// Path is the field of manifest.Platform, by its JSON names.
-	Path            tree.Path
-	Rule            diag.Rule
-	Message, Remedy string
+type Validator struct {
+	options Options
+	rules   []rule
+	plans   plans
+	// These are made when they are first needed.
+	kinds    func() map[typeName]kind
+	security func() securitypolicy.Evaluator
 }
 
-// CheckPlatform finds unsupported versions, unknown gates and bad port ranges.
-func CheckPlatform(manifest.Platform) []PlatformProblem { return nil }
+// New returns a Validator.
+func New(options Options) *Validator {
+	if options.Now.IsZero() {
+		options.Now = time.Now()
+	}
+	return &Validator{
+		options: options, rules: table(), plans: newPlans(),
+		kinds: sync.OnceValue(knownKinds), security: newSecurityEvaluator(),
+	}
+}
 
-// Rules lists every rule, for the reference and for waivers.
-func Rules() []diag.Rule { return nil }
+// Skips reports whether an object is of a kind that is left unchecked.
+func (v *Validator) Skips(o *manifest.Object) bool {
+	return o.Kind != "" && slices.Contains(v.options.Skip, o.Kind)
+}
+
+// Check returns what is wrong with a Set, in no particular order. It changes no object.
+func (v *Validator) Check(set Set) diag.Findings {
+	c := &check{Validator: v, set: set, cluster: newCluster(set.Platform)}
+	objects := make([]object, len(set.Objects))
+	for i, o := range set.Objects {
+		c.self = &objects[i]
+		*c.self = object{Object: o, namespace: c.namespaceOf(o)}
+		if !v.Skips(o) {
+			c.shape()
+		}
+	}
+	c.index = newIndex(objects)
+	for i := range objects {
+		if c.self = &objects[i]; !c.self.sound {
+			continue
+		}
+		for j := range v.rules {
+			c.rule = &v.rules[j].Rule
+			v.rules[j].check(c)
+		}
+	}
+	return c.findings
+}

@@ -1,0 +1,211 @@
+package gen
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/overlay"
+	"fleetgen/pkg/gen/internal/validate"
+	"fleetgen/pkg/gen/manifest"
+)
+
+// DefaultMaxManifestBytes is the size past which one manifest file is refused.
+const DefaultMaxManifestBytes = 32 << 20
+
+// inputOptions say how paths are read as manifests.
+type inputOptions struct {
+	// Dir is what relative paths start from. Positions name files as the paths do.
+	Dir string
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+	// MaxBytes limits each file. Zero means DefaultMaxManifestBytes.
+	MaxBytes int64
+	// Exclude names folders that are passed over, as the paths lead to them.
+	Exclude []string
+}
+
+// input is the objects under some paths.
+type input struct {
+	Sources []inputSource
+	// Findings are about what could not be read as objects.
+	Findings diag.Findings
+}
+
+// inputSource is one file, or one kustomization's folder.
+type inputSource struct {
+	Path       string
+	Kustomized bool
+	Objects    []*manifest.Object
+}
+
+// Objects returns every object, in order.
+func (in *input) Objects() []*manifest.Object {
+	var all []*manifest.Object
+	for _, source := range in.Sources {
+		all = append(all, source.Objects...)
+	}
+	return all
+}
+
+// readInput reads files, folders, kustomizations and stdin. A kustomization is built, and
+// what it uses, be that a file or another kustomization, is not read again on its own.
+// Content that is wrong gives findings; the error is for a path that cannot be read.
+func readInput(options inputOptions, paths ...string) (*input, error) {
+	options.MaxBytes = cmp.Or(options.MaxBytes, DefaultMaxManifestBytes)
+	l := &listing{inputOptions: options, seen: map[string]bool{}}
+	for _, path := range paths {
+		if err := l.add(filepath.Clean(path), true, ""); err != nil {
+			return nil, err
+		}
+	}
+	in, used := l.build()
+	files := slices.DeleteFunc(l.files, func(f listed) bool { return used[l.abs(f.path)] })
+	sources, findings := make([]inputSource, len(files)), make([]diag.Findings, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		group.Go(func() (err error) {
+			sources[i].Path = file.path
+			sources[i].Objects, findings[i], err = l.read(file)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	in.Sources = append(in.Sources, sources...)
+	in.Findings = append(in.Findings, slices.Concat(findings...)...)
+	return in, nil
+}
+
+// listing is the files and kustomizations under some paths.
+type listing struct {
+	inputOptions
+	files          []listed
+	kustomizations []string
+	seen           map[string]bool
+}
+
+type listed struct {
+	path string
+	// named is true for a file that was given by its own path, and false for one found in a folder.
+	named bool
+	// beside is the kustomization in whose folder it was found, if any.
+	beside string
+}
+
+const stdinPath, stdinName = "-", "<stdin>"
+
+func (o inputOptions) abs(path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(o.Dir, path)
+	}
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}
+
+// first reports whether a path has not been listed yet, under this name or another.
+func (l *listing) first(real string) bool {
+	seen := l.seen[real]
+	l.seen[real] = true
+	return !seen
+}
+
+func (l *listing) add(path string, named bool, beside string) error {
+	if path == stdinPath {
+		if l.first(stdinPath) {
+			l.files = append(l.files, listed{path: stdinPath, named: true})
+		}
+		return nil
+	}
+	info, err := os.Stat(l.abs(path))
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case err == nil && info.IsDir():
+		return l.addFolder(path, beside)
+	case !named && !overlay.IsKustomization(filepath.Base(path)) && extension != ".yaml" && extension != ".yml" && extension != ".json":
+	case err != nil:
+		return pathError(path, err)
+	case !l.first(l.abs(path)):
+	case overlay.IsKustomization(filepath.Base(path)):
+		l.kustomizations = append(l.kustomizations, path)
+	case named || info.Mode().IsRegular():
+		l.files = append(l.files, listed{path, named, beside})
+	}
+	return nil
+}
+
+func (l *listing) addFolder(dir, beside string) error {
+	real, err := filepath.EvalSymlinks(l.abs(dir))
+	if err != nil || !l.first(real) || slices.Contains(l.Exclude, dir) {
+		return pathError(dir, err)
+	}
+	entries, err := os.ReadDir(real)
+	if err != nil {
+		return pathError(dir, err)
+	}
+	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return overlay.IsKustomization(entry.Name()) }) {
+		beside = dir
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); !strings.HasPrefix(name, ".") {
+			if err := l.add(filepath.Join(dir, name), false, beside); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// pathError names the path as the user knows it.
+func pathError(path string, err error) error {
+	if cause, ok := errors.AsType[*os.PathError](err); ok {
+		return &os.PathError{Op: "read", Path: path, Err: cause.Err}
+	}
+	return err
+}
+
+func (l *listing) read(file listed) ([]*manifest.Object, diag.Findings, error) {
+	name, from := filepath.ToSlash(file.path), l.Stdin
+	if file.path != stdinPath {
+		opened, err := os.Open(l.abs(file.path))
+		if err != nil {
+			return nil, nil, pathError(file.path, err)
+		}
+		defer opened.Close() //nolint:errcheck // it is only read
+		from = opened
+	} else if name = stdinName; from == nil {
+		return nil, nil, errors.New("standard input cannot be read here")
+	}
+	start := diag.Pos{File: name, Line: 1, Column: 1}
+	if file.beside != "" {
+		return nil, diag.Findings{validate.NotChecked.At(start, "", "no kustomization uses this file").
+			WithRemedy("list it in the kustomization, or validate it by its own path")}, nil
+	}
+	data, err := io.ReadAll(io.LimitReader(from, l.MaxBytes+1))
+	if err != nil {
+		return nil, nil, pathError(file.path, err)
+	}
+	if int64(len(data)) > l.MaxBytes {
+		return nil, diag.Findings{tooLarge(start, l.MaxBytes)}, nil
+	}
+	objects, findings := parseManifests(name, data)
+	if !file.named && len(findings) == 0 && len(objects) > 0 && !slices.ContainsFunc(objects, resemblesManifest) {
+		return nil, diag.Findings{validate.NotChecked.At(start, "", "the file holds no Kubernetes objects")}, nil
+	}
+	return objects, findings, nil
+}
+
+func resemblesManifest(o *manifest.Object) bool {
+	return o.Kind != "" || o.Node.Get("metadata") != nil || o.Node.Get("spec") != nil
+}
