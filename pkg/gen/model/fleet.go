@@ -20,6 +20,9 @@ type Metadata struct {
 // Workload is what fleets, services and secrets share.
 type Workload struct {
 	Source *tree.Node `tree:"source"`
+	// Layers are what Source was merged from, earliest first. Each is shaped like the
+	// workload, including those that a pin or a scope's nodeSelector or trial makes.
+	Layers []*tree.Node
 	// Key is what the input calls the workload. Name is what the cluster calls it.
 	Key string
 	Metadata

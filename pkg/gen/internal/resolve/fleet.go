@@ -2,13 +2,13 @@ package resolve
 
 import (
 	"cmp"
+	"slices"
 
 	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
 )
 
-func (w *workloads) fleet(key string, merged *tree.Node) {
-	f := w.decodeFleet(key, merged)
+func (w *workloads) fleet(s stack) {
+	f := w.decodeFleet(s)
 	if f == nil {
 		return
 	}
@@ -18,11 +18,11 @@ func (w *workloads) fleet(key string, merged *tree.Node) {
 	}
 }
 
-func (w *workloads) decodeFleet(key string, merged *tree.Node) *model.Fleet {
-	f := &model.Fleet{Workload: newWorkload(key, merged, w.cluster.SyncWaves.Fleets), State: model.Active}
+func (w *workloads) decodeFleet(s stack) *model.Fleet {
+	f := &model.Fleet{Workload: newWorkload(s, w.cluster.SyncWaves.Fleets), State: model.Active}
 	f.Trial, f.TrialDeadline.Duration = true, model.DefaultTrialDeadline
-	whole := w.decode(merged, f)
-	whole = w.pod(merged, &f.Pod, &f.Container) && whole
+	whole := w.decode(s.merged, f)
+	whole = w.pod(s.merged, &f.Pod, &f.Container) && whole
 	f.ContainerName = cmp.Or(f.ContainerName, f.GameContainer, "server")
 	model.Arrange(f.Ports, f.Order.Ports, model.Port.Keyed)
 	model.Arrange(f.ContainerPorts, f.Order.ContainerPorts, model.ContainerPort.Keyed)
@@ -45,9 +45,10 @@ func (w *workloads) canary(stable *model.Fleet) {
 	source := pick(stable.Source, func(key string) bool {
 		return key != "canary" && key != "autoscaler" && key != "replicas" && key != "verify"
 	})
-	source = merge(source, pick(spec, func(key string) bool { return spec.Has(key) }))
-	source.Alias, source.Pos = spec, spec.Pos
-	f := w.decodeFleet(stable.Key+"-canary", source)
+	s := stack{key: stable.Key + "-canary", layers: slices.Clip(stable.Layers), merged: source}
+	s.push(pick(spec, func(key string) bool { return spec.Has(key) }))
+	s.merged.Alias, s.merged.Pos = spec, spec.Pos
+	f := w.decodeFleet(s)
 	if f == nil {
 		return
 	}

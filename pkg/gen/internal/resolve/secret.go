@@ -4,11 +4,11 @@ import (
 	"cmp"
 
 	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
 )
 
-func (w *workloads) secret(key string, merged *tree.Node) {
-	s := &model.Secret{Workload: newWorkload(key, merged, w.cluster.SyncWaves.Access)}
+func (w *workloads) secret(layers stack) {
+	merged := layers.merged
+	s := &model.Secret{Workload: newWorkload(layers, w.cluster.SyncWaves.Access)}
 	whole := w.decode(merged, s)
 	switch {
 	case s.External != nil:
@@ -32,8 +32,8 @@ func (w *workloads) secret(key string, merged *tree.Node) {
 	}
 }
 
-func (w *workloads) object(key string, merged *tree.Node) {
-	if w.require(merged, "apiVersion", "") && w.require(merged, "kind", "") {
-		w.cluster.Objects = append(w.cluster.Objects, &model.Object{Key: key, Source: merged})
+func (w *workloads) object(s stack) {
+	if w.require(s.merged, "apiVersion", "") && w.require(s.merged, "kind", "") {
+		w.cluster.Objects = append(w.cluster.Objects, &model.Object{Key: s.key, Source: s.merged})
 	}
 }

@@ -8,11 +8,11 @@ import (
 
 	"fleetgen/pkg/gen/api/rollouts"
 	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
 )
 
-func (w *workloads) service(key string, merged *tree.Node) {
-	s := &model.Service{Workload: newWorkload(key, merged, w.cluster.SyncWaves.Services), State: model.Active, Kind: "Deployment"}
+func (w *workloads) service(layers stack) {
+	merged := layers.merged
+	s := &model.Service{Workload: newWorkload(layers, w.cluster.SyncWaves.Services), State: model.Active, Kind: "Deployment"}
 	s.Service.Enabled = true
 	whole := w.decode(merged, s)
 	whole = w.pod(merged, &s.Pod, &s.Container) && whole

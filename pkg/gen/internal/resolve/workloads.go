@@ -30,7 +30,7 @@ func (w *workloads) resolve() {
 }
 
 // each merges the layers of every workload of a collection, and passes on those that are present.
-func (w *workloads) each(collection string, add func(key string, merged *tree.Node)) {
+func (w *workloads) each(collection string, add func(stack)) {
 	scopes := append([]*tree.Node{w.input}, w.scopes...)
 	layers := map[string][]*tree.Node{}
 	for i, scope := range scopes {
@@ -45,39 +45,54 @@ func (w *workloads) each(collection string, add func(key string, merged *tree.No
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(layers)) {
-		merged := w.stack(collection, key, layers[key])
+		s := w.stack(collection, key, layers[key])
+		merged := s.merged
 		onlyEnvironment := layers[key][0] == nil && layers[key][2] == nil && layers[key][3] == nil
 		switch {
 		case merged.Kind == tree.Null, collection != "objects" && merged.Str("state") == string(model.Absent):
-		case !w.defined[collection][key], !w.valid && !merged.Valid():
+		case !w.defined[collection][key], !w.valid && slices.ContainsFunc(s.layers, func(n *tree.Node) bool { return !n.Valid() }):
 			w.cluster.Partial = true
 		case onlyEnvironment && !w.defines(collection, layers[key][1]):
 			// The environment adjusts a workload that only some of its regions have.
 		default:
-			add(key, merged)
+			add(s)
 		}
 	}
 }
 
-// stack merges one workload's layers, of which the first is the shared definition.
-func (w *workloads) stack(collection, key string, layers []*tree.Node) *tree.Node {
-	scopes := append([]*tree.Node{w.input.Get("project")}, w.scopes...)
-	var merged, defined *tree.Node
-	for i, layer := range layers {
-		if collection == "fleets" && (merged == nil || merged.Kind == tree.Map || layer != nil) {
-			merged = merge(merged, wrap(scopes[i].Get("nodeSelector"), "pod", "nodeSelector"))
-			merged = merge(merged, wrap(scopes[i].Get("trial"), "trial"))
-		}
-		w.checkRemovals(merged, layer)
-		merged, defined = merge(merged, layer), cmp.Or(defined, layer)
+// stack is one workload's layers, and what they merge to.
+type stack struct {
+	key    string
+	layers []*tree.Node
+	merged *tree.Node
+}
+
+func (s *stack) push(layer *tree.Node) {
+	if layer != nil {
+		s.layers, s.merged = append(s.layers, layer), merge(s.merged, layer)
 	}
-	if merged.Kind != tree.Map {
-		return merged
+}
+
+// stack merges what each scope says of a workload, starting with the shared definition.
+func (w *workloads) stack(collection, key string, own []*tree.Node) stack {
+	s := stack{key: key}
+	for i, scope := range append([]*tree.Node{w.input.Get("project")}, w.scopes...) {
+		if collection == "fleets" && (s.merged == nil || s.merged.Kind == tree.Map || own[i] != nil) {
+			s.push(wrap(scope.Get("nodeSelector"), "pod", "nodeSelector"))
+			s.push(wrap(scope.Get("trial"), "trial"))
+		}
+		w.checkRemovals(s.merged, own[i])
+		s.push(own[i])
+	}
+	if s.merged.Kind != tree.Map {
+		return s
 	}
 	if pin := w.input.Get("images", w.region.Name, key); pin.Has() && (collection == "fleets" || collection == "services") {
-		merged = merge(merged, wrap(pin, "image"))
+		s.push(wrap(pin, "image"))
 	}
-	return &tree.Node{Kind: tree.Map, Key: key, Parent: defined.Parent, Pos: defined.Pos, Kids: merged.Kids}
+	defined := cmp.Or(own...)
+	s.merged = &tree.Node{Kind: tree.Map, Key: key, Parent: defined.Parent, Pos: defined.Pos, Kids: s.merged.Kids}
+	return s
 }
 
 // checkRemovals reports a null that removes nothing, beside an inherited key of nearly that name.
@@ -132,9 +147,9 @@ func misspelling(n, siblings *tree.Node) string {
 }
 
 // newWorkload is a workload's defaults. A wave annotation of the user's own counts as its wave.
-func newWorkload(key string, merged *tree.Node, wave int) model.Workload {
-	if annotated, err := strconv.Atoi(merged.Str("annotations", argocd.WaveAnnotation)); err == nil {
+func newWorkload(s stack, wave int) model.Workload {
+	if annotated, err := strconv.Atoi(s.merged.Str("annotations", argocd.WaveAnnotation)); err == nil {
 		wave = annotated
 	}
-	return model.Workload{Key: key, Metadata: model.Metadata{Name: key}, SyncWave: wave}
+	return model.Workload{Layers: s.layers, Key: s.key, Metadata: model.Metadata{Name: s.key}, SyncWave: wave}
 }
