@@ -26,27 +26,48 @@ package schema
 
 // #Drain asks the old build's matches to wind down before the Fleet changes. It needs project.hookImage.
 #Drain: {
-	// How long to wait for them.
+	// How long to wait for them. Default: 120s.
 	grace?: #Duration | null
-	// End the matches that are still running after that.
+	// End the matches that are still running after that. Default: false.
 	force?: bool | null
 }
 
 // #Verify is the check that ends a sync when project.hookImage is set.
 #Verify: {
-	enabled?:  bool | null
+	// Default: true.
+	enabled?: bool | null
+	// How long the new build has. Default: 5m.
 	deadline?: #Duration | null
-	minReady?: #Count | null
+	// How many of its servers must be Ready. Default: 1.
+	minReady?: #Positive | null
+	counter?:  #Floor | null
+	list?:     #Floor | null
+}
+
+// #Floor is the least that one of the fleet's counters or lists must show.
+#Floor: {
+	key?: string | null
+	// Free room on the new build's Ready and Allocated servers.
+	minAvailable?: #Capacity | null
+	// What is in use on the servers of every build, such as players.
+	minCount?: #Capacity | null
 }
 
 // #SyncOrder is how syncs are ordered and bounded.
 #SyncOrder: {
-	// Sync regions wave by wave.
+	// Sync regions wave by wave. Argo CD then no longer self-heals them. Default: false.
 	rollingSync?: bool
+	// When Argo CD gives up on a sync. Default: all deadlines and pauses of a sync, and 15m more.
 	syncTimeout?: #Duration
 }
 
 // #InstallAgones has Argo CD install the Agones chart on a cluster.
+// The version, feature gates, port ranges and cloud product are the cluster's.
 #InstallAgones: {
+	// Default: true, wherever installAgones is set.
 	enabled?: bool | null
+	// A mirror of the chart repository. Default: Agones's own.
+	repoURL?: #RepoURL | null
+	// More values for the chart, such as agones: ping: install: false.
+	values?: {...} | null
 }

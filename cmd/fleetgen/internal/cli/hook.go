@@ -43,7 +43,7 @@ func newHookDrain(a *app, target *hook.Target) *cobra.Command {
 		Long: `Tell the old build's matches to wind down, and wait for them.
 
 Does nothing if the Fleet does not exist or already has the template. Otherwise it labels the
-old build's Allocated servers fleetgen.dev/draining=true and waits up to the grace period.
+old build's Allocated servers fleetgen/draining=true and waits up to the grace period.
 Matches that last longer go on, unless --force is given.`,
 		Example: "  fleetgen hook drain --namespace arena-eu-west --fleet ranked --template 772fdf06d5deed3b --grace 2m",
 		Args:    cobra.NoArgs,

@@ -1,0 +1,68 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+var ruleVerify = diag.Rule{
+	ID: "verify-check", Severity: diag.Error,
+	Purpose: "The check that ends a sync has an image to run with, and floors that the fleet can reach.",
+	Remedy:  "lower the floor or remove it; as it is, every sync would fail",
+}
+
+// ReleaseRules lists what the hooks, the settings and the Agones installation report.
+func ReleaseRules() []diag.Rule { return []diag.Rule{ruleVerify, ruleSyncTimeout, ruleInstall} }
+
+func (c *cluster) advise(rule diag.Rule, n *tree.Node, message, remedy string) {
+	c.Findings = append(c.Findings, rule.At(n.Pos, n.Path().String(), message).WithRemedy(remedy))
+}
+
+func (c *cluster) checkVerify(f *model.Fleet) {
+	v := f.Verify
+	if !f.Source.Has("verify") || f.State == model.Draining || v.Enabled != nil && !*v.Enabled {
+		return
+	}
+	if c.Project.Input.Get("project", "hookImage") == nil {
+		c.advise(ruleVerify, f.Source.Get("verify"), "verify needs project.hookImage",
+			"no fleetgen image is published: in a clone of fleetgen run `docker build -t REGISTRY/fleetgen:VERSION .`, push it, and set project.hookImage to it")
+	}
+	if most := mostReady(f); most > 0 && v.MinReady > most {
+		c.report(ruleVerify, f.Source.Get("verify", "minReady"), fmt.Sprintf("minReady is %d, but the fleet keeps no more than %d Ready", v.MinReady, most))
+	}
+	c.checkFloor(v.Counter, "counter", sortedKeys(f.Counters))
+	c.checkFloor(v.List, "list", sortedKeys(f.Lists))
+}
+
+func (c *cluster) checkFloor(floor *model.Floor, kind string, declared []string) {
+	switch {
+	case floor == nil:
+	case !floor.Source.Has("key") || floor.MinAvailable+floor.MinCount == 0:
+		c.advise(ruleVerify, floor.Source, "the floor is incomplete", "give key, and minAvailable or minCount of 1 or more")
+	case !slices.Contains(declared, floor.Key):
+		c.advise(ruleVerify, floor.Source.Get("key"), fmt.Sprintf("the fleet has no %s %q", kind, floor.Key),
+			cmp.Or(diag.Suggest(floor.Key, declared), "declare it under "+kind+"s"))
+	}
+}
+
+// mostReady is how many Ready servers the fleet can count on at best, outside its schedules.
+func mostReady(f *model.Fleet) int32 {
+	switch a := f.Autoscaler; {
+	case a == nil && f.Replicas != nil:
+		return *f.Replicas
+	case a == nil || a.Buffer == nil:
+		return math.MaxInt32
+	case a.Buffer.BufferSize.Type == intstr.String:
+		return a.Buffer.MaxReplicas
+	default:
+		return max(a.Buffer.BufferSize.IntVal, a.Buffer.MinReplicas)
+	}
+}

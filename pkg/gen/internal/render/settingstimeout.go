@@ -1,0 +1,148 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/api/rollouts"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+// syncMargin is for what has no deadline: servers and services coming up, or Agones being installed.
+const syncMargin = 15 * time.Minute
+
+var ruleSyncTimeout = diag.Rule{
+	ID: "sync-timeout", Severity: diag.Error,
+	Purpose: "The sync timeout outlasts a sync's deadlines and pauses. Argo CD does not retry a sync that it has timed out.",
+	Remedy:  "raise it, or remove it and fleetgen works one out",
+}
+
+// waits holds, in seconds, the deadlines and pauses at each step of one sync.
+type waits map[syncStep][]int64
+
+func (w waits) add(step syncStep, seconds int64) { w[step] = append(w[step], seconds) }
+
+// sum adds up every wait. least counts only the longest of those that run side by side.
+func (w waits) sum() (all, least int64) {
+	for _, step := range w {
+		least += slices.Max(step)
+		for _, seconds := range step {
+			all += seconds
+		}
+	}
+	return all, least
+}
+
+func (r Renderer) waitsOf(c *model.Cluster) waits {
+	w := waits{}
+	for _, f := range c.Fleets {
+		if f.HasTrial() {
+			w.add(syncStep{syncPhase, f.SyncWave + model.TrialWaveOffset}, wholeSeconds(f.TrialDeadline.Duration))
+		}
+		if r.Project.Drains(f) {
+			w.add(drainStep(f), wholeSeconds(f.Drain.GracePeriod()+jobSlack))
+		}
+		if r.Project.Verifies(f) {
+			w.add(syncStep{phase: postSync}, wholeSeconds(f.Verify.TimeAllowed()+jobSlack))
+		}
+	}
+	for _, s := range c.Services {
+		if s.Rollout != nil {
+			w.add(syncStep{syncPhase, s.SyncWave}, rolloutWait(s.Rollout))
+		} else {
+			w.add(syncStep{syncPhase, s.SyncWave}, orZero(s.Deployment.ProgressDeadlineSeconds))
+		}
+	}
+	for _, o := range c.Objects {
+		annotations := o.Source.Get("metadata", "annotations")
+		step := syncStep{cmp.Or(annotations.Str(argocd.HookAnnotation), syncPhase), c.SyncWaves.Services}
+		if wave, err := strconv.Atoi(annotations.Str(argocd.WaveAnnotation)); err == nil {
+			step.wave = wave
+		}
+		w.add(step, objectWait(o.Source))
+	}
+	return w
+}
+
+// objectWait reads the deadline of a Job or the like, or the pauses of a Rollout. Validation reports what does not decode.
+func objectWait(object *tree.Node) int64 {
+	if object.Str("kind") == "Rollout" && object.Has("spec") {
+		var spec rollouts.RolloutSpec
+		tree.Decode(object.Get("spec"), &spec)
+		return rolloutWait(&spec)
+	}
+	seconds, _ := strconv.ParseInt(cmp.Or(object.Str("spec", "activeDeadlineSeconds"), object.Str("spec", "progressDeadlineSeconds")), 10, 32)
+	return seconds
+}
+
+// rolloutWait leaves out a pause that waits for a person, which no timeout can allow for.
+func rolloutWait(spec *rollouts.RolloutSpec) int64 {
+	seconds := orZero(spec.ProgressDeadlineSeconds)
+	if blueGreen := spec.Strategy.BlueGreen; blueGreen != nil {
+		seconds += int64(blueGreen.AutoPromotionSeconds)
+	}
+	if canary := spec.Strategy.Canary; canary != nil {
+		for _, step := range canary.Steps {
+			if step.Pause != nil && step.Pause.Duration != nil {
+				seconds += pauseSeconds(step.Pause.Duration.String())
+			}
+			if step.Experiment != nil {
+				seconds += pauseSeconds(step.Experiment.Duration)
+			}
+		}
+	}
+	return seconds
+}
+
+// pauseSeconds reads a duration, in which a bare number counts seconds.
+func pauseSeconds(text string) int64 {
+	if seconds, err := strconv.ParseInt(text, 10, 32); err == nil {
+		return max(seconds, 0)
+	}
+	d, _ := time.ParseDuration(text)
+	return max(wholeSeconds(d), 0)
+}
+
+func orZero(seconds *int32) int64 {
+	if seconds == nil {
+		return 0
+	}
+	return int64(*seconds)
+}
+
+// syncTimeoutSeconds is one value for all of Argo CD, so it suits the slowest cluster.
+// Argo CD reads anything past 32 bits as no timeout.
+func (r Renderer) syncTimeoutSeconds() int64 {
+	if chosen := r.Project.ArgoCD.SyncTimeout; chosen != nil {
+		return min(wholeSeconds(chosen.Duration), math.MaxInt32)
+	}
+	var longest int64
+	for _, region := range r.Project.Regions {
+		for _, c := range region.Clusters {
+			all, _ := r.waitsOf(c).sum()
+			if c.InstallAgones.On() {
+				all += wholeSeconds(syncMargin) // the timeout spans the retries that wait for the CRDs
+			}
+			longest = max(longest, all)
+		}
+	}
+	return min(longest+wholeSeconds(syncMargin), math.MaxInt32)
+}
+
+func (c *cluster) checkSyncTimeout() {
+	chosen := c.Project.ArgoCD.SyncTimeout
+	if chosen == nil {
+		return
+	}
+	if _, least := c.waitsOf(c.Cluster).sum(); wholeSeconds(chosen.Duration) <= least {
+		c.report(ruleSyncTimeout, c.Project.Input.Get("project", "argocd", "syncTimeout"),
+			fmt.Sprintf("a sync's deadlines and pauses alone take up to %s", time.Duration(least)*time.Second))
+	}
+}
