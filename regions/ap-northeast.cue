@@ -1,0 +1,17 @@
+package regions
+
+regions: "ap-northeast": {
+	clusters: main: {
+		server:       "https://ap-northeast.k8s.example.com"
+		cloudProduct: "gke-autopilot"
+		// Agones was installed here with this namespace in its values.
+		chartOwnsSdkAccount: true
+	}
+	environment: "production"
+	wave:        1
+	timeZone:    "Asia/Tokyo"
+
+	// Adopted with a count in git, so Argo CD is told to leave the live one alone.
+	fleets: ranked: replicas: 12
+	fleets: ranked: canary: {image: "\(_registry)/server:3.9.0", replicas: 2}
+}
