@@ -58,9 +58,10 @@ func (p *Project) build(keepObjects bool) (*Output, error) {
 		out.Argo = append(out.Argo, r.Argo...)
 	}
 	if !out.Findings.HasErrors() {
-		files, objects := b.renderer.Shared(apps)
-		out.Files, out.Argo = append(out.Files, files...), append(out.Argo, objects...)
-		out.Findings = append(out.Findings, b.validator.Check(validate.Set{Objects: objects, Generated: true})...)
+		// The regions' set needs no check of its own: each Application that it expands to has had one.
+		files, set, install := b.renderer.Shared(apps)
+		out.Files, out.Argo = append(out.Files, files...), slices.Concat(out.Argo, []*manifest.Object{set}, install)
+		out.Findings = append(out.Findings, b.validator.Check(validate.Set{Objects: install, Generated: true})...)
 	}
 	out.Findings = rules.Waive(m, out.Findings, Rules(), true).Fold()
 	return out, nil

@@ -1,12 +1,31 @@
 package gen
 
 import (
+	"errors"
+	"io/fs"
+
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/validate"
 	"fleetgen/pkg/gen/model"
 )
 
+var ruleCRDFolder = diag.Rule{
+	ID: "crd-folder", Severity: diag.Error,
+	Purpose: "project.crds names a folder that exists.",
+	Remedy:  "give the path from the project's root, the folder that holds regions/",
+}
+
 // crds reads the project's own CRDs, if it has any.
 func (p *Project) crds(m *model.Project) (*validate.CRDs, diag.Findings, error) {
-	return nil, nil, nil
+	if m.CRDs == "" {
+		return nil, nil, nil
+	}
+	in, err := readInput(inputOptions{Dir: p.Root, MaxBytes: p.Limits.InputMiB << 20}, m.CRDs)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, diag.Findings{ruleCRDFolder.At(m.Input.Get("project", "crds").Pos, "project.crds", err.Error())}, nil
+	} else if err != nil {
+		return nil, nil, err
+	}
+	crds, findings := validate.ParseCRDs(in.Objects())
+	return crds, append(in.Findings, findings...), nil
 }

@@ -22,7 +22,7 @@ type RuleGroup struct {
 func RuleGroups() []RuleGroup {
 	return []RuleGroup{
 		{"Input", slices.Concat([]diag.Rule{ruleLimit}, load.Rules(), resolve.Rules())},
-		{"Project", slices.Concat(rules.Rules(), render.Rules(), []diag.Rule{ruleGitPath, ruleSchemaCopy})},
+		{"Project", slices.Concat(rules.Rules(), render.Rules(), []diag.Rule{ruleCRDFolder, ruleGitPath, ruleSchemaCopy})},
 		{"Objects", validate.Rules()},
 		{"Changes to out/", slices.Concat([]diag.Rule{ruleDropsFleet, ruleDropsReplicas}, outdir.Rules())},
 	}

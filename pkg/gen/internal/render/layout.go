@@ -112,16 +112,17 @@ func ProjectFile(region *model.Region, appProject *manifest.Object) manifest.Fil
 
 func projectFileName(region *model.Region) string { return "project-" + region.Name + ".yaml" }
 
-// Shared writes what belongs to no region, and returns the objects of out/argocd among it.
-func (r Renderer) Shared(apps []*App) ([]manifest.File, []*manifest.Object) {
+// Shared writes what belongs to no region, and returns the objects of out/argocd among it:
+// the regions' ApplicationSet, and what installs Agones.
+func (r Renderer) Shared(apps []*App) (files []manifest.File, set *manifest.Object, install []*manifest.Object) {
 	p := r.Project
-	set, install := r.applicationSet(apps), r.installObjects()
+	set, install = r.applicationSet(apps), r.installObjects()
 	var argo kustomization
 	for _, region := range p.Regions {
 		argo.Resources = append(argo.Resources, projectFileName(region))
 	}
 	argo.Resources = append(argo.Resources, "applicationset.yaml")
-	files := []manifest.File{
+	files = []manifest.File{
 		manifest.NewFile("base/sdk-access.yaml", sdkAccess("", p.SyncWaves.Access)...),
 		kustomization{Resources: []string{"sdk-access.yaml"}}.file("base"),
 		manifest.NewFile("argocd/applicationset.yaml", set),
@@ -130,5 +131,5 @@ func (r Renderer) Shared(apps []*App) ([]manifest.File, []*manifest.Object) {
 		argo.Resources = append(argo.Resources, "agones.yaml")
 		files = append(files, manifest.NewFile("argocd/agones.yaml", install...))
 	}
-	return slices.Concat(files, []manifest.File{argo.file("argocd")}, r.settingsFiles()), append(install, set)
+	return slices.Concat(files, []manifest.File{argo.file("argocd")}, r.settingsFiles()), set, install
 }
