@@ -26,7 +26,7 @@ func offline(t *testing.T, backend gate.Backend) Options {
 	server := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(server.Close)
 	return Options{
-		Backend: backend, Assets: os.Getenv("KUBEBUILDER_ASSETS"), CRDDir: os.Getenv("CRD_DIR"),
+		Backend: backend, Assets: os.Getenv("KUBEBUILDER_ASSETS"), CRDDirs: []string{os.Getenv("CRD_DIR")},
 		Downloads: apiserver.Downloads{BaseURL: server.URL, CacheDir: t.TempDir()},
 	}
 }
@@ -199,7 +199,7 @@ func TestPinnedDownloadsFillTheGaps(t *testing.T) {
 		t.Skip("CRD_DIR has no argocd-appproject.yaml to serve")
 	}
 	options := offline(t, gate.APIServer)
-	options.CRDDir, options.Downloads.BaseURL = "", mirror.URL
+	options.CRDDirs, options.Downloads.BaseURL = nil, mirror.URL
 	argo := parse("{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: eu, namespace: gitops}, spec: {sourceRepos: [x]}}")
 	report := Run(t.Context(), Plan{ArgoCD: argo}, options)
 	requirePass(t, report)

@@ -20,6 +20,7 @@ import (
 // in local if it is there, or else among the pinned downloads.
 func (r *run) crdsFor(ctx context.Context, local apiserver.CRDs, targets []Target) (apiserver.CRDs, error) {
 	crds, pins := apiserver.CRDs{}, apiserver.Pins(targets[0].Platform.Versions.Agones)
+	_, knownAgones := agones.SupportedKubernetes(targets[0].Platform.Versions.Agones)
 	available := apiserver.CRDs{}
 	maps.Copy(available, local)
 	for _, kind := range customKinds(targets) {
@@ -36,7 +37,7 @@ func (r *run) crdsFor(ctx context.Context, local apiserver.CRDs, targets []Targe
 			}
 			maps.Copy(fetched, available)
 			available = fetched
-		case ofAgones: // Agones has no such kind, which the cluster will say
+		case ofAgones && knownAgones: // Agones has no such kind, which the cluster will say
 			continue
 		default:
 			return nil, missingCRD("there is no CRD for kind %s in group %s", kind.Kind, kind.Group)
@@ -51,10 +52,15 @@ func missingCRD(format string, args ...any) error {
 }
 
 func (r *run) localCRDs() (apiserver.CRDs, error) {
-	if r.CRDDir == "" {
-		return nil, nil
+	local := apiserver.CRDs{}
+	for _, dir := range r.CRDDirs {
+		crds, err := apiserver.ReadCRDs(dir)
+		if err != nil {
+			return nil, missingCRD("%v", err)
+		}
+		maps.Copy(local, crds)
 	}
-	return apiserver.ReadCRDs(r.CRDDir)
+	return local, nil
 }
 
 // customKinds lists the kinds that neither Kubernetes nor the target itself defines.

@@ -61,7 +61,10 @@ func (r *run) explain(ctx context.Context, err error) *gate.Failure {
 	}
 	switch {
 	case isRefusal:
-		r.report.Findings = append(r.report.Findings, diag.Findings(findings).InRegion(r.target.Region)...)
+		if r.target.Region != argoScope {
+			diag.Findings(findings).InRegion(r.target.Region)
+		}
+		r.report.Findings = append(r.report.Findings, findings...)
 		failure.Diagnosis = plain(findings[0].Rule, gate.Manifests, findings[0].Remedy)
 	case ctx.Err() != nil:
 		failure.Error = "interrupted"

@@ -36,7 +36,7 @@ func (c *cluster) verify(ctx context.Context, options Options, doomed string, ta
 	if doomed != "" {
 		r.Observer = atStart{doomed, func() { r.Timeout = shortWait }}
 	}
-	r.onKind(ctx, plan(targets...).withDefaults())
+	r.onKind(ctx, r.prepare(plan(targets...)))
 	return r.finish()
 }
 
@@ -181,7 +181,7 @@ func (c *cluster) testDiagnoses(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			options := offline(t, gate.Kind)
-			options.CRDDir = ""
+			options.CRDDirs = nil
 			tools := newFakeTools(t, c.url)
 			switch d.before {
 			case "disk":

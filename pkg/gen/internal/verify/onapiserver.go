@@ -18,7 +18,7 @@ const apiServerScope = string(gate.APIServer)
 
 // onAPIServer starts one server for each Agones version, as the CRDs differ.
 func (r *run) onAPIServer(ctx context.Context, plan Plan) {
-	groups := groupBy(plan.withArgoCD(), func(p manifest.Platform) string { return minorOf(p.Versions.Agones) })
+	groups := groupBy(plan.all(), func(p manifest.Platform) string { return minorOf(p.Versions.Agones) })
 	crds := make([]apiserver.CRDs, len(groups))
 	var programs apiserver.Programs
 	if !r.step(ctx, apiServerScope, "preflight", func() (err error) {
@@ -28,7 +28,7 @@ func (r *run) onAPIServer(ctx context.Context, plan Plan) {
 		if programs, err = apiserver.FindPrograms(r.Assets); err != nil && r.Backend == "" {
 			err = fmt.Errorf("no Docker engine answers for the kind backend, and %w", err)
 		}
-		return errors.Join(err, checkVersions(plan.Targets))
+		return errors.Join(err, checkVersions(slices.DeleteFunc(slices.Clone(plan.Targets), func(t Target) bool { return t.VersionsWaived })))
 	}) || !r.step(ctx, apiServerScope, "find the CRDs", func() error { return r.findCRDs(ctx, groups, crds) }) {
 		return
 	}
@@ -37,8 +37,8 @@ func (r *run) onAPIServer(ctx context.Context, plan Plan) {
 	r.notProved("that images pull, pods are scheduled, secrets resolve or servers become Ready")
 	r.notProved("that a server can be allocated, and survives a roll; --backend kind tests that")
 	r.notProved("that Argo CD syncs the objects and runs their hooks")
-	if r.CRDDir != "" {
-		r.notProved("that the CRDs in %s are those of the clusters' versions", r.CRDDir)
+	for _, dir := range r.CRDDirs {
+		r.notProved("that the CRDs in %s are those of the clusters' versions", dir)
 	}
 	for i, targets := range groups {
 		if r.withAPIServer(ctx, programs, crds[i], targets); r.report.Kept != nil || ctx.Err() != nil {

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/api/argocd"
@@ -70,7 +71,7 @@ func (f *fitter) object(o *manifest.Object) []*manifest.Object {
 	case "Fleet.agones.dev":
 		return edit(o, f.fleet)
 	case "GameServer.agones.dev":
-		return edit(o, func(s *agones.GameServer) { f.server(&s.Spec, workloadOf(o)) })
+		return edit(o, func(s *agones.GameServer) { f.server(&s.Spec, f.workloadOf(o)) })
 	case "FleetAutoscaler.autoscaling.agones.dev":
 		return edit(o, f.autoscaler)
 	case "Deployment.apps":
@@ -112,11 +113,22 @@ func edit[T any](o *manifest.Object, change func(*T)) []*manifest.Object {
 }
 
 // workloadOf gives a trial server the name of its fleet, so that one override reaches both.
-func workloadOf(server *manifest.Object) string {
+func (f *fitter) workloadOf(server *manifest.Object) string {
 	if server.Annotation(argocd.HookAnnotation) == "" {
 		return server.Name
 	}
-	return strings.TrimSuffix(server.Name, "-trial")
+	name := strings.TrimSuffix(server.Name, "-trial")
+	if len(server.Name) < validation.LabelValueMaxLength-1 {
+		return name
+	}
+	// A name that would not fit in a label was cut short, and given a hash.
+	stem := name[:max(0, strings.LastIndex(name, "-"))]
+	for _, o := range f.objects {
+		if o.Kind == "Fleet" && len(o.Name+"-trial") > validation.LabelValueMaxLength && strings.HasPrefix(o.Name, stem) {
+			return o.Name
+		}
+	}
+	return name
 }
 
 // Size returns how many Ready servers a fitted Fleet should reach, given the objects beside it.

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -17,6 +18,7 @@ import (
 const (
 	standInGame  = "us-docker.pkg.dev/agones-images/examples/simple-game-server:0.43"
 	standInOther = "registry.k8s.io/pause:3.10"
+	standInUser  = 65532
 )
 
 // Tweaks are the user's overrides, parsed. They remember which have matched something.
@@ -108,7 +110,7 @@ func (t *Tweaks) apply(c container) (changes []string) {
 		}
 	}
 	if image == "" && t.standIns && !slices.Contains(t.loaded, c.Image) {
-		image, changes = standIn(c), append(changes, "command, args, probes and lifecycle of "+c.Name+" removed")
+		image, changes = standIn(c), append(changes, c.Name+" is a stand-in, with no command, args or probes")
 	}
 	if image != "" {
 		c.Image, changes = image, append(changes, "image of "+c.Name+" is "+image)
@@ -139,10 +141,14 @@ func (t *Tweaks) apply(c container) (changes []string) {
 func standIn(c container) (image string) {
 	c.Command, c.Args, c.Lifecycle, c.WorkingDir = nil, nil, nil, ""
 	c.LivenessProbe, c.ReadinessProbe, c.StartupProbe = nil, nil, nil
-	if c.game {
-		return standInGame
+	c.ImagePullPolicy = corev1.PullIfNotPresent
+	if !c.game {
+		return standInOther
 	}
-	return standInOther
+	// The image gives its user by name, which a kubelet refuses under runAsNonRoot.
+	c.SecurityContext = cmp.Or(c.SecurityContext, &corev1.SecurityContext{})
+	c.SecurityContext.RunAsUser = new(int64(standInUser))
+	return standInGame
 }
 
 // setEnv keeps a variable's place, as later ones may refer to it.
