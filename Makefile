@@ -1,0 +1,41 @@
+FLEETGEN := go run ./cmd/fleetgen
+TOOLS := tools/with-tools
+
+.PHONY: build test test-apply verify-kind generate check docs lint bench snapshot
+
+build: ## Build bin/fleetgen.
+	go build -o bin/fleetgen ./cmd/fleetgen
+
+test: ## Run the tests that need only Go.
+	go test ./...
+
+test-apply: ## Run the tests that need a real API server or stock tools, and apply out/.
+	$(TOOLS) go test -tags integration -timeout 30m ./...
+	$(TOOLS) $(FLEETGEN) verify --backend apiserver $(if $(CRD_DIR),--crds "$(CRD_DIR)")
+
+verify-kind: ## Run out/ on a kind cluster. Needs Docker, kind and helm.
+	$(FLEETGEN) verify --backend kind $(VERIFY_FLAGS)
+
+generate: ## Regenerate out/ from regions/.
+	$(FLEETGEN) generate
+
+check: ## Fail if out/ has drifted.
+	$(FLEETGEN) check
+
+docs: ## Regenerate the command, schema and rule references.
+	go test ./cmd/fleetgen/internal/cli -run TestReferences -update
+
+lint: ## Lint the Go, the CUE and the workflows.
+	go vet -tags integration ./...
+	$(TOOLS) golangci-lint run ./...
+	$(TOOLS) cue vet ./schema ./regions
+	$(TOOLS) cue fmt --check ./schema ./regions
+	$(TOOLS) actionlint
+
+bench: build ## Measure fleetgen beside its peers. Needs CRD_DIR, and python3 with PyYAML.
+	GOBIN="$(CURDIR)/.tools/bin" go install github.com/google/go-jsonnet/cmd/jsonnet@v0.22.0
+	GOBIN="$(CURDIR)/.tools/bin" go install github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0
+	PATH="$(CURDIR)/bin:$$PATH" $(TOOLS) go run ./tools/bench -crds "$(or $(CRD_DIR),../shared/upstream/crds)"
+
+snapshot: ## Build release archives into dist/. Needs GoReleaser 2.
+	goreleaser release --snapshot --clean
