@@ -1,0 +1,98 @@
+package gen_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"sigs.k8s.io/yaml"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/manifest"
+)
+
+const withHookImage = `project: hookImage: "registry.example.com/tools/fleetgen:1.0.0"` + "\n"
+
+// releaseOf builds the example project with one more file, which must cause no error.
+func releaseOf(t *testing.T, input string) *gen.Output {
+	t.Helper()
+	project, err := gen.Open("../../testdata/example")
+	if err != nil {
+		t.Fatal(err)
+	}
+	out, err := project.With(manifest.File{Path: "regions/more.cue", Data: []byte("package regions\n" + input)}).Build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if out.Findings.HasErrors() {
+		t.Fatalf("%+v", out.Findings)
+	}
+	return out
+}
+
+// hookJobs describes the Jobs of eu-west by name.
+func hookJobs(t *testing.T, input string) map[string]string {
+	t.Helper()
+	jobs := map[string]string{}
+	for _, o := range releaseOf(t, input).Targets[0].Objects {
+		if job, ok := o.Typed.(*batchv1.Job); ok {
+			pod := job.Spec.Template.Spec
+			flags := slices.DeleteFunc(pod.Containers[0].Args[4:], func(flag string) bool { return strings.HasPrefix(flag, "--template=") })
+			jobs[o.Name] = fmt.Sprintf("%s %s within %ds as %s %v",
+				o.Annotation(argocd.HookAnnotation), o.Annotation(argocd.WaveAnnotation), *job.Spec.ActiveDeadlineSeconds, pod.ServiceAccountName, flags)
+		}
+	}
+	return jobs
+}
+
+func TestHookJobs(t *testing.T) {
+	if jobs := hookJobs(t, ""); len(jobs) > 0 {
+		t.Errorf("without an image: %v", jobs)
+	}
+	for _, c := range []struct{ input, job, want string }{
+		{"", "ranked-drain", ""},
+		{"", "ranked-verify", "PostSync 0 within 540s as fleetgen-verify [--deadline=300s]"},
+		{"verify: enabled: false", "ranked-verify", ""},
+		{`verify: {deadline: "1m", minReady: 2, list: {key: "$(A)", minCount: 3}}, lists: "$(A)": {}`, "ranked-verify",
+			"PostSync 0 within 300s as fleetgen-verify [--deadline=60s --min-ready=2 --list=$$(A) --list-min-count=3]"},
+		{`verify: minReady: 2, canary: image: "game:2"`, "ranked-canary-verify", "PostSync 0 within 540s as fleetgen-verify [--deadline=300s]"},
+		{"drain: {}", "ranked-drain", "Sync -1 within 360s as fleetgen-drain [--grace=120s]"},
+		{`drain: {grace: "1h", force: true}`, "ranked-drain", "Sync -1 within 3840s as fleetgen-drain-force [--grace=3600s --force]"},
+		{"drain: {}, trial: false", "ranked-drain", "PreSync -1 within 360s as fleetgen-drain [--grace=120s]"},
+		{`drain: {}, ports: game: {portPolicy: "Static", hostPort: 9999}`, "ranked-drain", "PreSync -1 within 360s as fleetgen-drain [--grace=120s]"},
+		{`drain: force: true, state: "draining"`, "ranked-drain", ""},
+	} {
+		if got := hookJobs(t, withHookImage+`regions: "eu-west": fleets: ranked: {`+c.input+"}")[c.job]; got != c.want {
+			t.Errorf("%s: %s is %q, want %q", c.input, c.job, got, c.want)
+		}
+	}
+}
+
+// A drain that got the digest wrong would mark servers on every sync.
+func TestHooksKnowTheTemplateAsWrittenAndLeaveItAlone(t *testing.T) {
+	plain := releaseOf(t, "")
+	for i, target := range releaseOf(t, withHookImage+"fleets: [string]: drain: {}").Targets {
+		for _, o := range target.Objects {
+			if o.Kind != "Fleet" {
+				continue
+			}
+			var fleet agones.Fleet
+			if err := yaml.UnmarshalStrict(o.Node.YAML(), &fleet); err != nil {
+				t.Fatal(err)
+			}
+			named := func(objects []*manifest.Object, name string) string {
+				return string(objects[slices.IndexFunc(objects, func(o *manifest.Object) bool { return o.String() == name })].Node.YAML())
+			}
+			if job := named(target.Objects, "Job/"+o.Name+"-drain"); !strings.Contains(job, "--template="+fleet.Spec.Template.Digest()) {
+				t.Errorf("%s %s: another digest in\n%s", target.Application, o, job)
+			}
+			if named(plain.Targets[i].Objects, o.String()) != string(o.Node.YAML()) {
+				t.Errorf("%s: hooks changed %s", target.Application, o)
+			}
+		}
+	}
+}
