@@ -6,20 +6,16 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/overlay"
+	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/validate"
 	"fleetgen/pkg/gen/manifest"
 )
-
-// DefaultMaxManifestBytes is the size past which one manifest file is refused.
-const DefaultMaxManifestBytes = 32 << 20
 
 // inputOptions say how paths are read as manifests.
 type inputOptions struct {
@@ -27,10 +23,8 @@ type inputOptions struct {
 	Dir string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
-	// MaxBytes limits each file. Zero means DefaultMaxManifestBytes.
+	// MaxBytes limits each file. Zero means the default limit.
 	MaxBytes int64
-	// Exclude names folders that are passed over, as the paths lead to them.
-	Exclude []string
 }
 
 // input is the objects under some paths.
@@ -60,7 +54,7 @@ func (in *input) Objects() []*manifest.Object {
 // what it uses, be that a file or another kustomization, is not read again on its own.
 // Content that is wrong gives findings; the error is for a path that cannot be read.
 func readInput(options inputOptions, paths ...string) (*input, error) {
-	options.MaxBytes = cmp.Or(options.MaxBytes, DefaultMaxManifestBytes)
+	options.MaxBytes = cmp.Or(options.MaxBytes, DefaultLimits().InputMiB<<20)
 	l := &listing{inputOptions: options, seen: map[string]bool{}}
 	for _, path := range paths {
 		if err := l.add(filepath.Clean(path), true, ""); err != nil {
@@ -70,16 +64,12 @@ func readInput(options inputOptions, paths ...string) (*input, error) {
 	in, used := l.build()
 	files := slices.DeleteFunc(l.files, func(f listed) bool { return used[l.abs(f.path)] })
 	sources, findings := make([]inputSource, len(files)), make([]diag.Findings, len(files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, file := range files {
-		group.Go(func() (err error) {
-			sources[i].Path = file.path
-			sources[i].Objects, findings[i], err = l.read(file)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	errs := make([]error, len(files))
+	parallel.Each(len(files), func(i int) {
+		sources[i].Path = files[i].path
+		sources[i].Objects, findings[i], errs[i] = l.read(files[i])
+	})
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
 	in.Sources = append(in.Sources, sources...)
@@ -147,7 +137,7 @@ func (l *listing) add(path string, named bool, beside string) error {
 
 func (l *listing) addFolder(dir, beside string) error {
 	real, err := filepath.EvalSymlinks(l.abs(dir))
-	if err != nil || !l.first(real) || slices.Contains(l.Exclude, dir) {
+	if err != nil || !l.first(real) {
 		return pathError(dir, err)
 	}
 	entries, err := os.ReadDir(real)
@@ -158,7 +148,8 @@ func (l *listing) addFolder(dir, beside string) error {
 		beside = dir
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); !strings.HasPrefix(name, ".") {
+		// The settings of a generated folder are patches, not manifests.
+		if name := entry.Name(); !strings.HasPrefix(name, ".") && (name != "argocd-settings" || !outdir.IsGenerated(real)) {
 			if err := l.add(filepath.Join(dir, name), false, beside); err != nil {
 				return err
 			}
@@ -197,7 +188,7 @@ func (l *listing) read(file listed) ([]*manifest.Object, diag.Findings, error) {
 		return nil, nil, pathError(file.path, err)
 	}
 	if int64(len(data)) > l.MaxBytes {
-		return nil, diag.Findings{tooLarge(start, l.MaxBytes)}, nil
+		return nil, diag.Findings{tooLarge(name, l.MaxBytes)}, nil
 	}
 	objects, findings := parseManifests(name, data)
 	if !file.named && len(findings) == 0 && len(objects) > 0 && !slices.ContainsFunc(objects, resemblesManifest) {

@@ -79,7 +79,7 @@ func (d *disk) ReadFile(name string) ([]byte, error) {
 	}
 	d.read[filepath.Join(d.root, name)] = true
 	if info.Size() > d.MaxBytes {
-		d.refused = diag.Findings{tooLarge(diag.Pos{File: d.display(name), Line: 1, Column: 1}, d.MaxBytes)}
+		d.refused = diag.Findings{tooLarge(d.display(name), d.MaxBytes)}
 		return nil, fs.ErrInvalid
 	}
 	return fs.ReadFile(d.FS, name)

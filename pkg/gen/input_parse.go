@@ -16,8 +16,8 @@ import (
 	"fleetgen/pkg/gen/tree"
 )
 
-func tooLarge(pos diag.Pos, limit int64) diag.Finding {
-	return validate.TooLarge.At(pos, "", fmt.Sprintf("the file is larger than the limit of %d bytes", limit))
+func tooLarge(name string, limit int64) diag.Finding {
+	return (&LimitError{File: name, What: fmt.Sprintf("the file is larger than %g MiB", float64(limit)/(1<<20)), Flag: "--max-input"}).Finding()
 }
 
 // parseManifests reads YAML documents or JSON values, and unpacks Lists.

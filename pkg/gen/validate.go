@@ -1,16 +1,18 @@
 package gen
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
-	"runtime"
 	"slices"
+	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/outdir"
+	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/validate"
 	"fleetgen/pkg/gen/manifest"
 )
@@ -22,8 +24,8 @@ type ValidateOptions struct {
 	// Paths are files, folders, kustomizations, or "-" for Stdin. None means the project's out/.
 	Paths []string
 	Stdin io.Reader
-	// MaxBytes limits each file. Zero means DefaultMaxManifestBytes.
-	MaxBytes int64
+	// Limits bound the size of each file, and the evaluation of a project. Zero means the defaults.
+	Limits Limits
 	// CRDs are files and folders of CustomResourceDefinitions.
 	CRDs []string
 	// Skip names kinds that are left unchecked.
@@ -49,23 +51,83 @@ func Validate(options ValidateOptions) (*Validation, error) {
 		}
 		findings = append(findings, problem.Rule.At(diag.Pos{}, "", problem.Message))
 	}
-	reading := inputOptions{Dir: options.Dir, Stdin: options.Stdin, MaxBytes: options.MaxBytes}
-	in, err := readInput(reading, options.Paths...)
-	if err != nil {
-		return nil, err
-	}
+	options.Limits = cmp.Or(options.Limits, DefaultLimits())
+	reading := inputOptions{Dir: options.Dir, Stdin: options.Stdin, MaxBytes: options.Limits.InputMiB << 20}
 	definitions, err := readInput(reading, options.CRDs...)
 	if err != nil {
 		return nil, err
 	}
-	crds, crdFindings := validate.ParseCRDs(append(in.Objects(), definitions.Objects()...))
-	validator := validate.New(validate.Options{Now: options.Now, CRDs: crds, Skip: options.Skip})
-	var sets []validate.Set
-	for _, objects := range appliedTogether(in.Sources) {
-		sets = append(sets, validate.Set{Objects: objects, Platform: options.Platform})
+	if len(options.Paths) == 0 {
+		if reading.Dir, err = rootWithOutput(options.Dir); err != nil {
+			return nil, err
+		}
+		options.Paths = []string{outdir.Name}
 	}
-	findings = slices.Concat(findings, in.Findings, definitions.Findings, crdFindings, slices.Concat(checkAll(validator, sets)...))
-	return &Validation{Findings: findings.Fold(), Checked: coverage(in, validator)}, nil
+	in, err := readInput(reading, options.Paths...)
+	if err != nil {
+		return nil, err
+	}
+	v := &validateRun{ValidateOptions: options, reading: reading, definitions: append(in.Objects(), definitions.Objects()...)}
+	v.result.Findings = slices.Concat(findings, in.Findings, definitions.Findings)
+	v.result.Checked = diag.Coverage{Kinds: map[string]int{}, Skipped: map[string]int{}}
+	byProject := map[string][]inputSource{}
+	for _, source := range in.Sources {
+		root := v.projectOf(source)
+		byProject[root] = append(byProject[root], source)
+	}
+	for _, root := range slices.Sorted(maps.Keys(byProject)) {
+		if root == "" {
+			v.plain(byProject[root])
+		} else if err := v.generated(root, byProject[root]); err != nil {
+			return nil, err
+		}
+	}
+	if len(in.Objects()) == 0 && len(v.result.Findings) == 0 {
+		v.result.Findings = diag.Findings{validate.NotChecked.At(diag.Pos{}, "", "there are no objects in "+strings.Join(options.Paths, ", "))}
+	}
+	v.result.Findings = v.result.Findings.Fold()
+	return &v.result, nil
+}
+
+// validateRun is one run of Validate.
+type validateRun struct {
+	ValidateOptions
+	reading inputOptions
+	// definitions may hold CRDs: those that were asked for, and those among the input.
+	definitions []*manifest.Object
+	result      Validation
+}
+
+// validator returns a Validator for some sources, and counts them.
+func (v *validateRun) validator(sources []inputSource, options validate.Options, definitions []*manifest.Object) *validate.Validator {
+	crds, findings := validate.ParseCRDs(slices.Concat(definitions, v.definitions))
+	v.result.Findings = append(v.result.Findings, findings...)
+	options.Now, options.CRDs, options.Skip = v.Now, crds, slices.Concat(options.Skip, v.Skip)
+	validator, checked := validate.New(options), &v.result.Checked
+	for _, source := range sources {
+		if source.Kustomized {
+			checked.Kustomizations++
+		} else {
+			checked.Files++
+		}
+		for _, o := range source.Objects {
+			if validator.Skips(o) {
+				checked.Skipped[o.Kind]++
+			} else {
+				checked.Kinds[o.Kind]++
+				checked.Objects++
+			}
+		}
+	}
+	return validator
+}
+
+// plain checks manifests that are no project's output.
+func (v *validateRun) plain(sources []inputSource) {
+	validator, sets := v.validator(sources, validate.Options{}, nil), appliedTogether(sources)
+	findings := make([]diag.Findings, len(sets))
+	parallel.Each(len(sets), func(i int) { findings[i] = validator.Check(validate.Set{Objects: sets[i], Platform: v.Platform}) })
+	v.result.Findings = append(v.result.Findings, slices.Concat(findings...)...)
 }
 
 // appliedTogether groups objects into what one cluster would get. Each kustomization stands alone.
@@ -93,38 +155,4 @@ func appliedTogether(sources []inputSource) [][]*manifest.Object {
 		return append(kustomized, folders...)
 	}
 	return append(kustomized, slices.Concat(folders...))
-}
-
-func checkAll(validator *validate.Validator, sets []validate.Set) []diag.Findings {
-	findings := make([]diag.Findings, len(sets))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, set := range sets {
-		group.Go(func() error {
-			findings[i] = validator.Check(set)
-			return nil
-		})
-	}
-	_ = group.Wait() // no check fails
-	return findings
-}
-
-func coverage(in *input, validator *validate.Validator) diag.Coverage {
-	checked := diag.Coverage{Kinds: map[string]int{}, Skipped: map[string]int{}}
-	for _, source := range in.Sources {
-		if source.Kustomized {
-			checked.Kustomizations++
-		} else {
-			checked.Files++
-		}
-		for _, o := range source.Objects {
-			if validator.Skips(o) {
-				checked.Skipped[o.Kind]++
-			} else {
-				checked.Kinds[o.Kind]++
-				checked.Objects++
-			}
-		}
-	}
-	return checked
 }

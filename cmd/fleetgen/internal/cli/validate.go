@@ -26,12 +26,18 @@ Without one, the kustomizations in the project's out/ are checked, each against 
   fleetgen validate deploy/ --crds crds/ --skip ServiceMonitor
   helm template game ./chart | fleetgen validate - --agones-version 1.55 --feature-gates PlayerTracking=true`,
 		RunE: func(_ *cobra.Command, paths []string) (err error) {
-			options.Dir, options.Paths, options.Stdin = a.dir, paths, a.stdin
+			options.Dir, options.Paths, options.Stdin, options.Limits = a.dir, paths, a.stdin, a.limits
 			if options.Platform.FeatureGates, err = parseGates(gates); err != nil {
 				return err
 			}
 			if options.Platform.PortRanges, err = parsePortRanges(ranges); err != nil {
 				return err
+			}
+			// Findings name files from the project's root, or as the paths do.
+			if a.gitPath, _ = gen.GitPath(a.dir); len(paths) == 0 {
+				if _, err := a.open(); err != nil {
+					return fmt.Errorf("name the manifests to validate, or run this in a project: %w", err)
+				}
 			}
 			result, err := gen.Validate(options)
 			if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,24 +30,23 @@ func agreements() map[reflect.Type]agreement {
 		of[corev1.SecurityContext]():           privileges,
 		of[corev1.Volume]():                    volumeSource,
 		of[corev1.EnvVar]():                    exclusive("value", "valueFrom"),
-		of[corev1.VolumeMount]():               exclusive("subPath", "subPathExpr"),
+		of[corev1.VolumeMount]():               all(exclusive("subPath", "subPathExpr"), recursiveMount),
+		of[corev1.TopologySpreadConstraint]():  needs("matchLabelKeys", "labelSelector"),
+		of[corev1.PodAffinityTerm]():           needs("matchLabelKeys", "labelSelector"),
+		of[corev1.NodeSelectorTerm]():          nodeFields,
+		of[networkingv1.NetworkPolicyPort]():   needs("endPort", "port"),
+		of[networkingv1.NetworkPolicyPeer]():   all(someOf("podSelector", "namespaceSelector", "ipBlock"), exclusive("podSelector", "ipBlock"), exclusive("namespaceSelector", "ipBlock")),
+		of[networkingv1.IngressSpec]():         someOf("rules", "defaultBackend"),
 		of[policyv1.PodDisruptionBudgetSpec](): exclusive("minAvailable", "maxUnavailable"),
-		of[corev1.SecretKeySelector]():         named,
-		of[corev1.ConfigMapKeySelector]():      named,
-		of[corev1.SecretEnvSource]():           named,
-		of[corev1.ConfigMapEnvSource]():        named,
-		of[corev1.ConfigMapVolumeSource]():     named,
-		of[corev1.SecretProjection]():          named,
-		of[corev1.ConfigMapProjection]():       named,
 		of[corev1.ResourceFieldSelector]():     resourceField,
 		of[corev1.EnvVarSource](): podField("spec.nodeName", "spec.serviceAccountName",
 			"status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs"),
-		of[corev1.DownwardAPIVolumeFile]():     podField("metadata.labels", "metadata.annotations"),
+		of[corev1.DownwardAPIVolumeFile]():     all(podField("metadata.labels", "metadata.annotations"), needs("resourceFieldRef", "resourceFieldRef.containerName")),
 		of[corev1.PersistentVolumeClaimSpec](): claimSize,
 		of[rbacv1.PolicyRule]():                policyRule,
 		of[rbacv1.Subject]():                   subjectGroup,
 		of[autoscalingv2.MetricSpec]():         metricSource,
-		of[autoscalingv2.MetricTarget]():       metricTarget,
+		of[autoscalingv2.MetricTarget]():       all(someOf("averageUtilization", "averageValue", "value"), exclusive("averageValue", "averageUtilization")),
 	}
 }
 
@@ -61,9 +61,46 @@ func exclusive(a, b string) agreement {
 	}
 }
 
-func named(n *tree.Node) (string, string) {
-	if !has(n, "name") {
-		return "name", "name is required"
+func needs(a, dotted string) agreement {
+	b := tree.ParsePath(dotted)
+	return func(n *tree.Node) (string, string) {
+		if has(n, a) && !has(n, b...) {
+			return a, a + " needs " + dotted
+		}
+		return "", ""
+	}
+}
+
+func someOf(names ...string) agreement {
+	return func(n *tree.Node) (string, string) {
+		if slices.ContainsFunc(names, func(name string) bool { return has(n, name) }) {
+			return "", ""
+		}
+		return names[0], "one of these is required: " + strings.Join(names, ", ")
+	}
+}
+
+func all(parts ...agreement) agreement {
+	return func(n *tree.Node) (name, message string) {
+		for i := 0; i < len(parts) && message == ""; i++ {
+			name, message = parts[i](n)
+		}
+		return name, message
+	}
+}
+
+func recursiveMount(n *tree.Node) (string, string) {
+	if has(n, "recursiveReadOnly") && n.Str("recursiveReadOnly") != "Disabled" && n.Str("readOnly") != "true" {
+		return "recursiveReadOnly", "recursiveReadOnly needs readOnly: true"
+	}
+	return "", ""
+}
+
+func nodeFields(n *tree.Node) (string, string) {
+	for _, match := range n.Get("matchFields").Children() {
+		if match.Str("key") != "metadata.name" || len(match.Get("values").Children()) != 1 {
+			return "matchFields", "matchFields can only compare metadata.name with one value"
+		}
 	}
 	return "", ""
 }
@@ -180,11 +217,4 @@ func metricSource(n *tree.Node) (string, string) {
 		}
 	}
 	return "", ""
-}
-
-func metricTarget(n *tree.Node) (string, string) {
-	if !has(n, "value") && !has(n, "averageValue") && !has(n, "averageUtilization") {
-		return "type", "a target needs averageUtilization, averageValue or value"
-	}
-	return exclusive("averageValue", "averageUtilization")(n)
 }

@@ -60,6 +60,9 @@ type expansion struct {
 }
 
 func (o *object) expand(set *argocd.ApplicationSet) ([]argocd.Application, error) {
+	if o.Typed != nil {
+		return nil, nil // generate checks each Application that it rendered the set from
+	}
 	if o.expansion == nil {
 		o.expansion = &expansion{}
 		o.expansion.apps, o.expansion.err = argocd.Expand(set)
@@ -152,7 +155,7 @@ func (c *check) projectNamed(name string) (*object, bool) {
 
 func applicationInProject(c *check, app syncer) {
 	o, found := c.projectNamed(app.Project)
-	if !found && app.Project != "default" && !placeholder(app.Project) {
+	if !found && app.Project != "default" && !c.set.Generated && !placeholder(app.Project) {
 		c.undefined("AppProject", app.Project, app.at.to("project"))
 	}
 	project, ok := valueOf[argocd.AppProject](o)

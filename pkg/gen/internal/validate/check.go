@@ -134,7 +134,7 @@ func (r report) say(format string, args ...any) {
 		}
 		o.faults[r.paths[0].String()] = true
 	}
-	if text := o.Node.Str(r.paths[0]...); r.severity == diag.Error && placeholder(text) && !strings.Contains(text, "\n") {
+	if text := o.Node.Str(r.paths[0]...); placeholder(text) && (r.rule.ID == wrongType.ID || r.rule.ID == invalidValue.ID || r.rule.ID == "invalid-name") {
 		r.remedy = "this looks like an unrendered placeholder: fill it in, or validate the rendered file"
 	}
 	pos, path := o.Locate(r.paths[0], r.paths[1:]...)
@@ -155,6 +155,8 @@ func (o *object) faulty(path tree.Path) bool {
 	return false
 }
 
+// placeholder reports whether text seems meant to be filled in by another tool.
 func placeholder(text string) bool {
-	return strings.Contains(text, "${") || strings.Contains(text, "{{")
+	return strings.Contains(text, "${") || strings.Contains(text, "{{") || strings.HasPrefix(text, "$") ||
+		strings.Contains(text, "<") && strings.Contains(text, ">")
 }

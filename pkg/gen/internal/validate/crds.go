@@ -127,7 +127,7 @@ func (c *CRDs) schemaOf(o *manifest.Object) *crdSchema {
 }
 
 // check runs the API server's steps in its order, and reports whether the object passed. With typed,
-// a Go type has already judged types and required fields, knowing what a webhook fills in.
+// a Go type has already judged types, zeros and required fields, knowing what a webhook fills in.
 func (s *crdSchema) check(c *check, typed bool) bool {
 	var content map[string]any
 	validator, err := s.values()
@@ -170,7 +170,7 @@ func (s *crdSchema) check(c *check, typed bool) bool {
 		case k8sfield.ErrorTypeTypeInvalid:
 			rule = wrongType
 		}
-		if !typed || rule == invalidValue && !strings.Contains(e.Detail, "anyOf") {
+		if !typed || rule == invalidValue && !strings.Contains(e.Detail, "anyOf") && e.BadValue != int64(0) {
 			c.report(rule, resolve(c.self.Node, e.Field)).say("%s", e.ErrorBody())
 		}
 	}

@@ -100,6 +100,13 @@ func formats() map[string]*format {
 	add("relative", "a path inside the volume", "use a relative path without ..", func(s string) bool {
 		return !path.IsAbs(s) && !slices.Contains(strings.Split(s, "/"), "..")
 	})
+	add("absolute", "an absolute path", "start it with /", path.IsAbs)
+	add("direct", "a direct path", "leave out ..", func(s string) bool { return !slices.Contains(strings.Split(s, "/"), "..") })
+	add("id", "a user or group id", "use 0 or more", parses(strconv.Atoi)).number = func(n int) bool { return len(validation.IsValidGroupID(int64(n))) == 0 }
+	search := add("search", "a valid domain", "use letters, digits, -, _ and .", func(s string) bool {
+		return s == "." || len(validation.IsDNS1123SubdomainWithUnderscore(strings.ToLower(strings.TrimSuffix(s, ".")))) == 0
+	})
+	add("sysctl", "a kernel parameter", "write it as net.core.somaxconn", func(s string) bool { return search.test(strings.ReplaceAll(s, "/", ".")) })
 	add("ip", "an IP address", "write it as 192.0.2.1", parses(netip.ParseAddr))
 	add("cidr", "an address range", "write it as 192.0.2.0/24", parses(netip.ParsePrefix))
 	add("sha256", "a SHA-256 hash", "use 64 hexadecimal digits", func(s string) bool { return len(s) == 64 && parses(hex.DecodeString)(s) })

@@ -17,7 +17,7 @@ func imageReference(c *check, _ *pod, one container) {
 		return
 	}
 	report := c.at(one.at.to("image")).errorIf(c.set.Generated)
-	if placeholder(one.Image) || strings.HasPrefix(one.Image, "$") {
+	if placeholder(one.Image) {
 		report.fix("fill it in, or validate the rendered file").say("the image %s holds an unrendered placeholder", quoted(one.Image))
 	} else {
 		report.say("%s is not a valid image reference", quoted(one.Image))

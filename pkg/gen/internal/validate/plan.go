@@ -72,7 +72,7 @@ func (ps plans) build(t reflect.Type) *plan {
 	case t.Kind() == reflect.Struct && !reflect.PointerTo(t).Implements(of[json.Unmarshaler]()):
 		ps.made[t] = p // before its fields, since a type may hold itself
 		p.fields, p.agreement = map[string]*constraint{}, ps.tables().agreements[t]
-		ps.addFields(p, t)
+		ps.addFields(p, t, nil)
 	case t.Kind() == reflect.Map || t.Kind() == reflect.Slice:
 		p.elem, p.list = ps.build(t.Elem()), t.Kind() == reflect.Slice
 	default:
@@ -81,13 +81,14 @@ func (ps plans) build(t reflect.Type) *plan {
 	return p
 }
 
-func (ps plans) addFields(p *plan, t reflect.Type) {
+// addFields adds the fields of t. outer is the table's row for a struct that embeds it.
+func (ps plans) addFields(p *plan, t reflect.Type, outer tags) {
 	extra := ps.tables().fields[t]
 	for f := range t.Fields() {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		switch {
 		case name == "" && f.Anonymous:
-			ps.addFields(p, f.Type)
+			ps.addFields(p, f.Type, extra)
 		case name == "status":
 			p.fields[name] = &constraint{min: math.MinInt64, max: math.MaxInt64} // a controller writes it
 		case name != "" && name != "-":
@@ -97,10 +98,11 @@ func (ps plans) addFields(p *plan, t reflect.Type) {
 				leaf = leaf.Elem()
 			}
 			if values := ps.tables().enums[leaf]; values != "" {
-				k.enum = strings.Split(values, "|")
+				// Only what is not a pointer gets its default when it is empty.
+				k.enum, k.builtin = strings.Split(values, "|"), k.builtin && f.Type.Kind() != reflect.Pointer
 			}
 			p.fields[name] = k
-			for _, tag := range []string{f.Tag.Get("schema"), extra["*"], extra[name]} {
+			for _, tag := range []string{f.Tag.Get("schema"), extra["*"], extra[name], outer[name]} {
 				for part := range strings.SplitSeq(tag, ",") {
 					ps.addTag(p, name, part)
 				}

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ func podRules() []rule {
 	return []rule{
 		refusal("pod-refused", "The API server would create the pod, and the kubelet would start it. "+
 			"A Fleet or a Rollout is accepted whether or not that is so.",
-			"remove the field", onPod(podSettings), onContainer(containerSettings), onContainer(probes)),
+			"remove the field", onPod(podSettings), onContainer(containerSettings), onContainer(containerUser), onContainer(probes)),
 		refusal("unknown-volume", "Every mount names a volume of the pod.", "add the volume, or remove the mount", onContainer(mounts)),
 		refusal("resources", "Requests and limits name real resources, are not negative, and agree.",
 			"lower the request, or raise the limit", onPod(podResources)),
@@ -64,13 +65,18 @@ func containerSettings(c *check, p *pod, one container) {
 	for i := 0; c.cluster.kubernetes < 32 && i < len(one.Env); i++ {
 		c.demand("oldenv", one.Env[i].Name, one.at.to("env").item(i).to("name"))
 	}
-	// Kubernetes 1.35 lets any container have its own policy.
-	if one.RestartPolicy != nil && c.cluster.kubernetes < 35 && (!one.init || !one.lasts()) {
-		c.at(one.at.to("restartPolicy")).say("before Kubernetes 1.35, only an init container has a restartPolicy, and it is Always")
-	}
 	if !one.lasts() && one.Lifecycle != nil {
 		c.at(one.at.to("lifecycle")).say("an init container has no lifecycle hooks, unless its restartPolicy is Always")
 	}
+	if hooks := one.Lifecycle; hooks != nil && hooks.PreStop != nil && hooks.PreStop.Sleep != nil {
+		if grace := *cmp.Or(p.spec.TerminationGracePeriodSeconds, new(int64(30))); hooks.PreStop.Sleep.Seconds > grace {
+			c.at(one.at.to("lifecycle.preStop.sleep.seconds"), p.at.to("terminationGracePeriodSeconds")).fix("raise terminationGracePeriodSeconds").
+				say("the hook sleeps for %d seconds, but the pod has only %d to stop", hooks.PreStop.Sleep.Seconds, grace)
+		}
+	}
+}
+
+func containerUser(c *check, p *pod, one container) {
 	var nonRoot *bool
 	var user *int64
 	at := p.at

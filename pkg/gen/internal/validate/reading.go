@@ -9,11 +9,6 @@ var (
 		Purpose: "Every file can be read.",
 		Remedy:  "correct the syntax at this line, or just above it",
 	}
-	TooLarge = diag.Rule{
-		ID: "input-too-large", Severity: diag.Error,
-		Purpose: "No file is larger than the limit.",
-		Remedy:  "split the file, or raise the limit with --max-input",
-	}
 	BuildFailed = diag.Rule{
 		ID: "kustomization", Severity: diag.Error,
 		Purpose: "Every kustomization builds, with no network, plugin or Helm.",

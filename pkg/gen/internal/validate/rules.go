@@ -16,14 +16,15 @@ type rule struct {
 func table() []rule {
 	return slices.Concat(
 		objectRules(), serverRules(), portRules(), fleetRules(), autoscalerRules(), podRules(), imageRules(),
-		workloadRules(), serviceRules(), referenceRules(), accountRules(), scalingRules(), argoRules(), ignoreRules(),
+		workloadRules(), serviceRules(), referenceRules(), accountRules(), surroundingRules(), scalingRules(),
+		argoRules(), ignoreRules(),
 	)
 }
 
 // Rules lists every rule, for the reference and for waivers.
 func Rules() []diag.Rule {
 	rules := []diag.Rule{
-		Syntax, TooLarge, BuildFailed, NotChecked,
+		Syntax, BuildFailed, NotChecked,
 		unknownKind, unknownField, duplicateKey, wrongType, missingField, invalidValue, kubernetesTooOld, invalidCRD,
 		unsupportedVersion, invalidPlatform,
 	}

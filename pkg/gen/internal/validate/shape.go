@@ -67,11 +67,15 @@ func (c *check) shape() {
 	if strings.HasSuffix(o.GroupKind().Group, agones.Group) {
 		w.kubernetes = min(w.kubernetes, agones.PodSchema(c.cluster.agones))
 	}
+	pod := podOf(value)
+	if pod != nil && pod.server != nil && !c.set.Generated {
+		w.laxBelow = pod.at.path()
+	}
 	w.value(o.Node, c.plans.of(reflect.TypeOf(value).Elem()))
 	if w.incomplete || crd != nil && !crd.check(c, !untyped) {
 		return
 	}
-	o.sound, o.value, o.pod = true, value, podOf(value)
+	o.sound, o.value, o.pod = true, value, pod
 }
 
 func (c *check) identified() bool {

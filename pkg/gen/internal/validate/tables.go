@@ -45,9 +45,12 @@ func newTables() tables {
 }
 
 func objectFields() map[reflect.Type]tags {
-	workload := tags{"replicas": "min=0", "minReadySeconds": "min=0", "revisionHistoryLimit": "min=0", "selector": needed, "template": needed}
+	workload := tags{
+		"replicas": "min=0", "minReadySeconds": "min=0", "revisionHistoryLimit": "min=0", "selector": needed, "template": needed,
+		"serviceName": "format=label",
+	}
 	binding := tags{"roleRef": needed}
-	target := tags{"kind": needed, "name": needed}
+	target := tags{"kind": "required,format=segment", "name": "required,format=segment"}
 	hpa := tags{"scaleTargetRef": needed, "minReplicas": "min=1", "maxReplicas": "required,min=1", "targetCPUUtilizationPercentage": "min=1"}
 	spec := tags{"spec": needed}
 	return map[reflect.Type]tags{
@@ -61,25 +64,34 @@ func objectFields() map[reflect.Type]tags {
 		of[appsv1.ReplicaSet](): spec, of[batchv1.Job](): spec, of[batchv1.CronJob](): spec, of[batchv1.JobTemplateSpec](): spec,
 		of[appsv1.DeploymentSpec](): workload, of[appsv1.StatefulSetSpec](): workload,
 		of[appsv1.DaemonSetSpec](): workload, of[appsv1.ReplicaSetSpec](): workload,
+		of[appsv1.RollingUpdateStatefulSetStrategy](): {"partition": "min=0"},
 		of[batchv1.JobSpec](): {
 			"template": needed, "parallelism": "min=0", "completions": "min=0", "backoffLimit": "min=0",
-			"activeDeadlineSeconds": "min=0", "ttlSecondsAfterFinished": "min=0",
+			"activeDeadlineSeconds": "min=0", "ttlSecondsAfterFinished": "min=0", "scheduling": "since=37",
 		},
+		of[batchv1.PodFailurePolicyRule]():                   {"action": "required,enum=FailJob|FailIndex|Ignore|Count", "onExitCodes": "choice", "onPodConditions": "choice"},
+		of[batchv1.PodFailurePolicyOnExitCodesRequirement](): {"operator": "required,enum=In|NotIn", "values": "required,min=1,unique"},
 		of[batchv1.CronJobSpec](): {
 			"schedule": "required,format=cron", "timeZone": "format=zone", "jobTemplate": needed,
 			"startingDeadlineSeconds": "min=0", "successfulJobsHistoryLimit": "min=0", "failedJobsHistoryLimit": "min=0",
 		},
 		of[policyv1.PodDisruptionBudgetSpec](): {"minAvailable": "format=share", "maxUnavailable": "format=share"},
 
-		of[corev1.Service]():     spec,
-		of[corev1.ServiceSpec](): {"selector": "format=labels", "ports": "unique=name", "externalName": "format=host", "externalIPs": "format=ip"},
+		of[corev1.Service](): spec,
+		of[corev1.ServiceSpec](): {
+			"selector": "format=labels", "ports": "unique=name", "externalName": "format=host", "externalIPs": "format=ip",
+			"loadBalancerSourceRanges": "format=cidr", "loadBalancerClass": "format=qualified", "trafficDistribution": "enum=PreferClose|PreferSameZone|PreferSameNode",
+		},
+		of[corev1.ClientIPConfig]():    {"timeoutSeconds": "min=1,max=86400"},
+		of[networkingv1.IngressSpec](): {"ingressClassName": "format=subdomain"},
+		of[networkingv1.IngressTLS]():  {"hosts": "format=host", "secretName": "format=subdomain"},
 		of[corev1.ServicePort](): {
 			"name": "format=label", "port": needed + "," + portNumber, "targetPort": "format=targetport",
 			"nodePort": "min=0,max=65535", "appProtocol": "format=qualified",
 		},
 		of[networkingv1.IngressRule]():           {"host": "format=host"},
 		of[networkingv1.HTTPIngressRuleValue]():  {"paths": "required,min=1"},
-		of[networkingv1.HTTPIngressPath]():       {"pathType": needed, "backend": needed},
+		of[networkingv1.HTTPIngressPath]():       {"path": "format=absolute", "pathType": needed, "backend": needed},
 		of[networkingv1.IngressBackend]():        {"*": "choice"},
 		of[networkingv1.IngressServiceBackend](): {"name": "required,format=service", "port": needed},
 		of[networkingv1.ServiceBackendPort]():    {"*": "choice", "name": "format=portname", "number": portNumber},
@@ -108,7 +120,7 @@ func objectFields() map[reflect.Type]tags {
 		of[autoscalingv2.ExternalMetricSource]():          {"*": needed},
 		of[autoscalingv2.MetricIdentifier]():              {"name": needed},
 		of[autoscalingv2.MetricTarget]():                  {"type": needed, "averageUtilization": "min=1"},
-		of[autoscalingv2.HPAScalingRules]():               {"stabilizationWindowSeconds": "min=0,max=3600"},
+		of[autoscalingv2.HPAScalingRules]():               {"stabilizationWindowSeconds": "min=0,max=3600", "policies": "min=1"},
 		of[autoscalingv2.HPAScalingPolicy]():              {"*": needed, "value": "min=1", "periodSeconds": "min=1,max=1800"},
 	}
 }
@@ -179,7 +191,7 @@ func enums() map[reflect.Type]string {
 		of[corev1.TolerationOperator]():            "Equal|Exists",
 		of[corev1.NodeInclusionPolicy]():           "Honor|Ignore",
 		of[corev1.UnsatisfiableConstraintAction](): "DoNotSchedule|ScheduleAnyway",
-		of[corev1.HostPathType]():                  "Directory|DirectoryOrCreate|File|FileOrCreate|Socket|CharDevice|BlockDevice",
+		of[corev1.HostPathType]():                  "|Directory|DirectoryOrCreate|File|FileOrCreate|Socket|CharDevice|BlockDevice",
 		of[corev1.AzureDataDiskCachingMode]():      "None|ReadOnly|ReadWrite",
 		of[corev1.AzureDataDiskKind]():             "Dedicated|Managed|Shared",
 		of[corev1.PersistentVolumeAccessMode]():    "ReadWriteOnce|ReadWriteOncePod|ReadOnlyMany|ReadWriteMany",

@@ -20,6 +20,8 @@ type walk struct {
 	kubernetes int
 	// ownCRD says that the user's CRD decides how large a list may be.
 	ownCRD bool
+	// laxBelow leads to the pod spec of an Agones object in a plain file.
+	laxBelow tree.Path
 	// incomplete is set once something is missing that the rules would rely on.
 	incomplete bool
 }
@@ -131,11 +133,19 @@ func (w *walk) bounds(n *tree.Node, k *constraint) {
 
 func (w *walk) scalar(n *tree.Node, k *constraint, below ...string) {
 	if k.enum != nil && !slices.Contains(k.enum, n.Text) {
-		w.report(invalidValue, below...).fix(diag.Suggest(n.Text, k.enum)).say("%s is not a valid %s", n.Describe(), w.path[len(w.path)-1])
+		w.report(invalidValue, below...).fix(diag.Suggest(n.Text, k.enum)).say("%s is not a choice for %s", n.Describe(), w.path[len(w.path)-1])
 	}
 	if k.format != nil && (n.Text != "" || k.builtin) && !k.format.accepts(n) {
-		w.report(invalidValue, below...).fix(k.format.remedy).say("%s is not %s", n.Describe(), k.format.name)
+		w.misfit(n, k.format, below...)
 	}
+}
+
+// misfit reports a value that lacks its format. Agones takes a placeholder in
+// the pod's spec, so in a file that may yet be rendered that is only a warning.
+func (w *walk) misfit(n *tree.Node, f *format, below ...string) {
+	_, inPod := w.path.CutPrefix(w.laxBelow)
+	w.report(invalidValue, below...).errorIf(w.laxBelow == nil || !inPod || !placeholder(n.Text)).
+		fix(f.remedy).say("%s is not %s", n.Describe(), f.name)
 }
 
 func (w *walk) items(list *tree.Node, k *constraint) {
@@ -161,7 +171,7 @@ func (w *walk) entries(n *tree.Node, f *format) {
 		if !f.acceptsText(entry.Key) {
 			w.report(invalidValue, entry.Key).fix(f.remedy).say("%s is not %s", quoted(entry.Key), f.name)
 		} else if f.values != nil && !f.values.accepts(entry) {
-			w.report(invalidValue, entry.Key).fix(f.values.remedy).say("%s is not %s", entry.Describe(), f.values.name)
+			w.misfit(entry, f.values, entry.Key)
 		}
 	}
 }

@@ -1,0 +1,164 @@
+package gen
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/outdir"
+	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/internal/rules"
+	"fleetgen/pkg/gen/internal/validate"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+func rootWithOutput(dir string) (string, error) {
+	p, err := Open(dir)
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Stat(filepath.Join(p.Root, outdir.Name)); errors.Is(err, fs.ErrNotExist) {
+		return "", errors.New(`there is no out/ yet: run "fleetgen generate"`)
+	}
+	return p.Root, nil
+}
+
+// projectOf returns the root of the project whose out/ holds a kustomization, or "".
+func (v *validateRun) projectOf(source inputSource) string {
+	for dir := v.reading.abs(source.Path); source.Kustomized && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) != outdir.Name || !outdir.IsGenerated(dir) {
+			continue
+		}
+		if p, err := Open(dir); err == nil && p.Root == filepath.Dir(dir) {
+			return p.Root
+		}
+	}
+	return ""
+}
+
+// generated checks kustomizations of a project's out/ as they are on disk,
+// with the facts, CRDs and waivers that the project's input gives.
+func (v *validateRun) generated(root string, sources []inputSource) error {
+	m, findings, err := (&Project{Root: root, Limits: v.Limits}).Load()
+	if err != nil || findings.HasErrors() {
+		v.result.Findings = append(v.result.Findings, findings...)
+		return err
+	}
+	reading, out := inputOptions{Dir: root, MaxBytes: v.reading.MaxBytes}, filepath.Join(root, outdir.Name)
+	definitions := &input{}
+	if m.CRDs != "" {
+		if definitions, err = readInput(reading, m.CRDs); err != nil {
+			return err
+		}
+	}
+	o := output{model: m, platform: v.Platform}
+	o.validator = v.validator(sources, validate.Options{Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}, definitions.Objects())
+	folders := make([]string, len(sources))
+	for i, source := range sources {
+		folders[i] = filepath.ToSlash(strings.TrimPrefix(v.reading.abs(source.Path), out+string(filepath.Separator)))
+	}
+	if i := slices.Index(folders, "argocd"); i >= 0 {
+		o.readArgo(sources[i].Objects)
+	} else if argo, err := readInput(reading, filepath.Join(out, "argocd")); err == nil {
+		o.readArgo(argo.Objects())
+	}
+	found := make([]diag.Findings, len(sources))
+	parallel.Each(len(sources), func(i int) { found[i] = o.check(folders[i], sources[i].Objects) })
+	v.result.Findings = slices.Concat(v.result.Findings, definitions.Findings, slices.Concat(found...))
+	return nil
+}
+
+// output is what is known about the folders of one out/.
+type output struct {
+	model     *model.Project
+	validator *validate.Validator
+	// platform overrides each cluster's facts.
+	platform manifest.Platform
+	// applications are by their folder inside out/, and projects by name.
+	applications map[string]*argocd.Application
+	projects     map[string]*argocd.AppProject
+}
+
+// readArgo takes what it can from out/argocd, whose own faults are found when it is checked.
+func (o *output) readArgo(objects []*manifest.Object) {
+	o.applications, o.projects = map[string]*argocd.Application{}, map[string]*argocd.AppProject{}
+	for _, object := range objects {
+		var project argocd.AppProject
+		var set argocd.ApplicationSet
+		if object.Kind == "AppProject" && len(tree.Decode(object.Node, &project)) == 0 {
+			o.projects[project.Name] = &project
+		} else if object.Kind == "ApplicationSet" && len(tree.Decode(object.Node, &set)) == 0 {
+			apps, _ := argocd.Expand(&set)
+			for i, app := range apps {
+				if app.Spec.Source != nil {
+					parts := strings.Split(app.Spec.Source.Path, "/")
+					o.applications[strings.Join(parts[max(0, len(parts)-3):], "/")] = &apps[i]
+				}
+			}
+		}
+	}
+}
+
+func (o *output) check(folder string, objects []*manifest.Object) diag.Findings {
+	parts := append(strings.Split(folder, "/"), "", "")
+	region := o.model.Region(parts[1])
+	if region == nil {
+		return o.checkShared(objects)
+	}
+	i := slices.IndexFunc(region.Clusters, func(c *model.Cluster) bool { return c.Name == parts[2] })
+	if i >= 0 {
+		return o.checkOn(region, region.Clusters[i], objects, o.applications[folder], true)
+	}
+	// An overlay is the region's own, or stands in for its first cluster where that would not hold up.
+	app := o.applications["clusters/"+region.Name+"/"+cmp.Or(region.Overlay.Name, region.Clusters[0].Name)]
+	findings := o.checkOn(region, region.Overlay, objects, app, false)
+	if findings.HasErrors() {
+		return o.checkOn(region, region.Clusters[0], objects, app, false)
+	}
+	return findings
+}
+
+func (o *output) checkOn(region *model.Region, c *model.Cluster, objects []*manifest.Object, app *argocd.Application, synced bool) diag.Findings {
+	set := validate.Set{
+		Objects: objects, Platform: overridden(c.Platform, o.platform),
+		Application: app, ChartOwnsSDKAccount: c.ChartOwnsSDKAccount, Generated: true,
+	}
+	if synced && app != nil {
+		set.Project = o.projects[app.Spec.Project]
+	}
+	return rules.Waive(o.model, o.validator.Check(set).InRegion(region.Name), Rules(), false)
+}
+
+// checkShared checks a folder that serves every region, so that any region's waiver covers it.
+func (o *output) checkShared(objects []*manifest.Object) diag.Findings {
+	findings := o.validator.Check(validate.Set{Objects: objects, Platform: overridden(o.model.Platform, o.platform), Generated: true})
+	everywhere := *o.model
+	everywhere.Waivers = slices.Clone(o.model.Waivers)
+	for i := range everywhere.Waivers {
+		everywhere.Waivers[i].Region = ""
+	}
+	return rules.Waive(&everywhere, findings, Rules(), false)
+}
+
+func overridden(facts, by manifest.Platform) manifest.Platform {
+	facts.Versions.Agones = cmp.Or(by.Versions.Agones, facts.Versions.Agones)
+	facts.Versions.Kubernetes = cmp.Or(by.Versions.Kubernetes, facts.Versions.Kubernetes)
+	facts.CloudProduct = cmp.Or(by.CloudProduct, facts.CloudProduct)
+	if by.PortRanges != nil {
+		facts.PortRanges = by.PortRanges
+	}
+	gates := map[string]bool{}
+	maps.Copy(gates, facts.FeatureGates)
+	maps.Copy(gates, by.FeatureGates)
+	facts.FeatureGates = gates
+	return facts
+}
