@@ -218,7 +218,7 @@ func hooksHaveLeastPrivilege(s hookStage) {
 		}
 		// The namespace enforces the restricted Pod Security level.
 		pod, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&corev1.Pod{
-			TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: metav1.ObjectMeta{GenerateName: "hook-"}, Spec: s.podOf(job).Spec.Template.Spec,
+			TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: metav1.ObjectMeta{GenerateName: "hook-"}, Spec: s.typedJob(job).Spec.Template.Spec,
 		})
 		s.must(err)
 		_, err = s.resource("v1", "Pod").Create(s.Context(), &unstructured.Unstructured{Object: pod}, metav1.CreateOptions{})

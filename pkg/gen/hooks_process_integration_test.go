@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,25 +29,25 @@ type hookProcess struct {
 	log string
 }
 
-func (s hookStage) podOf(job hookObject) (spec batchv1.Job) {
+func (s hookStage) typedJob(job hookObject) (typed batchv1.Job) {
 	s.Helper()
-	s.must(runtime.DefaultUnstructuredConverter.FromUnstructured(job.Object, &spec))
-	return spec
+	s.must(runtime.DefaultUnstructuredConverter.FromUnstructured(job.Object, &typed))
+	return typed
 }
 
 // token is issued only for an account that exists.
 func (s hookStage) token(job hookObject) string {
 	s.Helper()
-	request := s.parse(`{apiVersion: authentication.k8s.io/v1, kind: TokenRequest, metadata: {name: %s}}`, s.podOf(job).Spec.Template.Spec.ServiceAccountName)
+	request := s.parse(`{apiVersion: authentication.k8s.io/v1, kind: TokenRequest, metadata: {name: %s}}`, s.typedJob(job).Spec.Template.Spec.ServiceAccountName)
 	issued, err := s.resource("v1", "ServiceAccount").Create(s.Context(), request, metav1.CreateOptions{}, "token")
 	s.must(err)
 	token, _, _ := unstructured.NestedString(issued.Object, "status", "token")
 	return token
 }
 
-func (s hookStage) start(job hookObject, more ...string) hookProcess {
+func (s hookStage) start(job hookObject) hookProcess {
 	s.Helper()
-	return s.startVia(s.admin.Host, job, more...)
+	return s.startVia(s.admin.Host, job)
 }
 
 // startVia runs a Job's arguments with its account's token. Only the pace is changed.
@@ -60,8 +61,8 @@ func (s hookStage) startVia(address string, job hookObject, more ...string) hook
 		Contexts:       map[string]*clientapi.Context{"test": {Cluster: "test", AuthInfo: "test"}},
 		CurrentContext: "test",
 	}, kubeconfig))
-	args := append(s.podOf(job).Spec.Template.Spec.Containers[0].Args, "--interval=100ms")
-	p := hookProcess{hookStage: s, cmd: exec.CommandContext(s.Context(), s.binary, append(args, more...)...), log: filepath.Join(dir, "log")}
+	args := slices.Concat(s.typedJob(job).Spec.Template.Spec.Containers[0].Args, []string{"--interval=100ms"}, more)
+	p := hookProcess{hookStage: s, cmd: exec.CommandContext(s.Context(), s.binary, args...), log: filepath.Join(dir, "log")}
 	log, err := os.Create(p.log)
 	s.must(err)
 	defer func() { s.must(log.Close()) }()

@@ -116,7 +116,7 @@ func (c *cluster) hookJob(f *model.Fleet, command, account string, step syncStep
 		ObjectMeta: c.hookMeta(suffixed(f.Name, "-"+command), step, "BeforeHookCreation"),
 		Spec: batchv1.JobSpec{
 			BackoffLimit:            new(int32(0)),
-			ActiveDeadlineSeconds:   new(wholeSeconds(wait + jobSlack)),
+			ActiveDeadlineSeconds:   new(jobDeadline(wait)),
 			TTLSecondsAfterFinished: new(int32(24 * time.Hour / time.Second)),
 			Template:                corev1.PodTemplateSpec{Spec: pod},
 		},
@@ -139,5 +139,7 @@ func (c *cluster) jobOrigin(f *model.Fleet) origin {
 		}.origin(f.Source)(path)
 	}
 }
+
+func jobDeadline(wait time.Duration) int64 { return wholeSeconds(wait) + wholeSeconds(jobSlack) }
 
 func wholeSeconds(d time.Duration) int64 { return int64(math.Ceil(d.Seconds())) }

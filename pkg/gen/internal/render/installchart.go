@@ -144,8 +144,12 @@ func (r Renderer) installerOf(server string) *model.Cluster {
 func (c *cluster) checkChart() {
 	values := c.Cluster.InstallAgones.Values
 	for path, remedy := range reservedValues() {
-		if path := tree.ParsePath(path); values.Has(path...) {
-			c.advise(ruleInstall, values.Get(path...), "fleetgen decides this value of the chart", remedy)
+		switch n, rest := values.Nearest(tree.ParsePath(path)); {
+		case n == nil, n.Kind == tree.Null, n.Kind == tree.Invalid:
+		case len(rest) == 0:
+			c.advise(ruleInstall, n, "fleetgen decides this value of the chart", remedy)
+		case n.Kind != tree.Map:
+			c.advise(ruleInstall, n, "the chart wants a struct here", "write a struct")
 		}
 	}
 	if chartVersion(c.Cluster.Versions.Agones) == "1.60.0" && values.Str("agones", "crds", "install") != "false" {

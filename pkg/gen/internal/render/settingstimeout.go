@@ -47,10 +47,10 @@ func (r Renderer) waitsOf(c *model.Cluster) waits {
 			w.add(syncStep{syncPhase, f.SyncWave + model.TrialWaveOffset}, wholeSeconds(f.TrialDeadline.Duration))
 		}
 		if r.Project.Drains(f) {
-			w.add(drainStep(f), wholeSeconds(f.Drain.GracePeriod()+jobSlack))
+			w.add(drainStep(f), jobDeadline(f.Drain.GracePeriod()))
 		}
 		if r.Project.Verifies(f) {
-			w.add(syncStep{phase: postSync}, wholeSeconds(f.Verify.TimeAllowed()+jobSlack))
+			w.add(syncStep{phase: postSync}, jobDeadline(f.Verify.TimeAllowed()))
 		}
 	}
 	for _, s := range c.Services {
