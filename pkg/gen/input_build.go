@@ -10,44 +10,47 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/overlay"
+	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/validate"
+	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/tree"
 )
 
 // build builds each listed kustomization that no other one uses. It also
 // returns the absolute paths of the files that need no reading of their own.
 func (l *listing) build() (in *input, used map[string]bool) {
-	in, used = &input{}, map[string]bool{}
-	included, sound := map[string]bool{}, map[string]bool{}
-	var built []string
-	var findings []diag.Findings
-	for _, path := range l.kustomizations {
-		if included[l.abs(path)] {
-			continue
-		}
-		disk := newDisk(l.inputOptions, filepath.Dir(path))
-		source, failure := disk.build()
-		for file := range disk.read {
-			used[file] = true
-			included[file] = included[file] || file != l.abs(path)
-			sound[file] = sound[file] || failure == nil
-		}
-		// What a failed build would have used cannot be told.
-		for _, file := range l.files {
-			if failure != nil && file.beside == source.Path {
-				used[l.abs(file.path)] = true
+	var builds []*disk
+	// included holds what another kustomization reads, and sound what a build that worked has read.
+	used, included, sound := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	// Working in batches saves building most bases on their own, and is the same from run to run.
+	for paths := range slices.Chunk(l.kustomizations, 8) {
+		var batch []*disk
+		for _, path := range paths {
+			if !included[l.abs(path)] {
+				batch = append(batch, newDisk(l.inputOptions, path))
 			}
 		}
-		built, in.Sources, findings = append(built, path), append(in.Sources, source), append(findings, failure)
-	}
-	// A base may have been built before its overlay. Its own failure does not count if that
-	// overlay builds: a Component, for one, has nothing to patch when it is built alone.
-	for i, path := range slices.Backward(built) {
-		if !sound[l.abs(path)] {
-			in.Findings = append(in.Findings, findings[i]...)
+		parallel.Each(len(batch), func(i int) { batch[i].build() })
+		for _, d := range batch {
+			for file := range d.read {
+				used[file], included[file], sound[file] = true, included[file] || file != d.file, sound[file] || d.failure == nil
+			}
 		}
-		if included[l.abs(path)] {
-			in.Sources = slices.Delete(in.Sources, i, i+1)
+		builds = append(builds, batch...)
+	}
+	in, failed := &input{}, map[string]bool{}
+	for _, d := range builds {
+		// A Component, for one, fails when it is built alone, since it has nothing to patch.
+		if failed[d.dir] = !sound[d.file]; failed[d.dir] {
+			in.Findings = append(in.Findings, d.failure...)
+		}
+		if !included[d.file] {
+			in.Sources = append(in.Sources, inputSource{Path: d.dir, Kustomized: true, Objects: d.objects})
+		}
+	}
+	for _, file := range l.files {
+		if failed[file.beside] {
+			used[l.abs(file.path)] = true // what the build would have used cannot be told
 		}
 	}
 	return in, used
@@ -57,15 +60,18 @@ func (l *listing) build() (in *input, used map[string]bool) {
 type disk struct {
 	fs.FS
 	inputOptions
-	// root is where FS starts, and dir the kustomization's folder as the user named it.
-	root, dir string
-	read      map[string]bool
-	refused   diag.Findings
+	// root is where FS starts, file the kustomization's absolute path, and dir its folder as the user named it.
+	root, file, dir string
+
+	read    map[string]bool
+	objects []*manifest.Object
+	failure diag.Findings
 }
 
-func newDisk(options inputOptions, dir string) *disk {
-	root := filepath.VolumeName(options.abs(dir)) + string(filepath.Separator)
-	return &disk{FS: os.DirFS(root), inputOptions: options, root: root, dir: dir, read: map[string]bool{}}
+func newDisk(options inputOptions, path string) *disk {
+	file := options.abs(path)
+	root := filepath.VolumeName(file) + string(filepath.Separator)
+	return &disk{FS: os.DirFS(root), inputOptions: options, root: root, file: file, dir: filepath.Dir(path), read: map[string]bool{}}
 }
 
 // Stat implements fs.StatFS.
@@ -79,7 +85,7 @@ func (d *disk) ReadFile(name string) ([]byte, error) {
 	}
 	d.read[filepath.Join(d.root, name)] = true
 	if info.Size() > d.MaxBytes {
-		d.refused = diag.Findings{tooLarge(d.display(name), d.MaxBytes)}
+		d.failure = diag.Findings{tooLarge(d.display(name), d.MaxBytes)}
 		return nil, fs.ErrInvalid
 	}
 	return fs.ReadFile(d.FS, name)
@@ -87,22 +93,18 @@ func (d *disk) ReadFile(name string) ([]byte, error) {
 
 // display names a file of FS by the way to it from the kustomization's folder.
 func (d *disk) display(name string) string {
-	path, err := filepath.Rel(d.abs(d.dir), filepath.Join(d.root, name))
+	path, err := filepath.Rel(filepath.Dir(d.file), filepath.Join(d.root, name))
 	if err != nil {
 		return name
 	}
 	return filepath.ToSlash(filepath.Join(d.dir, path))
 }
 
-func (d *disk) build() (inputSource, diag.Findings) {
-	source := inputSource{Path: d.dir, Kustomized: true}
-	objects, err := overlay.Build(d, filepath.ToSlash(strings.TrimPrefix(d.abs(d.dir), d.root)))
-	if d.refused != nil {
-		return source, d.refused
-	}
-	if failure, ok := errors.AsType[*overlay.Error](err); ok {
+func (d *disk) build() {
+	objects, err := overlay.Build(d, filepath.ToSlash(strings.TrimPrefix(filepath.Dir(d.file), d.root)))
+	if failure, ok := errors.AsType[*overlay.Error](err); ok && d.failure == nil {
 		failure.Pos.File = d.display(failure.Pos.File)
-		return source, diag.Findings{validate.BuildFailed.At(failure.Pos, "", failure.Message)}
+		d.failure = diag.Findings{validate.BuildFailed.At(failure.Pos, "", failure.Message)}
 	}
 	names := map[string]string{}
 	for _, o := range objects {
@@ -114,6 +116,5 @@ func (d *disk) build() (inputSource, diag.Findings) {
 			return true
 		})
 	}
-	source.Objects = objects
-	return source, nil
+	d.objects = objects
 }

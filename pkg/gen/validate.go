@@ -57,6 +57,9 @@ func Validate(options ValidateOptions) (*Validation, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(options.CRDs) > 0 && len(definitions.Findings) == 0 && !slices.ContainsFunc(definitions.Objects(), validate.IsCRD) {
+		return nil, fmt.Errorf("there is no CustomResourceDefinition in %s", strings.Join(options.CRDs, ", "))
+	}
 	if len(options.Paths) == 0 {
 		if reading.Dir, err = rootWithOutput(options.Dir); err != nil {
 			return nil, err
@@ -107,7 +110,7 @@ func (v *validateRun) validator(sources []inputSource, options validate.Options,
 	for _, source := range sources {
 		if source.Kustomized {
 			checked.Kustomizations++
-		} else {
+		} else if len(source.Objects) > 0 {
 			checked.Files++
 		}
 		for _, o := range source.Objects {

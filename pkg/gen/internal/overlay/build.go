@@ -2,6 +2,7 @@
 package overlay
 
 import (
+	"encoding/json"
 	"io/fs"
 	"path"
 	"slices"
@@ -46,33 +47,41 @@ func Build(fsys fs.FS, dir string) ([]*manifest.Object, error) {
 		return nil, files.explain(err)
 	}
 	sources := indexSources(files.docs)
-	objects := make([]*manifest.Object, 0, built.Size())
-	for _, resource := range built.Resources() {
-		data, err := resource.MarshalJSON()
-		if err != nil {
-			return nil, files.explain(err)
-		}
-		docs, err := tree.ParseYAML("", data)
-		if err != nil {
-			return nil, files.explain(err)
-		}
-		object := manifest.FromNode(docs[0])
+	objects := make([]*manifest.Object, 0, len(built))
+	for _, content := range built {
+		object := manifest.FromNode(content)
 		position(object.Node, sources.of(object), files.root)
 		objects = append(objects, object)
 	}
 	return objects, nil
 }
 
-func run(files *files, dir string) (built resmap.ResMap, err error) {
-	kustomize.Lock()
-	defer kustomize.Unlock()
+func run(files *files, dir string) (built []*tree.Node, err error) {
 	defer func() {
 		// Kustomize panics on some malformed objects.
 		if cause := recover(); cause != nil {
 			err = &Error{files.root, "Kustomize cannot read one of the objects"}
 		}
 	}()
-	return krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, path.Join("/", dir))
+	resources, err := func() (resmap.ResMap, error) {
+		kustomize.Lock()
+		defer kustomize.Unlock()
+		return krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, path.Join("/", dir))
+	}()
+	if err != nil {
+		return nil, err
+	}
+	for _, resource := range resources.Resources() {
+		content, err := resource.Map()
+		if err == nil {
+			_, err = json.Marshal(content) // Kustomize prints by way of JSON, and fails where that does
+		}
+		if err != nil {
+			return nil, err
+		}
+		built = append(built, tree.Encode(content))
+	}
+	return built, nil
 }
 
 // explain finds the line behind a failure, where one file alone shows it.

@@ -7,7 +7,6 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/api/argocd"
 )
 
 func accountRules() []rule {
@@ -102,9 +101,7 @@ func (c *check) grantsSDK(binding *object) bool {
 func serviceAccount(c *check, p *pod) {
 	name, o := p.account(), c.self
 	// The chart's default is to set up the default namespace.
-	fromChart := p.server != nil && name == agones.SDKAccount && (c.set.ChartOwnsSDKAccount || o.namespace == "default")
-	// A hook runs the same pod as its Fleet, which has been told already.
-	if fromChart || p.server != nil && c.set.Generated && o.Annotation(argocd.HookAnnotation) != "" {
+	if p.server != nil && name == agones.SDKAccount && (c.set.ChartOwnsSDKAccount || o.namespace == "default") {
 		return
 	}
 	_, defined := c.find("", rbacv1.ServiceAccountKind, name)

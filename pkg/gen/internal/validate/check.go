@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/tree"
@@ -124,7 +125,9 @@ func (r report) errorIf(certain bool) report {
 // say records the finding, unless it only follows from an error that is recorded already.
 func (r report) say(format string, args ...any) {
 	o := r.c.self
-	if slices.ContainsFunc(r.paths, o.faulty) {
+	// A trial is a copy of its Fleet's template, so a waiver for the Fleet must leave nothing behind.
+	trial := r.c.set.Generated && o.Kind == "GameServer" && o.Annotation(argocd.HookAnnotation) != ""
+	if slices.ContainsFunc(r.paths, o.faulty) || trial && (r.severity == diag.Warning || r.rule.Policy) {
 		return
 	}
 	// A waived error must not hide one that a cluster would not tolerate.

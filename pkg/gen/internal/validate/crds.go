@@ -44,12 +44,15 @@ type crdSchema struct {
 	rules     func() *cel.Validator
 }
 
+// IsCRD reports whether an object is a CustomResourceDefinition.
+func IsCRD(o *manifest.Object) bool { return o.Kind == "CustomResourceDefinition" }
+
 // ParseCRDs reads the CustomResourceDefinitions among objects, and passes over other kinds.
 func ParseCRDs(objects []*manifest.Object) (*CRDs, diag.Findings) {
 	crds := &CRDs{clusterScoped: map[schema.GroupKind]bool{}, schemas: map[typeName]*crdSchema{}}
 	var findings diag.Findings
 	for _, o := range objects {
-		if o.Kind != "CustomResourceDefinition" {
+		if !IsCRD(o) {
 			continue
 		}
 		if path, err := crds.add(o); err != nil {
