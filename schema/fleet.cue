@@ -35,10 +35,11 @@ package schema
 	// What allocators select on. Agones does not copy these to the pod.
 	serverLabels?:      #Labels | null
 	serverAnnotations?: #Annotations | null
+	serverMetadata?:    #TemplateMetadata | null
 	// The GameServer's own scheduling field. The Fleet's overrides it.
 	serverScheduling?: "Packed" | "Distributed" | null
 
-	// Agones's container field. Written by itself when there are several containers.
+	// Agones's container field. Written by itself when there are several containers. With one, Agones ignores it.
 	container?: #Name | null
 	// The ports that Agones assigns and advertises.
 	ports?: {[string]: #Port | null} | null

@@ -23,6 +23,7 @@ package schema
 	// What Services and network policies select on.
 	podLabels?:      #Labels | null
 	podAnnotations?: #Annotations | null
+	podMetadata?:    #TemplateMetadata | null
 
 	// Containers that run beside the main one.
 	sidecars?: {[#Name]: #Sidecar | null} | null
@@ -31,6 +32,15 @@ package schema
 
 	// Any other field of a Kubernetes PodSpec, such as volumes or tolerations. fleetgen checks it strictly.
 	pod?: {...} | null
+}
+
+// #TemplateMetadata is the rest of a template's metadata. It is seldom of use,
+// but taking it out of a live template would replace the servers or pods.
+#TemplateMetadata: {
+	name?:         string | null
+	generateName?: string | null
+	namespace?:    string | null
+	finalizers?: [...string] | null
 }
 
 #Sidecar: {

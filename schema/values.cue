@@ -47,7 +47,7 @@ import (
 
 #Version: =~"^v?1\\.[0-9]{1,3}(\\.[0-9]{1,3})?$" | error("not a version; write it like \"1.59\" or \"1.59.0\"")
 
-#Image: =~"^[a-zA-Z0-9][-a-zA-Z0-9._]*(:[0-9]+)?(/[a-z0-9]+([._-]+[a-z0-9]+)*)*(:\\w[-\\w.]*)?(@[a-z0-9]+:[0-9a-f]{32,})?$" |
+#Image: =~"^[a-zA-Z0-9][-a-zA-Z0-9._]*(:[0-9]+)?(/[a-zA-Z0-9]+([._-]+[a-zA-Z0-9]+)*)*(:\\w[-\\w.]*)?(@[a-z0-9]+:[0-9a-f]{32,})?$" |
 	error("not an image reference; write it like \"registry.example.com/game/server:1.4.0\"")
 
 #PinnedImage: =~"@" | =~":[^/]+$" & !~":latest$" |

@@ -5,6 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/tree"
@@ -46,6 +47,7 @@ type Fleet struct {
 
 	ServerLabels      map[string]string         `json:"serverLabels"`
 	ServerAnnotations map[string]string         `json:"serverAnnotations"`
+	ServerMetadata    metav1.ObjectMeta         `json:"serverMetadata"`
 	ServerScheduling  string                    `json:"serverScheduling"`
 	GameContainer     string                    `json:"container"`
 	Ports             []Port                    `json:"ports"`

@@ -2,6 +2,7 @@ package model
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"fleetgen/pkg/gen/tree"
 )
@@ -29,6 +30,7 @@ type Pod struct {
 	ContainerName  string            `json:"containerName"`
 	PodLabels      map[string]string `json:"podLabels"`
 	PodAnnotations map[string]string `json:"podAnnotations"`
+	PodMetadata    metav1.ObjectMeta `json:"podMetadata"`
 	Sidecars       []Sidecar         `json:"sidecars"`
 	InitContainers []Sidecar         `json:"initContainers"`
 	Spec           corev1.PodSpec    `json:"pod"`

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/manifest"
@@ -66,10 +65,9 @@ func (c *cluster) serverTemplate(f *model.Fleet) agones.GameServerTemplateSpec {
 	if f.Spot {
 		preferSpot(&spec.Template.Spec, c.Cluster.SpotPool)
 	}
-	return agones.GameServerTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Labels: f.ServerLabels, Annotations: f.ServerAnnotations},
-		Spec:       spec,
-	}
+	meta := f.ServerMetadata
+	meta.Labels, meta.Annotations = f.ServerLabels, f.ServerAnnotations
+	return agones.GameServerTemplateSpec{ObjectMeta: meta, Spec: spec}
 }
 
 // preferSpot lets a pod onto the spot pool without requiring it, so that it still starts when the pool is gone.

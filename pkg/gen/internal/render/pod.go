@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"fleetgen/pkg/gen/model"
 )
@@ -26,10 +25,9 @@ func podTemplate(pod *model.Pod, main *model.Container, ports []model.ContainerP
 	for _, s := range pod.InitContainers {
 		spec.InitContainers = append(spec.InitContainers, container(&spec, s.Key, &s.Container, s.Ports))
 	}
-	return corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Labels: pod.PodLabels, Annotations: pod.PodAnnotations},
-		Spec:       spec,
-	}
+	meta := pod.PodMetadata
+	meta.Labels, meta.Annotations = pod.PodLabels, pod.PodAnnotations
+	return corev1.PodTemplateSpec{ObjectMeta: meta, Spec: spec}
 }
 
 // container renders one container, and adds to the pod the volumes of its secret mounts.

@@ -1,0 +1,156 @@
+package gen
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/importer"
+	"fleetgen/pkg/gen/internal/render"
+	"fleetgen/pkg/gen/internal/resolve"
+	"fleetgen/pkg/gen/internal/validate"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/tree"
+)
+
+// ImportOptions say what to import, and where it runs.
+type ImportOptions struct {
+	// Dir is the project, or the folder to create it in. Relative paths start from it, if it exists.
+	Dir string
+	// Paths are files, folders, kustomizations, or "-" for Stdin.
+	Paths []string
+	Stdin io.Reader
+	importer.Target
+	// Name and GitURL are for a new project, as in InitOptions.
+	Name, GitURL string
+	Limits       Limits
+}
+
+// Imported is what import wrote, and how its output differs from the source. If Findings has errors, nothing was written.
+type Imported struct {
+	Started
+	manifest.Adoption
+}
+
+// Import adds a region that generates existing manifests again, having proved in memory that no server
+// would be replaced. It only creates files, and none in out/: placeholders may have to be filled in first.
+func Import(ctx context.Context, options ImportOptions) (*Imported, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	in, err := readInput(options.reading(), options.Paths...)
+	if err != nil {
+		return nil, err
+	}
+	if in.Findings.HasErrors() {
+		return refused(in.Findings), nil
+	}
+	into, err := openDestination(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer into.unlock()
+	if into.before.Findings.HasErrors() {
+		return refused(into.before.Findings), nil
+	}
+	result, files, err := into.adopt(in, options.Target)
+	if err != nil || result.Findings.HasErrors() {
+		return result, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return result, into.create(files)
+}
+
+func (o *ImportOptions) check() error {
+	if o.Cluster == "" {
+		o.Cluster = "main"
+	}
+	if o.Limits == (Limits{}) {
+		o.Limits = DefaultLimits()
+	}
+	for _, problem := range validate.CheckPlatform(o.Platform) {
+		return fmt.Errorf("%s: %s", problem.Message, problem.Remedy)
+	}
+	if len(o.Paths) == 0 {
+		return errors.New("name the manifests to import, or - for standard input")
+	}
+	return checkRegionName(o.Region)
+}
+
+// refused keeps the errors alone, since a warning speaks of an import that took place.
+func refused(findings diag.Findings) *Imported {
+	errs := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return f.Severity != diag.Error })
+	return &Imported{Started: Started{Findings: errs.Fold()}}
+}
+
+// adopt works out the files that add the region, and proves them.
+func (d *destination) adopt(in *input, target importer.Target) (*Imported, []manifest.File, error) {
+	source, noNamespace := importer.Read(in.Objects(), target)
+	checked := validate.New(validate.Options{Skip: d.before.Model.SkipKinds}).Check(validate.Set{Objects: source.Objects, Platform: d.platform(target)})
+	findings := append(source.Refusals(checked, Rules()), in.Findings...)
+	if findings.HasErrors() {
+		return refused(findings), nil, nil
+	}
+	if noNamespace != nil {
+		return nil, nil, noNamespace
+	}
+	d.settle(source)
+	draft := importer.NewDraft(source, importer.Project{Model: d.before.Model, New: d.fresh != nil, Sources: d.sources, Render: renderCluster})
+	files, after, err := d.generate(draft)
+	if err != nil {
+		return nil, nil, err
+	}
+	if after.Findings.HasErrors() {
+		for _, f := range after.Findings {
+			findings = append(findings, draft.Trace(f))
+		}
+		return refused(findings), nil, nil
+	}
+	var generated []*manifest.Object
+	for _, t := range after.Targets {
+		if t.Region == target.Region {
+			generated = append(generated, t.Objects...)
+		}
+	}
+	differences, broken := source.Prove(generated)
+	if broken = append(broken, importer.ProveOthers(d.before.Files, after.Files)...); broken.HasErrors() {
+		return refused(broken), nil, nil
+	}
+	warnings := slices.DeleteFunc(after.Findings, func(f diag.Finding) bool { return !slices.Contains(f.Regions, target.Region) })
+	result := &Imported{
+		Started: Started{Findings: slices.Concat(findings, draft.Waived(), warnings).Fold(), Files: paths(files)},
+		Adoption: manifest.Adoption{
+			Adopted: draft.Adopted(), LeftOut: source.LeftOut, Differences: differences, Unrendered: source.Unrendered(),
+		},
+	}
+	result.oweImport(source, draft, after)
+	return result, files, nil
+}
+
+// generate builds the project with the draft, and again for as long as the draft can allow for what is found.
+func (d *destination) generate(draft *importer.Draft) ([]manifest.File, *Output, error) {
+	for {
+		if conflicts := draft.Conflicts(); len(conflicts) > 0 {
+			return nil, &Output{Findings: conflicts}, nil
+		}
+		files := slices.Concat(draft.Files(), d.skeleton())
+		out, err := d.With(files...).Build()
+		if err != nil || !draft.Allow(out.Findings, Rules()) {
+			return files, out, err
+		}
+	}
+}
+
+// renderCluster renders the first cluster of some evaluated input.
+func renderCluster(input *tree.Node) []*manifest.Object {
+	m, findings := resolve.Project(input)
+	if findings.HasErrors() || len(m.Regions) == 0 {
+		return nil
+	}
+	return render.Renderer{Project: m}.Render(m.Regions[0], m.Regions[0].Clusters[0]).Objects
+}

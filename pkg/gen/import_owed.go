@@ -1,0 +1,41 @@
+package gen
+
+import (
+	"cmp"
+	"strings"
+
+	"fleetgen/pkg/gen/internal/importer"
+)
+
+// oweImport lists what stands between the written files and a region that Argo CD syncs from them.
+func (s *Started) oweImport(source *importer.Source, draft *importer.Draft, out *Output) {
+	m, file := out.Model, s.Files[0]
+	cluster := m.Region(source.Region).Clusters[0]
+	if m.Git.URL == placeholderGitURL {
+		s.owe("set project.git.url in regions/project.cue to this repository's URL")
+	}
+	if source.Platform.Versions.Agones == "" {
+		s.owe("check that the cluster has Agones %s on Kubernetes %s, or set versions in %s", cluster.Versions.Agones, cluster.Versions.Kubernetes, file)
+	}
+	s.owe("set timeZone and operators in %s", file)
+	s.Owed = append(s.Owed, draft.Owed()...)
+	s.owe("run `fleetgen generate`, then commit and push regions/ and out/")
+	if len(m.Regions) == 1 {
+		s.owe("give Argo CD its health checks, policy and sync timeout:\n%s", strings.Join(settingsCommands(out.Files), "\n"))
+	}
+	old, namespace := "OLD", m.ArgoCD.Namespace
+	if source.Application != nil {
+		old = cluster.Application
+		namespace = cmp.Or(source.Application.Namespace, namespace)
+	}
+	s.owe("make the old Application safe to lose, since deleting it with its finalizer deletes its Fleets and their matches.\n"+
+		"Take the finalizer out of whatever creates it, and then:\n"+
+		`kubectl -n %s patch application %s --type merge -p '{"metadata":{"finalizers":null}}'`, namespace, old)
+	// An ApplicationSet takes over only an Application of the same name in its own namespace.
+	if source.Application == nil || namespace != m.ArgoCD.Namespace {
+		s.owe("delete it: kubectl -n %s delete application %s\nIf Helm installed the fleets, never run helm uninstall: that deletes them.", namespace, old)
+	} else {
+		s.owe("have any parent Application or ApplicationSet let go of %s, which fleetgen's ApplicationSet takes over", old)
+	}
+	s.owe("hand over every region in out/, which from then on syncs automatically: kubectl apply -k out/argocd")
+}

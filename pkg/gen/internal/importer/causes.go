@@ -1,0 +1,96 @@
+package importer
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/api/secrets"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/tree"
+)
+
+// currentVersion returns the apiVersion that replaces an object's own, or "".
+func currentVersion(o *manifest.Object) string {
+	current := ""
+	switch o.Kind {
+	case "Fleet", "GameServer", "GameServerSet":
+		current = agones.Version
+	case "FleetAutoscaler":
+		current = agones.AutoscalingVersion
+	case "GameServerAllocationPolicy":
+		current = agones.MulticlusterVersion
+	case "ExternalSecret":
+		current = secrets.ExternalVersion
+	case "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet":
+		current = "apps/v1"
+	case "HorizontalPodAutoscaler":
+		current = "autoscaling/v2"
+	case "Ingress", "NetworkPolicy":
+		current = "networking.k8s.io/v1"
+	case "PodDisruptionBudget":
+		current = "policy/v1"
+	case "CronJob":
+		current = "batch/v1"
+	case "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding":
+		current = "rbac.authorization.k8s.io/v1"
+	}
+	// Other projects have kinds of the same names.
+	group := o.GroupKind().Group
+	moved := group == "extensions" || strings.HasSuffix(group, agones.Group) || group == path.Dir(current)
+	if !moved || o.APIVersion == current || o.APIVersion == "autoscaling/v1" {
+		return ""
+	}
+	return current
+}
+
+func (s *Source) checkVersion(o *manifest.Object) {
+	if current := currentVersion(o); current != "" {
+		finding := s.report(ruleOldVersion, o, tree.Path{"apiVersion"}, "%s is an old API version; a %s is now %s", o.APIVersion, o.Kind, current)
+		finding.Remedy = "change apiVersion to " + current + " along with any field that changed, or import what `kubectl get -o yaml` prints"
+	}
+}
+
+// Refusals returns the source's own findings and, of those that validating its objects gave, the ones that stop an import.
+// Warnings and policy errors come up again when the draft is generated.
+func (s *Source) Refusals(validation diag.Findings, rules []diag.Rule) diag.Findings {
+	findings := slices.Clone(s.Findings)
+	if len(s.Objects) == 0 && !findings.HasErrors() {
+		return append(findings, ruleNothing.At(diag.Pos{}, "", "the source holds nothing to import"))
+	}
+	for _, f := range validation {
+		if f.Severity != diag.Error || isPolicy(f, rules) {
+			continue
+		}
+		if o := s.named(f.Object); f.Rule == ruleUnknownKind && o != nil && (isCustom(o) || currentVersion(o) != "") {
+			continue
+		}
+		if f.Rule == "feature-gate" {
+			f.Remedy = "if the cluster has that gate on, say so with --feature-gates, as in --feature-gates PlayerTracking=true"
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+const ruleUnknownKind = "unknown-kind"
+
+// isCustom reports whether an object could be of a CRD that fleetgen does not know.
+func isCustom(o *manifest.Object) bool {
+	group := o.GroupKind().Group
+	return strings.Contains(group, ".") && !strings.HasSuffix(group, agones.Group) && !is(o, kindRollout, kindExternal, kindSealed)
+}
+
+func isPolicy(f diag.Finding, rules []diag.Rule) bool {
+	return slices.ContainsFunc(rules, func(r diag.Rule) bool { return r.ID == f.Rule && r.Policy })
+}
+
+// named returns the object that a finding calls "Kind/name", or nil.
+func (s *Source) named(name string) *manifest.Object {
+	if i := slices.IndexFunc(s.Objects, func(o *manifest.Object) bool { return o.String() == name }); i >= 0 {
+		return s.Objects[i]
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package importer
+
+import (
+	"slices"
+	"strconv"
+
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+// The input's collections.
+const (
+	fleets     = "fleets"
+	services   = "services"
+	secretsKey = "secrets"
+	objects    = "objects"
+)
+
+func collections() []string { return []string{fleets, services, secretsKey, objects} }
+
+// What fleetgen puts on every Fleet by itself.
+const (
+	protectedSync            = "Prune=false,Delete=false"
+	protectedCompare         = "IgnoreExtraneous"
+	compareOptionsAnnotation = "argocd.argoproj.io/compare-options"
+)
+
+// entry is one fleet, service, secret or object.
+type entry struct {
+	collection, key string
+	// from is what it generates. The first gives it its name.
+	from []*manifest.Object
+	// want is the whole definition, less its name.
+	want *tree.Node
+	// base is the shared definition that it builds on, or nil.
+	base *tree.Node
+}
+
+func (e *entry) name() string { return e.from[0].Name }
+
+// converter rewrites objects in the schema's short forms.
+type converter struct {
+	*Source
+	waves model.SyncWaves
+	// unclaimed holds the canonical form of each object that could still get a short form.
+	unclaimed map[*manifest.Object]*tree.Node
+	claimed   map[*manifest.Object]bool
+	entries   []*entry
+}
+
+func convert(s *Source, waves model.SyncWaves) []*entry {
+	c := &converter{Source: s, waves: waves, unclaimed: map[*manifest.Object]*tree.Node{}, claimed: map[*manifest.Object]bool{}}
+	for _, o := range s.Objects {
+		// A hook is created anew at each sync, which only a plain object can say.
+		if n, typed := canonical(o); typed && o.Annotation(argocd.HookAnnotation) == "" && o.Annotation("helm.sh/hook") == "" {
+			c.unclaimed[o] = n
+		}
+	}
+	for _, o := range s.Objects {
+		switch n := c.unclaimed[o]; {
+		case n == nil:
+		case is(o, kindFleet):
+			c.fleet(c.begin(fleets, o, waves.Fleets))
+		case is(o, kindDeployment, kindRollout) && n.Has("spec", "template", "spec", "containers"):
+			c.service(c.begin(services, o, waves.Services))
+		case is(o, kindExternal):
+			externalSecret(c.begin(secretsKey, o, waves.Access))
+		case is(o, kindSealed) && n.Has("spec", "encryptedData") && !n.Has("spec", "data"):
+			e, spec := c.begin(secretsKey, o, waves.Access)
+			put(e.want, spec, "sealed")
+		}
+	}
+	for _, o := range s.Objects {
+		if !c.claimed[o] {
+			c.entries = append(c.entries, &entry{collection: objects, from: []*manifest.Object{o}, want: c.object(o)})
+		}
+	}
+	return c.entries
+}
+
+// begin starts an entry with an object's metadata, and returns the object's spec.
+func (c *converter) begin(collection string, o *manifest.Object, wave int) (*entry, *tree.Node) {
+	e := &entry{collection: collection, want: &tree.Node{Kind: tree.Map, Pos: o.Node.Pos}}
+	c.entries = append(c.entries, e)
+	n := c.claim(e, o)
+	if is(o, kindFleet) {
+		takeIf(n, protectedSync, "metadata", "annotations", argocd.SyncOptionsAnnotation)
+		takeIf(n, protectedCompare, "metadata", "annotations", compareOptionsAnnotation)
+	}
+	marks(e.want, n)
+	if given, err := strconv.Atoi(o.Annotation(argocd.WaveAnnotation)); err == nil && given != wave {
+		put(e.want, tree.Encode(given), "syncWave")
+	}
+	return e, n.Get("spec")
+}
+
+func (c *converter) claim(e *entry, o *manifest.Object) *tree.Node {
+	n := c.unclaimed[o]
+	delete(c.unclaimed, o)
+	c.claimed[o], e.from = true, append(e.from, o)
+	return n
+}
+
+// companion claims the object of a kind that belongs with an entry, preferring one of the entry's name.
+// It returns the object's spec, and a definition that holds its metadata.
+func (c *converter) companion(e *entry, kind string, belongs func(spec *tree.Node) bool) (spec, definition *tree.Node) {
+	var found *manifest.Object
+	for _, o := range c.Objects {
+		if n := c.unclaimed[o]; n != nil && is(o, kind) && belongs(n.Get("spec")) && (found == nil || o.Name == e.name()) {
+			found = o
+		}
+	}
+	if found == nil {
+		return nil, nil
+	}
+	n, definition := c.claim(e, found), &tree.Node{Kind: tree.Map, Pos: found.Node.Pos}
+	if found.Name != e.name() {
+		move(definition, n.Get("metadata"), "name")
+	}
+	marks(definition, n)
+	return n.Get("spec"), definition
+}
+
+// marks moves an object's own labels and annotations.
+func marks(to, object *tree.Node) {
+	meta := object.Get("metadata")
+	take(meta, "annotations", argocd.WaveAnnotation)
+	trim(meta, "annotations")
+	move(to, meta, "labels", "annotations")
+}
+
+// object passes an object through, less what each region fills in.
+func (c *converter) object(o *manifest.Object) *tree.Node {
+	n := o.Node.Clone()
+	model.Arrange(n.Kids, []string{"apiVersion", "kind", "metadata"}, keyOf)
+	take(n, "metadata", "name")
+	take(n, "metadata", "namespace")
+	if slices.Contains([]string{"RoleBinding", "ClusterRoleBinding"}, o.Kind) {
+		for _, subject := range n.Get("subjects").Children() {
+			if subject.Str("kind") == "ServiceAccount" {
+				takeIf(subject, c.Namespace, "namespace")
+			}
+		}
+	}
+	return n
+}
+
+func externalSecret(e *entry, spec *tree.Node) {
+	external := newMap()
+	if store := take(spec, "secretStoreRef"); store.Has("name") {
+		put(external, store.Get("name"), "store")
+		// The operator's default is not fleetgen's.
+		if store.Str("kind") != "ClusterSecretStore" {
+			put(external, text("SecretStore"), "storeKind")
+		}
+	}
+	move(external, spec, "refreshInterval")
+	keys, data := newMap(), spec.Get("data").Children()
+	for ; len(data) > 0 && !data[0].Has("sourceRef") && data[0].Has("remoteRef") && !keys.Has(data[0].Str("secretKey")); data = data[1:] {
+		put(keys, data[0].Get("remoteRef"), data[0].Str("secretKey"))
+	}
+	take(spec, "data")
+	put(spec, filled(newList(data...)), "data")
+	put(external, filled(keys), "keys")
+	put(external, filled(spec), "spec")
+	put(e.want, external, "external")
+}

@@ -1,0 +1,112 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+func (c *converter) fleet(e *entry, spec *tree.Node) {
+	f, server := e.want, spec.Get("template", "spec")
+	main := pod(f, server.Get("template"), server.Str("container"), "containerPorts")
+	// With several containers, fleetgen writes the field by itself.
+	given := take(server, "container")
+	if given != nil && !(given.Text == main && f.Has("sidecars")) {
+		put(f, given, "container")
+	}
+	if main != cmp.Or(f.Str("container"), "server") {
+		put(f, text(main), "containerName")
+	}
+	put(f, keyed(take(server, "ports")), "ports")
+	put(f, take(server, "scheduling"), "serverScheduling")
+	move(f, server, "health", "sdkServer", "counters", "lists", "players", "eviction")
+
+	meta := spec.Get("template", "metadata")
+	put(f, take(meta, "labels"), "serverLabels")
+	put(f, take(meta, "annotations"), "serverAnnotations")
+	put(f, templateMetadata(meta), "serverMetadata")
+
+	move(f, spec, "replicas", "scheduling", "priorities", "allocationOverflow")
+	put(f, strategy(spec.Get("strategy")), "strategy")
+	scales := func(spec *tree.Node) bool { return spec.Str("fleetName") == e.name() }
+	if spec, autoscaler := c.companion(e, kindAutoscaler, scales); spec != nil {
+		c.policy(autoscaler, spec.Get("policy"))
+		take(spec, "sync", "type")
+		move(autoscaler, spec, "sync")
+		put(f, autoscaler, "autoscaler")
+	}
+}
+
+// strategy spells out the strategy that Agones uses, since fleetgen's default is another.
+func strategy(given *tree.Node) *tree.Node {
+	n := newMap()
+	if given.Str("type") == "Recreate" {
+		move(n, given, "type")
+		return n
+	}
+	for _, field := range []string{"maxSurge", "maxUnavailable"} {
+		step := cmp.Or(given.Get("rollingUpdate", field), text("25%"))
+		if step.Kind == tree.String && !strings.HasSuffix(step.Text, "%") {
+			step.Text += "%" // Agones reads any string as a share
+		}
+		put(n, step, "rollingUpdate", field)
+	}
+	return n
+}
+
+// policy moves the block that a policy's type names. The schedules at the head of a chain get their short form.
+func (c *converter) policy(to, policy *tree.Node) {
+	block := strings.ToLower(policy.Str("type"))
+	if block != "chain" {
+		// Agones's default is the namespace called default, and fleetgen's is the fleet's own.
+		if service := policy.Get("webhook", "service"); service != nil {
+			put(service, text(cmp.Or(service.Str("namespace"), "default")), "namespace")
+			takeIf(service, c.Namespace, "namespace")
+		}
+		move(to, policy, block)
+		return
+	}
+	schedules, chain := newMap(), policy.Get("chain").Children()
+	for ; len(chain) > 1 && isPlainSchedule(chain[0]) && !schedules.Has(chain[0].Str("id")); chain = chain[1:] {
+		put(schedules, c.schedule(chain[0].Get("schedule")), chain[0].Str("id"))
+	}
+	if len(schedules.Kids) > 0 && len(chain) == 1 && chain[0].Str("id") == model.FallbackID && isLeaf(chain[0]) {
+		c.policy(to, chain[0])
+	} else {
+		put(to, newList(chain...), "chain")
+	}
+	put(to, filled(schedules), "schedules")
+}
+
+func isLeaf(policy *tree.Node) bool {
+	return slices.Contains([]string{"Buffer", "Counter", "List", "Webhook", "Wasm"}, policy.Str("type"))
+}
+
+// isPlainSchedule reports whether the short form gives back a chain's entry exactly.
+func isPlainSchedule(entry *tree.Node) bool {
+	period := entry.Get("schedule", "activePeriod")
+	return entry.Str("type") == "Schedule" && len(validation.IsDNS1123Label(entry.Str("id"))) == 0 && isLeaf(entry.Get("schedule", "policy")) &&
+		period.Has("timezone") && period.Has("startCron") == period.Has("duration") && !strings.ContainsAny(period.Str("duration"), "nuµ") &&
+		!strings.Contains(period.Str("duration"), "ms")
+}
+
+func (c *converter) schedule(source *tree.Node) *tree.Node {
+	s, period := &tree.Node{Kind: tree.Map, Pos: source.Pos}, source.Get("activePeriod")
+	put(s, period.Get("startCron"), "cron")
+	move(s, period, "duration")
+	put(s, period.Get("timezone"), "timeZone")
+	// These are the dates that fleetgen writes for "always".
+	takeIf(source, "2020-01-01T00:00:00Z", "between", "start")
+	takeIf(source, "2200-01-01T00:00:00Z", "between", "end")
+	if s.Has("cron") {
+		trim(source, "between")
+	}
+	move(s, source, "between")
+	c.policy(s, source.Get("policy"))
+	return s
+}

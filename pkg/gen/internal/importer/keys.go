@@ -1,0 +1,112 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/tree"
+)
+
+// match finds the shared definition, if any, that each entry is a version of:
+// the one of its name, or else the one whose key is its name without the region.
+func (d *Draft) match() {
+	used := map[*tree.Node]bool{}
+	for _, exact := range []bool{true, false} {
+		for _, e := range d.entries {
+			for _, shared := range d.input.Get(e.collection).Children() {
+				if e.base != nil || used[shared] {
+					continue
+				}
+				name := cmp.Or(shared.Str(e.namePath()...), shared.Key)
+				same := exact && name == e.name() || !exact && (shared.Key == d.portableName(e) || shared.Key == e.name())
+				if e.collection == objects {
+					same = shared.Str("kind") == e.want.Str("kind") && (same || e.from[0].Kind == "Namespace")
+				}
+				if same {
+					e.key, e.base, used[shared] = shared.Key, shared, true
+				}
+			}
+		}
+	}
+}
+
+func (e *entry) namePath() tree.Path {
+	if e.collection == objects {
+		return tree.Path{"metadata", "name"}
+	}
+	return tree.Path{"name"}
+}
+
+// portableName is an entry's name without a leading or trailing region, so that ranked-eu and ranked-us are one fleet.
+func (d *Draft) portableName(e *entry) string {
+	if e.from[0].Kind == "Namespace" {
+		return "namespace"
+	}
+	name := strings.TrimSuffix(strings.TrimPrefix(e.name(), d.source.Region+"-"), "-"+d.source.Region)
+	if name != e.name() && slices.ContainsFunc(d.entries, func(other *entry) bool { return other.name() == name }) {
+		return e.name()
+	}
+	return name
+}
+
+// assignKeys gives a key to each entry that has no shared definition, and a name to each whose key is not its name.
+func (d *Draft) assignKeys() {
+	taken := map[[2]string]bool{}
+	// Pins go by key alone, so fleets and services share theirs.
+	slot := func(collection, key string) [2]string {
+		return [2]string{strings.Replace(collection, services, fleets, 1), key}
+	}
+	for _, collection := range collections() {
+		for _, key := range d.input.Get(collection).Keys() {
+			taken[slot(collection, key)] = true
+		}
+	}
+	for _, collection := range collections() {
+		for _, e := range d.in(collection) {
+			free := func(key string) bool { return !taken[slot(collection, key)] }
+			if e.base == nil {
+				e.key = d.portableName(e)
+				if !free(e.key) {
+					e.key = unique(e.name()+"-"+strings.ToLower(e.from[0].Kind), func(key string) bool { return !free(key) })
+				}
+				taken[slot(collection, e.key)] = true
+			}
+		}
+	}
+}
+
+// writeName writes an entry's name into its definition, unless the key says it.
+func (e *entry) writeName() {
+	if e.key != e.name() && e.from[0].Kind != "Namespace" {
+		put(e.want, text(e.name()), e.namePath()...)
+	}
+	trim(e.want, "metadata")
+}
+
+// standApart keeps a workload of the region's own from being taken for a misspelt override of a shared one.
+func (d *Draft) standApart(e *entry) {
+	shared := slices.Concat(d.input.Get(e.collection).Keys(), d.shared.Get(e.collection).Keys())
+	switch {
+	case diag.Closest(e.key, shared) == "":
+	case e.want.Has("sealed"):
+		for diag.Closest(e.key, shared) != "" {
+			e.key += "-sealed"
+		}
+	case (e.collection == fleets || e.collection == services) && !e.want.Has("ports"):
+		put(e.want, newMap(), "ports")
+	}
+}
+
+// nearOwnWorkload reports whether some environment, region or cluster has a workload of this key or nearly.
+// A new shared definition would become its base, or make it look misspelt.
+func (d *Draft) nearOwnWorkload(e *entry) bool {
+	near := false
+	for _, scopes := range []string{"environments.*", "regions.*", "regions.*.clusters.*"} {
+		each(d.input, tree.ParsePath(scopes+"."+e.collection+".*"), func(own *tree.Node) {
+			near = near || own.Key == e.key || !d.input.Has(e.collection, own.Key) && diag.Closest(own.Key, []string{e.key}) != ""
+		})
+	}
+	return near
+}

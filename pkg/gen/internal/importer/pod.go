@@ -1,0 +1,91 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+// pod moves a pod template into a workload's definition. The container called main, or else the
+// first, lends its fields to the workload, with its ports under portsField. pod returns that one's name.
+func pod(to, template *tree.Node, main, portsField string) string {
+	spec := template.Get("spec")
+	containers := take(spec, "containers").Children()
+	if len(containers) == 0 {
+		return ""
+	}
+	var order []string
+	for _, c := range containers {
+		order = append(order, c.Str("name"))
+	}
+	first := max(0, slices.Index(order, main))
+	container(to, containers[first], portsField)
+
+	meta := template.Get("metadata")
+	put(to, filled(take(meta, "labels")), "podLabels")
+	put(to, take(meta, "annotations"), "podAnnotations")
+	put(to, templateMetadata(meta), "podMetadata")
+	put(to, sidecars(slices.Delete(containers, first, first+1)), "sidecars")
+	put(to, sidecars(take(spec, "initContainers").Children()), "initContainers")
+	if first > 0 {
+		put(to, tree.Encode(order), "order", "containers")
+	}
+	put(to, filled(spec), "pod")
+	return order[first]
+}
+
+// templateMetadata takes what the schema has a place for. The proof reports anything else.
+func templateMetadata(meta *tree.Node) *tree.Node {
+	rest := newMap()
+	move(rest, meta, "name", "generateName", "namespace", "finalizers")
+	return filled(rest)
+}
+
+func sidecars(containers []*tree.Node) *tree.Node {
+	byName := newMap()
+	for _, c := range containers {
+		name, sidecar := c.Str("name"), &tree.Node{Kind: tree.Map, Pos: c.Pos}
+		container(sidecar, c, "ports")
+		put(byName, sidecar, name)
+	}
+	return filled(byName)
+}
+
+func container(to, c *tree.Node, portsField string) {
+	take(c, "name")
+	move(to, c, "image", "imagePullPolicy", "command", "args")
+	put(to, keyed(take(c, "ports")), portsField)
+	env := keyed(take(c, "env"))
+	for _, variable := range env.Children() {
+		source := take(variable, "valueFrom")
+		move(variable, source, source.Keys()...)
+		if len(variable.Kids) == 0 || len(variable.Kids) == 1 && variable.Has("value") {
+			variable.Kind, variable.Text, variable.Kids = tree.String, variable.Str("value"), nil
+		}
+	}
+	put(to, env, "env")
+	move(to, c, c.Keys()...)
+	model.Arrange(to.Get("resources").Children(), []string{"requests"}, keyOf)
+}
+
+// keyed turns a list into a struct by its items' names. An item whose name is
+// missing or repeated gets another key, and keeps its name as a field.
+func keyed(list *tree.Node) *tree.Node {
+	names := map[string]bool{}
+	for _, item := range list.Children() {
+		names[item.Str("name")] = true
+	}
+	byName, used := newMap(), map[string]bool{}
+	for _, item := range list.Children() {
+		name := item.Str("name")
+		key := unique(cmp.Or(name, "unnamed"), func(key string) bool { return used[key] || key != name && names[key] })
+		if take(item, "name"); key != name {
+			put(item, text(name), "name")
+		}
+		used[key], byName.Pos = true, list.Pos
+		byName.Add(item).Key = key
+	}
+	return filled(byName)
+}

@@ -1,0 +1,129 @@
+package importer
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/tree"
+)
+
+// Prove compares what a draft generates with its source. A difference that would
+// replace servers or pods, or change their number, is an error and not a Difference.
+func (s *Source) Prove(generated []*manifest.Object) (differences []manifest.Difference, findings diag.Findings) {
+	added := map[manifest.ID]*manifest.Object{}
+	for _, o := range generated {
+		added[o.ID()] = o
+	}
+	for _, o := range slices.Concat(s.Objects, s.sdkAccount) {
+		made := added[o.ID()]
+		if delete(added, o.ID()); made == nil {
+			findings = append(findings, findingAt(ruleNotKept, o, nil, "the project would not generate this object").
+				WithRemedy("look in regions/ for what removes or renames it in every region"))
+			continue
+		}
+		before, _ := canonical(o)
+		after, _ := canonical(made)
+		if o.APIVersion != made.APIVersion {
+			differences = append(differences, differs(o, tree.Path{"apiVersion"}, text(o.APIVersion), text(made.APIVersion)))
+		}
+		if is(o, kindFleet) && digest(before) == digest(after) {
+			take(before, "spec", "template")
+			take(after, "spec", "template")
+		}
+		compare(before, after, nil, func(path tree.Path, from, to *tree.Node) {
+			if harm := harmOf(o, path); harm != "" {
+				findings = append(findings, findingAt(ruleNotKept, o, path, fmt.Sprintf("%s cannot be kept as it is, which would %s", path, harm)))
+			} else {
+				differences = append(differences, differs(o, path, from, to))
+			}
+		})
+	}
+	for _, o := range generated {
+		if added[o.ID()] == nil {
+			continue
+		}
+		differences = append(differences, manifest.Difference{Object: o.String()})
+		if isWorkload(o) || is(o, kindAutoscaler, kindHPA) {
+			findings = append(findings, ruleNotKept.At(diag.Pos{}, "", fmt.Sprintf("the project would give the region %s, which the source does not have", o)).
+				WithRemedy("look in regions/ for a pattern that applies to every region"))
+		}
+	}
+	return differences, findings
+}
+
+func digest(fleet *tree.Node) string {
+	var template agones.GameServerTemplateSpec
+	tree.Decode(fleet.Get("spec", "template"), &template) // both sides have been validated
+	return template.Digest()
+}
+
+// harmOf says what a change to a field would do to what runs, or "".
+func harmOf(o *manifest.Object, path tree.Path) string {
+	if len(path) < 2 || path[0] != "spec" {
+		return ""
+	}
+	switch {
+	case path[1] == "template" && is(o, kindFleet):
+		return "replace its servers"
+	case path[1] == "template" && !is(o, kindSealed):
+		return "replace its pods"
+	case path[1] == "replicas":
+		return "change its size"
+	case path[1] == "selector":
+		return "change which pods it selects"
+	}
+	return ""
+}
+
+// compare visits each value that differs. It looks inside a struct that only one side has, so that each field is named.
+func compare(a, b *tree.Node, path tree.Path, visit func(path tree.Path, from, to *tree.Node)) {
+	opens := func(n, other *tree.Node) bool { return isMap(n) && (isMap(other) || other == nil && len(n.Kids) > 0) }
+	lists := a != nil && b != nil && a.Kind == tree.List && b.Kind == tree.List && len(a.Kids) == len(b.Kids)
+	switch {
+	case tree.Equal(a, b):
+	case opens(a, b) || opens(b, a) || lists:
+		for _, kid := range a.Children() {
+			compare(kid, b.Get(kid.Key), path.To(kid.Key), visit)
+		}
+		for _, kid := range b.Children() {
+			if a.Get(kid.Key) == nil {
+				compare(nil, kid, path.To(kid.Key), visit)
+			}
+		}
+	default:
+		visit(path, a, b)
+	}
+}
+
+func differs(o *manifest.Object, path tree.Path, from, to *tree.Node) manifest.Difference {
+	return manifest.Difference{Object: o.String(), Path: path.String(), From: spell(from), To: spell(to)}
+}
+
+func spell(n *tree.Node) string {
+	if n == nil {
+		return ""
+	}
+	return string(n.JSON())
+}
+
+// ProveOthers checks that no file of another region's changes. Paths are inside out/.
+func ProveOthers(before, after []manifest.File) diag.Findings {
+	now := map[string][]byte{}
+	for _, file := range after {
+		now[file.Path] = file.Data
+	}
+	var findings diag.Findings
+	for _, file := range before {
+		folder, _, _ := strings.Cut(file.Path, "/")
+		if slices.Contains([]string{"overlays", "clusters"}, folder) && !bytes.Equal(file.Data, now[file.Path]) {
+			findings = append(findings, ruleNotKept.At(diag.Pos{File: "out/" + file.Path}, "", "adding the region would change this file of another region").
+				WithRemedy("look in regions/ for CUE that makes one region depend on the others"))
+		}
+	}
+	return findings
+}

@@ -1,0 +1,108 @@
+package importer
+
+import (
+	"slices"
+
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/tree"
+)
+
+func (c *converter) service(e *entry, spec *tree.Node) {
+	s, workload, template := e.want, e.from[0], take(spec, "template")
+	if is(workload, kindRollout) {
+		put(s, text(workload.Kind), "kind")
+	}
+	podLabels, selector := template.Get("metadata", "labels").Clone(), spec.Get("selector", "matchLabels").Clone()
+	if len(selector.Kids) > 0 && !spec.Has("selector", "matchExpressions") && holdsAll(podLabels, selector) {
+		for _, key := range selector.Keys() {
+			take(template, "metadata", "labels", key)
+		}
+		if labels := take(spec, "selector").Get("matchLabels"); len(labels.Kids) > 1 || labels.Str("app.kubernetes.io/name") != e.name() {
+			put(s, labels, "selector")
+		}
+	}
+	if main := pod(s, template, e.name(), "ports"); main != e.name() {
+		put(s, text(main), "containerName")
+	}
+	move(s, spec, "replicas", "strategy")
+	put(s, filled(spec), "spec")
+	c.exposure(e, podLabels, selector)
+	c.hpa(e)
+}
+
+// exposure takes in the Service that selects the workload's pods. Any further one is a plain object.
+func (c *converter) exposure(e *entry, podLabels, selector *tree.Node) {
+	spec, service := c.companion(e, kindService, func(spec *tree.Node) bool {
+		selects := spec.Get("selector")
+		return filled(selects) != nil && spec.Has("ports") && holdsAll(podLabels, selects) && !c.selectsAnother(e, selects)
+	})
+	if spec == nil {
+		if e.want.Has("ports") {
+			put(e.want, boolean(false), "service", "enabled")
+		}
+		return
+	}
+	if tree.Equal(spec.Get("selector"), selector) {
+		take(spec, "selector")
+	}
+	if ports, exposed := e.want.Get("ports").Children(), spec.Get("ports").Children(); slices.EqualFunc(ports, exposed, derives) {
+		for i, port := range ports {
+			if exposed[i].Str("port") != port.Str("containerPort") {
+				move(port, exposed[i], "port")
+			}
+		}
+		take(spec, "ports")
+	}
+	put(service, filled(spec), "spec")
+	put(e.want, filled(service), "service")
+}
+
+// selectsAnother reports whether a Service is shared between workloads, and so belongs to none.
+func (c *converter) selectsAnother(e *entry, selector *tree.Node) bool {
+	return slices.ContainsFunc(c.Objects, func(o *manifest.Object) bool {
+		return o != e.from[0] && is(o, kindDeployment, kindRollout) && holdsAll(o.Node.Get("spec", "template", "metadata", "labels"), selector)
+	})
+}
+
+// derives reports whether a Service's port is the one that fleetgen writes for a container's port.
+func derives(port, exposed *tree.Node) bool {
+	name := port.Key
+	if port.Has("name") {
+		name = port.Str("name")
+	}
+	return exposed.Str("name") == name && exposed.Str("protocol") == port.Str("protocol") && !exposed.Has("nodePort") && !exposed.Has("appProtocol") &&
+		tree.Equal(exposed.Get("targetPort"), port.Get("containerPort"))
+}
+
+func (c *converter) hpa(e *entry) {
+	spec, autoscaler := c.companion(e, kindHPA, func(spec *tree.Node) bool { return scales(spec, e.from[0]) })
+	if spec == nil {
+		return
+	}
+	move(autoscaler, spec, "minReplicas", "maxReplicas")
+	metrics := spec.Get("metrics").Children()
+	for _, resource := range []string{"cpu", "memory"} {
+		if len(metrics) == 0 {
+			break
+		}
+		if percent := metrics[0].Get("resource", "target", "averageUtilization"); tree.Equal(metrics[0], utilization(resource, percent)) {
+			put(autoscaler, percent, resource+"Utilization")
+			metrics = metrics[1:]
+		}
+	}
+	put(autoscaler, filled(newList(metrics...)), "metrics")
+	// An empty one keeps Kubernetes's own behaviour, in place of fleetgen's.
+	put(autoscaler, newMap(), "behavior")
+	move(autoscaler, spec, "behavior")
+	put(e.want, autoscaler, "autoscaler")
+}
+
+// scales reports whether the spec of an autoscaler of any kind names a workload.
+func scales(spec *tree.Node, workload *manifest.Object) bool {
+	if is(workload, kindFleet) && spec.Str("fleetName") == workload.Name {
+		return true
+	}
+	ref := spec.Get("scaleTargetRef")
+	// KEDA's default kind is Deployment.
+	return ref.Str("name") == workload.Name && (ref.Str("kind") == workload.Kind || !ref.Has("kind") && is(workload, kindDeployment))
+}
