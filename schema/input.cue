@@ -20,20 +20,26 @@ package schema
 #Package: {
 	project!: #Project
 
-	// What every region runs.
-	fleets?: [#ObjectName]:   #Fleet
-	services?: [#ObjectName]: #Service
-	secrets?: [#ObjectName]:  #Secret
-	objects?: [string]:       #Object
+	// What every region runs, by name.
+	fleets?:   #Fleets
+	services?: #Services
+	secrets?:  #Secrets
+	objects?: [string]: #Object
 
 	// Overrides for all the regions that name that environment.
-	environments?: [#Name]: #Environment
-	regions?: [#Name]:      #Region
+	environments?: #Environments
+	regions?:      #Regions
 
 	// Per region, the image of a fleet or service. Lives in images.yaml, which `promote` edits.
 	images?: {[#Name]: {[#ObjectName]: #Image | null} | null} | null
 	holds?: #Holds | null
 }
+
+#Fleets: [#ObjectName]:   #Fleet
+#Services: [#ObjectName]: #Service
+#Secrets: [#ObjectName]:  #Secret
+#Environments: [#Name]:   #Environment
+#Regions: [#Name]:        #Region
 
 // #Workloads is what a later layer overrides, removes or adds, by name.
 #Workloads: {

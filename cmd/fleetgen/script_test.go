@@ -36,7 +36,7 @@ func TestScript(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "copydir": copyDir, "replace": replace,
+			"exits": exits, "copydir": copyDir, "replace": replace, "repeat": repeat,
 		},
 	})
 }
@@ -69,4 +69,11 @@ func replace(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("%s does not contain %q", args[0], old)
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, old, lines.Replace(args[2]), 1)), 0o600))
+}
+
+// repeat FILE TEXT COUNT repeats the first occurrence of a text.
+func repeat(ts *testscript.TestScript, negated bool, args []string) {
+	count, err := strconv.Atoi(args[2])
+	ts.Check(err)
+	replace(ts, negated, []string{args[0], args[1], strings.Repeat(args[1], count)})
 }

@@ -134,7 +134,7 @@ func (b builder) check(folder *render.Folder, application, appProject *manifest.
 		// What seems to be missing may only have been left out for its own mistake.
 		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity == diag.Warning })
 	}
-	return append(findings, folder.Findings...)
+	return append(folder.Findings, findings...)
 }
 
 func checkPlatform(c *model.Cluster) diag.Findings {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/diff"
@@ -29,13 +30,21 @@ var (
 // refusals reports the disruptive edits between the workloads of the present out/ and the new output.
 func refusals(before []manifest.Workload, out *Output, severity diag.Severity) diag.Findings {
 	var findings diag.Findings
+	dropped := map[string][]string{} // the Fleets behind each message
 	for _, d := range diff.Disruptions(before, out.Workloads) {
-		finding := droppedFleet(d.Workload, out.Model)
+		var finding diag.Finding
 		if d.Impact == diff.EmptiesPool {
 			finding = droppedReplicas(d.Workload, out.Model)
+		} else if finding = droppedFleet(d.Workload, out.Model); !slices.Contains(dropped[finding.Message], d.Name) {
+			dropped[finding.Message] = append(dropped[finding.Message], d.Name)
 		}
-		finding.Severity, finding.Object, finding.Regions = severity, d.Kind+"/"+d.Name, []string{d.Region}
+		finding.Severity, finding.Regions = severity, []string{d.Region}
 		findings = append(findings, finding)
+	}
+	for i, f := range findings {
+		if names := dropped[f.Message]; names != nil {
+			findings[i].Object = "Fleet/" + strings.Join(names, ", Fleet/")
+		}
 	}
 	return findings
 }
@@ -65,7 +74,9 @@ func droppedFleet(w manifest.Workload, m *model.Project) diag.Finding {
 	var removal *tree.Node
 	for _, scope := range []*tree.Node{m.Input, m.Input.Get("environments", region.Str("environment")), region, cluster} {
 		if fleet := scope.Get("fleets", w.Name); fleet != nil {
-			removal = cmp.Or(fleet.Get("state"), fleet.Get("name"), removal, fleet)
+			if removal = cmp.Or(fleet.Get("state"), fleet.Get("name"), removal, fleet); fleet.Kind == tree.Null {
+				removal = fleet
+			}
 		}
 	}
 	return report(removal, "fleets."+w.Name, "Fleet "+w.Name+" would be dropped")

@@ -16,7 +16,7 @@ func (fs Findings) Fold() Findings {
 	slices.SortStableFunc(sorted, func(a, b Finding) int {
 		return cmp.Or(
 			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
-			cmp.Compare(a.Severity, b.Severity),
+			cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Path, b.Path),
 		)
 	})
 	folded := make(Findings, 0, len(sorted))

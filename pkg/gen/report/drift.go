@@ -62,7 +62,12 @@ func (p Printer) Generated(o Outcome) error {
 			fmt.Fprintf(&b, "not generated, and left alone (check reports these): %s\n", abridge(stray, 5))
 		}
 		if touches(o.Drift, "out/argocd/") {
-			b.WriteString("out/argocd changed: once it is pushed, run `kubectl apply -k out/argocd`, unless a root Application syncs it\n")
+			// Client-side apply keeps a copy of each object in an annotation, and annotations are limited to 256 KiB.
+			how := "-k"
+			if slices.ContainsFunc(o.Drift, func(d manifest.Drift) bool { return strings.HasPrefix(d.Path, "out/argocd/") && len(d.New) > 256<<10 }) {
+				how = "--server-side -k"
+			}
+			fmt.Fprintf(&b, "out/argocd changed: once it is pushed, run `kubectl apply %s out/argocd`, unless a root Application syncs it\n", how)
 		}
 		if touches(o.Drift, "out/argocd-settings/") {
 			b.WriteString("out/argocd-settings changed: patch Argo CD with it; each file starts with its command\n")

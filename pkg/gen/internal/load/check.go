@@ -2,13 +2,10 @@ package load
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
-
-	"cuelang.org/go/cue"
-	"cuelang.org/go/cue/ast"
+	"unicode/utf8"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/parallel"
@@ -34,7 +31,17 @@ func newChecker() *checker {
 func (c *checker) check(root *tree.Node) diag.Findings {
 	c.pinned = root.Str("project", "allowUnpinnedImages") != "true"
 	c.structure(root, c.root)
+	root.Walk(c.text)
 	return c.findings
+}
+
+// text refuses the characters that Kustomize would change or fail on, wherever they are.
+func (c *checker) text(n *tree.Node) bool {
+	unsafe := func(r rune) bool { return r >= 0x7f && r <= 0x9f || r == 0xfffe || r == 0xffff }
+	if !utf8.ValidString(n.Text) || strings.ContainsFunc(n.Text, unsafe) || strings.ContainsFunc(n.Key, unsafe) {
+		c.report(ruleValue, n, n.Describe()+" is not text that Kustomize keeps intact", "remove the control character, or give the value in base64")
+	}
+	return true
 }
 
 func (c *checker) report(rule diag.Rule, n *tree.Node, message, remedy string) {
@@ -78,11 +85,11 @@ func (c *checker) scalar(n, value *tree.Node, s *shape) {
 	}
 	problem, remedy, _ := strings.Cut(refusal.text, "; ")
 	switch want := kindOf(refusal.kinds); {
-	case refusal.kinds&cueKind(value.Kind) == 0 && (value.Kind != tree.Float || want != tree.Int):
-		problem, remedy = fmt.Sprintf("want %s, got %s", want, value.Describe()), value.RemedyFor(want)
 	case len(s.words) > 0:
 		problem = value.Describe() + " is not one of " + strings.Join(s.words, ", ")
 		remedy = diag.Suggest(value.Text, s.words)
+	case refusal.kinds&cueKind(value.Kind) == 0 && (value.Kind != tree.Float || want != tree.Int):
+		problem, remedy = fmt.Sprintf("want %s, got %s", want, value.Describe()), value.RemedyFor(want)
 	case strings.HasPrefix(problem, "not "), strings.HasPrefix(problem, "a "):
 		problem = strings.TrimPrefix(value.Describe(), "the number ") + " is " + problem
 	}
@@ -110,29 +117,6 @@ func (c *checker) wanted(s *shape) tree.Kind {
 	return tree.List
 }
 
-func kindOf(kinds cue.Kind) tree.Kind {
-	switch {
-	case kinds&cue.NumberKind != 0:
-		return tree.Int
-	case kinds&cue.StringKind != 0:
-		return tree.String
-	}
-	return tree.Bool
-}
-
-func cueKind(kind tree.Kind) cue.Kind {
-	switch kind {
-	case tree.Int:
-		return cue.IntKind
-	case tree.Float:
-		return cue.FloatKind
-	case tree.Bool:
-		return cue.BoolKind
-	default:
-		return cue.StringKind
-	}
-}
-
 func (c *checker) structure(n *tree.Node, s *shape) {
 	if n.Parent != nil && n.Parent.Parent == nil {
 		parallel.Each(len(n.Kids), func(i int) { c.field(n.Kids[i], s) })
@@ -150,7 +134,7 @@ func (c *checker) structure(n *tree.Node, s *shape) {
 			continue
 		}
 		if !slices.ContainsFunc(n.Kids, misspelt) {
-			c.add(ruleRequired.At(n.Pos, n.Path().To(name).String(), name+" is required").WithRemedy(requiredRemedy(name)))
+			c.add(ruleRequired.At(n.Pos, n.Path().To(name).String(), name+" is required").WithRemedy(requiredRemedy(n, name)))
 		}
 		n.Add(&tree.Node{Kind: tree.Invalid, Key: name, Pos: n.Pos})
 	}
@@ -169,44 +153,5 @@ func (c *checker) field(n *tree.Node, s *shape) {
 		c.value(n, s.value)
 	case !s.extensible:
 		c.report(ruleUnknownField, n, fmt.Sprintf("unknown field %q", n.Key), fieldRemedy(n, s))
-	}
-}
-
-// ruleSet is a struct's rules as CUE source, and the fields that they read.
-type ruleSet struct {
-	source string
-	reads  map[string]bool
-}
-
-func (c *checker) rules(n *tree.Node, s *shape) {
-	set := remember(&c.sources, &s.rules, func() ruleSet {
-		set := ruleSet{reads: map[string]bool{}}
-		for _, rule := range s.rules {
-			set.source += source(rule) + "\n"
-			ast.Walk(rule, nil, func(node ast.Node) {
-				if ident, ok := node.(*ast.Ident); ok && s.fields[ident.Name] != nil {
-					set.reads[ident.Name] = true
-				}
-			})
-		}
-		set.source += strings.Join(slices.Sorted(maps.Keys(set.reads)), "?: _\n") + "?: _"
-		return set
-	})
-	var read []*tree.Node
-	for _, kid := range n.Kids {
-		if kid.Kind == tree.Invalid && (set.reads[kid.Key] || set.reads[meant(kid.Key, s)]) {
-			return
-		}
-		if set.reads[kid.Key] {
-			read = append(read, kid)
-		}
-	}
-	if refusals := c.oracle.rules(set.source, read); len(refusals) > 0 {
-		blamed := n.Get(refusals[0].field)
-		if blamed == nil {
-			blamed = read[len(read)-1]
-		}
-		problem, remedy, _ := strings.Cut(refusals[0].text, "; ")
-		c.report(ruleValue, blamed, problem, remedy)
 	}
 }

@@ -25,19 +25,24 @@ type failure struct {
 // field, and marks those fields Invalid.
 func (c *converter) evaluationFindings(value cue.Value, root *tree.Node) diag.Findings {
 	failures := groupFailures(value.Validate(cue.Concrete(true), cue.Final()))
+	slices.SortStableFunc(failures, func(a, b *failure) int { return len(a.positions) - len(b.positions) })
+	var causes []*failure
 	shared := map[token.Pos]int{}
 	for _, f := range failures {
-		for _, pos := range f.positions {
-			shared[pos]++
+		if n, rest := root.Nearest(f.path); len(rest) == 0 && n != root {
+			n.Kind, n.Kids = tree.Invalid, nil
+		}
+		if !slices.ContainsFunc(causes, f.echoes) {
+			causes = append(causes, f)
+			for _, pos := range f.positions {
+				shared[pos]++
+			}
 		}
 	}
 	var findings diag.Findings
-	for _, f := range failures {
-		n, rest := root.Nearest(f.path)
+	for _, f := range causes {
+		n, _ := root.Nearest(f.path)
 		findings = append(findings, c.explain(f, n, shared))
-		if len(rest) == 0 && n != root {
-			n.Kind, n.Kids = tree.Invalid, nil
-		}
 	}
 	if len(findings) == 0 {
 		// CUE holds back incomplete values while there are conflicts, but never otherwise.
@@ -70,21 +75,44 @@ func groupFailures(err error) []*failure {
 	return failures
 }
 
+// echoes reports whether f is another failure, reached through a reference.
+func (f *failure) echoes(cause *failure) bool {
+	return len(cause.positions) > 0 && len(f.positions) > len(cause.positions) &&
+		!slices.ContainsFunc(cause.positions, func(p token.Pos) bool { return !slices.Contains(f.positions, p) }) &&
+		describe(f.errs[0]) == describe(cause.errs[0])
+}
+
 func (f *failure) isChoice() bool { return strings.Contains(describe(f.errs[0]), "empty disjunction") }
+
+// choices folds the branches of a failed disjunction into one list of what it allows.
+func (f *failure) choices() (message, remedy string) {
+	var operands []string
+	count, branches := map[string]int{}, 0
+	for _, e := range f.errs[1:] {
+		if format, args := e.Msg(); strings.HasPrefix(format, "conflicting values") && len(cuePath(e)) == len(f.path) {
+			branches++
+			for _, arg := range args[:2] {
+				operands = append(operands, fmt.Sprint(arg))
+				count[fmt.Sprint(arg)]++
+			}
+		}
+	}
+	// The value that was written is the one that every branch conflicts with.
+	i := slices.IndexFunc(operands, func(operand string) bool { return count[operand] == branches })
+	if branches < 2 || branches < len(f.errs)-1 || i < 0 || len(strings.Join(operands, "")) > 400 {
+		return "the value fits none of the choices that this project's CUE allows", "make it fit one of them"
+	}
+	written := operands[i]
+	allowed := slices.DeleteFunc(operands, func(operand string) bool { return operand == written })
+	return written + " is not allowed by this project's CUE", "use one of: " + strings.Join(allowed, ", ")
+}
 
 func (c *converter) explain(f *failure, n *tree.Node, shared map[token.Pos]int) diag.Finding {
 	message, remedy := describe(f.errs[0]), ""
 	at := c.declared().find(f.path, token.NoPos)
 	switch {
 	case f.isChoice():
-		var reasons []string
-		for _, e := range f.errs[1:] {
-			if reason := describe(e); !strings.Contains(reason, "empty disjunction") && len(reason) < 120 {
-				reasons = append(reasons, strings.Replace(reason, "conflicting values ", "not both ", 1))
-			}
-		}
-		message = "the value is none of the choices that this project's CUE allows"
-		remedy = "use one of those choices: " + strings.Join(slices.Compact(reasons[:min(len(reasons), 6)]), "; ")
+		message, remedy = f.choices()
 	case strings.HasPrefix(message, "conflicting values"):
 		remedy = "CUE does not override: set the value once, mark one as a default (*1 | int), " +
 			"or override it under an environment, region or cluster"

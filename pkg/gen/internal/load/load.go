@@ -4,6 +4,8 @@
 package load
 
 import (
+	"slices"
+
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/tree"
@@ -37,6 +39,6 @@ func Evaluate(in Input) (*tree.Node, diag.Findings) {
 	if root.Kind != tree.Map {
 		return nil, findings
 	}
-	findings = append(findings, checkRegionFiles(root, files)...)
+	findings = slices.Concat(findings, checkRegionFiles(root, files), checkHidden(files))
 	return root, append(findings, (<-compiled).check(root)...)
 }

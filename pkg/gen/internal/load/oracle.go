@@ -153,3 +153,26 @@ func literal(kind tree.Kind, text string) ast.Expr {
 		return ast.NewStruct()
 	}
 }
+
+func kindOf(kinds cue.Kind) tree.Kind {
+	switch {
+	case kinds&cue.NumberKind != 0:
+		return tree.Int
+	case kinds&cue.StringKind != 0:
+		return tree.String
+	}
+	return tree.Bool
+}
+
+func cueKind(kind tree.Kind) cue.Kind {
+	switch kind {
+	case tree.Int:
+		return cue.IntKind
+	case tree.Float:
+		return cue.FloatKind
+	case tree.Bool:
+		return cue.BoolKind
+	default:
+		return cue.StringKind
+	}
+}

@@ -48,12 +48,16 @@ func kindRemedy(n *tree.Node, s *shape, want tree.Kind) string {
 	return n.RemedyFor(want)
 }
 
-func requiredRemedy(name string) string {
+func requiredRemedy(n *tree.Node, name string) string {
 	switch name {
 	case "project":
 		return `add project: {name: "…", git: url: "…"}, or start from "fleetgen init"`
 	case "clusters":
-		return `add clusters: main: server: "https://…"; if this was meant for another region, correct the name`
+		others := slices.DeleteFunc(n.Parent.Keys(), func(key string) bool { return key == n.Key })
+		if diag.Closest(n.Key, others) != "" {
+			return diag.Suggest(n.Key, others) + " If it is a new region, add its clusters"
+		}
+		return `add clusters: main: server: "https://…"`
 	}
 	return "add " + name + ": …"
 }

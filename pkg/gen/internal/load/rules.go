@@ -38,6 +38,11 @@ var (
 		Purpose: "Every field that the schema requires is set.",
 		Remedy:  "add the field",
 	}
+	ruleHidden = diag.Rule{
+		ID: "hidden-field", Severity: diag.Warning,
+		Purpose: "No setting is lost to a leading underscore, which hides a field from fleetgen.",
+		Remedy:  "remove the underscore, or the field",
+	}
 	ruleRegionFile = diag.Rule{
 		ID: "region-file", Severity: diag.Error,
 		Purpose: "A file named after a region sets only that region, so that an edit to it reaches no other.",
@@ -48,6 +53,6 @@ var (
 // Rules lists what this stage reports.
 func Rules() []diag.Rule {
 	return []diag.Rule{
-		ruleSyntax, ruleUnread, ruleEvaluation, ruleDepth, ruleUnknownField, ruleValue, ruleRequired, ruleRegionFile,
+		ruleSyntax, ruleUnread, ruleEvaluation, ruleDepth, ruleUnknownField, ruleValue, ruleRequired, ruleHidden, ruleRegionFile,
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/model"
@@ -81,6 +83,9 @@ func (r *resolver) region(n *tree.Node) *model.Region {
 			continue
 		}
 		cluster := r.cluster(region, append(slices.Clip(scopes), c))
+		if cluster == nil {
+			return nil
+		}
 		region.Clusters = append(region.Clusters, cluster)
 		if region.Overlay == nil && !slices.ContainsFunc(c.Kids, changesObjects) {
 			region.Overlay = cluster
@@ -110,7 +115,7 @@ func (r *resolver) overlay(region *model.Region, scopes []*tree.Node) *model.Clu
 	})
 	trial := resolver{index: r.index, project: r.project}
 	overlay := trial.cluster(region, append(slices.Clip(scopes), facts))
-	if overlay.Partial {
+	if overlay == nil || overlay.Partial {
 		return first
 	}
 	overlay.Name = ""
@@ -133,6 +138,11 @@ func (r *resolver) cluster(region *model.Region, scopes []*tree.Node) *model.Clu
 		c.State = model.Draining
 	}
 	completeSettings(&c.Settings)
+
+	if len(c.Namespace) > validation.DNS1123LabelMaxLength {
+		r.report(ruleNamespace, region.Source, fmt.Sprintf("the namespace %s is longer than 63 characters", c.Namespace), "")
+		return nil
+	}
 
 	before := len(r.findings)
 	w := workloads{resolver: r, region: region, cluster: c, scopes: scopes}

@@ -13,6 +13,11 @@ var (
 		Purpose: "Once its layers are merged, every workload has what it cannot do without.",
 		Remedy:  "set it in one of the layers",
 	}
+	ruleNamespace = diag.Rule{
+		ID: "namespace-name", Severity: diag.Error,
+		Purpose: "A default namespace fits in 63 characters.",
+		Remedy:  "set namespace in the region, or shorten its name",
+	}
 	rulePassThrough = diag.Rule{
 		ID: "pass-through", Severity: diag.Error,
 		Purpose: "Fields that pass through, such as pod, are ones that Kubernetes or Agones has, with values of the right type.",
@@ -21,4 +26,6 @@ var (
 )
 
 // Rules lists what this stage reports.
-func Rules() []diag.Rule { return []diag.Rule{ruleUnknownName, ruleIncomplete, rulePassThrough} }
+func Rules() []diag.Rule {
+	return []diag.Rule{ruleUnknownName, ruleIncomplete, ruleNamespace, rulePassThrough}
+}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/model"
 	"fleetgen/pkg/gen/tree"
@@ -51,11 +49,5 @@ func argoNames(r *reporter, p *model.Project) {
 		for _, c := range r.region.Clusters {
 			claim(c.Source, tree.Path{"application"}, "Application "+c.Application)
 		}
-	}
-}
-
-func namespaceName(r *reporter, _ *model.Project, region *model.Region, c *model.Cluster) {
-	if len(c.Namespace) > validation.DNS1123LabelMaxLength {
-		r.at(region.Source, nil, "", fmt.Sprintf("the namespace %s is longer than 63 characters", c.Namespace))
 	}
 }

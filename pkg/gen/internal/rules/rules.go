@@ -32,11 +32,6 @@ func table() []rule {
 			Remedy:  "rename one of them",
 		}, project: argoNames, cluster: workloadNames},
 		{Rule: diag.Rule{
-			ID: "namespace-name", Severity: diag.Error,
-			Purpose: "A default namespace fits in 63 characters.",
-			Remedy:  "set namespace in the region, or shorten its name",
-		}, cluster: namespaceName},
-		{Rule: diag.Rule{
 			ID: "wave-order", Severity: diag.Error,
 			Purpose: "Accounts and secrets sync before the pods that need them. Otherwise the first sync waits forever.",
 			Remedy:  "move the workload to a later wave; a fleet's trial runs two waves before the fleet",
@@ -88,7 +83,10 @@ func Check(p *model.Project) diag.Findings {
 		for _, region := range p.Regions {
 			r.region = region
 			for _, c := range region.Clusters {
-				rule.cluster(&r, p, region, c)
+				// A warning about a cluster with parts missing may be an echo of why they are.
+				if !c.Partial || rule.Severity == diag.Error {
+					rule.cluster(&r, p, region, c)
+				}
 			}
 		}
 	}

@@ -1,0 +1,294 @@
+package gen
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/tree"
+)
+
+const (
+	euRanked = "eu-west/main Fleet/ranked "
+	euLobby  = "eu-west/main Fleet/lobby "
+	euCasual = "eu-west/main Fleet/casual "
+	wave     = "metadata.annotations.argocd·argoproj·io/sync-wave"
+	options  = "metadata.annotations.argocd·argoproj·io/sync-options"
+)
+
+type expect = map[string]string
+
+// wantValues adds input to the example, and compares values of the output, by the addresses of valueAt.
+func wantValues(t *testing.T, input string, want expect) {
+	t.Helper()
+	out := outputOf(t, exampleWith(t, "z.cue", input))
+	for address, value := range want {
+		if got := valueAt(out, address); got != value {
+			t.Errorf("%s\n got %s\nwant %s", address, got, value)
+		}
+	}
+}
+
+func TestTemplateHoldsOnlyWhatWasAskedFor(t *testing.T) {
+	wantValues(t, `fleets: lobby: {health: {disabled: false, initialDelaySeconds: 0}, env: EMPTY: "", resources: limits: {cpu: 0.5, memory: 1Gi}}`, expect{
+		"staging/main Fleet/lobby spec.template": `{"spec":{"container":"server","ports":[{"name":"chat","containerPort":9000,"protocol":"TCP"}],` +
+			`"template":{"spec":{"containers":[{"name":"server","image":"registry.example.com/arena/lobby:2.0.1","env":[{"name":"EMPTY"}],` +
+			`"resources":{"limits":{"cpu":"500m","memory":"1073741824"},"requests":{"cpu":"100m","memory":"128Mi"}}},` +
+			`{"name":"logs","image":"registry.example.com/tools/log-shipper:3.1.0"}],"terminationGracePeriodSeconds":120}}}}`,
+		euRanked + "spec.template.spec.container":                                                    "absent",
+		euRanked + "POD.containers.0.resources":                                                      `{"limits":{"cpu":"2","memory":"2Gi"},"requests":{"cpu":"500m","memory":"1Gi"}}`,
+		euRanked + options:                                                                           `"Prune=false,Delete=false"`,
+		euRanked + "metadata.annotations.argocd·argoproj·io/compare-options":                         `"IgnoreExtraneous"`,
+		"eu-west/main ServiceAccount/agones-sdk " + options:                                          `"Prune=false,Delete=false"`,
+		"eu-west/main RoleBinding/agones-sdk-access subjects.0.namespace":                            `"arena-eu-west"`,
+		"eu-west/main PodDisruptionBudget/agones-gameserver-safe-to-evict-false spec.maxUnavailable": `"0%"`,
+	})
+}
+
+func TestThreeKindsOfLabel(t *testing.T) {
+	wantValues(t, `fleets: lobby: {labels: a: "fleet", serverLabels: b: "server", podLabels: c: "pod", annotations: "argocd.argoproj.io/sync-options": "Prune=true,Validate=false"}`, expect{
+		euLobby + "metadata.labels":                                  `{"a":"fleet"}`,
+		euLobby + "spec.template.metadata":                           `{"labels":{"b":"server"}}`,
+		euLobby + "spec.template.spec.template.metadata":             `{"labels":{"c":"pod"}}`,
+		euLobby + options:                                            `"Prune=false,Delete=false,Validate=false"`,
+		"eu-west/main GameServer/lobby-trial metadata.labels":        "absent",
+		"eu-west/main GameServer/lobby-trial spec.template.metadata": "absent",
+	})
+}
+
+func TestLayers(t *testing.T) {
+	wantValues(t, `
+fleets: lobby: {args: ["a", "b"], pod: nodeSelector: {pool: "shared", disk: "ssd"}, readinessProbe: {httpGet: port: 80, periodSeconds: 3}}
+regions: "us-east": {
+	nodeSelector: pool: "us"
+	fleets: ranked: env: {NEW: "1", MODE: "us", COUNTRY: null, JOIN_KEY: fieldRef: fieldPath: "metadata.name"}
+	fleets: lobby: {args: ["c"], sidecars: logs: null, readinessProbe: tcpSocket: port: 81}
+	fleets: casual: autoscaler: buffer: {bufferSize: 2, maxReplicas: 9}
+	clusters: green: {
+		fleets: ranked: {env: MODE: "green", image: "green:1"}
+		fleets: casual: null
+		nodeSelector: disk: null
+	}
+}
+images: "us-east": ranked: "pinned:1"`, expect{
+		"us-east/blue Fleet/ranked POD.containers.0.env": `[{"name":"MODE","value":"us"},{"name":"LOG_LEVEL","value":"info"},` +
+			`{"name":"JOIN_KEY","valueFrom":{"fieldRef":{"fieldPath":"metadata.name"}}},{"name":"NEW","value":"1"}]`,
+		"us-east/green Fleet/ranked POD.containers.0.env.0.value":       `"green"`,
+		"us-east/green Fleet/ranked POD.containers.0.image":             `"pinned:1"`,
+		"staging/main Fleet/ranked POD.containers.0.env.1.value":        `"debug"`,
+		"us-east/blue Fleet/lobby POD.containers.0.args":                `["c"]`,
+		"us-east/blue Fleet/lobby POD.containers.0.readinessProbe":      `{"tcpSocket":{"port":81},"periodSeconds":3}`,
+		"us-east/blue Fleet/lobby POD.containers.1":                     "absent",
+		"us-east/blue Fleet/lobby POD.nodeSelector":                     `{"disk":"ssd","pool":"us"}`,
+		"us-east/green Fleet/lobby POD.nodeSelector":                    `{"pool":"us"}`,
+		"us-east/blue Deployment/queue spec.template.spec.nodeSelector": "absent",
+		"us-east/blue FleetAutoscaler/casual spec.policy":               `{"type":"Buffer","buffer":{"bufferSize":2,"maxReplicas":9}}`,
+		"us-east/green Fleet/casual kind":                               "absent",
+		"staging/main Fleet/casual kind":                                "absent",
+	})
+}
+
+func TestSchedulesBecomeAChainInTheRegionsZone(t *testing.T) {
+	wantValues(t, "", expect{
+		"us-east/blue FleetAutoscaler/ranked spec.policy.chain.0.schedule.activePeriod": `{"timezone":"America/New_York","startCron":"0 17 * * 5","duration":"55h"}`,
+		"us-east/blue FleetAutoscaler/ranked spec.policy.chain.0.schedule.between":      `{"start":"2020-01-01T00:00:00Z","end":"2200-01-01T00:00:00Z"}`,
+		"eu-west/main FleetAutoscaler/ranked spec.policy.chain.1":                       `{"id":"fallback","type":"Buffer","buffer":{"bufferSize":10,"minReplicas":10,"maxReplicas":36}}`,
+		"staging/main FleetAutoscaler/ranked spec.policy.type":                          `"Buffer"`,
+	})
+}
+
+func TestRolloutStepStaysWithinTheBuffer(t *testing.T) {
+	for input, want := range map[string]string{
+		``: `{"maxUnavailable":1,"maxSurge":"25%"}`,
+		`autoscaler: buffer: {bufferSize: 1, maxReplicas: 400}`:                                        `{"maxUnavailable":1,"maxSurge":1}`,
+		`autoscaler: buffer: {bufferSize: 40, maxReplicas: 400}`:                                       `{"maxUnavailable":10,"maxSurge":10}`,
+		`autoscaler: buffer: {bufferSize: "20%", minReplicas: 1, maxReplicas: 400}`:                    `{"maxUnavailable":"5%","maxSurge":"5%"}`,
+		`counters: c: capacity: 10, autoscaler: counter: {key: "c", bufferSize: 80, maxCapacity: 900}`: `{"maxUnavailable":2,"maxSurge":2}`,
+		`autoscaler: webhook: url: "http://sizer.example.com/scale"`:                                   `{"maxUnavailable":1,"maxSurge":"25%"}`,
+		`strategy: rollingUpdate: maxSurge: 3`:                                                         `{"maxUnavailable":1,"maxSurge":3}`,
+		`strategy: type: "Recreate"`:                                                                   "absent",
+		`autoscaler: {buffer: {bufferSize: 40, maxReplicas: 400}, schedules: night: {cron: "0 1 * * *", duration: "6h", timeZone: "UTC", buffer: {bufferSize: 8, maxReplicas: 400}}}`: `{"maxUnavailable":2,"maxSurge":2}`,
+	} {
+		wantValues(t, "fleets: lobby: {"+input+"}", expect{euLobby + "spec.strategy.rollingUpdate": want})
+	}
+}
+
+func TestSpot(t *testing.T) {
+	wantValues(t, `regions: "us-east": spotPool: {taint: {key: "cheap", value: "yes"}, nodeLabels: capacity: "spot"}`, expect{
+		euCasual + "POD.tolerations": `[{"key":"game-workload","operator":"Equal","value":"spot","effect":"NoSchedule"}]`,
+		euCasual + "POD.affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution.0.preference":                                       `{"matchExpressions":[{"key":"game-workload","operator":"In","values":["spot"]}]}`,
+		euCasual + "spec.template.spec.eviction":                                                                                                  "absent",
+		"us-east/blue Fleet/casual POD.tolerations.0.key":                                                                                         `"cheap"`,
+		"us-east/blue Fleet/casual POD.affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution.0.preference.matchExpressions.0.key": `"capacity"`,
+		euRanked + "POD.tolerations": "absent",
+	})
+}
+
+func TestDraining(t *testing.T) {
+	wantValues(t, `
+fleets: ranked: {replicas: 5, canary: image: "next:1"}
+regions: "us-east": clusters: blue: state: "draining"
+regions: "eu-west": fleets: ranked: canary: state: "draining"`, expect{
+		"us-east/blue Fleet/ranked spec.replicas":                                       "0",
+		"us-east/blue Fleet/ranked-canary spec.replicas":                                "0",
+		"us-east/blue FleetAutoscaler/ranked kind":                                      "absent",
+		"us-east/blue GameServer/ranked-trial kind":                                     "absent",
+		"us-east/blue Deployment/queue spec.replicas":                                   "2",
+		"us-east/green Fleet/ranked spec.replicas":                                      "5",
+		"us-east/green Fleet/ranked-canary spec.replicas":                               "1",
+		"us-east/green Fleet/ranked-canary POD.containers.0.image":                      `"next:1"`,
+		"us-east/green FleetAutoscaler/ranked-canary kind":                              "absent",
+		"eu-west/main Fleet/ranked-canary spec.replicas":                                "0",
+		euRanked + "spec.replicas":                                                      "5",
+		"argo ApplicationSet/arena spec.generators.0.list.elements.2.ignoreDifferences": "[]",
+	})
+}
+
+func TestTrial(t *testing.T) {
+	const trial = "eu-west/main GameServer/lobby-trial "
+	wantValues(t, `fleets: lobby: trialDeadline: "90s"`, expect{
+		trial + "metadata.annotations":                     `{"argocd.argoproj.io/hook":"Sync","argocd.argoproj.io/hook-delete-policy":"BeforeHookCreation,HookSucceeded","argocd.argoproj.io/sync-wave":"-2"}`,
+		trial + "spec.template.spec.activeDeadlineSeconds": "90",
+		euLobby + "POD.activeDeadlineSeconds":              "absent",
+	})
+	for _, input := range []string{
+		`project: trial: false`,
+		`fleets: lobby: trial: false`,
+		`environments: live: trial: false, regions: "eu-west": environment: "live"`,
+		`environments: live: fleets: lobby: trial: false, regions: "eu-west": environment: "live"`,
+		`fleets: lobby: trial: true, regions: "eu-west": trial: false`,
+		`regions: "eu-west": clusters: main: trial: false`,
+		`regions: "eu-west": clusters: main: fleets: lobby: trial: false`,
+		`fleets: lobby: ports: chat: {portPolicy: "Static", hostPort: 9000}`,
+		`fleets: lobby: sidecars: logs: ports: a: {containerPort: 1, hostPort: 1}`,
+		`fleets: lobby: pod: volumes: [{name: "world", persistentVolumeClaim: claimName: "world"}]`,
+	} {
+		wantValues(t, input, expect{trial + "kind": "absent", euLobby + "kind": `"Fleet"`})
+	}
+	long := strings.Repeat("x", 63)
+	wantValues(t, `fleets: lobby: name: "`+long+`"`, expect{"eu-west/main Fleet/" + long + " kind": `"Fleet"`})
+}
+
+func TestServicesSecretsAndWaves(t *testing.T) {
+	wantValues(t, `
+services: queue: {secretMounts: "join-keys": {mountPath: "/keys", keys: ["current"]}, ports: grpc: port: 80}
+fleets: lobby: {syncWave: 0, pod: volumes: [{name: "w", persistentVolumeClaim: claimName: "world"}]}
+objects: motd: {apiVersion: "v1", kind: "ConfigMap", data: {a: "no", b: "x"}}
+objects: world: {apiVersion: "v1", kind: "PersistentVolumeClaim", spec: {accessModes: ["ReadWriteOnce"], resources: requests: storage: "1Gi"}}
+objects: urgent: {apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass", value: 10}
+objects: ns: {apiVersion: "v1", kind: "Namespace"}
+regions: "eu-west": {objects: motd: data: b: null, syncWaves: services: -5}`, expect{
+		"eu-west/main Rollout/matchmaker spec.replicas":                                                      "absent",
+		"eu-west/main Rollout/matchmaker spec.strategy.canary.steps.0":                                       `{"setWeight":20}`,
+		"eu-west/main HorizontalPodAutoscaler/matchmaker spec.scaleTargetRef":                                `{"kind":"Rollout","name":"matchmaker","apiVersion":"argoproj.io/v1alpha1"}`,
+		"eu-west/main HorizontalPodAutoscaler/matchmaker spec.behavior.scaleDown.stabilizationWindowSeconds": "300",
+		"us-east/blue HorizontalPodAutoscaler/matchmaker spec.minReplicas":                                   "4",
+		"eu-west/main Service/queue spec":                                                                    `{"ports":[{"name":"grpc","port":80,"targetPort":9090}],"selector":{"app.kubernetes.io/name":"queue"}}`,
+		"eu-west/main Deployment/queue spec.template.spec.volumes":                                           `[{"name":"join-keys-secret","secret":{"secretName":"join-keys","items":[{"key":"current","path":"current"}]}}]`,
+		"eu-west/main ExternalSecret/join-keys spec.data":                                                    `[{"secretKey":"current","remoteRef":{"key":"arena/join-keys","property":"current"}}]`,
+		"eu-west/main ConfigMap/motd data":                                                                   `{"a":"no"}`,
+		"eu-west/main ExternalSecret/join-keys " + wave:                                                      `"-20"`,
+		"eu-west/main ConfigMap/motd " + wave:                                                                `"-20"`,
+		"eu-west/main Deployment/queue " + wave:                                                              `"-5"`,
+		"staging/main Deployment/queue " + wave:                                                              `"-10"`,
+		"eu-west/main PersistentVolumeClaim/world " + wave:                                                   `"0"`,
+		"eu-west/main FleetAutoscaler/ranked " + wave:                                                        `"0"`,
+		"eu-west/main Namespace/arena-eu-west " + options:                                                    `"Prune=false,Delete=false"`,
+		"argo AppProject/arena-eu-west spec.clusterResourceWhitelist":                                        `[{"group":"","kind":"Namespace","name":"arena-eu-west"},{"group":"scheduling.k8s.io","kind":"PriorityClass","name":"urgent"}]`,
+		"argo AppProject/arena-eu-west spec.namespaceResourceWhitelist.0":                                    `{"group":"","kind":"ConfigMap"}`,
+	})
+}
+
+func TestAppProject(t *testing.T) {
+	wantValues(t, `regions: "us-east": syncWindows: [{kind: "deny", schedule: "0 18 * * 5", duration: "6h"}]`, expect{
+		"argo AppProject/arena-us-east spec.sourceRepos":    `["https://git.example.com/arena/deploy.git"]`,
+		"argo AppProject/arena-us-east spec.destinations":   `[{"server":"https://us-east-blue.k8s.example.com","namespace":"arena-us-east"},{"server":"https://us-east-green.k8s.example.com","namespace":"arena-us-east"}]`,
+		"argo AppProject/arena-us-east spec.roles.0.groups": `["arena-us-oncall"]`,
+		"argo AppProject/arena-us-east spec.syncWindows":    `[{"kind":"deny","schedule":"0 18 * * 5","duration":"6h","timeZone":"America/New_York","applications":["*"]}]`,
+	})
+}
+
+// applicationsOf renders the ApplicationSet's template as Argo CD does.
+func applicationsOf(t *testing.T, p *Project) map[string]*tree.Node {
+	t.Helper()
+	apps := map[string]*tree.Node{}
+	for _, o := range outputOf(t, p).Argo {
+		if set, ok := o.Typed.(*argocd.ApplicationSet); ok {
+			expanded, err := argocd.Expand(set)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, app := range expanded {
+				apps[app.Name] = tree.Encode(&app)
+			}
+		}
+	}
+	return apps
+}
+
+func TestReplicasAreIgnoredOnlyWhereAnAutoscalerOwnsThem(t *testing.T) {
+	const owned = `[{"group":"agones.dev","kind":"GameServer","jsonPointers":["/status","/spec/ports"]},{"group":"agones.dev","kind":"Fleet","jsonPointers":["/status"]}`
+	apps := applicationsOf(t, exampleWith(t, "z.cue", `regions: "eu-west": {fleets: ranked: replicas: 10, services: matchmaker: replicas: 2}`))
+	if got := slices.Sorted(maps.Keys(apps)); strings.Join(got, " ") != "arena-eu-west-main arena-staging-main arena-us-east-blue arena-us-east-green" {
+		t.Fatalf("Applications: %v", got)
+	}
+	for name, app := range apps {
+		rules, syncOptions := owned+"]", `["CreateNamespace=true"]`
+		if name == "arena-eu-west-main" {
+			rules = owned + `,{"group":"argoproj.io","kind":"Rollout","name":"matchmaker","jsonPointers":["/spec/replicas"]},` +
+				`{"group":"agones.dev","kind":"Fleet","name":"ranked","jsonPointers":["/spec/replicas"]}]`
+			syncOptions = `["CreateNamespace=true","RespectIgnoreDifferences=true"]`
+		}
+		if got := string(app.Get("spec", "ignoreDifferences").JSON()); got != rules {
+			t.Errorf("%s ignores %s", name, got)
+		}
+		if got := string(app.Get("spec", "syncPolicy", "syncOptions").JSON()); got != syncOptions {
+			t.Errorf("%s has options %s", name, got)
+		}
+		if app.Get("metadata", "finalizers") != nil {
+			t.Errorf("%s has a finalizer", name)
+		}
+	}
+}
+
+func TestUsersTextSurvivesTheApplicationSetsTemplate(t *testing.T) {
+	p := exampleWith(t, "z.cue", `
+project: git: path: "games/{{x}} no"
+regions: no: {
+	clusters: "012": server: "https://no"
+	timeZone: "UTC"
+	podSecurity: "unmanaged"
+	argocd: {prune: false, ignoreDifferences: [{kind: "ConfigMap", name: "1e3", jqPathExpressions: [".data[\"{{ .x }}: 'a' <b>\\n\"]"]}]}
+}`)
+	p = p.With(replaced(t, p, "regions/project.cue", `"main"`, `"{{.path}}"`))
+	app := applicationsOf(t, p)["arena-no-012"]
+	for path, want := range map[string]string{
+		"spec.source.path":                             "games/{{x}} no/out/clusters/no/012",
+		"spec.source.targetRevision":                   "{{.path}}",
+		"metadata.labels.fleetgen/cluster":             "012",
+		"spec.ignoreDifferences.2.name":                "1e3",
+		"spec.ignoreDifferences.2.jqPathExpressions.0": `.data["{{ .x }}: 'a' <b>\n"]`,
+		"spec.syncPolicy.automated.prune":              "",
+		"spec.syncPolicy.automated.selfHeal":           "true",
+	} {
+		if got := app.Str(tree.ParsePath(path)...); got != want {
+			t.Errorf("%s is %q, want %q", path, got, want)
+		}
+	}
+	if app.Get("spec", "syncPolicy", "managedNamespaceMetadata") != nil {
+		t.Error("an unmanaged namespace is labelled")
+	}
+}
+
+func TestPodSecurityIsTheLowestThatPodsNeed(t *testing.T) {
+	const noHostPorts = `fleets: [string]: ports: [string]: portPolicy: "None"` + "\n"
+	for input, want := range map[string]string{
+		"":          "privileged",
+		noHostPorts: "baseline",
+		noHostPorts + `services: queue: securityContext: capabilities: add: ["NET_ADMIN"]`: "privileged",
+	} {
+		wantValues(t, input, expect{"argo ApplicationSet/arena spec.generators.0.list.elements.0.podSecurity": `"` + want + `"`})
+	}
+}

@@ -1,0 +1,206 @@
+package gen
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"unicode/utf16"
+
+	"fleetgen/pkg/gen/internal/projecttest"
+	"fleetgen/pkg/gen/manifest"
+)
+
+func outOf(t testing.TB, p *Project) map[string]string {
+	t.Helper()
+	return readTree(t, filepath.Join(p.Root, "out"))
+}
+
+func TestDisruptiveEditsAreRefused(t *testing.T) {
+	edit := func(name, old, replacement string) func(*Project) manifest.File {
+		return func(p *Project) manifest.File { return replaced(t, p, "regions/"+name, old, replacement) }
+	}
+	add := func(text string) func(*Project) manifest.File {
+		return func(*Project) manifest.File {
+			return manifest.File{Path: "regions/z.cue", Data: []byte("package regions\n" + text)}
+		}
+	}
+	for name, c := range map[string]struct {
+		edit func(*Project) manifest.File
+		want string
+	}{
+		"fleet renamed":    {add(`fleets: lobby: name: "foyer"`), "drops-fleet regions/z.cue:2"},
+		"fleet absent":     {add(`regions: "eu-west": fleets: lobby: state: "absent"`), "drops-fleet regions/z.cue:2"},
+		"fleet null":       {add(`regions: "eu-west": fleets: lobby: null`), "drops-fleet regions/z.cue:2"},
+		"namespace moved":  {add(`regions: "eu-west": namespace: "games"`), "drops-fleet regions/z.cue:2"},
+		"cluster absent":   {add(`regions: "us-east": clusters: blue: state: "absent"`), "drops-fleet regions/z.cue:2"},
+		"server moved":     {edit("eu-west.cue", "https://eu-west.", "https://eu-new."), "drops-fleet regions/eu-west.cue:4"},
+		"region deleted":   {func(*Project) manifest.File { return manifest.File{Path: "regions/us-east.cue"} }, "drops-fleet regions:0"},
+		"replicas dropped": {add(`regions: "eu-west": fleets: lobby: {replicas: null, autoscaler: buffer: {bufferSize: 1, maxReplicas: 3}}`), "drops-replicas regions/z.cue:2"},
+		"service's too":    {edit("services.cue", "replicas: 2\n", "autoscaler: {maxReplicas: 3, metrics: []}\nresources: requests: cpu: 1\n"), "drops-replicas regions/services.cue:11"},
+
+		"draining":         {add(`regions: "eu-west": state: "draining"`), ""},
+		"autoscaler added": {add(`fleets: lobby: autoscaler: buffer: {bufferSize: 1, maxReplicas: 3}`), ""},
+		"server respelt":   {edit("eu-west.cue", "k8s.example.com", "k8s.example.com:443/"), ""},
+		"cluster renamed":  {edit("eu-west.cue", "clusters: main", "clusters: first"), ""},
+		"service removed":  {add(`regions: "eu-west": services: queue: null`), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := exampleWith(t)
+			generateOK(t, p)
+			before, edited := readTree(t, p.Root), p.With(c.edit(p))
+			result, err := edited.Generate(t.Context(), GenerateOptions{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := ""
+			for _, f := range result.Findings {
+				got += fmt.Sprintf("%s %s:%d", f.Rule, f.File, f.Line)
+			}
+			if got != c.want {
+				t.Fatalf("got %q, want %q", got, c.want)
+			}
+			if c.want == "" {
+				return
+			}
+			if !maps.Equal(before, readTree(t, p.Root)) {
+				t.Error("a refusal changed files")
+			}
+			if result, err := edited.Generate(t.Context(), GenerateOptions{AllowDisruption: true}); err != nil || result.Findings.HasErrors() {
+				t.Errorf("with --allow-disruption: %v %+v", err, result)
+			}
+		})
+	}
+}
+
+func TestRefusalOutlivesDamageToOut(t *testing.T) {
+	for _, lost := range []string{"overlays", "argocd", ".fleetgen-index"} {
+		p := exampleWith(t)
+		generateOK(t, p)
+		if err := os.RemoveAll(filepath.Join(p.Root, "out", lost)); err != nil {
+			t.Fatal(err)
+		}
+		result, err := p.With(manifest.File{Path: "regions/us-east.cue"}).Generate(t.Context(), GenerateOptions{})
+		if err != nil || len(result.Findings) != 1 || result.Findings[0].Rule != "drops-fleet" {
+			t.Errorf("without %s: %v %+v", lost, err, result)
+		}
+	}
+}
+
+func TestAddingARegionChangesNoOtherRegionsFiles(t *testing.T) {
+	before, after := exampleWith(t), exampleWith(t, "z.cue", `regions: ap: {clusters: a: server: "https://ap", timeZone: "UTC"}`)
+	generateOK(t, before)
+	generateOK(t, after)
+	now := outOf(t, after)
+	for name, text := range outOf(t, before) {
+		shared := name == ".fleetgen-index" || name == "argocd/applicationset.yaml" || name == "argocd/kustomization.yaml" || strings.HasPrefix(name, "argocd-settings/")
+		if !shared && now[name] != text {
+			t.Errorf("%s changed", name)
+		}
+	}
+}
+
+func TestAClusterHasItsOwnObjectsOnlyWhereItDiffers(t *testing.T) {
+	p := exampleWith(t, "z.cue", `
+regions: "us-east": clusters: green: fleets: lobby: replicas: 9
+regions: "eu-west": clusters: main: fleets: lobby: replicas: 7
+regions: staging: clusters: main: fleets: lobby: replicas: 2`)
+	generateOK(t, p)
+	out := outOf(t, p)
+	for name, want := range map[string]string{
+		"clusters/us-east/blue/kustomization.yaml": "- ../../../overlays/us-east\n",
+		"clusters/staging/main/kustomization.yaml": "- ../../../overlays/staging\n",
+		"clusters/us-east/green/fleet-lobby.yaml":  "replicas: 9\n",
+		"overlays/us-east/fleet-lobby.yaml":        "replicas: 3\n",
+		"clusters/eu-west/main/fleet-lobby.yaml":   "replicas: 7\n",
+		"overlays/eu-west/fleet-lobby.yaml":        "replicas: 2\n",
+	} {
+		if !strings.Contains(out[name], want) {
+			t.Errorf("%s lacks %q:\n%s", name, want, out[name])
+		}
+	}
+}
+
+func TestInputAsPeopleSaveIt(t *testing.T) {
+	clean := exampleWith(t)
+	generateOK(t, clean)
+	everyFile := func(change func(string) string) func(map[string]string) {
+		return func(files map[string]string) {
+			for name, text := range files {
+				files[name] = change(text)
+			}
+		}
+	}
+	for name, vary := range map[string]func(map[string]string){
+		"CRLF":             everyFile(func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }),
+		"BOM":              everyFile(func(s string) string { return "\ufeff" + s }),
+		"no final newline": everyFile(strings.TrimSpace),
+		"UTF-16": everyFile(func(s string) string {
+			var b strings.Builder
+			for _, unit := range utf16.Encode([]rune("\ufeff" + s)) {
+				b.Write([]byte{byte(unit), byte(unit >> 8)})
+			}
+			return b.String()
+		}),
+		".yml": func(f map[string]string) { f["images.yml"] = f["images.yaml"]; delete(f, "images.yaml") },
+		"JSON": func(f map[string]string) {
+			f["images.json"] = `{"images": {"staging": {"ranked": "registry.example.com\/arena\/server:1.5.0"}}}`
+			delete(f, "images.yaml")
+		},
+		"empty documents": func(f map[string]string) { f["images.yaml"] = "---\n---\n" + f["images.yaml"] + "---\nimages:\n...\n" },
+		"empty files": func(f map[string]string) {
+			f["a.cue"], f["b.cue"], f["c.yaml"], f["d.yaml"], f["e.json"], f["f.yaml"] = "", "// later\n", "", "# later\n", "\n", "images:\n"
+		},
+		"other files": func(f map[string]string) {
+			f["README.md"], f[".#eu-west.cue"], f["eu-west.cue~"], f["x_tool.cue"] = "{", "{", "{", "{"
+		},
+	} {
+		files := readTree(t, filepath.Join(clean.Root, "regions"))
+		vary(files)
+		p := projectOf(t, files)
+		if generateOK(t, p); !maps.Equal(outOf(t, p), outOf(t, clean)) {
+			t.Errorf("%s gives other output", name)
+		}
+	}
+}
+
+func TestTwoRunsAtOnce(t *testing.T) {
+	p, alone := exampleWith(t), exampleWith(t)
+	generateOK(t, alone)
+	var runs sync.WaitGroup
+	for range 4 {
+		runs.Go(func() {
+			if result, err := p.Generate(t.Context(), GenerateOptions{}); err != nil || result.Findings.HasErrors() {
+				t.Error(result, err)
+			}
+		})
+	}
+	if runs.Wait(); !maps.Equal(outOf(t, p), outOf(t, alone)) {
+		t.Error("out/ differs from that of one run")
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	for _, m := range mistakes() {
+		f.Add(m.text, strings.HasSuffix(m.file, ".cue"))
+	}
+	for _, text := range projecttest.Random(1) {
+		f.Add(strings.TrimPrefix(text, "package regions"), true)
+	}
+	base := exampleWith(f)
+	f.Fuzz(func(t *testing.T, text string, isCUE bool) {
+		file := manifest.File{Path: "regions/fuzz.yaml", Data: []byte(text + "\n")}
+		if isCUE {
+			file = manifest.File{Path: "regions/fuzz.cue", Data: []byte("package regions\n" + text)}
+		}
+		for _, finding := range findingsOf(t, base.With(file)) {
+			if finding.File == "" || finding.Rule == "" || finding.Message == "" || finding.Remedy == "" {
+				t.Errorf("an incomplete finding: %+v", finding)
+			}
+		}
+	})
+}

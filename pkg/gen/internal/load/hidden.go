@@ -1,0 +1,52 @@
+package load
+
+import (
+	"fmt"
+	"strings"
+
+	"cuelang.org/go/cue/ast"
+
+	"fleetgen/pkg/gen/diag"
+)
+
+// checkHidden warns of a field such as _nodeSelector: hidden, named like one of the schema's, and used by nothing.
+func checkHidden(files []*ast.File) diag.Findings {
+	var declared []*ast.Ident
+	mentions := map[string]int{}
+	for _, file := range files {
+		ast.Walk(file, nil, func(node ast.Node) {
+			switch n := node.(type) {
+			case *ast.Ident:
+				if strings.HasPrefix(n.Name, "_") {
+					mentions[n.Name]++
+				}
+			case *ast.Field:
+				if label, ok := n.Label.(*ast.Ident); ok && strings.HasPrefix(label.Name, "_") {
+					declared = append(declared, label)
+					mentions[label.Name]--
+				}
+			}
+		})
+	}
+	var findings diag.Findings
+	for _, label := range declared {
+		if mentions[label.Name] == 0 && isSchemaField(label.Name[1:]) {
+			message := fmt.Sprintf("%s is hidden and nothing refers to it, so it does not set %s", label.Name, label.Name[1:])
+			findings = append(findings, ruleHidden.At(position(label.Pos()), label.Name, message))
+		}
+	}
+	return findings
+}
+
+func isSchemaField(name string) bool {
+	found := false
+	for _, definition := range definitions() {
+		ast.Walk(definition.Value, nil, func(node ast.Node) {
+			if field, ok := node.(*ast.Field); ok {
+				label, _, _ := ast.LabelName(field.Label)
+				found = found || label == name
+			}
+		})
+	}
+	return found
+}
