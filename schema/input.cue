@@ -13,6 +13,10 @@ package schema
 #Input: #Package & {
 	project: _
 	if !(*project.allowUnpinnedImages | false) {_pinned}
+
+	// A package that embeds a definition stays open, so its names are held by hand.
+	[=~"^(fleets|services|secrets)$"]: [Key=string]: _key: Key & #ObjectName
+	[=~"^(environments|regions)$"]: [Key=string]: _key:    Key & #Name
 	[!~"^(project|fleets|services|secrets|objects|environments|regions|images|holds)$"]: error("unknown field; a helper of your own takes a name that starts with _")
 }
 
@@ -21,25 +25,19 @@ package schema
 	project!: #Project
 
 	// What every region runs, by name.
-	fleets?:   #Fleets
-	services?: #Services
-	secrets?:  #Secrets
-	objects?: [string]: #Object
+	fleets?: [#ObjectName]:   #Fleet
+	services?: [#ObjectName]: #Service
+	secrets?: [#ObjectName]:  #Secret
+	objects?: [string]:       #Object
 
 	// Overrides for all the regions that name that environment.
-	environments?: #Environments
-	regions?:      #Regions
+	environments?: [#Name]: #Environment
+	regions?: [#Name]:      #Region
 
 	// Per region, the image of a fleet or service. Lives in images.yaml, which `promote` edits.
 	images?: {[#Name]: {[#ObjectName]: #Image | null} | null} | null
 	holds?: #Holds | null
 }
-
-#Fleets: [#ObjectName]:   #Fleet
-#Services: [#ObjectName]: #Service
-#Secrets: [#ObjectName]:  #Secret
-#Environments: [#Name]:   #Environment
-#Regions: [#Name]:        #Region
 
 // #Workloads is what a later layer overrides, removes or adds, by name.
 #Workloads: {
