@@ -64,6 +64,8 @@ func (r Renderer) Render(region *model.Region, c *model.Cluster) *Folder {
 	for _, f := range c.Fleets {
 		out.add("fleet-"+f.Key+".yaml", out.fleet(f)...)
 	}
+	out.checkSyncTimeout()
+	out.checkInstall()
 	return out.Folder
 }
 
@@ -86,6 +88,16 @@ func typeMeta(apiVersion, kind string) metav1.TypeMeta {
 	return metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}
 }
 
+// Rules lists what this stage reports: the mistakes that show only in what it derives.
+func Rules() []diag.Rule {
+	return []diag.Rule{ruleForeignNamespace, ruleVerify, ruleSyncTimeout, ruleInstall}
+}
+
 func (c *cluster) report(rule diag.Rule, n *tree.Node, message string) {
-	c.Findings = append(c.Findings, rule.At(n.Pos, n.Path().String(), message))
+	c.advise(rule, n, message, "")
+}
+
+// advise is report with a remedy for the case at hand.
+func (c *cluster) advise(rule diag.Rule, n *tree.Node, message, remedy string) {
+	c.Findings = append(c.Findings, rule.At(n.Pos, n.Path().String(), message).WithRemedy(remedy))
 }

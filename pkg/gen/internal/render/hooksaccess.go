@@ -28,9 +28,6 @@ func drainAccount(f *model.Fleet) string {
 
 // hookAccess is the accounts and roles that the cluster's hook Jobs run as.
 func (c *cluster) hookAccess() (objects []*manifest.Object) {
-	c.checkSyncTimeout()
-	c.checkInstall()
-
 	fleets := map[string][]string{}
 	wave := c.Cluster.SyncWaves.Access
 	for _, f := range c.Cluster.Fleets {

@@ -10,20 +10,12 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
 )
 
 var ruleVerify = diag.Rule{
 	ID: "verify-check", Severity: diag.Error,
 	Purpose: "The check that ends a sync has an image to run with, and floors that the fleet can reach.",
 	Remedy:  "lower the floor or remove it; as it is, every sync would fail",
-}
-
-// ReleaseRules lists what the hooks, the settings and the Agones installation report.
-func ReleaseRules() []diag.Rule { return []diag.Rule{ruleVerify, ruleSyncTimeout, ruleInstall} }
-
-func (c *cluster) advise(rule diag.Rule, n *tree.Node, message, remedy string) {
-	c.Findings = append(c.Findings, rule.At(n.Pos, n.Path().String(), message).WithRemedy(remedy))
 }
 
 func (c *cluster) checkVerify(f *model.Fleet) {

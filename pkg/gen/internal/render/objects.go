@@ -22,9 +22,6 @@ var ruleForeignNamespace = diag.Rule{
 	Remedy:  "leave the namespace out, and each region fills in its own",
 }
 
-// Rules lists what this stage reports.
-func Rules() []diag.Rule { return []diag.Rule{ruleForeignNamespace} }
-
 // objects renders the pass-through objects, each as Kustomize will build it.
 func (c *cluster) objects() []*manifest.Object {
 	var objects []*manifest.Object
