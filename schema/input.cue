@@ -35,7 +35,7 @@ package schema
 	regions?: [#Name]:      #Region
 
 	// Per region, the image of a fleet or service. Lives in images.yaml, which `promote` edits.
-	images?: {[#Name]: {[#ObjectName]: #Image | null} | null} | null
+	images?: {[#Name]: {[#ObjectName]: #Image} | null} | null
 	holds?: #Holds | null
 }
 
@@ -53,5 +53,5 @@ _pinned: {
 	[=~"^(fleets|services|sidecars|initContainers)$"]: {[string]: _pinned | null} | null
 	[=~"^canary$"]: _pinned | null
 	[=~"^image$"]:  #PinnedImage | null
-	[=~"^images$"]: {[string]: {[string]: #PinnedImage | null} | null} | null
+	[=~"^images$"]: {[string]: {[string]: #PinnedImage} | null} | null
 }

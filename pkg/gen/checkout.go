@@ -39,7 +39,7 @@ func (p *Project) checkCheckout(m *model.Project) diag.Findings {
 	}
 	for _, file := range scaffold.SchemaCopy() {
 		data, _ := os.ReadFile(filepath.Join(p.Root, file.Path)) // a missing file differs too
-		if !bytes.Equal(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), file.Data) {
+		if !bytes.Equal(tree.Text(data), file.Data) {
 			return append(findings, ruleSchemaCopy.At(diag.Pos{File: file.Path}, "", "this copy of the schema is not this fleetgen's"))
 		}
 	}

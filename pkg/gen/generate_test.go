@@ -137,6 +137,7 @@ func TestInputAsPeopleSaveIt(t *testing.T) {
 	}
 	for name, vary := range map[string]func(map[string]string){
 		"CRLF":             everyFile(func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }),
+		"CR":               everyFile(func(s string) string { return strings.ReplaceAll(s, "\n", "\r") }),
 		"BOM":              everyFile(func(s string) string { return "\ufeff" + s }),
 		"no final newline": everyFile(strings.TrimSpace),
 		"UTF-16": everyFile(func(s string) string {

@@ -72,6 +72,7 @@ func mistakes() []mistake {
 		inNewFile(newRegion+`regions: x: operators: ["a\ng"]`, "3 input-value regions.x.operators[0]", "CSV"),
 		{"images.yaml", "    lobby: 1.10", "images.yaml:5 input-value images.staging.lobby", "quote it"},
 		{"z.yaml", `objects: {a: {apiVersion: v1, kind: ConfigMap, data: {k: "a\x85b"}}}`, "z.yaml:1 input-value objects.a.data.k", "Kustomize"},
+		{"images.yaml", "    lobby:", "images.yaml:5 input-value images.staging.lobby", "give a value"},
 		// A region's own file.
 		{"eu-west.cue", `fleets: ranked: spot: true`, "eu-west.cue:12 region-file fleets", "outside it"},
 		{"eu-west.cue", `_server: env: A: "b"`, "eu-west.cue:12 region-file _server", "outside it"},
@@ -114,6 +115,8 @@ func mistakes() []mistake {
 		inNewFile(`fleets: lobby: verify: minReady: 1`, "2 verify-check fleets.lobby.verify", "hookImage"),
 		inNewFile(`project: argocd: syncTimeout: "30s"`, "2 sync-timeout project.argocd.syncTimeout", ""),
 		inNewFile(`regions: staging: installAgones: values: gameservers: namespaces: ["a"]`, "2 install-agones regions.staging.installAgones.values.gameservers.namespaces", ""),
+		{"z.cue", `regions: staging: {state: "draining", argocd: prune: false}`, "fleets.cue:19 drain-without-prune fleets.ranked.autoscaler", "by hand"},
+		inNewFile(`project: hookImage: "fleetgen"`, "2 input-value project.hookImage", "not pinned"),
 		inNewFile(`project: crds: "nowhere"`, "2 crd-folder project.crds", "nowhere"),
 		inNewFile(`project: waivers: [{rule: "oversized-bufer", region: "staging", reason: "x"}]`, "2 waiver project.waivers[0].rule", `did you mean "oversized-buffer"?`),
 		inNewFile(`project: waivers: [{rule: "oversized-buffer", region: "staging", reason: "x"}]`, "2 waiver-unused project.waivers[0].rule", "remove"),

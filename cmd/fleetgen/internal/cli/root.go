@@ -3,7 +3,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +19,26 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, format: report.Text, limits: gen.DefaultLimits()}
 	root := newRoot(a)
 	root.SetArgs(args)
-	return a.exitCode(root.ExecuteContext(ctx))
+	command, _, _ := root.Find(args) // Execute reports a wrong command line
+	done := make(chan int, 1)
+	go func() { done <- a.exitCode(root.ExecuteContext(ctx)) }()
+	select {
+	case code := <-done:
+		return code
+	case <-ctx.Done():
+	}
+	// verify and the hooks have things to clean up. The others may be deep in CUE or
+	// waiting on stdin, which cannot be cancelled, and are safe to stop at any point.
+	var giveUp <-chan time.Time
+	if path := strings.Fields(command.CommandPath()); len(path) < 2 || path[1] != "verify" && path[1] != "hook" {
+		giveUp = time.After(500 * time.Millisecond)
+	}
+	select {
+	case code := <-done:
+		return code
+	case <-giveUp:
+		return a.exitCode(errors.New("interrupted"))
+	}
 }
 
 func newRoot(a *app) *cobra.Command {

@@ -4,6 +4,7 @@
 package load
 
 import (
+	"fmt"
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
@@ -22,7 +23,8 @@ type Input struct {
 }
 
 // Evaluate returns nil only when the findings leave nothing to go on with.
-func Evaluate(in Input) (*tree.Node, diag.Findings) {
+func Evaluate(in Input) (_ *tree.Node, findings diag.Findings) {
+	defer survive(diag.Pos{File: packageName}, &findings)
 	compiled := make(chan *checker, 1)
 	go func() { compiled <- newChecker() }()
 
@@ -41,4 +43,12 @@ func Evaluate(in Input) (*tree.Node, diag.Findings) {
 	}
 	findings = slices.Concat(findings, checkRegionFiles(root, files), checkHidden(files))
 	return root, append(findings, (<-compiled).check(root)...)
+}
+
+// survive turns a panic, which the CUE libraries raise on some odd input, into a finding.
+func survive(at diag.Pos, findings *diag.Findings) {
+	if cause := recover(); cause != nil {
+		finding := ruleEvaluation.At(at, "", fmt.Sprintf("CUE failed on this input: %v", cause))
+		*findings = diag.Findings{finding.WithRemedy("undo the last edit, and write it another way")}
+	}
 }

@@ -31,8 +31,9 @@ func parse(sources []manifest.File) ([]*ast.File, diag.Findings) {
 	return slices.DeleteFunc(files, func(f *ast.File) bool { return f == nil }), slices.Concat(failures...)
 }
 
-func parseFile(source manifest.File) (*ast.File, diag.Findings) {
+func parseFile(source manifest.File) (_ *ast.File, findings diag.Findings) {
 	name, start := source.Path, diag.Pos{File: source.Path, Line: 1, Column: 1}
+	defer survive(start, &findings)
 	isCUE := strings.EqualFold(path.Ext(name), ".cue")
 	text := tree.Text(source.Data)
 	if len(bytes.TrimSpace(text)) == 0 || strings.HasSuffix(name, "_tool.cue") || strings.HasSuffix(name, "_test.cue") {
@@ -45,7 +46,7 @@ func parseFile(source manifest.File) (*ast.File, diag.Findings) {
 	file, err := read(name, text)
 	switch {
 	case err != nil:
-		return nil, diag.Findings{syntaxFinding(start, err)}
+		return nil, diag.Findings{syntaxFinding(start, text, err)}
 	case isCUE && !slices.ContainsFunc(file.Decls, isContent):
 		return nil, nil
 	case path.Dir(name) != packageName:
@@ -129,7 +130,7 @@ func isNull(expr ast.Expr) bool {
 }
 
 // syntaxFinding reports a file's first syntax error, of which the rest are mostly echoes.
-func syntaxFinding(pos diag.Pos, err error) diag.Finding {
+func syntaxFinding(pos diag.Pos, text []byte, err error) diag.Finding {
 	first := errors.Errors(err)[0]
 	message := describe(first)
 	if positions := errors.Positions(first); len(positions) > 0 {
@@ -139,7 +140,13 @@ func syntaxFinding(pos diag.Pos, err error) diag.Finding {
 		message = m[2]
 	}
 	finding := ruleSyntax.At(pos, "", message)
+	lines := strings.Split(string(text), "\n")
+	near := strings.Join(lines[min(max(pos.Line-1, 0), len(lines)):min(pos.Line+1, len(lines))], "\n")
 	switch {
+	case strings.ContainsRune(near, '\u00a0'):
+		return finding.WithRemedy("replace the no-break space, which copying from a web page can leave, with a plain one")
+	case path.Ext(pos.File) != ".cue" && strings.ContainsRune(near, '\t'):
+		return finding.WithRemedy("indent YAML with spaces, not tabs")
 	case strings.Contains(message, "missing ','") || strings.Contains(message, "expected label or ':'"):
 		return finding.WithRemedy(`look for an unclosed bracket, or for missing quotes: "eu-west" and "500m" need them`)
 	case strings.Contains(message, "illegal character U+201"):

@@ -2,7 +2,6 @@
 package outdir
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -106,13 +105,7 @@ func read(name string) (entry, error) {
 	if _, err := io.ReadFull(file, data); err != nil {
 		return entry{}, fmt.Errorf("read %s: %w", name, err)
 	}
-	if !bytes.HasPrefix(data, []byte(manifest.Header)) {
-		data = tree.Text(data)
-	}
-	if bytes.IndexByte(data, '\r') >= 0 {
-		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	}
-	return entry{data: data}, nil
+	return entry{data: tree.Text(data)}, nil
 }
 
 // Workloads returns what the last generate wrote, whatever has been edited since.

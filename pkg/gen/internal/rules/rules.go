@@ -48,6 +48,11 @@ func table() []rule {
 				"push it, and set project.hookImage to it",
 		}, cluster: hookImage},
 		{Rule: diag.Rule{
+			ID: "drain-without-prune", Severity: diag.Warning,
+			Purpose: "A draining fleet's autoscaler is pruned. One that lives on keeps starting servers.",
+			Remedy:  "turn argocd.prune on, or delete the fleet's FleetAutoscaler by hand",
+		}, cluster: drainsWithoutPrune},
+		{Rule: diag.Rule{
 			ID: "oversized-buffer", Severity: diag.Warning,
 			Purpose: "A buffer is not most of the fleet, where it would be paid for and stand idle.",
 			Remedy:  "size the buffer for the matches that start while one server boots, or raise the maximum",

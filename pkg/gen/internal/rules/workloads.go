@@ -87,6 +87,14 @@ func hookImage(r *reporter, p *model.Project, _ *model.Region, c *model.Cluster)
 	}
 }
 
+func drainsWithoutPrune(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+	for _, f := range c.Fleets {
+		if f.State == model.Draining && f.Source.Has("autoscaler") && !c.ArgoCD.Prune {
+			r.at(f.Source, tree.Path{"autoscaler"}, "Fleet/"+f.Name, "the fleet is draining, but with pruning off its autoscaler stays on the cluster")
+		}
+	}
+}
+
 func oversizedBuffers(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
 	for _, f := range c.Fleets {
 		if f.Autoscaler == nil {
