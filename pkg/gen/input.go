@@ -106,9 +106,9 @@ func (o inputOptions) abs(path string) string {
 }
 
 // first reports whether a path has not been listed yet, under this name or another.
-func (l *listing) first(real string) bool {
-	seen := l.seen[real]
-	l.seen[real] = true
+func (l *listing) first(actual string) bool {
+	seen := l.seen[actual]
+	l.seen[actual] = true
 	return !seen
 }
 
@@ -136,11 +136,11 @@ func (l *listing) add(path string, named bool, beside string) error {
 }
 
 func (l *listing) addFolder(dir, beside string) error {
-	real, err := filepath.EvalSymlinks(l.abs(dir))
-	if err != nil || !l.first(real) {
+	actual, err := filepath.EvalSymlinks(l.abs(dir))
+	if err != nil || !l.first(actual) {
 		return pathError(dir, err)
 	}
-	entries, err := os.ReadDir(real)
+	entries, err := os.ReadDir(actual)
 	if err != nil {
 		return pathError(dir, err)
 	}
@@ -149,7 +149,7 @@ func (l *listing) addFolder(dir, beside string) error {
 	}
 	for _, entry := range entries {
 		// The settings of a generated folder are patches, not manifests.
-		if name := entry.Name(); !strings.HasPrefix(name, ".") && (name != "argocd-settings" || !outdir.IsGenerated(real)) {
+		if name := entry.Name(); !strings.HasPrefix(name, ".") && (name != "argocd-settings" || !outdir.IsGenerated(actual)) {
 			if err := l.add(filepath.Join(dir, name), false, beside); err != nil {
 				return err
 			}
@@ -173,7 +173,7 @@ func (l *listing) read(file listed) ([]*manifest.Object, diag.Findings, error) {
 		if err != nil {
 			return nil, nil, pathError(file.path, err)
 		}
-		defer opened.Close() //nolint:errcheck // it is only read
+		defer opened.Close()
 		from = opened
 	} else if name = stdinName; from == nil {
 		return nil, nil, errors.New("standard input cannot be read here")

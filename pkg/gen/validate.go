@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -131,31 +130,4 @@ func (v *validateRun) plain(sources []inputSource) {
 	findings := make([]diag.Findings, len(sets))
 	parallel.Each(len(sets), func(i int) { findings[i] = validator.Check(validate.Set{Objects: sets[i], Platform: v.Platform}) })
 	v.result.Findings = append(v.result.Findings, slices.Concat(findings...)...)
-}
-
-// appliedTogether groups objects into what one cluster would get. Each kustomization stands alone.
-// Plain files go together, unless two folders define the same object: then the
-// folders are taken for different clusters, and each stands alone.
-func appliedTogether(sources []inputSource) [][]*manifest.Object {
-	var kustomized, folders [][]*manifest.Object
-	index, definedIn, apart := map[string]int{}, map[manifest.ID]string{}, false
-	for _, source := range sources {
-		if source.Kustomized {
-			kustomized = append(kustomized, source.Objects)
-			continue
-		}
-		dir := filepath.Dir(source.Path)
-		if _, ok := index[dir]; !ok {
-			index[dir], folders = len(folders), append(folders, nil)
-		}
-		folders[index[dir]] = append(folders[index[dir]], source.Objects...)
-		for _, o := range source.Objects {
-			other, defined := definedIn[o.ID()]
-			definedIn[o.ID()], apart = dir, apart || defined && other != dir && o.Name != ""
-		}
-	}
-	if apart {
-		return append(kustomized, folders...)
-	}
-	return append(kustomized, slices.Concat(folders...))
 }

@@ -106,11 +106,13 @@ func serviceAccount(c *check, p *pod) {
 	}
 	_, defined := c.find("", rbacv1.ServiceAccountKind, name)
 	switch {
+	case !defined && name == agones.SDKAccount && c.index.toldOfSDK[o.namespace]:
 	case !defined && name == agones.SDKAccount:
+		c.index.toldOfSDK[o.namespace] = true
 		c.at(p.at.to("serviceAccountName")).fix("list the namespace in the Agones chart's gameservers.namespaces, or define the account and its binding").
 			say("no ServiceAccount %q is defined here, and the Agones chart makes it only in the namespaces that it is given", name)
 	case !defined && name != "default":
-		c.at(p.at.to("serviceAccountName")).fix(didYouMean(name, c.namesOf(rbacv1.ServiceAccountKind))).say("no ServiceAccount %q is defined here", name)
+		c.at(p.at.to("serviceAccountName")).fix(c.suggestName(rbacv1.ServiceAccountKind, name)).say("no ServiceAccount %q is defined here", name)
 	case p.server != nil && !c.sdkAccounts()[account{o.namespace, name}]:
 		c.at(p.at.to("serviceAccountName")).fix("add a RoleBinding from the account to the ClusterRole agones-sdk").
 			say("nothing here binds the account %q to the ClusterRole %s, so its servers may never become Ready", name, agones.SDKAccount)

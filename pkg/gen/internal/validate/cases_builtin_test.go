@@ -138,7 +138,8 @@ func workloadCases() []ruleCase {
 		{"invalid-value", "pause", rolloutDoc("canary: {steps: [{setWeight: 1«, ¦}, {»pause: {}}]}")},
 		{"rollout", "setWeight", rolloutDoc("canary: {steps: [{setWeight: «101¦100»}]}")},
 		{"rollout", "duration", rolloutDoc("canary: {steps: [{pause: {duration: «1d¦24h»}}]}")},
-		{"rollout", "setCanaryScale", rolloutDoc("canary: {steps: [{setCanaryScale: {weight: 1}}]«¦, trafficRouting: {smi: {}}»}")},
+		{"rollout", "setCanaryScale", rolloutDoc("canary: {steps: [{setCanaryScale: {weight: 1}}]«¦, trafficRouting: {plugins: {a: {}}}»}")},
+		{"rollout", "trafficRouting", rolloutDoc("canary: {trafficRouting: {smi: {}}, stableService: a«¦, canaryService: b»}")},
 		{"rollout", "previewService", rolloutDoc("blueGreen: {activeService: a, previewService: «a¦b»}")},
 		{"rollout", "count", analysis("metrics: [{" + metric + ", count: 2«¦, interval: 1m»}]")},
 		{"rollout", "templateName", analysis("args: [{name: a}], metrics: [{"+metric+"}]") +

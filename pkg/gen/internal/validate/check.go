@@ -66,13 +66,6 @@ func (f *field) to(dotted string) *field { return &field{parent: f, dotted: dott
 func (f *field) key(key string) *field   { return &field{parent: f, dotted: key, literal: true} }
 func (f *field) item(index int) *field   { return &field{parent: f, index: index} }
 
-func (f *field) follow(path tree.Path) *field {
-	for _, key := range path {
-		f = f.key(key)
-	}
-	return f
-}
-
 func (f *field) path() tree.Path {
 	switch {
 	case f == nil:

@@ -206,7 +206,7 @@ func resolve(n *tree.Node, spelt string) tree.Path {
 	var next *tree.Node
 	for _, kid := range n.Children() {
 		rest, ok := strings.CutPrefix(spelt, kid.Key)
-		if ok && kid.Key != "" && (rest == "" || strings.Contains(".[]", rest[:1])) && (next == nil || len(kid.Key) > len(next.Key)) {
+		if ok && kid.Key != "" && (rest == "" || strings.IndexByte(".[]", rest[0]) >= 0) && (next == nil || len(kid.Key) > len(next.Key)) {
 			next = kid
 		}
 	}

@@ -57,7 +57,7 @@ func hpaSettings(c *check) {
 
 func hpaRequests(c *check) {
 	h, ok := c.self.value.(*autoscalingv2.HorizontalPodAutoscaler)
-	old, isOld := c.self.value.(*autoscalingv1.HorizontalPodAutoscaler)
+	_, isOld := c.self.value.(*autoscalingv1.HorizontalPodAutoscaler)
 	if !ok && !isOld {
 		return
 	}
@@ -66,7 +66,7 @@ func hpaRequests(c *check) {
 	if target == nil || target.pod == nil {
 		return
 	}
-	need := func(resource corev1.ResourceName, only string, at *field, written bool) {
+	need := func(resource corev1.ResourceName, only string, at *field) {
 		if r := target.pod.spec.Resources; only == "" && r != nil && requests(r, resource) {
 			return
 		}
@@ -76,23 +76,23 @@ func hpaRequests(c *check) {
 		for _, one := range target.pod.containers {
 			// A LimitRange may fill the request in.
 			if one.lasts() && (only == "" || only == one.Name) && !requests(&one.Resources, resource) && len(c.namesOf("LimitRange")) == 0 {
-				c.at(at).errorIf(written).say("the container %q requests no %s, so its utilization is undefined and the HPA never scales", one.Name, resource)
+				c.at(at).say("the container %q requests no %s, so its utilization is undefined and the HPA never scales", one.Name, resource)
 				return
 			}
 		}
 	}
 	if isOld {
-		need(corev1.ResourceCPU, "", root("spec.targetCPUUtilizationPercentage"), old.Spec.TargetCPUUtilizationPercentage != nil)
+		need(corev1.ResourceCPU, "", root("spec.targetCPUUtilizationPercentage"))
 		return
 	}
 	if len(h.Spec.Metrics) == 0 {
-		need(corev1.ResourceCPU, "", root("spec.metrics"), c.set.Generated)
+		need(corev1.ResourceCPU, "", root("spec.metrics"))
 	}
 	for i, metric := range h.Spec.Metrics {
 		if m := metric.Resource; m != nil && m.Target.AverageUtilization != nil {
-			need(m.Name, "", root("spec.metrics").item(i).to("resource.target.averageUtilization"), true)
+			need(m.Name, "", root("spec.metrics").item(i).to("resource.target.averageUtilization"))
 		} else if m := metric.ContainerResource; m != nil && m.Target.AverageUtilization != nil {
-			need(m.Name, m.Container, root("spec.metrics").item(i).to("containerResource"), true)
+			need(m.Name, m.Container, root("spec.metrics").item(i).to("containerResource"))
 		}
 	}
 }

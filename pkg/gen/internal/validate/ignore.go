@@ -106,7 +106,7 @@ func pointerProblem(shape *plan, pointer string) (problem, remedy string) {
 		return "its parts are separated by /, not by dots", slashed
 	}
 	for i, key := range path {
-		_, p, _ := shape.at(path[:i])
+		_, p := shape.at(path[:i])
 		switch {
 		case p == nil:
 			return "", ""

@@ -13,15 +13,19 @@ type index struct {
 	first   map[manifest.ID]*object
 	// inFile holds the objects whose identity is defined more than once.
 	inFile map[fileID]*object
-	// derived is what several rules work out from the whole Set.
+
+	// The rest is worked out from the whole Set when a rule first needs it.
+	names       map[manifest.ID][]string
 	sources     map[manifest.ID]*source
 	autoscalers map[manifest.ID]*object
-	sdkAccounts map[account]bool
-	podsByLabel map[label][]*object
-	syncers     map[string][]syncer
-	names       map[manifest.ID][]string
-	allSound    bool
 	shapes      map[manifest.ID]kindShape
+	sdkAccounts map[account]bool
+	// syncers are by destination namespace, and all of them are under "*".
+	syncers     map[string][]syncer
+	podsByLabel map[label][]*object
+	allSound    bool
+	// toldOfSDK holds the namespaces that have been warned of a missing SDK account.
+	toldOfSDK map[string]bool
 }
 
 type fileID struct {
@@ -34,7 +38,7 @@ func (o *object) id() manifest.ID {
 }
 
 func newIndex(objects []object) index {
-	x := index{objects: objects, first: make(map[manifest.ID]*object, len(objects)), inFile: map[fileID]*object{}}
+	x := index{objects: objects, first: make(map[manifest.ID]*object, len(objects)), inFile: map[fileID]*object{}, toldOfSDK: map[string]bool{}}
 	for i := range objects {
 		o := &objects[i]
 		id := o.id()
@@ -70,8 +74,7 @@ func (c *check) lookup(id manifest.ID) (*object, bool) {
 	return o, true
 }
 
-// namesOf lists the objects of a kind in the present object's namespace, to suggest from.
-// Past a few dozen, a guess is not worth its cost.
+// namesOf lists the objects of a kind in the present object's namespace.
 func (c *check) namesOf(kind string) []string {
 	if c.index.names == nil {
 		c.index.names = map[manifest.ID][]string{}
@@ -80,10 +83,15 @@ func (c *check) namesOf(kind string) []string {
 			c.index.names[key] = append(c.index.names[key], id.Name)
 		}
 	}
-	if names := c.index.names[manifest.ID{Kind: kind, Namespace: c.self.namespace}]; len(names) <= 50 {
-		return names
+	return c.index.names[manifest.ID{Kind: kind, Namespace: c.self.namespace}]
+}
+
+// suggestName guesses which object was meant. Among more than a few dozen, a guess is not worth its cost.
+func (c *check) suggestName(kind, name string) string {
+	if names := c.namesOf(kind); len(names) <= 50 {
+		return didYouMean(name, names)
 	}
-	return nil
+	return ""
 }
 
 func sortedKeys[K ~string, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }

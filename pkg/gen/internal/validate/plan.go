@@ -145,8 +145,8 @@ func (ps plans) addTag(p *plan, name, tag string) {
 }
 
 // at follows a path as far as the plan knows fields. It returns the last field
-// passed, the plan reached, and what of the path is left.
-func (p *plan) at(path tree.Path) (last *constraint, reached *plan, rest tree.Path) {
+// passed, and the plan reached.
+func (p *plan) at(path tree.Path) (last *constraint, reached *plan) {
 	for ; p != nil && len(path) > 0; path = path[1:] {
 		if p.fields == nil {
 			p = p.elem
@@ -156,11 +156,11 @@ func (p *plan) at(path tree.Path) (last *constraint, reached *plan, rest tree.Pa
 			break
 		}
 	}
-	return last, p, path
+	return last, p
 }
 
 // open reports whether the struct at path takes unknown fields.
 func (p *plan) open(path tree.Path) bool {
-	last, _, _ := p.at(path)
+	last, _ := p.at(path)
 	return last != nil && last.open
 }

@@ -35,7 +35,7 @@ func (c *check) refer(group, kind, name string, at *field) *object {
 }
 
 func (c *check) undefined(kind, name string, at *field) {
-	c.report(c.ruleNamed(undefined), at.path()).fix(didYouMean(name, c.namesOf(kind))).say("no %s %q is defined here", kind, name)
+	c.report(c.ruleNamed(undefined), at.path()).fix(c.suggestName(kind, name)).say("no %s %q is defined here", kind, name)
 }
 
 func valueOf[T any](o *object) (*T, bool) {

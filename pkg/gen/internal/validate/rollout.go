@@ -54,6 +54,10 @@ func canary(c *check, s *rollouts.CanaryStrategy, at *field) {
 	if routing != nil && routing.MaxTrafficWeight != nil {
 		heaviest = *routing.MaxTrafficWeight
 	}
+	if r := routing; r != nil && (s.StableService == "" || s.CanaryService == "") && s.PingPong == nil && r.Plugins == nil &&
+		(r.Istio == nil || r.Istio.DestinationRule == nil) {
+		c.at(at.to("trafficRouting")).fix("name both").say("trafficRouting needs a stableService and a canaryService")
+	}
 	routed := func(used bool, at *field) {
 		if used && routing == nil {
 			c.at(at).fix("add trafficRouting, or remove it").say("%s needs trafficRouting", at.dotted)

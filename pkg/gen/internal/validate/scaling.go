@@ -18,7 +18,7 @@ func scalingRules() []rule {
 			"add it to the Fleet's template", on(autoscalerKeys)),
 		refusal("hpa", "A HorizontalPodAutoscaler's bounds agree, and its target is given by the right API group.",
 			"correct the value", hpaSettings),
-		policy("hpa-requests", "The pods of an HPA that aims at a utilization request that resource, without which it never scales.",
+		warning("hpa-requests", "The pods of an HPA that aims at a utilization request that resource. Unless a LimitRange fills it in, the HPA never scales.",
 			"request the resource in every container", hpaRequests),
 		warning("two-autoscalers", "No workload has two autoscalers, which would undo each other.", "keep one of them", twoAutoscalers),
 		warning("replicas-beside-autoscaler", "No autoscaled workload has replicas, unless an ignore rule is respected for it. "+

@@ -39,15 +39,14 @@ func serverRules() []rule {
 	}
 }
 
-// gated reports a field that needs a feature gate, unless the gate is on. It returns whether it is.
-func (c *check) gated(gate, what string, at *field) bool {
+// gated reports a field that needs a feature gate, unless the gate is on.
+func (c *check) gated(gate, what string, at *field) {
 	if c.cluster.enabled(gate) {
-		return true
+		return
 	}
 	c.report(c.ruleNamed("feature-gate"), at.path()).
 		fix(fmt.Sprintf("remove it, or if the cluster has %s=true, say so in its feature gates", gate)).
 		say("%s needs the feature gate %s, which is not on in this cluster's Agones 1.%d", what, gate, c.cluster.agones)
-	return false
 }
 
 func (c *check) ruleNamed(id string) diag.Rule {

@@ -74,7 +74,8 @@ func (v *Validator) Check(set Set) diag.Findings {
 	for i, o := range set.Objects {
 		c.self = &objects[i]
 		*c.self = object{Object: o, namespace: c.namespaceOf(o)}
-		if !v.Skips(o) {
+		// A project cannot skip its way past the checks of what fleetgen rendered, or to a plain Secret.
+		if !v.Skips(o) || o.Typed != nil || set.Generated && o.Kind == "Secret" {
 			c.shape()
 		}
 	}

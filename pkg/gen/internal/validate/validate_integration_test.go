@@ -38,7 +38,7 @@ func dryRun(t *testing.T) func(*manifest.Object) (accepted bool, answer string) 
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer response.Body.Close() //nolint:errcheck // it is only read
+		defer response.Body.Close()
 		body, _ := io.ReadAll(io.LimitReader(response.Body, 600))
 		return response.StatusCode == http.StatusCreated, string(body)
 	}
