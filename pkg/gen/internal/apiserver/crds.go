@@ -1,19 +1,24 @@
 package apiserver
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"fleetgen/pkg/gen/tree"
 )
 
 // CRDs holds custom resource definitions by the kind that each defines.
@@ -23,7 +28,7 @@ type CRDs map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition
 func ReadCRDs(dir string) (CRDs, error) {
 	crds := CRDs{}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+		if err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
 			return err
 		}
 		return crds.readFile(filepath.Join(dir, name))
@@ -40,14 +45,28 @@ func ReadCRDs(dir string) (CRDs, error) {
 // readFile decodes into the Go type, which drops the x-kubernetes-patch-* keys
 // of Agones 1.60's CRDs that an API server would refuse.
 func (c CRDs) readFile(path string) error {
-	silenceEnvtest()
-	options := envtest.CRDInstallOptions{Paths: []string{path}, ErrorIfPathMissing: true}
-	if err := envtest.ReadCRDFiles(&options); err != nil {
-		return fmt.Errorf("%s: %w", filepath.Base(path), err)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
 	}
-	for _, crd := range options.CRDs {
-		crd.Spec.Conversion = nil // its webhook will not be running
-		c[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd
+	docs, err := tree.ParseYAML(path, data)
+	if err != nil {
+		return err
+	}
+	for _, doc := range docs {
+		// `kubectl get crd -o yaml` gives a list.
+		for _, node := range append([]*tree.Node{doc}, doc.Get("items").Children()...) {
+			if node.Str("kind") != "CustomResourceDefinition" {
+				continue
+			}
+			crd := &apiextensionsv1.CustomResourceDefinition{}
+			if err := json.Unmarshal(node.JSON(), crd); err != nil {
+				return fmt.Errorf("%s: %w", node.Pos, err)
+			}
+			crd.ObjectMeta = metav1.ObjectMeta{Name: crd.Name, Annotations: crd.Annotations} // not another cluster's version and UID
+			crd.Spec.Conversion = nil                                                        // its webhook will not be running
+			c[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd
+		}
 	}
 	return nil
 }
@@ -68,6 +87,7 @@ func (c CRDs) Install(config *rest.Config) error {
 	if len(c) == 0 {
 		return nil
 	}
+	log.SetLogger(logr.Discard()) // with no logger set, controller-runtime prints a stack trace
 	options := envtest.CRDInstallOptions{MaxTime: time.Minute}
 	for _, crd := range c {
 		options.CRDs = append(options.CRDs, crd.DeepCopy())
@@ -75,7 +95,3 @@ func (c CRDs) Install(config *rest.Config) error {
 	_, err := envtest.InstallCRDs(config, options)
 	return err
 }
-
-// silenceEnvtest stops controller-runtime from printing a stack trace when it
-// first logs without a logger.
-func silenceEnvtest() { log.SetLogger(logr.Discard()) }

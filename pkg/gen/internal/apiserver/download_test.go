@@ -88,8 +88,9 @@ func TestEveryKnownAgonesIsPinned(t *testing.T) {
 func TestReadCRDsAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain.yaml":      widgetFile,
-		"deep/crlf.yml":   strings.ReplaceAll(widgetFile, "\n", "\r\n"),
+		"deep/crlf.YML":   strings.ReplaceAll(widgetFile, "\n", "\r\n"),
 		"bom.yaml":        "\ufeff" + widgetFile[strings.Index(widgetFile, "---")+4:],
+		"list.json":       `{"kind": "List", "items": [{"kind": "CustomResourceDefinition", "spec": {"group": "example.com", "names": {"kind": "Widget"}}}]}`,
 		"empty-docs.yaml": "---\n# nothing\n---\n" + widgetFile + "---\n",
 	} {
 		dir := t.TempDir()
