@@ -2,6 +2,7 @@ package gen
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"time"
 
@@ -76,7 +77,7 @@ func underOut(findings diag.Findings) diag.Findings {
 func unreadable(folder string, findings diag.Findings) gate.Report {
 	for _, f := range findings {
 		if f.Severity == diag.Error {
-			diagnosis := gate.Diagnosis{Cause: f.Rule, Fault: gate.Manifests, Summary: f.Pos.String() + ": " + f.Message, Remedy: f.Remedy}
+			diagnosis := gate.Diagnosis{Cause: f.Rule, Fault: gate.Manifests, Summary: fmt.Sprintf("%s: %s", f.Pos, f.Message), Remedy: f.Remedy}
 			failure := &gate.Failure{Error: diagnosis.Summary, Diagnosis: diagnosis}
 			return gate.Report{Findings: findings, Steps: []gate.Step{{Scope: folder, Name: "read", Failure: failure}}}
 		}

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/yaml"
 
 	"fleetgen/pkg/gen/tree"
 )
@@ -66,6 +67,20 @@ func (c CRDs) readFile(path string) error {
 			crd.ObjectMeta = metav1.ObjectMeta{Name: crd.Name, Annotations: crd.Annotations} // not another cluster's version and UID
 			crd.Spec.Conversion = nil                                                        // its webhook will not be running
 			c[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd
+		}
+	}
+	return nil
+}
+
+// Save writes each CRD to a file of its own in dir.
+func (c CRDs) Save(dir string) error {
+	for _, crd := range c {
+		data, err := yaml.Marshal(crd)
+		if err == nil {
+			err = store(filepath.Join(dir, crd.Name+".yaml"), data)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -107,5 +108,17 @@ func TestReadCRDsAsPeopleSaveThem(t *testing.T) {
 	}
 	if _, err := ReadCRDs(t.TempDir()); err == nil || !strings.Contains(err.Error(), "holds no CustomResourceDefinition") {
 		t.Errorf("an empty folder gave %v", err)
+	}
+}
+
+func TestSavedCRDsReadBack(t *testing.T) {
+	downloads, pin, _ := serveWidgets(t)
+	crds, err := downloads.Read(t.Context(), pin)
+	dir := filepath.Join(t.TempDir(), "crds")
+	if err == nil {
+		err = crds.Save(dir)
+	}
+	if again, readErr := ReadCRDs(dir); err != nil || readErr != nil || !reflect.DeepEqual(again, crds) {
+		t.Errorf("got %v, %v and %v", again, err, readErr)
 	}
 }

@@ -45,7 +45,7 @@ func (r *run) waitServed(ctx context.Context, crd *manifest.Object) error {
 		for _, version := range spec.Get("versions").Children() {
 			_, err := r.client.Find(ctx, spec.Str("group")+"/"+version.Str("name"), spec.Str("names", "kind"), "")
 			if version.Str("served") == "true" && err != nil {
-				return err.Error(), nil
+				return "", err
 			}
 		}
 		return "", nil

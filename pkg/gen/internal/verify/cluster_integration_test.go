@@ -33,6 +33,8 @@ type cluster struct {
 	*run
 	// url serves the API server and the allocation API together.
 	url string
+	// settle has the controllers act on everything that is there now.
+	settle func()
 }
 
 func startCluster(t *testing.T) *cluster {
@@ -152,12 +154,18 @@ func (c *cluster) control(t *testing.T, s script) {
 	if s.roll == nil {
 		s.roll = healthyRoll
 	}
+	var turn sync.Mutex
 	seen := map[string]bool{}
-	c.reconcile(s, seen)
+	c.settle = func() {
+		turn.Lock()
+		defer turn.Unlock()
+		c.reconcile(s, seen)
+	}
+	c.settle()
 	var running sync.WaitGroup
 	running.Go(func() {
 		for ; t.Context().Err() == nil; time.Sleep(20 * time.Millisecond) {
-			c.reconcile(s, seen)
+			c.settle()
 		}
 	})
 	t.Cleanup(func() {

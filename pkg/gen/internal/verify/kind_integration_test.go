@@ -21,7 +21,7 @@ import (
 )
 
 // shortWait is for a step that is meant to run out. Those before it keep the full timeout.
-const shortWait = 600 * time.Millisecond
+const shortWait = 200 * time.Millisecond
 
 func TestKindBackend(t *testing.T) {
 	c := startCluster(t)
@@ -34,7 +34,10 @@ func TestKindBackend(t *testing.T) {
 func (c *cluster) verify(ctx context.Context, options Options, doomed string, targets ...Target) gate.Report {
 	r := newRun(gate.Kind, options)
 	if doomed != "" {
-		r.Observer = atStart{doomed, func() { r.Timeout = shortWait }}
+		r.Observer = atStart{doomed, func() {
+			c.settle()
+			r.Timeout = shortWait
+		}}
 	}
 	r.onKind(ctx, r.prepare(plan(targets...)))
 	return r.finish()
@@ -168,8 +171,10 @@ func (c *cluster) testDiagnoses(t *testing.T) {
 			c.patch(agonesResource("fleets", "games").Path(fleet.Name, "status"), `{"status":{"readyReplicas":2}}`)
 		}}, step: "allocate from Fleet/ranked", cause: "unexplained", summary: "UnAllocated"},
 		"a roll that never starts": {script: script{roll: func(*cluster, agones.Fleet) {}}, step: rollWait, cause: "unexplained", summary: "no GameServerSet"},
-		"a new build that is never Ready": {script: script{roll: func(c *cluster, fleet agones.Fleet) { c.putSet(fleet, "new", 0) }},
-			step: rollWait, cause: "unexplained", summary: "it has 0 Ready, and the old build 2"},
+		"a new build that is never Ready": {script: script{roll: func(*cluster, agones.Fleet) {}, start: func(c *cluster, fleet agones.Fleet) {
+			healthyStart(c, fleet)
+			c.putSet(fleet, "new", 0)
+		}}, step: rollWait, cause: "unexplained", summary: "it has 0 Ready, and the old build 2"},
 		"a match that is deleted": {script: script{roll: func(c *cluster, fleet agones.Fleet) {
 			c.empty("games", "agones.dev/v1 gameservers")
 			healthyRoll(c, fleet)
@@ -191,8 +196,12 @@ func (c *cluster) testDiagnoses(t *testing.T) {
 			}
 			c.control(t, d.script)
 			d.step, d.fault = cmp.Or(d.step, fleetWait), cmp.Or(d.fault, gate.Manifests)
+			doomed := d.step
+			if d.cause == "match-lost" { // it ends the wait by itself
+				doomed = ""
+			}
 
-			report := c.verify(t.Context(), options, d.step, without(region(t, "eu"), "Rollout", "ExternalSecret", d.drop))
+			report := c.verify(t.Context(), options, doomed, without(region(t, "eu"), "Rollout", "ExternalSecret", d.drop))
 			step := firstFailure(t, report)
 			if f := step.Failure; step.Name != d.step || f.Cause != d.cause || report.Fault() != d.fault || f.Remedy == "" {
 				t.Errorf("%q failed with %+v, want %q, %s, %s\n%s", step.Name, f.Diagnosis, d.step, d.cause, d.fault, dumpText(step))

@@ -143,9 +143,7 @@ func (r *run) waitForAgones(ctx context.Context) error {
 	}
 	// The same Service serves the webhooks, so they answer once this does.
 	return r.wait(ctx, "the allocation API", func(ctx context.Context) (string, error) {
-		if _, err := r.client.Find(ctx, allocationVersion, "GameServerAllocation", ""); err != nil {
-			return err.Error(), nil
-		}
-		return "", nil
+		_, err := r.client.Find(ctx, allocationVersion, "GameServerAllocation", "")
+		return "", err
 	})
 }

@@ -3,6 +3,7 @@ package verify
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -94,12 +95,12 @@ func TestAFailedTeardownSaysWhatToRun(t *testing.T) {
 }
 
 func TestWaves(t *testing.T) {
-	objects := append(region(t, "eu").Objects, parse(`
+	objects := slices.Concat(region(t, "eu").Objects, parse(`
 {kind: Job, metadata: {name: first, annotations: {argocd.argoproj.io/hook: PreSync, argocd.argoproj.io/sync-wave: "9"}}}
 ---
 {kind: Job, metadata: {name: never, annotations: {argocd.argoproj.io/hook: Skip}}}
 ---
-{kind: CustomResourceDefinition, metadata: {name: crd, annotations: {argocd.argoproj.io/sync-wave: "10"}}}`)...)
+{kind: CustomResourceDefinition, metadata: {name: crd, annotations: {argocd.argoproj.io/sync-wave: "10"}}}`))
 	var got string
 	for _, wave := range waves(objects) {
 		got += wave.String() + ":"
