@@ -1,7 +1,14 @@
 FLEETGEN := go run ./cmd/fleetgen
 TOOLS := tools/with-tools
+# The sample studio's images do not exist, so kind runs stand-ins for them.
+VERIFY_FLAGS ?= --stand-ins
 
-.PHONY: build test test-apply verify-kind generate check docs lint bench snapshot
+DOWNLOADED_CRDS := $(CURDIR)/.tools/crds
+# Tests run in their own folders, so the path has to be absolute.
+override CRD_DIR := $(abspath $(or $(CRD_DIR),$(wildcard ../shared/upstream/crds),$(DOWNLOADED_CRDS)))
+export CRD_DIR
+
+.PHONY: crds build test test-apply verify-kind generate check docs lint bench snapshot
 
 build: ## Build bin/fleetgen.
 	go build -o bin/fleetgen ./cmd/fleetgen
@@ -9,9 +16,12 @@ build: ## Build bin/fleetgen.
 test: ## Run the tests that need only Go.
 	go test ./...
 
-test-apply: ## Run the tests that need a real API server or stock tools, and apply out/.
+test-apply: crds ## Run the tests that need a real API server or stock tools, and apply out/.
 	$(TOOLS) go test -tags integration -timeout 30m ./...
-	$(TOOLS) $(FLEETGEN) verify --backend apiserver $(if $(CRD_DIR),--crds "$(CRD_DIR)")
+	$(TOOLS) $(FLEETGEN) verify --backend apiserver --crds "$(CRD_DIR)"
+
+crds: ## Download the upstream CRDs at their pinned checksums, unless CRD_DIR names a folder of them.
+	$(if $(filter $(DOWNLOADED_CRDS),$(CRD_DIR)),go run ./pkg/gen/internal/apiserver/fetchcrds "$(CRD_DIR)")
 
 verify-kind: ## Run out/ on a kind cluster. Needs Docker, kind and helm.
 	$(FLEETGEN) verify --backend kind $(VERIFY_FLAGS)
@@ -32,10 +42,10 @@ lint: ## Lint the Go, the CUE and the workflows.
 	$(TOOLS) cue fmt --check ./schema ./regions
 	$(TOOLS) actionlint
 
-bench: build ## Measure fleetgen beside its peers. Needs CRD_DIR, and python3 with PyYAML.
+bench: build crds ## Measure fleetgen beside its peers. Needs python3 with PyYAML.
 	GOBIN="$(CURDIR)/.tools/bin" go install github.com/google/go-jsonnet/cmd/jsonnet@v0.22.0
 	GOBIN="$(CURDIR)/.tools/bin" go install github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0
-	PATH="$(CURDIR)/bin:$$PATH" $(TOOLS) go run ./tools/bench -crds "$(or $(CRD_DIR),../shared/upstream/crds)"
+	PATH="$(CURDIR)/bin:$$PATH" $(TOOLS) go run ./tools/bench -crds "$(CRD_DIR)"
 
 snapshot: ## Build release archives into dist/. Needs GoReleaser 2.
 	goreleaser release --snapshot --clean
