@@ -3,7 +3,7 @@ package diff
 import "fleetgen/pkg/gen/manifest"
 
 // Disruption is one of the two edits that generate refuses: EndsMatches for a
-// Fleet dropped without draining, EmptiesPool for a non-zero replicas dropped.
+// Fleet dropped without draining, EmptiesPool for replicas dropped from a workload that has servers.
 type Disruption struct {
 	// Workload is as it was before the edit.
 	manifest.Workload
@@ -30,7 +30,8 @@ func Disruptions(before, after []manifest.Workload) []Disruption {
 		case old.Server == manifest.PlaceholderServer:
 		case !exists && old.Kind == "Fleet" && !old.Draining():
 			disruptions = append(disruptions, Disruption{old, EndsMatches})
-		case exists && old.Replicas > 0 && now.Replicas == manifest.NoReplicas:
+		case exists && old.Replicas != manifest.NoReplicas && !old.Draining() && now.Replicas == manifest.NoReplicas:
+			// A first count of 0 is no safer: the sync unsets whatever the autoscaler has made of it.
 			disruptions = append(disruptions, Disruption{old, EmptiesPool})
 		}
 	}

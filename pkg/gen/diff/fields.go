@@ -1,0 +1,210 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/tree"
+)
+
+// field is one difference. Its path names list items by their keys, where they have them.
+type field struct {
+	kind     string
+	path     tree.Path
+	old, now *tree.Node
+	// reordered is true for a list that keeps its items and changes their order.
+	reordered bool
+}
+
+func (f field) under(prefix ...string) bool {
+	_, ok := f.path.CutPrefix(prefix)
+	return ok
+}
+
+func (f field) String() string {
+	name := shorten(f.kind, f.path.String())
+	switch {
+	case f.reordered:
+		return name + ": the order changes"
+	case f.old == nil:
+		return name + ": added " + brief(f.now)
+	case f.now == nil:
+		return name + ": removed " + brief(f.old)
+	}
+	return name + ": " + brief(f.old) + " → " + brief(f.now)
+}
+
+// shorten drops the levels of a path that every field has, so that it reads more like the input.
+func shorten(kind, path string) string {
+	prefixes := [][2]string{{"spec.template.spec.", ""}, {"spec.template.metadata.labels", "podLabels"}, {"spec.template.metadata.annotations", "podAnnotations"}}
+	switch kind {
+	case "Fleet":
+		prefixes = [][2]string{
+			{"spec.template.spec.template.spec.", ""},
+			{"spec.template.spec.template.metadata.labels", "podLabels"}, {"spec.template.spec.template.metadata.annotations", "podAnnotations"},
+			{"spec.template.metadata.labels", "serverLabels"}, {"spec.template.metadata.annotations", "serverAnnotations"},
+			{"spec.template.spec.scheduling", "serverScheduling"}, {"spec.template.spec.", ""},
+		}
+	case "FleetAutoscaler":
+		prefixes = [][2]string{{"spec.policy.chain.", ""}, {"spec.policy.", ""}}
+		path = strings.Replace(path, ".schedule.policy.", ".", 1)
+	}
+	for _, prefix := range append(prefixes, [2]string{"spec.", ""}, [2]string{"metadata.", ""}) {
+		if rest, ok := strings.CutPrefix(path, prefix[0]); ok {
+			return prefix[1] + rest
+		}
+	}
+	return path
+}
+
+// brief spells a value in at most a line. Text that could be taken for something else keeps its quotes.
+func brief(n *tree.Node) string {
+	text := []rune(string(n.JSON()))
+	if n.Kind == tree.String && n.Text != "" && strings.TrimSpace(n.Text) == n.Text {
+		text = []rune(n.Text)
+	}
+	const most = 200 // an image with a digest fits
+	if len(text) > most {
+		return string(text[:most]) + "…"
+	}
+	return string(text)
+}
+
+// fields lists what differs between two objects, other than in spelling.
+func fields(old, now *manifest.Object) []field {
+	w := walker{kind: now.Kind}
+	w.compare(nil, asStored(old), asStored(now))
+	return w.found
+}
+
+// asStored fills in the defaults that the cluster would, so that writing one out is no change.
+// Those of a Fleet's template are left to its digest.
+func asStored(o *manifest.Object) *tree.Node {
+	n := o.Node.Clone()
+	if metadata := n.Get("metadata"); metadata != nil {
+		metadata.Kids = slices.DeleteFunc(metadata.Kids, func(kid *tree.Node) bool { return kid.Key == "namespace" })
+	}
+	switch o.Kind {
+	case "Fleet":
+		n.Default("Packed", "spec", "scheduling")
+		for _, priority := range n.Get("spec", "priorities").Children() {
+			priority.Default("Ascending", "order")
+		}
+	case "FleetAutoscaler":
+		n.Default("FixedInterval", "spec", "sync", "type")
+		if seconds := n.Default("30", "spec", "sync", "fixedInterval", "seconds"); seconds != nil {
+			seconds.Kind = tree.Int
+		}
+	}
+	return n
+}
+
+type walker struct {
+	kind  string
+	found []field
+}
+
+func (w *walker) compare(path tree.Path, old, now *tree.Node) {
+	if !old.Has() {
+		old = nil
+	}
+	if !now.Has() {
+		now = nil
+	}
+	switch kind := cmp.Or(now, old, &tree.Node{}).Kind; {
+	case tree.Equal(old, now):
+	case old != nil && now != nil && old.Kind != now.Kind && max(old.Kind, now.Kind) >= tree.List:
+		w.found = append(w.found, field{kind: w.kind, path: path, old: old, now: now})
+	case kind == tree.Map && (old != nil && now != nil || isContainer(path)):
+		for _, key := range union(now.Keys(), old.Keys()) {
+			w.compare(path.To(key), old.Get(key), now.Get(key))
+		}
+	case kind == tree.List && w.keyed(path, old, now):
+	case old == nil || now == nil || !respelt(path, old, now):
+		w.found = append(w.found, field{kind: w.kind, path: path, old: old, now: now})
+	}
+}
+
+// isContainer reports whether a struct means nothing but its entries, so that these are listed one by one.
+func isContainer(path tree.Path) bool {
+	return slices.Contains([]string{"metadata", "labels", "annotations", "nodeSelector", "resources", "requests", "limits", "data"}, path[len(path)-1])
+}
+
+// keyed compares lists whose items each have a name of their own, and reports whether they do.
+func (w *walker) keyed(path tree.Path, old, now *tree.Node) bool {
+	oldKeys, oldItems := byName(old)
+	nowKeys, nowItems := byName(now)
+	if oldItems == nil || nowItems == nil {
+		if len(old.Children()) != len(now.Children()) || len(old.Children()) == 0 || old.Kids[0].Kind != tree.Map {
+			return false
+		}
+		for i := range old.Kids {
+			w.compare(path.At(i), old.Kids[i], now.Kids[i])
+		}
+		return true
+	}
+	for _, key := range union(nowKeys, oldKeys) {
+		w.compare(path.To(key), oldItems[key], nowItems[key])
+	}
+	oldKeys = slices.DeleteFunc(oldKeys, func(key string) bool { return nowItems[key] == nil })
+	nowKeys = slices.DeleteFunc(nowKeys, func(key string) bool { return oldItems[key] == nil })
+	if !slices.Equal(oldKeys, nowKeys) {
+		w.found = append(w.found, field{kind: w.kind, path: path, reordered: true})
+	}
+	return true
+}
+
+// byName indexes a list's items, less their names. It returns nil unless each has a name that no other has.
+func byName(list *tree.Node) (keys []string, items map[string]*tree.Node) {
+	items = map[string]*tree.Node{}
+	for _, item := range list.Children() {
+		name := cmp.Or(item.Get("name"), item.Get("id"))
+		if name == nil || name.Text == "" || items[name.Text] != nil {
+			return nil, nil
+		}
+		rest := &tree.Node{Kind: tree.Map, Kids: slices.DeleteFunc(slices.Clone(item.Kids), func(kid *tree.Node) bool { return kid == name })}
+		if len(rest.Kids) == 1 && rest.Has("value") {
+			rest = rest.Kids[0]
+		}
+		keys, items[name.Text] = append(keys, name.Text), rest
+	}
+	return keys, items
+}
+
+// respelt reports whether two scalars are one number, quantity, duration or schedule.
+func respelt(path tree.Path, old, now *tree.Node) bool {
+	key, within := path[len(path)-1], path[max(0, len(path)-2)]
+	isNumber := func(n *tree.Node) bool { return n.Kind == tree.Int || n.Kind == tree.Float }
+	switch {
+	case old.Kind >= tree.List || slices.Contains([]string{"env", "data", "labels", "annotations"}, within):
+	case isNumber(old) && isNumber(now), within == "requests", within == "limits", within == "hard", key == "sizeLimit", key == "averageValue":
+		a, errA := resource.ParseQuantity(old.Text)
+		b, errB := resource.ParseQuantity(now.Text)
+		return errA == nil && errB == nil && a.Cmp(b) == 0
+	case key == "duration", key == "refreshInterval":
+		a, errA := time.ParseDuration(old.Text)
+		b, errB := time.ParseDuration(now.Text)
+		return errA == nil && errB == nil && a == b
+	case key == "startCron":
+		return slices.Equal(strings.Fields(old.Text), strings.Fields(now.Text))
+	}
+	return false
+}
+
+// union returns first, followed by what only second has.
+func union(first, second []string) []string {
+	return slices.Concat(first, without(second, first))
+}
+
+func without(items, others []string) []string {
+	skip := make(map[string]bool, len(others))
+	for _, other := range others {
+		skip[other] = true
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return skip[item] })
+}
