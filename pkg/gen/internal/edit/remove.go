@@ -1,0 +1,46 @@
+package edit
+
+import (
+	"slices"
+	"strings"
+)
+
+// remove cuts out a field, with the comment that ends its line. Comments above it stay, since they may be about more.
+func (d *document) remove(f *field) []splice {
+	for d.shorthand(f.in) {
+		f = f.in.owner
+	}
+	o, end := f.in, d.comma(f.end)
+	i := slices.Index(o.fields, f)
+	// Without a comma of its own, the last field takes the one before it.
+	takesComma := i > 0 && i == len(o.fields)-1 && end == f.end && o.bracketed()
+	if !d.startsLine(f.start) || !d.endsLine(end) {
+		if takesComma && !d.startsLine(f.start) || takesComma && d.language != cueLanguage {
+			return []splice{{o.fields[i-1].end, end, ""}}
+		}
+		return []splice{{f.start, d.skipSpace(end), ""}}
+	}
+	var splices []splice
+	switch {
+	case takesComma && d.language != cueLanguage:
+		splices = []splice{{o.fields[i-1].end, d.comma(o.fields[i-1].end), ""}}
+	case len(o.fields) == 1 && o.owner != nil && d.block(o):
+		// Left with nothing it would be null, which in a layer removes all that is inherited.
+		colon, empty := o.owner.start+strings.IndexByte(d.text[o.owner.start:], ':')+1, " {}"
+		if o.list {
+			empty = " []"
+		}
+		splices = []splice{{colon, colon, empty}}
+	}
+	return append(splices, d.lines(f.start, end))
+}
+
+// lines cuts whole lines, and one of the two blank lines that would then meet.
+func (d *document) lines(start, end int) splice {
+	from, to := d.lineStart(start), d.nextLine(end)
+	blank := func(line int) bool { return d.skipSpace(line) == d.lineEnd(line) }
+	if from > 0 && blank(d.lineStart(from-1)) && (blank(to) || strings.IndexByte("]}", d.text[d.skipSpace(to)]) >= 0) {
+		from = d.lineStart(from - 1)
+	}
+	return splice{from, to, ""}
+}

@@ -1,0 +1,124 @@
+package edit
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue/ast"
+
+	"fleetgen/pkg/gen/tree"
+)
+
+// replace gives a field another value, in the quotes that the old one had.
+func (d *document) replace(f *field, value string) splice {
+	text := d.scalar(value, f.in)
+	switch old := d.text[f.value:f.valueEnd]; {
+	case old == "":
+		text = " " + text
+	case old[0] == '"':
+		text = quoted(value)
+	case old[0] == '\'' && d.language == yamlLanguage && text == value:
+		text = "'" + strings.ReplaceAll(value, "'", "''") + "'"
+	}
+	return splice{f.value, f.valueEnd, text}
+}
+
+// insert writes the rest of a path at the spot.
+func (s spot) insert(p tree.Path, value string) []splice {
+	d, o, rest := s.document, s.object, p[s.depth:]
+	switch {
+	case o == nil:
+		return d.fill(s.field, rest, value)
+	case len(o.fields) == 0 && o.owner != nil && d.block(o.owner.in):
+		return d.fill(o.owner, rest, value)
+	case len(o.fields) == 0 && o.bracketed():
+		return []splice{{o.open + 1, o.open + 1, d.entry(rest, value, o, "")}}
+	case len(o.fields) == 0:
+		text := d.entry(rest, value, o, "") + "\n"
+		if d.lineStart(len(d.text)) != len(d.text) {
+			text = "\n" + text
+		}
+		return []splice{{len(d.text), len(d.text), text}}
+	}
+	last := s.after
+	if last == nil {
+		last = o.fields[len(o.fields)-1]
+	}
+	end, indent := d.comma(last.end), d.indentOf(last.start)
+	entry := d.entry(rest, value, o, indent)
+	if !d.endsLine(end) {
+		return []splice{{last.end, last.end, ", " + entry}}
+	}
+	line := splice{d.lineEnd(end), d.lineEnd(end), "\n" + indent + entry}
+	if end > last.end {
+		line.text += ","
+	} else if o.bracketed() && d.language != cueLanguage {
+		return []splice{{end, end, ","}, line}
+	}
+	return []splice{line}
+}
+
+// fill puts the rest of a path under a field that is null or empty.
+func (d *document) fill(f *field, rest tree.Path, value string) []splice {
+	if !d.block(f.in) {
+		return []splice{{f.value, f.valueEnd, "{" + d.entry(rest, value, f.in, "") + "}"}}
+	}
+	indent := d.indentOf(f.start) + d.step()
+	colon, end := len(strings.TrimRight(d.text[:f.value], " \t")), d.lineEnd(f.valueEnd)
+	return []splice{{colon, f.valueEnd, ""}, {end, end, "\n" + indent + d.entry(rest, value, f.in, indent)}}
+}
+
+// block reports whether an object is YAML that is laid out by indentation.
+func (d *document) block(o *object) bool { return d.language == yamlLanguage && !o.bracketed() }
+
+// step is the YAML file's own unit of indentation.
+func (d *document) step() string {
+	for _, f := range d.roots[0].fields {
+		if len(f.objects) > 0 && d.block(f.objects[0]) && !f.objects[0].list {
+			return strings.TrimPrefix(d.indentOf(f.objects[0].fields[0].start), d.indentOf(f.start))
+		}
+	}
+	return "  "
+}
+
+// entry spells a path and its value as a field of an object whose fields have that indent.
+func (d *document) entry(p tree.Path, value string, in *object, indent string) string {
+	key := d.scalar(p[0], in)
+	if d.language == cueLanguage && isPlainLabel(p[0]) {
+		key = p[0]
+	}
+	switch {
+	case len(p) == 1:
+		return key + ": " + d.scalar(value, in)
+	case d.language == cueLanguage:
+		return key + ": " + d.entry(p[1:], value, in, indent)
+	case d.block(in):
+		indent += d.step()
+		return key + ":\n" + indent + d.entry(p[1:], value, in, indent)
+	}
+	return key + ": {" + d.entry(p[1:], value, in, indent) + "}"
+}
+
+func isPlainLabel(name string) bool {
+	return ast.IsValidIdent(name) && !slices.Contains([]string{"null", "true", "false", "for", "if", "let", "in", "import", "package"}, name)
+}
+
+// scalar spells text so that it stays text: YAML would read no or 012 as something else.
+func (d *document) scalar(text string, in *object) string {
+	if d.block(in) {
+		if string((&tree.Node{Kind: tree.String, Text: text}).YAML()) == text+"\n" && strings.Trim(text, "0123456789-_.eobx") != "" {
+			return text
+		}
+	}
+	return quoted(text)
+}
+
+// quoted is JSON's spelling, which CUE and YAML share.
+func quoted(text string) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSuffix(b.String(), "\n")
+}
