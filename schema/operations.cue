@@ -1,10 +1,23 @@
 package schema
 
 // #Holds gives, for each region that wave promotions must pass by, the reason.
-#Holds: {[#Name]: string | null}
+// It lives in images.yaml, where `promote --hold` and `promote --release` edit it.
+#Holds: {[#Name]: #Reason | null}
 
 // #Prices are what `capacity` works out monthly cost from.
 #Prices: {
-	cpuHour?:       number | null
-	memoryGiBHour?: number | null
+	#Rates
+
+	// For fleets with spot: true. Default: the rates above.
+	spot?: #Rates | null
+	// Printed beside the cost, such as "USD". Nothing is converted.
+	currency?: #Word | null
 }
+
+// #Rates are the cost of what a server requests, for one hour.
+#Rates: {
+	cpuHour?:       #Price | null
+	memoryGiBHour?: #Price | null
+}
+
+#Price: number & >=0 & <=1e12 | error("not a price; write a number, 0 or more, with no quotes and no currency sign")

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/report"
+)
+
+func newRegionDrain(a *app) *cobra.Command {
+	return retirement(a, (*gen.Project).Drain, &cobra.Command{
+		Use:   "drain NAME",
+		Short: "Let the matches of a region, a cluster or a fleet finish, and start no more",
+		Long: `Sets state: "draining" and regenerates. The Fleets lose their autoscalers and their
+Ready servers; matches finish, and services keep running. To undo it, delete that line.`,
+		Example: `  fleetgen region drain eu-west
+  fleetgen region drain us-east --cluster blue
+  fleetgen region drain eu-west --fleet ranked-canary
+  fleetgen region drain --all --fleet casual`,
+	})
+}
+
+func newRegionRemove(a *app) *cobra.Command {
+	return retirement(a, (*gen.Project).Remove, &cobra.Command{
+		Use:   "remove NAME",
+		Short: "Remove a region, a cluster or a fleet that has drained",
+		Long: `Takes it out of regions/, with its pins, hold and waivers, regenerates, and prints what is
+left to delete by hand. It is refused until out/ shows the thing as draining. Inside a
+git repository that means the committed out/, so the two steps cannot share a commit.`,
+		Example: `  fleetgen region remove eu-west
+  fleetgen region remove us-east --cluster blue
+  fleetgen region remove --all --fleet casual`,
+	})
+}
+
+// retirement gives a command the arguments that drain and remove share.
+func retirement(a *app, step func(*gen.Project, context.Context, gen.Retirement) (*gen.Retired, error), cmd *cobra.Command) *cobra.Command {
+	var what gen.Retirement
+	var all bool
+	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), byPosition(a.complete(regionNames))
+	cmd.RunE = a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
+		switch what.Region = argument(args, 0); {
+		case cmd.Flags().Changed("fleet") && what.Fleet == "", cmd.Flags().Changed("cluster") && what.Cluster == "":
+			// An unset variable in a script must not widen it to the whole region.
+			return errors.New("--fleet and --cluster take a name")
+		case all && (len(args) > 0 || what.Fleet == ""), !all && what.Region == "":
+			return errors.New("name one region, or give --all with --fleet")
+		}
+		retired, err := step(p, cmd.Context(), what)
+		if err != nil {
+			return err
+		}
+		return verdict(retired.Findings, a.printer().Retired(report.Outcome(*retired.Result), retired.Done, retired.Edited, retired.Next))
+	})
+	cmd.Flags().StringVar(&what.Cluster, "cluster", "", "only this cluster")
+	cmd.Flags().StringVar(&what.Fleet, "fleet", "", "only this fleet, with its canary; FLEET-canary is the canary alone")
+	cmd.Flags().BoolVar(&all, "all", false, "the fleet in every region, in place of NAME")
+	cmd.MarkFlagsMutuallyExclusive("all", "cluster")
+	return cmd
+}

@@ -1,0 +1,174 @@
+// Package capacity works out how small and how large each fleet can get, and what that takes.
+package capacity
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+// Usage is what some servers request.
+type Usage struct {
+	Servers     int64 `json:"servers"`
+	MilliCPU    int64 `json:"milliCPU"`
+	MemoryBytes int64 `json:"memoryBytes"`
+	HostPorts   int64 `json:"hostPorts"`
+}
+
+// times and plus stop at the largest number, since the schema lets a maximum be as good as endless.
+func (u Usage) times(n int64) Usage {
+	times := func(a int64) int64 { return min(a, math.MaxInt64/max(n, 1)) * n }
+	return Usage{times(u.Servers), times(u.MilliCPU), times(u.MemoryBytes), times(u.HostPorts)}
+}
+
+func (u Usage) plus(v Usage) Usage {
+	plus := func(a, b int64) int64 { return min(a, math.MaxInt64-b) + b }
+	return Usage{plus(u.Servers, v.Servers), plus(u.MilliCPU, v.MilliCPU), plus(u.MemoryBytes, v.MemoryBytes), plus(u.HostPorts, v.HostPorts)}
+}
+
+// Cost is for a month of HoursPerMonth, all of it at the floor or at the ceiling.
+type Cost struct {
+	Floor    float64 `json:"floor"`
+	Ceiling  float64 `json:"ceiling"`
+	Currency string  `json:"currency,omitempty"`
+}
+
+// HoursPerMonth is a twelfth of a year.
+const HoursPerMonth = 730
+
+// Range is the size of one fleet, or of several together.
+type Range struct {
+	// Floor is with no players, Ceiling is the most that the autoscaler allows, and Peak is a rollout at the ceiling.
+	Floor   Usage `json:"floor"`
+	Ceiling Usage `json:"ceiling"`
+	Peak    Usage `json:"peak"`
+	// Idle is the buffer that the autoscaler keeps at the ceiling.
+	Idle Usage `json:"idle"`
+	// Spot and OnDemand add up to Ceiling.
+	Spot     Usage `json:"spot"`
+	OnDemand Usage `json:"onDemand"`
+	// Open is true where a webhook or the like decides, so that there may be more than Ceiling.
+	Open bool `json:"open,omitempty"`
+	// Cost is nil unless every fleet in the range has prices, in one currency.
+	Cost *Cost `json:"monthlyCost,omitempty"`
+}
+
+// Fleet is one Fleet on one cluster.
+type Fleet struct {
+	Cluster string `json:"cluster"`
+	Name    string `json:"fleet"`
+	// Policy is what sets the ceiling: a schedule's name, a policy's type, fixed or draining.
+	Policy    string `json:"policy"`
+	PerServer Usage  `json:"perServer"`
+	Range
+	// Unsized names the containers that request no CPU or no memory, and so count for less than they use.
+	Unsized []string `json:"unsized,omitempty"`
+}
+
+// Region is the fleets of all a region's clusters.
+type Region struct {
+	Name   string  `json:"region"`
+	Fleets []Fleet `json:"fleets"`
+	Total  Range   `json:"total"`
+}
+
+// Report is the capacity of some regions.
+type Report struct {
+	// At is nil where floors and ceilings are over all schedules.
+	At      *time.Time `json:"at,omitempty"`
+	Regions []Region   `json:"regions"`
+	Total   Range      `json:"total"`
+}
+
+// Of sizes the Fleets among the rendered targets of the regions.
+func Of(regions []*model.Region, targets []manifest.Target, at *time.Time) *Report {
+	report := &Report{At: at, Regions: []Region{}}
+	var all []Fleet
+	for _, r := range regions {
+		region := Region{Name: r.Name, Fleets: []Fleet{}}
+		for _, c := range r.Clusters {
+			i := slices.IndexFunc(targets, func(t manifest.Target) bool { return t.Region == r.Name && t.Cluster == c.Name })
+			region.Fleets = append(region.Fleets, fleets(c, targets[i].Objects, at)...)
+		}
+		region.Total, all = total(region.Fleets), append(all, region.Fleets...)
+		report.Regions = append(report.Regions, region)
+	}
+	report.Total = total(all)
+	return report
+}
+
+func fleets(c *model.Cluster, objects []*manifest.Object, at *time.Time) []Fleet {
+	policies := map[string]*agones.Policy{}
+	for _, o := range objects {
+		if o.APIVersion == agones.AutoscalingVersion {
+			var autoscaler agones.FleetAutoscaler
+			tree.Decode(o.Node, &autoscaler) // it has been validated
+			policies[autoscaler.Spec.FleetName] = &autoscaler.Spec.Policy
+		}
+	}
+	var sized []Fleet
+	for _, o := range objects {
+		if o.APIVersion != agones.Version || o.Kind != "Fleet" {
+			continue
+		}
+		var fleet agones.Fleet
+		tree.Decode(o.Node, &fleet)
+		spot := slices.ContainsFunc(c.Fleets, func(f *model.Fleet) bool { return f.Name == o.Name && f.Spot })
+		f := measure(&fleet, sizeOf(&fleet, policies[o.Name], at), spot, c.Prices)
+		f.Cluster = c.Name
+		sized = append(sized, f)
+	}
+	return sized
+}
+
+func measure(fleet *agones.Fleet, s size, spot bool, prices *model.Prices) Fleet {
+	f := Fleet{Name: fleet.Name, Policy: s.policy}
+	f.PerServer, f.Unsized = perServer(&fleet.Spec.Template.Spec)
+	f.Floor, f.Ceiling, f.Idle, f.Open = f.PerServer.times(s.floor), f.PerServer.times(s.ceiling), f.PerServer.times(s.idle), s.open
+	f.Peak = f.PerServer.times(s.ceiling + surge(fleet, s.ceiling))
+	if f.OnDemand = f.Ceiling; spot {
+		f.Spot, f.OnDemand = f.Ceiling, Usage{}
+	}
+	if prices == nil {
+		return f
+	}
+	rates := prices.Rates
+	if spot {
+		rates = model.Rates{CPUHour: cmp.Or(prices.Spot.CPUHour, rates.CPUHour), MemoryGiBHour: cmp.Or(prices.Spot.MemoryGiBHour, rates.MemoryGiBHour)}
+	}
+	if rates != (model.Rates{}) {
+		f.Cost = &Cost{monthly(f.Floor, rates), monthly(f.Ceiling, rates), prices.Currency}
+	}
+	return f
+}
+
+func monthly(u Usage, rates model.Rates) float64 {
+	free := new(0.0)
+	hourly := float64(u.MilliCPU)/1000**cmp.Or(rates.CPUHour, free) + float64(u.MemoryBytes)/(1<<30)**cmp.Or(rates.MemoryGiBHour, free)
+	return cents(hourly * HoursPerMonth)
+}
+
+func cents(amount float64) float64 { return math.Round(amount*100) / 100 }
+
+func total(fleets []Fleet) Range {
+	var sum Range
+	for i, f := range fleets {
+		sum.Floor, sum.Ceiling, sum.Peak = sum.Floor.plus(f.Floor), sum.Ceiling.plus(f.Ceiling), sum.Peak.plus(f.Peak)
+		sum.Idle, sum.Spot, sum.OnDemand = sum.Idle.plus(f.Idle), sum.Spot.plus(f.Spot), sum.OnDemand.plus(f.OnDemand)
+		switch sum.Open = sum.Open || f.Open; {
+		case i == 0:
+			sum.Cost = f.Cost
+		case sum.Cost != nil && f.Cost != nil && sum.Cost.Currency == f.Cost.Currency:
+			sum.Cost = &Cost{cents(sum.Cost.Floor + f.Cost.Floor), cents(sum.Cost.Ceiling + f.Cost.Ceiling), f.Cost.Currency}
+		default:
+			sum.Cost = nil
+		}
+	}
+	return sum
+}

@@ -1,0 +1,158 @@
+package explain
+
+import (
+	"cmp"
+
+	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
+)
+
+// implied is a value that fleetgen or Agones supplies. fleetgen's are read from the
+// model and the rendered objects, so that no default is stated a second time here.
+type implied struct {
+	path tree.Path
+	Setting
+}
+
+type implications []implied
+
+// add records a value, which may be a *tree.Node, and the line that causes it, if there is one.
+func (all *implications) add(layer string, value any, cause *tree.Node, path ...string) {
+	setting := Setting{Layer: layer}
+	if value != nil {
+		setting.Value = tree.Encode(value)
+	}
+	if layer != Derived && !setting.Value.Has() {
+		return
+	}
+	if cause.Has() {
+		setting.Pos, setting.Note = cause.Pos, "from "+cause.Path().String()
+	}
+	*all = append(*all, implied{path, setting})
+}
+
+func common(w *model.Workload, wave *tree.Node) implications {
+	var all implications
+	all.add(Default, w.Name, nil, "name")
+	all.add(Default, w.SyncWave, wave, "syncWave")
+	return all
+}
+
+func rendered(objects []*manifest.Object, kind, name string) *tree.Node {
+	for _, o := range objects {
+		if o.Kind == kind && o.Name == name {
+			return o.Node.Get("spec")
+		}
+	}
+	return nil
+}
+
+func fleetImplies(region *model.Region, c *model.Cluster, f *model.Fleet, objects []*manifest.Object) []implied {
+	all, spec := common(&f.Workload, c.Source.Get("syncWaves", "fleets")), rendered(objects, "Fleet", f.Name)
+	all.add(Default, f.ContainerName, nil, "containerName")
+	if f.State == model.Draining {
+		all.draining(region, c, f)
+	} else {
+		all.add(Default, f.State, nil, "state")
+		all.add(Default, f.Trial, nil, "trial")
+		if f.Replicas != nil {
+			all.add(Default, f.Replicas, nil, "replicas")
+		}
+	}
+	if f.Trial && !f.HasTrial() {
+		all.add(Derived, false, nil, "trial")
+		all[len(all)-1].Note = "a second copy of this server cannot run beside the first"
+	}
+	all.add(Default, f.TrialDeadline.Duration.String(), nil, "trialDeadline")
+	for _, path := range []tree.Path{{"strategy", "type"}, {"strategy", "rollingUpdate", "maxSurge"}, {"strategy", "rollingUpdate", "maxUnavailable"}} {
+		all.add(Default, spec.Get(path...), nil, path...)
+	}
+	if pod := spec.Get("template", "spec", "template", "spec"); f.Spot {
+		all.add(Derived, pod.Get("tolerations"), f.Source.Get("spot"), "pod", "tolerations")
+		preferred := tree.Path{"affinity", "nodeAffinity", "preferredDuringSchedulingIgnoredDuringExecution"}
+		all.add(Derived, pod.Get(preferred...), f.Source.Get("spot"), tree.Path{"pod"}.To(preferred...)...)
+	}
+	if a := f.Autoscaler; a != nil {
+		all.add(Default, a.Name, nil, "autoscaler", "name")
+		all.add(AgonesDefault, 30, nil, "autoscaler", "sync", "fixedInterval", "seconds")
+		for _, s := range a.Schedules {
+			all.add(Default, s.TimeZone, region.Source.Get("timeZone"), "autoscaler", "schedules", s.Key, "timeZone")
+			all.add(Default, s.Between.Start, nil, "autoscaler", "schedules", s.Key, "between", "start")
+			all.add(Default, s.Between.End, nil, "autoscaler", "schedules", s.Key, "between", "end")
+		}
+	}
+	all.agones(f)
+	return all
+}
+
+// draining is set by the region, the cluster, the fleet or, for a canary, its stable fleet.
+func (all *implications) draining(region *model.Region, c *model.Cluster, f *model.Fleet) {
+	states := []*tree.Node{region.Source.Get("state"), c.Source.Get("state"), f.Source.Get("state")}
+	if stable := c.Fleet(f.CanaryOf); stable != nil {
+		states = append(states, stable.Source.Get("state"))
+	}
+	var cause *tree.Node
+	for _, state := range states {
+		if state.Str() == string(model.Draining) {
+			cause = cmp.Or(cause, state)
+		}
+	}
+	if cause != f.Source.Get("state") {
+		all.add(Derived, f.State, cause, "state")
+	}
+	all.add(Derived, f.Replicas, cause, "replicas")
+	all.add(Derived, nil, cause, "autoscaler")
+	all.add(Derived, f.Trial, cause, "trial")
+}
+
+// agones adds what Agones gives each server, and never writes to the Fleet.
+func (all *implications) agones(f *model.Fleet) {
+	add := func(value any, path ...string) { all.add(AgonesDefault, value, nil, path...) }
+	add("Packed", "scheduling")
+	add("Never", "eviction", "safe")
+	add(false, "health", "disabled")
+	add(5, "health", "initialDelaySeconds")
+	add(5, "health", "periodSeconds")
+	add(3, "health", "failureThreshold")
+	add(9357, "sdkServer", "grpcPort")
+	add(9358, "sdkServer", "httpPort")
+	for _, port := range f.Ports {
+		add(agones.Dynamic, "ports", port.Key, "portPolicy")
+		add("UDP", "ports", port.Key, "protocol")
+		add("default", "ports", port.Key, "range")
+	}
+	for _, kind := range []string{"counters", "lists"} {
+		for _, n := range f.Source.Get(kind).Children() {
+			if n.Has() {
+				add(agones.DefaultCapacity, kind, n.Key, "capacity")
+			}
+		}
+	}
+}
+
+func serviceImplies(c *model.Cluster, s *model.Service, objects []*manifest.Object) []implied {
+	all, spec := common(&s.Workload, c.Source.Get("syncWaves", "services")), rendered(objects, s.Kind, s.Name)
+	all.add(Default, s.State, nil, "state")
+	all.add(Default, s.Kind, nil, "kind")
+	all.add(Default, s.ContainerName, nil, "containerName")
+	all.add(Default, spec.Get("selector", "matchLabels"), nil, "selector")
+	all.add(Default, spec.Get("strategy"), nil, "strategy")
+	if rendered(objects, "Service", s.Service.Name) != nil {
+		all.add(Default, s.Service.Name, nil, "service", "name")
+	}
+	if a := s.Autoscaler; a != nil {
+		all.add(Default, a.Name, nil, "autoscaler", "name")
+		all.add(Default, rendered(objects, "HorizontalPodAutoscaler", a.Name).Get("behavior"), nil, "autoscaler", "behavior")
+	}
+	return all
+}
+
+func secretImplies(c *model.Cluster, s *model.Secret) []implied {
+	all := common(&s.Workload, c.Source.Get("syncWaves", "access"))
+	if s.External != nil {
+		all.add(Default, s.External.StoreKind, nil, "external", "storeKind")
+	}
+	return all
+}
