@@ -41,8 +41,8 @@ func (p Printer) Imported(s Start, a manifest.Adoption) error {
 	for _, d := range a.Differences {
 		differences.add(firstSyncChange(d), d.Object)
 	}
-	text += adopted.section("Imported:") + leftOut.section("Not imported:") +
-		"Generated in memory and compared with the source: " + verdict + ".\n\n" + differences.section("The first sync changes only this:")
+	text += adopted.section("Imported:", 3) + leftOut.section("Not imported:", 30) +
+		"Generated in memory and compared with the source: " + verdict + ".\n\n" + differences.section("The first sync changes only this:", 6)
 	if err := p.write(text); err != nil {
 		return err
 	}
@@ -77,7 +77,8 @@ func (g *groups) add(title, object string) {
 	g.objects[title] = append(g.objects[title], object)
 }
 
-func (g *groups) section(heading string) string {
+// section names up to most objects in each group, and counts the rest.
+func (g *groups) section(heading string, most int) string {
 	if len(g.titles) == 0 {
 		return ""
 	}
@@ -85,7 +86,7 @@ func (g *groups) section(heading string) string {
 	b.WriteString(heading + "\n")
 	for _, title := range g.titles {
 		// The dash keeps users' text from starting a line, where a CI runner could take it for a command.
-		fmt.Fprintf(&b, "  - %s (%s)\n", oneLine(title), oneLine(abridge(g.objects[title], 6)))
+		fmt.Fprintf(&b, "  - %s (%s)\n", oneLine(title), oneLine(abridge(g.objects[title], most)))
 	}
 	return b.String() + "\n"
 }

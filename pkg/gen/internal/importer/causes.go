@@ -46,6 +46,13 @@ func currentVersion(o *manifest.Object) string {
 	return current
 }
 
+func (s *Source) checkName(o *manifest.Object) {
+	if path := (tree.Path{"metadata", "generateName"}); o.Name == "" && o.Node.Has(path...) {
+		s.report(rulePlaceholder, o, path, "only the cluster knows the name that it gave this %s, and any other would start a second one", o.Kind).
+			Remedy = "import what `kubectl get -o yaml` prints, or write that name in place of generateName"
+	}
+}
+
 func (s *Source) checkVersion(o *manifest.Object) {
 	if current := currentVersion(o); current != "" {
 		finding := s.report(ruleOldVersion, o, tree.Path{"apiVersion"}, "%s is an old API version; a %s is now %s", o.APIVersion, o.Kind, current)

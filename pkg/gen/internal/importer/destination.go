@@ -1,12 +1,14 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/tree"
@@ -29,7 +31,7 @@ func (s *Source) chooseApplication(all []*manifest.Object) {
 		}
 	}
 	for _, o := range all {
-		if len(candidates) == 1 && o == candidates[0] && o.Name != "" {
+		if len(candidates) == 1 && o == candidates[0] && o.Name != "" && len(validation.IsDNS1123Label(cmp.Or(o.Namespace, "argocd"))) == 0 {
 			s.Application = o
 		} else {
 			s.leaveOut(o, "not clearly this region's; to keep an Application's name, give only that one")

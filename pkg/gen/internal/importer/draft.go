@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/model"
 	"fleetgen/pkg/gen/tree"
@@ -155,27 +154,4 @@ func (d *Draft) Adopted() []manifest.Adopted {
 		}
 	}
 	return adopted
-}
-
-// Trace moves a finding about the draft, which will not be written, to the line of the source that it stems from.
-func (d *Draft) Trace(f diag.Finding) diag.Finding {
-	if slices.ContainsFunc(d.project.Sources, func(file manifest.File) bool { return file.Path == f.File }) && !d.project.New {
-		return f
-	}
-	f.Pos, f.Regions = diag.Pos{}, nil
-	field, longest := strings.TrimPrefix(f.Path, "regions."+d.source.Region+"."), 0
-	for _, e := range d.entries {
-		prefix := tree.Path{e.collection, e.key}
-		e.want.Walk(func(n *tree.Node) bool {
-			path := prefix.To(n.Path()...).String()
-			if !strings.HasPrefix(field+".", path+".") && !strings.HasPrefix(field, path+"[") {
-				return false
-			}
-			if n.Pos.File != "" && len(path) > longest {
-				f.Pos, f.Object, longest = n.Pos, cmp.Or(f.Object, e.from[0].String()), len(path)
-			}
-			return true
-		})
-	}
-	return f
 }

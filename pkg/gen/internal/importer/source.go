@@ -76,6 +76,7 @@ func Read(objects []*manifest.Object, target Target) (*Source, error) {
 	s.setSecretsAside()
 	for _, o := range s.Objects {
 		s.dropRepeatedKeys(o)
+		s.checkName(o)
 		s.checkVersion(o)
 		s.checkPlaceholders(o)
 		if clean(o); s.live[o] {
