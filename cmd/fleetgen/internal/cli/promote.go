@@ -26,7 +26,13 @@ Without a workload, --hold and --release change only the hold.`,
   fleetgen promote ranked --from staging --wave 1
   fleetgen promote ranked registry.example.com/arena/server:1.4.0 --region eu-west --hold "1.6.0 drops players"
   fleetgen promote --region eu-west --release`,
-		Args:              cobra.MaximumNArgs(2),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 2 && len(o.Regions) > 0 { // as in --region eu-west us-east
+				o.Regions = append(o.Regions, args[2:]...)
+				return nil
+			}
+			return cobra.MaximumNArgs(2)(cmd, args)
+		},
 		ValidArgsFunction: byPosition(a.complete(workloadNames)),
 		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
 			if o.Workload, o.Image = argument(args, 0), argument(args, 1); cmd.Flags().Changed("wave") {
