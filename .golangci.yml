@@ -44,6 +44,8 @@ linters:
             - {pkg: fleetgen/pkg/gen/internal/outdir, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/scaffold, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/importer, desc: a stage imports no other stage}
+            - {pkg: fleetgen/pkg/gen/internal/edit, desc: a stage imports no other stage}
+            - {pkg: fleetgen/pkg/gen/internal/gitref, desc: a stage imports no other stage}
         hook:
           files: ["**/pkg/gen/hook/**"]
           deny:

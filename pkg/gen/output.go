@@ -15,8 +15,8 @@ import (
 
 // Deployed is what Argo CD would make of an out/ folder.
 type Deployed struct {
-	// Argo holds the objects of out/argocd.
-	Argo []*manifest.Object
+	// Argo holds the objects of out/argocd, and Expanded every Application that its ApplicationSets make.
+	Argo, Expanded []*manifest.Object
 	// Applications[i] syncs Targets[i].
 	Applications []argocd.Application
 	Targets      []manifest.Target
@@ -26,25 +26,9 @@ type Deployed struct {
 // each cluster's kustomization. With an error it still returns what did build.
 // A folder that has no out/argocd deploys nothing.
 func ReadOutput(out fs.FS) (Deployed, error) {
-	var d Deployed
-	if _, err := fs.Stat(out, "argocd"); errors.Is(err, fs.ErrNotExist) {
-		return d, nil
-	}
-	var err error
-	if d.Argo, err = overlay.Build(out, "argocd"); err != nil {
+	d, err := buildArgo(out)
+	if err != nil {
 		return d, fmt.Errorf("out/argocd: %w", err)
-	}
-	for _, o := range d.Argo {
-		if o.Kind != "ApplicationSet" {
-			continue
-		}
-		var set argocd.ApplicationSet
-		tree.Decode(o.Node, &set) // validation reports what does not decode
-		applications, err := argocd.Expand(&set)
-		if err != nil {
-			return d, fmt.Errorf("out/argocd: %s: %w", o, err)
-		}
-		d.add(applications)
 	}
 	errs := make([]error, len(d.Targets))
 	parallel.Each(len(d.Targets), func(i int) {
@@ -54,6 +38,40 @@ func ReadOutput(out fs.FS) (Deployed, error) {
 		}
 	})
 	return d, errors.Join(errs...)
+}
+
+// buildArgo builds out/argocd, but no target.
+func buildArgo(out fs.FS) (Deployed, error) {
+	if _, err := fs.Stat(out, "argocd"); errors.Is(err, fs.ErrNotExist) {
+		return Deployed{}, nil
+	}
+	objects, err := overlay.Build(out, "argocd")
+	if err != nil {
+		return Deployed{}, err
+	}
+	return withApplications(objects)
+}
+
+// withApplications adds to Argo CD's objects the Applications that their ApplicationSets make. It builds no target.
+func withApplications(objects []*manifest.Object) (Deployed, error) {
+	d := Deployed{Argo: objects}
+	for _, o := range objects {
+		if o.Kind != "ApplicationSet" {
+			continue
+		}
+		var set argocd.ApplicationSet
+		tree.Decode(o.Node, &set) // validation reports what does not decode
+		applications, err := argocd.Expand(&set)
+		if err != nil {
+			return d, fmt.Errorf("%s: %w", o, err)
+		}
+		d.add(applications)
+		for _, app := range applications {
+			app.APIVersion, app.Kind = argocd.Version, "Application"
+			d.Expanded = append(d.Expanded, manifest.FromTyped(&app))
+		}
+	}
+	return d, nil
 }
 
 // add takes the Applications that sync a cluster's folder, and not those that install Agones.

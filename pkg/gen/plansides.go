@@ -3,7 +3,6 @@ package gen
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -19,7 +18,6 @@ import (
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/render"
 	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
 )
 
 // comparison reads the two sides of a plan. Kustomize is most of the cost, so it builds only what differs.
@@ -49,7 +47,7 @@ func (c *comparison) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.after.Argo = now.Argo
+	c.after.Argo = slices.Concat(now.Argo, now.Expanded)
 	for _, target := range c.out.Targets {
 		c.after.Targets = append(c.after.Targets, diff.Target{Target: target})
 	}
@@ -69,10 +67,10 @@ func (c *comparison) readArgo(now Deployed) {
 		var err error
 		if old, err = buildArgo(c.old); err != nil {
 			c.unreadable("argocd", err)
-			old = Deployed{Argo: now.Argo}
+			old = Deployed{Argo: now.Argo, Expanded: now.Expanded}
 		}
 	}
-	c.before.Argo = old.Argo
+	c.before.Argo = slices.Concat(old.Argo, old.Expanded)
 	for i, target := range old.Targets {
 		serverSide := old.Applications[i].Spec.HasSyncOption(argocd.ServerSideApply)
 		c.before.Targets = append(c.before.Targets, diff.Target{Target: target, ServerSide: serverSide})
@@ -84,39 +82,6 @@ func (c *comparison) readArgo(now Deployed) {
 			c.before.Targets = append(c.before.Targets, diff.Target{Target: target})
 		}
 	}
-}
-
-func buildArgo(out fs.FS) (Deployed, error) {
-	if _, err := fs.Stat(out, "argocd"); errors.Is(err, fs.ErrNotExist) {
-		return Deployed{}, nil
-	}
-	objects, err := overlay.Build(out, "argocd")
-	if err != nil {
-		return Deployed{}, err
-	}
-	return withApplications(objects)
-}
-
-// withApplications adds to Argo CD's objects the Applications that their ApplicationSets make. It builds no target.
-func withApplications(objects []*manifest.Object) (Deployed, error) {
-	d := Deployed{Argo: slices.Clone(objects)}
-	for _, o := range objects {
-		if o.Kind != "ApplicationSet" {
-			continue
-		}
-		var set argocd.ApplicationSet
-		tree.Decode(o.Node, &set)
-		applications, err := argocd.Expand(&set)
-		if err != nil {
-			return d, fmt.Errorf("%s: %w", o, err)
-		}
-		d.add(applications)
-		for _, app := range applications {
-			app.APIVersion, app.Kind = argocd.Version, "Application"
-			d.Argo = append(d.Argo, manifest.FromTyped(&app))
-		}
-	}
-	return d, nil
 }
 
 // build fills in the objects of one of the old side's clusters.

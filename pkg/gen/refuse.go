@@ -22,7 +22,7 @@ var (
 	}
 	ruleDropsReplicas = diag.Rule{
 		ID: "drops-replicas", Severity: diag.Error,
-		Purpose: "A non-zero replicas is not dropped. The sync would unset the count, which empties the workload until its autoscaler runs.",
+		Purpose: "replicas is not dropped from a workload that has servers. The sync would unset the count, which empties the workload until its autoscaler runs.",
 		Remedy:  "keep replicas beside the autoscaler, where it is only the first count; or hand the count over first, and use --allow-disruption",
 	}
 )

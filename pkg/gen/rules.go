@@ -25,6 +25,7 @@ func RuleGroups() []RuleGroup {
 		{"Project", slices.Concat(rules.Rules(), render.Rules(), []diag.Rule{ruleCRDFolder, ruleGitPath, ruleSchemaCopy})},
 		{"Objects", validate.Rules()},
 		{"Changes to out/", slices.Concat([]diag.Rule{ruleDropsFleet, ruleDropsReplicas}, outdir.Rules())},
+		{"Day two", OperationRules()},
 	}
 }
 

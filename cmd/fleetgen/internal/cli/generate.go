@@ -16,7 +16,7 @@ func newGenerate(a *app) *cobra.Command {
 out/ that changed. With any error, nothing is written.
 
 It refuses two edits: dropping a Fleet that is not draining, which a rename or a
-removed cluster also does, and dropping a non-zero replicas.`,
+removed cluster also does, and dropping replicas from a workload that has servers.`,
 		Example: `  fleetgen generate
   fleetgen -C deploy/games generate --format json`,
 		Args: cobra.NoArgs,

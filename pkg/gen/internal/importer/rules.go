@@ -31,7 +31,7 @@ var (
 	ruleNotKept = diag.Rule{
 		ID: "import-not-kept", Severity: diag.Error,
 		Purpose: "What import writes generates the same templates, selectors and counts as the source, and changes no other region.",
-		Remedy:  "if CUE in regions/ sets it for every region, exempt this one; " +
+		Remedy: "if CUE in regions/ sets it for every region, exempt this one; " +
 			"otherwise take the field out with your present tooling, let that rollout finish, and import again",
 	}
 	ruleSetting = diag.Rule{

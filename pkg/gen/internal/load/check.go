@@ -37,7 +37,9 @@ func (c *checker) check(root *tree.Node) diag.Findings {
 
 // text refuses the characters that Kustomize would change or fail on, wherever they are.
 func (c *checker) text(n *tree.Node) bool {
-	unsafe := func(r rune) bool { return r >= 0x7f && r <= 0x9f || r == 0xfffe || r == 0xffff }
+	unsafe := func(r rune) bool {
+		return r >= 0x7f && r <= 0x9f || r == 0x2028 || r == 0x2029 || r == 0xfffe || r == 0xffff
+	}
 	if !utf8.ValidString(n.Text) || strings.ContainsFunc(n.Text, unsafe) || strings.ContainsFunc(n.Key, unsafe) {
 		c.report(ruleValue, n, n.Describe()+" is not text that Kustomize keeps intact", "remove the control character, or give the value in base64")
 	}

@@ -32,7 +32,7 @@ func TrickyStrings() []string {
 	return []string{
 		"no", "on", "y", "Off", "true", "null", "~", "012", "0755", "0x1F", "0o17", "089", "1e3", "1234e56", "1_000", "1.10", ".inf", "12:30",
 		"2001-01-01", "=", "<<", "{{x}}", "{{ .name }}", "[a]", "a: b", "# c", "- d", "*e", "&f", "!g", "%h", "@i", "`j`", `"k"`, "it's",
-		`back\slash`, "two\nlines", "ends\n", "\ttab", " padded ", "cr\r\nlf", "---", "é 世界 🎮", "a\u2028b\u00a0c",
+		`back\slash`, "two\nlines", "ends\n", "\ttab", " padded ", "cr\r\nlf", "---", "é 世界 🎮", "a\u200bb\u00a0c",
 		strings.Repeat("long words fold ", 12),
 	}
 }
