@@ -47,7 +47,11 @@ func currentVersion(o *manifest.Object) string {
 }
 
 func (s *Source) checkName(o *manifest.Object) {
-	if path := (tree.Path{"metadata", "generateName"}); o.Name == "" && o.Node.Has(path...) {
+	switch path := (tree.Path{"metadata", "generateName"}); {
+	case o.Name != "":
+	case isCustom(o) && !o.Node.Has(path...): // validation reports it for the kinds that it knows
+		s.report(ruleNotKept, o, tree.Path{"metadata", "name"}, "the object has no name").Remedy = "add it"
+	case o.Node.Has(path...):
 		s.report(rulePlaceholder, o, path, "only the cluster knows the name that it gave this %s, and any other would start a second one", o.Kind).
 			Remedy = "import what `kubectl get -o yaml` prints, or write that name in place of generateName"
 	}
