@@ -187,7 +187,8 @@ func TestGenerateImportGenerateGivesTheSameWorkloads(t *testing.T) {
 			t.Parallel()
 			fresh, original := t.TempDir(), projecttest.Write(t, projecttest.Random(seed))
 			// A cluster of another project has the same names and other contents.
-			targets := append(buildImported(t, original).Targets, buildImported(t, projecttest.Write(t, projecttest.Random(seed+1000))).Targets[0])
+			another := buildImported(t, projecttest.Write(t, projecttest.Random(seed+1000))).Targets[:1]
+			targets := slices.Concat(buildImported(t, original).Targets, another)
 			for i, target := range targets {
 				source := string(manifest.NewFile("", target.Objects...).Data)
 				for _, dir := range []string{fresh, original} {

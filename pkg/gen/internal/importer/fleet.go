@@ -16,7 +16,7 @@ func (c *converter) fleet(e *entry, spec *tree.Node) {
 	main := pod(f, server.Get("template"), server.Str("container"), "containerPorts")
 	// With several containers, fleetgen writes the field by itself.
 	given := take(server, "container")
-	if given != nil && !(given.Text == main && f.Has("sidecars")) {
+	if given != nil && (given.Text != main || !f.Has("sidecars")) {
 		put(f, given, "container")
 	}
 	if main != cmp.Or(f.Str("container"), "server") {
