@@ -42,23 +42,35 @@ func parseManifests(name string, data []byte) ([]*manifest.Object, diag.Findings
 	return objects, findings
 }
 
+// syntaxFinding names the cause where it is a common one. YAML is often a line or two off.
 func syntaxFinding(syntax *tree.SyntaxError, data []byte) diag.Finding {
 	finding := validate.Syntax.At(syntax.Pos, "", syntax.Message)
-	for i, line := range bytes.Split(data, []byte("\n")) {
-		// Quoted braces are plain text, and a template need not break the YAML on its own line.
-		before, _, templated := bytes.Cut(line, []byte("{{"))
-		if before = bytes.TrimSpace(before); templated && (len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], ":-")) {
-			finding = validate.Syntax.At(diag.Pos{File: syntax.Pos.File, Line: i + 1, Column: bytes.Index(line, []byte("{{")) + 1},
-				"", "the file holds an unrendered {{ template }}").WithRemedy("render it first, as in: helm template CHART | fleetgen validate -")
-		}
-		if i+1 >= syntax.Pos.Line && finding.Message != syntax.Message || i > syntax.Pos.Line {
+	lines := strings.Split(string(data), "\n")
+	for i := max(0, syntax.Pos.Line-3); i < min(syntax.Pos.Line+1, len(lines)); i++ {
+		if message, remedy := commonCause(lines[i]); message != "" {
+			finding.Line, finding.Column, finding.Message, finding.Remedy = i+1, 1, message, remedy
 			break
 		}
 	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		finding.Message, finding.Remedy = "the file is not text, or is UTF-16 without a byte order mark", "save it as UTF-8"
-	}
 	return finding
+}
+
+func commonCause(line string) (message, remedy string) {
+	// Braces inside quotes are plain text.
+	before, _, templated := strings.Cut(line, "{{")
+	switch before = strings.TrimSpace(before); {
+	case strings.Contains(line, "\x00"):
+		return "the file is not text, or is UTF-16 without a byte order mark", "save it as UTF-8"
+	case templated && (before == "" || strings.HasSuffix(before, ":") || before == "-"):
+		return "the file holds an unrendered {{ template }}", "render it first, as in: helm template CHART | fleetgen validate -"
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return "the line is indented with a tab", "indent with spaces"
+	case strings.Contains(line, "\u00a0"):
+		return "the line holds a no-break space, as text copied from a web page may", "replace it with a plain space"
+	case strings.HasPrefix(line, "```"):
+		return "the line is a Markdown code fence", "remove it"
+	}
+	return "", ""
 }
 
 func appendObjects(objects []*manifest.Object, doc *tree.Node) []*manifest.Object {
