@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/importer"
 	"fleetgen/pkg/gen/internal/load"
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/render"
@@ -26,6 +27,7 @@ func RuleGroups() []RuleGroup {
 		{"Objects", validate.Rules()},
 		{"Changes to out/", slices.Concat([]diag.Rule{ruleDropsFleet, ruleDropsReplicas}, outdir.Rules())},
 		{"Day two", OperationRules()},
+		{"Import", importer.Rules()},
 	}
 }
 

@@ -53,7 +53,9 @@ func run(crds string, rounds int) (met bool, err error) {
 		again.fresh = true
 		return again
 	}
-	small, large, wide, huge := generate(30, 10), generate(300, 10), generate(30, 100), generate(1000, 10)
+	small, large, huge := generate(30, 10), generate(300, 10), generate(1000, 10)
+	// Past 31 fleets the workload asks for more CPU than its limit, which fleetgen refuses as Agones would.
+	narrow, wide := generate(300, 3), generate(300, 30)
 	jsonnet30, jsonnet300, helm30 := peer("jsonnet", 30), peer("jsonnet", 300), peer("helm", 30)
 	firstRun, jsonnetFirstRun := fresh(large), fresh(jsonnet300)
 	conformOnly := b.add("kubeconform", "jsonnet", 300, 10, "exec "+conform)
@@ -83,7 +85,7 @@ func run(crds string, rounds int) (met bool, err error) {
 	target("times as fast as jsonnet + kubeconform, 300 regions", jsonnet300.seconds()/large.seconds(), "at least", 2.5)
 	target("times as fast as helm + kubeconform, 30 regions", helm30.seconds()/small.seconds(), "at least", 8)
 	target("times slower for 10x the regions", large.seconds()/small.seconds(), "at most", 12)
-	target("times slower for 10x the fleets", wide.seconds()/small.seconds(), "at most", 12)
+	target("times slower for 10x the fleets", wide.seconds()/narrow.seconds(), "at most", 12)
 	target("MiB at 1000 regions", huge.peakMiB, "at most", 500)
 	target("validate, times as fast as kubeconform, JSON", conformOnly.seconds()/validateOnly.seconds(), "at least", 1)
 	target("validate, times as fast as kubeconform, YAML", conformYAML.seconds()/validateYAML.seconds(), "at least", 1)

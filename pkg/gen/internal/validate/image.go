@@ -4,7 +4,7 @@ import "strings"
 
 func imageRules() []rule {
 	return []rule{
-		refusal("invalid-image", "Every image is a reference that a kubelet can pull. It is a warning for plain files, "+
+		policy("invalid-image", "Every image is a reference that a kubelet can pull. It is a warning for plain files, "+
 			"whose images are often filled in on the way to the cluster.",
 			"write it as registry/name:tag, with the name in lower case", onContainer(imageReference)),
 		policy("unpinned-image", "Every image has a digest, or a tag other than latest, so that git says which build runs. It is a warning for plain files.",
