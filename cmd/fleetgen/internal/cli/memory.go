@@ -10,6 +10,6 @@ import (
 func TuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(400 << 20)
+		debug.SetMemoryLimit(360 << 20)
 	}
 }
