@@ -292,3 +292,14 @@ func TestPodSecurityIsTheLowestThatPodsNeed(t *testing.T) {
 		wantValues(t, input, expect{"argo ApplicationSet/arena spec.generators.0.list.elements.0.podSecurity": `"` + want + `"`})
 	}
 }
+
+func TestAProjectCanAllowUnpinnedImages(t *testing.T) {
+	const images = `fleets: lobby: {sidecars: a: image: "nginx", pod: initContainers: [{name: "b", image: "busybox:latest"}]}`
+	if findings := findingsOf(t, exampleWith(t, "z.cue", "project: allowUnpinnedImages: true\n"+images)); len(findings) > 0 {
+		t.Errorf("got %+v", findings)
+	}
+	findings := findingsOf(t, exampleWith(t, "z.cue", `fleets: lobby: pod: initContainers: [{name: "b", image: "busybox:latest"}]`))
+	if len(findings) != 1 || !findings.HasErrors() || findings[0].Path != "fleets.lobby.pod.initContainers[0].image" {
+		t.Errorf("an image that passes through: %+v", findings)
+	}
+}

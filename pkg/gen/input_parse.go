@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/validate"
 	"fleetgen/pkg/gen/manifest"
@@ -22,10 +19,8 @@ func tooLarge(name string, limit int64) diag.Finding {
 
 // parseManifests reads YAML documents or JSON values, and unpacks Lists.
 func parseManifests(name string, data []byte) ([]*manifest.Object, diag.Findings) {
-	if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-		// Files that were joined with cat keep their marks.
-		data = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n"))
-	}
+	// Files that were joined with cat keep their marks.
+	data = bytes.ReplaceAll(tree.Text(data), []byte("\n\ufeff"), []byte("\n"))
 	docs, isJSON := tree.ParseJSON(name, data)
 	var findings diag.Findings
 	if !isJSON {

@@ -59,7 +59,7 @@ type field struct {
 
 // parse returns nil for a file that is not part of the package, or cannot be read.
 func parse(source manifest.File) *document {
-	d := &document{name: source.Path, text: string(tree.Text(source.Data)), encoding: encodingOf(source.Data)}
+	d := &document{name: source.Path, text: string(tree.UTF8(source.Data)), encoding: encodingOf(source.Data)}
 	read := d.readCUE
 	if isYAML(d.name) {
 		d.language, read = yamlLanguage, d.readYAML

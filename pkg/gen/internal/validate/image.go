@@ -26,7 +26,8 @@ func imageReference(c *check, _ *pod, one container) {
 
 func imagePinned(c *check, _ *pod, one container) {
 	_, tag, _ := strings.Cut(one.Image[strings.LastIndexByte(one.Image, '/')+1:], ":")
-	if (tag == "" || tag == "latest") && c.is("image", one.Image) {
+	allowed := c.set.Generated && !c.options.RequirePinnedImages
+	if (tag == "" || tag == "latest") && !allowed && c.is("image", one.Image) {
 		c.at(one.at.to("image")).errorIf(c.options.RequirePinnedImages).
 			say("the image %q is not pinned, so its pods may run different builds", one.Image)
 	}

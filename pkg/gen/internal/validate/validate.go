@@ -24,7 +24,8 @@ type Options struct {
 	CRDs *CRDs
 	// Skip names kinds that are left unchecked.
 	Skip []string
-	// RequirePinnedImages makes an untagged or latest image an error, not a warning.
+	// RequirePinnedImages makes an untagged or latest image an error. Without it that is a
+	// warning for plain files, and nothing for a project, which has chosen to allow it.
 	RequirePinnedImages bool
 }
 
