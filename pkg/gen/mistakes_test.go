@@ -117,6 +117,8 @@ func mistakes() []mistake {
 		inNewFile(`regions: staging: installAgones: values: gameservers: namespaces: ["a"]`, "2 install-agones regions.staging.installAgones.values.gameservers.namespaces", ""),
 		{"z.cue", `regions: staging: {state: "draining", argocd: prune: false}`, "fleets.cue:19 drain-without-prune fleets.ranked.autoscaler", "by hand"},
 		inNewFile(`project: hookImage: "fleetgen"`, "2 input-value project.hookImage", "not pinned"),
+		inNewFile(`services: matchmaker: strategy: canary: steps: [{pause: {}}]`, "2 endless-pause services.matchmaker.strategy.canary.steps[0]", "duration"),
+		inNewFile(`fleets: ranked: env: X: secretKeyRef: {name: "join-kyes", key: "current"}`, "2 undefined-reference fleets.ranked.env.X.secretKeyRef.name", `did you mean "join-keys"?`),
 		inNewFile(`project: crds: "nowhere"`, "2 crd-folder project.crds", "nowhere"),
 		inNewFile(`project: waivers: [{rule: "oversized-bufer", region: "staging", reason: "x"}]`, "2 waiver project.waivers[0].rule", `did you mean "oversized-buffer"?`),
 		inNewFile(`project: waivers: [{rule: "oversized-buffer", region: "staging", reason: "x"}]`, "2 waiver-unused project.waivers[0].rule", "remove"),

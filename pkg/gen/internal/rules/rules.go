@@ -42,6 +42,11 @@ func table() []rule {
 			Remedy:  "put all fleets in the last wave",
 		}, cluster: fleetsLast},
 		{Rule: diag.Rule{
+			ID: "endless-pause", Severity: diag.Warning,
+			Purpose: "A Rollout that syncs before fleets does not wait for a person. The fleets would wait too, until the sync times out.",
+			Remedy:  "give the pause a duration, or move the service into the fleets' wave with syncWave",
+		}, cluster: endlessPauses},
+		{Rule: diag.Rule{
 			ID: "hook-image", Severity: diag.Error,
 			Purpose: "A fleet that drains has an image to run the hook with.",
 			Remedy: "no fleetgen image is published: in a clone of fleetgen run `docker build -t REGISTRY/fleetgen:VERSION .`, " +

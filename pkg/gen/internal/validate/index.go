@@ -74,13 +74,21 @@ func (c *check) lookup(id manifest.ID) (*object, bool) {
 	return o, true
 }
 
-// namesOf lists the objects of a kind in the present object's namespace.
+// namesOf lists the objects of a kind in the present object's namespace, with the Secrets that others will make.
 func (c *check) namesOf(kind string) []string {
 	if c.index.names == nil {
 		c.index.names = map[manifest.ID][]string{}
-		for id := range c.index.first {
+		add := func(id manifest.ID) {
 			key := manifest.ID{Kind: id.Kind, Namespace: id.Namespace}
 			c.index.names[key] = append(c.index.names[key], id.Name)
+		}
+		for id := range c.index.first {
+			add(id)
+		}
+		for i := range c.index.objects {
+			if made, source := sourceOf(&c.index.objects[i]); source != nil {
+				add(made)
+			}
 		}
 	}
 	return c.index.names[manifest.ID{Kind: kind, Namespace: c.self.namespace}]

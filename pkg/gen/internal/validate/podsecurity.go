@@ -53,7 +53,7 @@ func podSecurity(c *check, p *pod) {
 	}
 	if s := p.server; s != nil {
 		if i := slices.IndexFunc(s.Ports, agones.GameServerPort.OnHost); i >= 0 {
-			c.at(s.portAt(i, "portPolicy")).fix("label the namespace "+enforceLabel+": privileged, or use portPolicy: None").
+			c.at(s.portAt(i, "portPolicy")).fix("label the namespace "+enforceLabel+": privileged (in a project, with podSecurity), or use portPolicy: None").
 				say("the namespace enforces Pod Security %s, which refuses every pod with a host port", level)
 			return
 		}

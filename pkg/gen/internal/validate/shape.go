@@ -16,7 +16,7 @@ var (
 	unknownKind = diag.Rule{
 		ID: "unknown-kind", Severity: diag.Error,
 		Purpose: "Every object has a schema to be checked against.",
-		Remedy:  "pass its CRD with --crds, or leave the kind unchecked with --skip",
+		Remedy:  "give its CRD with --crds or project.crds, or leave the kind unchecked with --skip or project.skipKinds",
 	}
 	unknownField = diag.Rule{
 		ID: "unknown-field", Severity: diag.Error,
