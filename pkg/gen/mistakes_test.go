@@ -97,7 +97,7 @@ func mistakes() []mistake {
 		inNewFile(`regions: "us-east": fleets: ranked: autoscaler: buffer: maxReplicas: 5`, "2 autoscaler-bounds regions.us-east.fleets.ranked.autoscaler.buffer.maxReplicas", ""),
 		inNewFile(`regions: "eu-west": fleets: ranked: resources: limits: memory: "512Mi"`, "2 resources regions.eu-west.fleets.ranked.resources.limits.memory", ""),
 		inNewFile(`regions: "eu-west": fleets: ranked: autoscaler: schedules: weekend: cron: "0 17 * * 7"`, "2 autoscaler-schedule regions.eu-west.fleets.ranked.autoscaler.schedules.weekend.cron", ""),
-		inNewFile(`fleets: ranked: env: X: secretKeyRef: {name: "join-keys", key: "curent"}`, "2 unknown-key fleets.ranked.env.X.secretKeyRef.key", `did you mean "current"?`),
+		inNewFile(`fleets: ranked: env: X: secretKeyRef: {name: "join-keys", key: "currnet"}`, "2 unknown-key fleets.ranked.env.X.secretKeyRef.key", `did you mean "current"?`),
 		inNewFile(`fleets: lobby: secretMounts: "join-keys": {mountPath: "/k", keys: ["nope"]}`, "2 unknown-key fleets.lobby.secretMounts.join-keys.keys[0]", ""),
 		inNewFile(`fleets: lobby: ports: b: protocol: "TCP"`, "2 port-policy fleets.lobby.ports.b.containerPort", ""),
 		// The project as a whole.
@@ -119,6 +119,7 @@ func mistakes() []mistake {
 		inNewFile(`project: hookImage: "fleetgen"`, "2 input-value project.hookImage", "not pinned"),
 		inNewFile(`services: matchmaker: strategy: canary: steps: [{pause: {}}]`, "2 endless-pause services.matchmaker.strategy.canary.steps[0]", "duration"),
 		inNewFile(`fleets: ranked: env: X: secretKeyRef: {name: "join-kyes", key: "current"}`, "2 undefined-reference fleets.ranked.env.X.secretKeyRef.name", `did you mean "join-keys"?`),
+		inNewFile(`project: argocd: ignoreDifferences: [{kind: "Service", jqPathExpressions: ["spec.ports"]}]`, "2 ignore-expression project.argocd.ignoreDifferences[0].jqPathExpressions[0]", "jq"),
 		inNewFile(`project: crds: "nowhere"`, "2 crd-folder project.crds", "nowhere"),
 		inNewFile(`project: waivers: [{rule: "oversized-bufer", region: "staging", reason: "x"}]`, "2 waiver project.waivers[0].rule", `did you mean "oversized-buffer"?`),
 		inNewFile(`project: waivers: [{rule: "oversized-buffer", region: "staging", reason: "x"}]`, "2 waiver-unused project.waivers[0].rule", "remove"),
@@ -238,7 +239,7 @@ func TestOwnPackagesCanBeImported(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if findings := findingsOf(t, p); len(findings) != 1 || findings[0].Pos.String() != "lib/lib.cue:3:11" {
+	if findings := findingsOf(t, p); len(findings) != 1 || findings[0].String() != "lib/lib.cue:3:11" {
 		t.Errorf("got %+v", findings)
 	}
 }

@@ -110,6 +110,8 @@ func argoCases() []ruleCase {
 		{"sync-window", "applications", window("schedule: '0 1 * * *', duration: 1h«¦, clusters: [a]»")},
 		{"sync-window", "schedule", window("schedule: '«@daily¦0 0 * * *»', duration: 1h, clusters: [a]")},
 		{"invalid-value", "duration", window("schedule: '0 1 * * *', duration: «1d¦24h», clusters: [a]")},
+		{"ignore-expression", "jqPathExpressions[0]", ignore(fleet + `jqPathExpressions: ['.metadata.labels["a"«¦]»']`)},
+		{"ignore-expression", "jqPathExpressions[0]", ignore(fleet + `jqPathExpressions: ['«¦.»metadata.labels']`)},
 		{"ignore-matches-nothing", "group", ignore("«¦group: agones.dev, »kind: Fleet, jsonPointers: [/status/a]")},
 		{"ignore-matches-nothing", "name", ignore(fleet + "name: 'a«*¦»', jsonPointers: [/status]")},
 		{"ignore-matches-nothing", "jsonPointers[0]", ignore(fleet + "jsonPointers: [/spec/replica«¦s»]")},

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/itchyny/gojq"
+
 	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/manifest"
@@ -13,6 +15,8 @@ import (
 
 func ignoreRules() []rule {
 	return []rule{
+		refusal("ignore-expression", "Every jq expression in an ignore rule compiles. With one that does not, Argo CD cannot compare the Application at all.",
+			`write a jq path, such as .metadata.annotations["example.com/key"]`, onIgnore(ignoreCompiles)),
 		warning("ignore-matches-nothing", "Every ignore rule names a real group, kind and field. Argo CD says nothing about one that does not.",
 			"correct it, or remove the rule", onIgnore(ignoreTarget)),
 		warning("ignore-not-respected", "An Application that ignores replicas also has RespectIgnoreDifferences=true. Otherwise each sync still resets the count.",
@@ -119,6 +123,19 @@ func pointerProblem(shape *plan, pointer string) (problem, remedy string) {
 		}
 	}
 	return "", ""
+}
+
+// ignoreCompiles wraps each expression in del(), which is how Argo CD uses it.
+func ignoreCompiles(c *check, rule ignore) {
+	for i, expression := range rule.JQPathExpressions {
+		query, err := gojq.Parse("del(" + expression + ")")
+		if err == nil {
+			_, err = gojq.Compile(query)
+		}
+		if err != nil && !placeholder(expression) {
+			c.at(rule.at("jqPathExpressions").item(i)).say("%q is not a jq expression: %v", expression, err)
+		}
+	}
 }
 
 func ignoresReplicas(rule *argocd.ResourceIgnoreDifferences) bool {
