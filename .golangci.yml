@@ -4,6 +4,10 @@ run:
   build-tags: [integration]
   timeout: 20m
 
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
 formatters:
   enable: [gofmt]
 
@@ -46,6 +50,7 @@ linters:
             - {pkg: fleetgen/pkg/gen/internal/importer, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/edit, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/gitref, desc: a stage imports no other stage}
+            - {pkg: fleetgen/pkg/gen/internal/verify$, desc: a stage imports no other stage}
         hook:
           files: ["**/pkg/gen/hook/**"]
           deny:

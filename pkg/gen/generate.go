@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/outdir"
@@ -87,7 +88,7 @@ func (p *Project) compare(allowDisruption bool, disruption diag.Severity) (*Resu
 		return nil, nil, err
 	}
 	plan := snapshot.Plan(out.Files, out.Workloads)
-	findings := append(out.Findings, plan.Findings...)
+	findings := slices.Concat(out.Findings, plan.Findings)
 	if !allowDisruption {
 		findings = append(findings, refusals(p.previous(snapshot), out, disruption)...)
 	}

@@ -30,7 +30,7 @@ func saveFiles(dir string, files []manifest.File) error {
 			mode = info.Mode().Perm()
 		}
 		temp := filepath.Join(filepath.Dir(name), ".fleetgen-tmp-"+filepath.Base(name))
-		defer os.Remove(temp) //nolint:errcheck // it is gone once renamed
+		defer os.Remove(temp)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(temp, file.Data, mode)); err != nil {
 			return err
 		}

@@ -34,7 +34,7 @@ func run(crds string, rounds int) (met bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // it is a temporary folder
+	defer os.RemoveAll(dir)
 	schemas := filepath.Join(dir, "schemas")
 	if _, err := shell(".", `python3 tools/bench/schemas.py "$1" "$2"/agones-fleet.yaml "$2"/agones-fleetautoscaler.yaml`, schemas, crds); err != nil {
 		return false, err

@@ -32,7 +32,7 @@ func podTemplate(pod *model.Pod, main *model.Container, ports []model.ContainerP
 
 // container renders one container, and adds to the pod the volumes of its secret mounts.
 func container(pod *corev1.PodSpec, name string, c *model.Container, ports []model.ContainerPort) corev1.Container {
-	out := c.Fields.Container
+	out := c.Container
 	out.Name = name
 	for _, p := range ports {
 		out.Ports = append(out.Ports, corev1.ContainerPort{
