@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/yaml"
 
 	"fleetgen/pkg/gen"
@@ -69,6 +71,23 @@ func TestHookJobs(t *testing.T) {
 		if got := hookJobs(t, withHookImage+`regions: "eu-west": fleets: ranked: {`+c.input+"}")[c.job]; got != c.want {
 			t.Errorf("%s: %s is %q, want %q", c.input, c.job, got, c.want)
 		}
+	}
+}
+
+func TestHooksCollectGarbageBeforeTheirMemoryLimit(t *testing.T) {
+	checked := 0
+	for _, o := range releaseOf(t, withHookImage+"fleets: ranked: drain: {}").Targets[0].Objects {
+		if job, ok := o.Typed.(*batchv1.Job); ok {
+			c := job.Spec.Template.Spec.Containers[0]
+			i := slices.IndexFunc(c.Env, func(e corev1.EnvVar) bool { return e.Name == "GOMEMLIMIT" })
+			if i < 0 || c.Resources.Limits.Memory().Cmp(resource.MustParse(strings.TrimSuffix(c.Env[i].Value, "B"))) <= 0 {
+				t.Errorf("%s has env %v and limits %v", o.Name, c.Env, c.Resources.Limits)
+			}
+			checked++
+		}
+	}
+	if checked == 0 {
+		t.Error("no hook was generated")
 	}
 }
 

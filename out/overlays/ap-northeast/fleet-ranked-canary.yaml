@@ -120,6 +120,9 @@ spec:
         - --fleet=ranked-canary
         - --template=6a0106f72f8a6047
         - --grace=600s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi
@@ -167,6 +170,9 @@ spec:
         - --namespace=skyforge-ap-northeast
         - --fleet=ranked-canary
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

@@ -155,6 +155,9 @@ spec:
         - --fleet=ranked
         - --template=29378bd73eb9adc7
         - --grace=600s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi
@@ -202,6 +205,9 @@ spec:
         - --namespace=skyforge-ap-northeast
         - --fleet=ranked
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

@@ -180,6 +180,9 @@ spec:
         - --namespace=skyforge-eu-west
         - --fleet=casual
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

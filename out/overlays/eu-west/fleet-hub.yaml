@@ -171,6 +171,9 @@ spec:
         - --namespace=skyforge-eu-west
         - --fleet=hub
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

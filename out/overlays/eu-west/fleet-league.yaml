@@ -151,6 +151,9 @@ spec:
         - --namespace=skyforge-eu-west
         - --fleet=league
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

@@ -158,6 +158,9 @@ spec:
         - --fleet=ranked
         - --template=255c44b2fe12db4d
         - --grace=600s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi
@@ -205,6 +208,9 @@ spec:
         - --namespace=skyforge-eu-west
         - --fleet=ranked
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

@@ -165,6 +165,9 @@ spec:
         - --namespace=skyforge-staging
         - --fleet=hub
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

@@ -134,6 +134,9 @@ spec:
         - --namespace=skyforge-staging
         - --fleet=ranked
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

@@ -154,6 +154,9 @@ spec:
         - --fleet=ranked
         - --template=29378bd73eb9adc7
         - --grace=600s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi
@@ -201,6 +204,9 @@ spec:
         - --namespace=skyforge-us-east
         - --fleet=ranked
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

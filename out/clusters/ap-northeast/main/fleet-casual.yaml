@@ -176,6 +176,9 @@ spec:
         - --namespace=skyforge-ap-northeast
         - --fleet=casual
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

@@ -98,6 +98,9 @@ spec:
         - --namespace=skyforge-us-east
         - --fleet=casual
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

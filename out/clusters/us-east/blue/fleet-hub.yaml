@@ -90,6 +90,9 @@ spec:
         - --namespace=skyforge-us-east
         - --fleet=hub
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

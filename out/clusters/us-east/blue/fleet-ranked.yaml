@@ -77,6 +77,9 @@ spec:
         - --namespace=skyforge-us-east
         - --fleet=ranked
         - --deadline=300s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
         resources:
           limits:
             memory: 256Mi

@@ -100,6 +100,8 @@ func (c *cluster) hookJob(f *model.Fleet, command, account string, step syncStep
 			Name:  command,
 			Image: c.Project.HookImage,
 			Args:  append([]string{"hook", command, "--namespace=" + c.Cluster.Namespace, "--fleet=" + f.Name}, flags...),
+			// Left alone, fleetgen lets its heap grow past the container's limit before it collects.
+			Env: []corev1.EnvVar{{Name: "GOMEMLIMIT", Value: "200MiB"}},
 			Resources: corev1.ResourceRequirements{
 				Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("64Mi")},
 				Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256Mi")},
