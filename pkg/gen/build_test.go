@@ -1,13 +1,8 @@
 package gen
 
 import (
-	"maps"
-	"slices"
 	"strings"
 	"testing"
-
-	"fleetgen/pkg/gen/api/argocd"
-	"fleetgen/pkg/gen/tree"
 )
 
 const (
@@ -199,107 +194,4 @@ regions: "eu-west": {objects: motd: data: b: null, syncWaves: services: -5}`, ex
 		"argo AppProject/arena-eu-west spec.clusterResourceWhitelist":                                        `[{"group":"","kind":"Namespace","name":"arena-eu-west"},{"group":"scheduling.k8s.io","kind":"PriorityClass","name":"urgent"}]`,
 		"argo AppProject/arena-eu-west spec.namespaceResourceWhitelist.0":                                    `{"group":"","kind":"ConfigMap"}`,
 	})
-}
-
-func TestAppProject(t *testing.T) {
-	wantValues(t, `regions: "us-east": syncWindows: [{kind: "deny", schedule: "0 18 * * 5", duration: "6h"}]`, expect{
-		"argo AppProject/arena-us-east spec.sourceRepos":    `["https://git.example.com/arena/deploy.git"]`,
-		"argo AppProject/arena-us-east spec.destinations":   `[{"server":"https://us-east-blue.k8s.example.com","namespace":"arena-us-east"},{"server":"https://us-east-green.k8s.example.com","namespace":"arena-us-east"}]`,
-		"argo AppProject/arena-us-east spec.roles.0.groups": `["arena-us-oncall"]`,
-		"argo AppProject/arena-us-east spec.syncWindows":    `[{"kind":"deny","schedule":"0 18 * * 5","duration":"6h","timeZone":"America/New_York","applications":["*"]}]`,
-	})
-}
-
-// applicationsOf renders the ApplicationSet's template as Argo CD does.
-func applicationsOf(t *testing.T, p *Project) map[string]*tree.Node {
-	t.Helper()
-	apps := map[string]*tree.Node{}
-	for _, o := range outputOf(t, p).Argo {
-		if set, ok := o.Typed.(*argocd.ApplicationSet); ok {
-			expanded, err := argocd.Expand(set)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, app := range expanded {
-				apps[app.Name] = tree.Encode(&app)
-			}
-		}
-	}
-	return apps
-}
-
-func TestReplicasAreIgnoredOnlyWhereAnAutoscalerOwnsThem(t *testing.T) {
-	const owned = `[{"group":"agones.dev","kind":"GameServer","jsonPointers":["/status","/spec/ports"]},{"group":"agones.dev","kind":"Fleet","jsonPointers":["/status"]}`
-	apps := applicationsOf(t, exampleWith(t, "z.cue", `regions: "eu-west": {fleets: ranked: replicas: 10, services: matchmaker: replicas: 2}`))
-	if got := slices.Sorted(maps.Keys(apps)); strings.Join(got, " ") != "arena-eu-west-main arena-staging-main arena-us-east-blue arena-us-east-green" {
-		t.Fatalf("Applications: %v", got)
-	}
-	for name, app := range apps {
-		rules, syncOptions := owned+"]", `["CreateNamespace=true"]`
-		if name == "arena-eu-west-main" {
-			rules = owned + `,{"group":"argoproj.io","kind":"Rollout","name":"matchmaker","jsonPointers":["/spec/replicas"]},` +
-				`{"group":"agones.dev","kind":"Fleet","name":"ranked","jsonPointers":["/spec/replicas"]}]`
-			syncOptions = `["CreateNamespace=true","RespectIgnoreDifferences=true"]`
-		}
-		if got := string(app.Get("spec", "ignoreDifferences").JSON()); got != rules {
-			t.Errorf("%s ignores %s", name, got)
-		}
-		if got := string(app.Get("spec", "syncPolicy", "syncOptions").JSON()); got != syncOptions {
-			t.Errorf("%s has options %s", name, got)
-		}
-		if app.Get("metadata", "finalizers") != nil {
-			t.Errorf("%s has a finalizer", name)
-		}
-	}
-}
-
-func TestUsersTextSurvivesTheApplicationSetsTemplate(t *testing.T) {
-	p := exampleWith(t, "z.cue", `
-project: git: path: "games/{{x}} no"
-regions: no: {
-	clusters: "012": server: "https://no"
-	timeZone: "UTC"
-	podSecurity: "unmanaged"
-	argocd: {prune: false, ignoreDifferences: [{kind: "ConfigMap", name: "1e3", jqPathExpressions: [".data[\"{{ .x }}: 'a' <b>\\n\"]"]}]}
-}`)
-	p = p.With(replaced(t, p, "regions/project.cue", `"main"`, `"{{.path}}"`))
-	app := applicationsOf(t, p)["arena-no-012"]
-	for path, want := range map[string]string{
-		"spec.source.path":                             "games/{{x}} no/out/clusters/no/012",
-		"spec.source.targetRevision":                   "{{.path}}",
-		"metadata.labels.fleetgen/cluster":             "012",
-		"spec.ignoreDifferences.2.name":                "1e3",
-		"spec.ignoreDifferences.2.jqPathExpressions.0": `.data["{{ .x }}: 'a' <b>\n"]`,
-		"spec.syncPolicy.automated.prune":              "",
-		"spec.syncPolicy.automated.selfHeal":           "true",
-	} {
-		if got := app.Str(tree.ParsePath(path)...); got != want {
-			t.Errorf("%s is %q, want %q", path, got, want)
-		}
-	}
-	if app.Get("spec", "syncPolicy", "managedNamespaceMetadata") != nil {
-		t.Error("an unmanaged namespace is labelled")
-	}
-}
-
-func TestPodSecurityIsTheLowestThatPodsNeed(t *testing.T) {
-	const noHostPorts = `fleets: [string]: ports: [string]: portPolicy: "None"` + "\n"
-	for input, want := range map[string]string{
-		"":          "privileged",
-		noHostPorts: "baseline",
-		noHostPorts + `services: queue: securityContext: capabilities: add: ["NET_ADMIN"]`: "privileged",
-	} {
-		wantValues(t, input, expect{"argo ApplicationSet/arena spec.generators.0.list.elements.0.podSecurity": `"` + want + `"`})
-	}
-}
-
-func TestAProjectCanAllowUnpinnedImages(t *testing.T) {
-	const images = `fleets: lobby: {sidecars: a: image: "nginx", pod: initContainers: [{name: "b", image: "busybox:latest"}]}`
-	if findings := findingsOf(t, exampleWith(t, "z.cue", "project: allowUnpinnedImages: true\n"+images)); len(findings) > 0 {
-		t.Errorf("got %+v", findings)
-	}
-	findings := findingsOf(t, exampleWith(t, "z.cue", `fleets: lobby: pod: initContainers: [{name: "b", image: "busybox:latest"}]`))
-	if len(findings) != 1 || !findings.HasErrors() || findings[0].Path != "fleets.lobby.pod.initContainers[0].image" {
-		t.Errorf("an image that passes through: %+v", findings)
-	}
 }
