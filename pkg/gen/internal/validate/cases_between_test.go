@@ -35,7 +35,7 @@ func betweenCases() []ruleCase {
 		{"duplicate-object", "name", podDoc("", "") + doc("v1", "Pod", "p, namespace: «default¦other»", podSpec("", ""))},
 		{"undefined-reference", "fleetName", policyDoc(buffer) + "«¦" + fleetDoc("", "", "", "") + "»"},
 		{"undefined-reference", "name", podDoc("", "envFrom: [{configMapRef: {name: c, optional: «false¦true»}}]")},
-		{"unknown-key", "key", readsKey + doc("bitnami.com/v1alpha1", "SealedSecret", "s", "spec: {encryptedData: {«j¦k»: x}, template: {metadata: {own: 1}}}")},
+		{"unknown-key", "key", readsKey + doc("bitnami.com/v1alpha1", "SealedSecret", "s", "spec: {encryptedData: {«j¦k»: AgBy}, template: {metadata: {own: 1}}}")},
 		{"unknown-key", "key", readsKey + external("target: {name: s}, data: [{secretKey: j, remoteRef: {key: r}}]«¦, dataFrom: [{extract: {key: r}}]»")},
 		{"unknown-key", "key", readsKey + external("target: {name: s, template: {data: {j: x}«¦, mergePolicy: Merge»}}, data: [{secretKey: k, remoteRef: {key: r}}]")},
 		{"unknown-key", "items[0].key", doc("v1", "ConfigMap", "c", "data: {a: x}") +

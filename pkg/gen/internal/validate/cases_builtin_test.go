@@ -121,6 +121,7 @@ func workloadCases() []ruleCase {
 	}
 	const metric = "name: m, provider: {web: {url: 'http://a'}}"
 	return []ruleCase{
+		{"sealed-value", "encryptedData.k", doc("bitnami.com/v1alpha1", "SealedSecret", "s", "spec: {encryptedData: {k: «hunter2!¦AgBy3i4O»}}")},
 		{"plain-secret", "stringData", doc("v1", "Secret", "s", "stringData: {«a: b¦»}")},
 		{"object-too-large", "", doc("v1", "ConfigMap", "c, annotations: {argocd.argoproj.io/sync-options: «Prune=false¦ServerSideApply=true»}",
 			"data: {a: "+strings.Repeat("x", 1<<18)+"}")},
@@ -137,6 +138,7 @@ func workloadCases() []ruleCase {
 		{"missing-field", "strategy", rolloutDoc("«¦canary: {}»")},
 		{"invalid-value", "pause", rolloutDoc("canary: {steps: [{setWeight: 1«, ¦}, {»pause: {}}]}")},
 		{"rollout", "setWeight", rolloutDoc("canary: {steps: [{setWeight: «101¦100»}]}")},
+		{"rollout", "duration", rolloutDoc("canary: {steps: [{pause: {duration: «-¦»30}}]}")},
 		{"rollout", "duration", rolloutDoc("canary: {steps: [{pause: {duration: «1d¦24h»}}]}")},
 		{"rollout", "setCanaryScale", rolloutDoc("canary: {steps: [{setCanaryScale: {weight: 1}}]«¦, trafficRouting: {plugins: {a: {}}}»}")},
 		{"rollout", "trafficRouting", rolloutDoc("canary: {trafficRouting: {smi: {}}, stableService: a«¦, canaryService: b»}")},

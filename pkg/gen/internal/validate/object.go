@@ -19,8 +19,6 @@ func objectRules() []rule {
 		refusal("invalid-name", "Every object has a name and a namespace that its kind allows.", "rename it", objectName),
 		refusal("duplicate-object", "No object is defined twice. It is a warning for plain files, where the later one wins.",
 			"rename one of them, or remove it", duplicateObject),
-		refusal("plain-secret", "No Secret holds values, which anyone who can read the repository could read.",
-			"use an ExternalSecret or a SealedSecret, and replace any value that has been committed", on(plainSecret)),
 		refusal("object-too-large", "Every object fits in etcd, and in the annotation that client-side apply copies it to.",
 			"make it smaller, or annotate it with "+argocd.SyncOptionsAnnotation+": "+argocd.ServerSideApply, objectSize),
 		refusal("sync-annotation", "Argo CD's hook and wave annotations hold values that it understands.",
@@ -66,14 +64,6 @@ func duplicateObject(c *check) {
 	if first := c.index.first[c.self.id()]; first != c.self {
 		pos, _ := first.Locate(tree.Path{"metadata", "name"})
 		c.at(root("metadata.name")).errorIf(c.set.Generated).say("another %s has this name, at %s", c.self.Kind, pos)
-	}
-}
-
-func plainSecret(c *check, s *corev1.Secret) {
-	if len(s.Data) > 0 {
-		c.at(root("data")).say("the Secret's values are only base64, which is not encryption")
-	} else if len(s.StringData) > 0 {
-		c.at(root("stringData")).say("the Secret's values are in plain text")
 	}
 }
 

@@ -84,6 +84,9 @@ func CheckPlatform(p manifest.Platform) []PlatformProblem {
 	return problems
 }
 
+// TurnsOnPlatform reports whether a finding says that the cluster lacks a feature or a port range.
+func TurnsOnPlatform(f diag.Finding) bool { return f.Rule == "feature-gate" || f.Rule == "port-range" }
+
 // cluster is a Platform with its gaps filled, and held within what fleetgen knows.
 type cluster struct {
 	manifest.Platform

@@ -3,6 +3,7 @@ package validate
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -70,8 +71,10 @@ func canary(c *check, s *rollouts.CanaryStrategy, at *field) {
 		if step.SetWeight != nil && *step.SetWeight > heaviest {
 			c.at(at.to("setWeight")).say("setWeight is %d, but must be at most %d", *step.SetWeight, heaviest)
 		}
-		if step.Pause != nil && step.Pause.Duration != nil && step.Pause.Duration.Type == intstr.String {
-			if text := step.Pause.Duration.StrVal; !parses(strconv.Atoi)(text) {
+		if step.Pause != nil && step.Pause.Duration != nil {
+			if text := step.Pause.Duration.String(); strings.HasPrefix(text, "-") {
+				c.at(at.to("pause.duration")).say("a pause cannot last %s", text)
+			} else if !parses(strconv.Atoi)(text) {
 				c.demand("duration", text, at.to("pause.duration"))
 			}
 		}

@@ -15,7 +15,7 @@ type rule struct {
 // table lists the rules in the order that they run. An error hides later findings about the same field.
 func table() []rule {
 	return slices.Concat(
-		objectRules(), serverRules(), portRules(), fleetRules(), autoscalerRules(), podRules(), imageRules(),
+		objectRules(), secretRules(), serverRules(), portRules(), fleetRules(), autoscalerRules(), podRules(), imageRules(),
 		workloadRules(), serviceRules(), referenceRules(), accountRules(), surroundingRules(), scalingRules(),
 		argoRules(), ignoreRules(),
 	)
