@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"reflect"
 	"slices"
 
 	"fleetgen/pkg/gen/api/argocd"
@@ -11,6 +12,7 @@ import (
 	"fleetgen/pkg/gen/internal/validate"
 	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/tree"
 )
 
 // Output is what the input generates. If Findings has errors, nothing else in it is whole.
@@ -134,10 +136,24 @@ func (b builder) check(folder *render.Folder, application, appProject *manifest.
 		// What seems to be missing may only have been left out for its own mistake.
 		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity == diag.Warning })
 	}
+	if !platformKnown(c) {
+		findings = slices.DeleteFunc(findings, validate.TurnsOnPlatform)
+	}
 	return append(folder.Findings, findings...)
 }
 
+// platformKnown is false where a fact of the cluster has been reported. A default
+// stands in for that fact, and judging by it would report the mistake again.
+func platformKnown(c *model.Cluster) bool {
+	return !slices.ContainsFunc(c.Source.Children(), func(n *tree.Node) bool {
+		return tree.HasField(reflect.TypeFor[manifest.Platform](), n.Key) && !n.Valid()
+	})
+}
+
 func checkPlatform(c *model.Cluster) diag.Findings {
+	if !platformKnown(c) {
+		return nil
+	}
 	var findings diag.Findings
 	for _, problem := range validate.CheckPlatform(c.Platform) {
 		n, _ := c.Source.Nearest(problem.Path)

@@ -20,7 +20,7 @@ func TestOwnPackagesCanBeImported(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if findings := findingsOf(t, p); len(findings) != 1 || findings[0].String() != "lib/lib.cue:3:11" {
+	if findings := findingsOf(t, p); len(findings) != 1 || findings[0].Pos.String() != "lib/lib.cue:3:11" {
 		t.Errorf("got %+v", findings)
 	}
 }

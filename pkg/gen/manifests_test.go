@@ -54,7 +54,7 @@ func TestJSONAndLists(t *testing.T) {
 		"typed list": `{"apiVersion": "v1", "kind": "ConfigMapList", "items": [` + good + ", {" + bad + "]}",
 	} {
 		got := validateText(t, text, Limits{})
-		if got.Checked.Objects != 2 || len(got.Findings) != 1 || got.Findings[0].String() != "<stdin>:2:11" || got.Findings[0].Path != "data.n" {
+		if got.Checked.Objects != 2 || len(got.Findings) != 1 || got.Findings[0].Pos.String() != "<stdin>:2:11" || got.Findings[0].Path != "data.n" {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

@@ -96,6 +96,14 @@ func mistakes() []mistake {
 		inNewFile(`fleets: ranked: env: X: secretKeyRef: {name: "join-keys", key: "currnet"}`, "2 unknown-key fleets.ranked.env.X.secretKeyRef.key", `did you mean "current"?`),
 		inNewFile(`fleets: lobby: secretMounts: "join-keys": {mountPath: "/k", keys: ["nope"]}`, "2 unknown-key fleets.lobby.secretMounts.join-keys.keys[0]", ""),
 		inNewFile(`fleets: lobby: ports: b: protocol: "TCP"`, "2 port-policy fleets.lobby.ports.b.containerPort", ""),
+		inNewFile(`regions: "us-east": fleets: casual: autoscaler: counter: null`, "2 incomplete regions.us-east.fleets.casual.autoscaler.counter", "no policy"),
+		inNewFile(`objects: c: {apiVersion: "v1", kind: ""}`, "2 incomplete objects.c.kind", "empty"),
+		inNewFile(`secrets: x: external: {store: "s", keys: a: key: ""}`, "2 incomplete secrets.x.external.keys.a.key", "empty"),
+		inNewFile(`secrets: x: external: {store: "s", keys: {}}`, "2 incomplete secrets.x.external.keys", ""),
+		inNewFile(`secrets: x: sealed: encryptedData: "a.b": "hunter2!"`, "2 sealed-value secrets.x.sealed.encryptedData.a.b", "kubeseal"),
+		// A cluster's fact that is wrong does not also fail what needs it.
+		inNewFile(`regions: staging: {portRanges: x: {minPort: 9000, maxPort: 70000}, fleets: ranked: ports: game: range: "x"}`, "2 input-value regions.staging.portRanges.x.maxPort", "not a port"),
+		inNewFile(`regions: staging: {featureGates: PlayerTracking: "true", fleets: lobby: players: initialCapacity: 8}`, "2 input-value regions.staging.featureGates.PlayerTracking", "quotes"),
 		// The project as a whole.
 		inNewFile(`regions: x: {clusters: a: server: "https://x", timeZone: "Europe/Dublinn", syncWindows: [{kind: "deny", schedule: "0 1 * * *", duration: "1h"}]}`, "2 region-time-zone regions.x.timeZone", "IANA"),
 		inNewFile(`regions: x: {clusters: a: server: "https://EU-west.k8s.example.com:443/", namespace: "arena-eu-west", timeZone: "UTC"}`, "2 shared-destination regions.x.clusters.a.server", "eu-west/main"),

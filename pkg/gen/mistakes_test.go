@@ -2,8 +2,13 @@ package gen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/tree"
 )
 
 func TestOneMistakeGivesOneFinding(t *testing.T) {
@@ -79,5 +84,33 @@ func TestAMistakeThatReachesThirtyRegionsIsOneFinding(t *testing.T) {
 		if len(findings) != 1 || findings[0].File != "regions/z.cue" || len(findings[0].Regions) < 30 {
 			t.Errorf("%s: got %+v", text, findings)
 		}
+	}
+}
+
+// Each field of the sample studio is misspelt in turn, in the first place where it stands.
+func TestAMisspeltFieldIsNotAlsoMissing(t *testing.T) {
+	studio, _, err := projectOf(t, readTree(t, "../../regions")).Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, tried, reported := projectOf(t, map[string]string{"all.json": "{}"}), map[string]bool{}, 0
+	studio.Input.Walk(func(n *tree.Node) bool {
+		key := n.Key
+		if n.Parent == nil || n.Parent.Kind != tree.Map || tried[key] {
+			return true
+		}
+		tried[key], n.Key = true, key[:len(key)/2]+key[len(key)/2+1:]
+		findings := findingsOf(t, p.With(manifest.File{Path: "regions/all.json", Data: studio.Input.JSON()}))
+		// The other keys are the user's own names, whose every use is a place to mend.
+		if slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Rule == "input-field" }) {
+			if reported++; len(findings) != 1 {
+				t.Errorf("%s: %+v", n.Path(), findings)
+			}
+		}
+		n.Key = key
+		return true
+	})
+	if reported < 50 {
+		t.Errorf("only %d misspelt fields were reported", reported)
 	}
 }

@@ -45,6 +45,11 @@ type Finding struct {
 	Regions []string `json:"regions,omitempty"`
 }
 
+// String stands in front of the position's own, which would hide the rest.
+func (f Finding) String() string {
+	return fmt.Sprintf("%s: %s: %s [%s]", f.Pos, f.Severity, f.Message, f.Rule)
+}
+
 // Findings is a list of findings in no particular order until it is folded.
 type Findings []Finding
 

@@ -38,7 +38,7 @@ func (p Printer) findingLines(findings diag.Findings) string {
 			tint = color.FgRed
 		}
 		if f.File != "" {
-			b.WriteString(p.paint(oneLine(f.String())+":", color.Bold) + " ")
+			b.WriteString(p.paint(oneLine(f.Pos.String())+":", color.Bold) + " ")
 		}
 		fmt.Fprintf(&b, "%s %s [%s]\n", p.paint(string(f.Severity)+":", tint, color.Bold), oneLine(f.Message), f.Rule)
 		for _, line := range details(f) {

@@ -109,12 +109,19 @@ func FuzzProposals(f *testing.F) {
 	f.Add("images:\n  eu: &a {a: 'x', ? b : !!str c}\n  us: *a\n  l:\n  - - |\n      x\n", 0)
 	f.Add("package regions\nimages: eu: X={a: \"x\" @go(), [string]: 1} & (_b)\n", 1)
 	f.Add(`{"images": {"eu": {"a": null}, "l": [1, {}]}}`, 2)
-	f.Fuzz(func(_ *testing.T, text string, kind int) {
+	f.Fuzz(func(t *testing.T, text string, kind int) {
 		name := "regions/a." + []string{"yaml", "cue", "json"}[(kind%3+3)%3]
 		for _, path := range []string{"images.eu.a", "images.eu", "images.us.b", "images.l.0", "holds.eu"} {
 			sources := []manifest.File{{Path: name, Data: []byte(text)}}
-			edit.Proposals(sources, edit.Change{Path: tree.ParsePath(path), Value: "v", Home: name})
+			for _, files := range edit.Proposals(sources, edit.Change{Path: tree.ParsePath(path), Value: "new-build", Home: name}) {
+				if len(files) != 1 || files[0].Path != name || !strings.Contains(string(files[0].Data), "new-build") {
+					t.Errorf("setting %s proposes %q", path, files)
+				}
+			}
 			edit.Proposals(sources, edit.Change{Path: tree.ParsePath(path), Delete: true})
+			if string(sources[0].Data) != text {
+				t.Errorf("a proposal for %s changed its source", path)
+			}
 		}
 	})
 }

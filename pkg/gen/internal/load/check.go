@@ -127,18 +127,20 @@ func (c *checker) structure(n *tree.Node, s *shape) {
 			c.field(kid, s)
 		}
 	}
-	for _, name := range s.required {
-		// A misspelt field has been reported, and is not also missing.
-		misspelt := func(kid *tree.Node) bool {
-			return kid.Kind == tree.Invalid && s.fields[kid.Key] == nil && meant(kid.Key, s) == name
-		}
-		if n.Get(name) != nil {
+	// A misspelt field has been reported. It stands as invalid under its right name, so that nothing finds it missing too.
+	for _, kid := range n.Kids {
+		if kid.Kind != tree.Invalid || s.fields[kid.Key] != nil {
 			continue
 		}
-		if !slices.ContainsFunc(n.Kids, misspelt) {
-			c.add(ruleRequired.At(n.Pos, n.Path().To(name).String(), name+" is required").WithRemedy(requiredRemedy(n, name)))
+		if name := meant(kid.Key, s); name != "" && n.Get(name) == nil {
+			n.Add(&tree.Node{Kind: tree.Invalid, Key: name, Pos: kid.Pos})
 		}
-		n.Add(&tree.Node{Kind: tree.Invalid, Key: name, Pos: n.Pos})
+	}
+	for _, name := range s.required {
+		if n.Get(name) == nil {
+			c.add(ruleRequired.At(n.Pos, n.Path().To(name).String(), name+" is required").WithRemedy(requiredRemedy(n, name)))
+			n.Add(&tree.Node{Kind: tree.Invalid, Key: name, Pos: n.Pos})
+		}
 	}
 	if len(s.rules) > 0 {
 		c.rules(n, s)

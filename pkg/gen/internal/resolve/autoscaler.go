@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -72,9 +73,16 @@ func (w *workloads) policy(source *tree.Node, p *agones.Policy, remedy string) b
 	case p.Chain != nil:
 		p.Type = "Chain"
 	default:
+		if i := slices.IndexFunc(source.Kids, removesPolicy); i >= 0 {
+			source = source.Kids[i]
+		}
 		w.report(ruleIncomplete, source, "there is no policy",
 			cmp.Or(remedy, "add one of buffer, counter, list and webhook; beside schedules it is the fallback"))
 		return false
 	}
 	return true
+}
+
+func removesPolicy(field *tree.Node) bool {
+	return field.Kind == tree.Null && slices.Contains(choicesIn(field.Parent), field.Key)
 }

@@ -19,7 +19,8 @@ func (w *workloads) secret(layers stack) {
 			whole = w.require(k.Source, "key", misspelling(k.Source, source.Get("keys"))) && whole
 		}
 		if len(s.External.Keys) == 0 && !source.Has("spec") {
-			whole = w.require(source, "keys", "list the keys, or give spec: dataFrom") && whole
+			whole = false
+			w.report(ruleIncomplete, cmp.Or(source.Get("keys"), source), "the secret has no keys", "list them in keys, or give spec: dataFrom")
 		}
 	case s.Sealed != nil:
 		whole = w.require(merged.Get("sealed"), "encryptedData", "") && whole

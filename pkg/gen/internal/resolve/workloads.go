@@ -123,8 +123,12 @@ func (w *workloads) decode(n *tree.Node, into any) bool {
 	return len(problems) == 0
 }
 
-// require reports a field that no layer sets, or that one removed.
+// require reports a field that no layer sets, or that one removed or left empty.
 func (w *workloads) require(n *tree.Node, field, remedy string) bool {
+	if value := n.Get(field); value != nil && value.Kind == tree.String && value.Text == "" {
+		w.report(ruleIncomplete, value, field+" is required, and is empty", "give it a value")
+		return false
+	}
 	if n.Has(field) {
 		return true
 	}

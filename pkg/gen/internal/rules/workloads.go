@@ -24,8 +24,9 @@ func workloadNames(r *reporter, _ *model.Project, _ *model.Region, c *model.Clus
 }
 
 func hookImage(r *reporter, p *model.Project, _ *model.Region, c *model.Cluster) {
+	project := p.Input.Get("project")
 	for _, f := range c.Fleets {
-		if f.Drain != nil && p.Input.Get("project", "hookImage") == nil {
+		if f.Drain != nil && project.Kind == tree.Map && project.Get("hookImage") == nil {
 			r.at(f.Source, tree.Path{"drain"}, "Fleet/"+f.Name, "drain needs project.hookImage")
 		}
 	}
