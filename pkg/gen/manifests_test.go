@@ -72,7 +72,8 @@ func TestUnreadableInputNamesItsCause(t *testing.T) {
 		"a:\n\tb: 1":                 "tab",
 		"a:\u00a0b\nc: d":            "no-break space",
 		"```yaml\na: b\n```":         "code fence",
-		"[1, 2]":                     "want an object",
+		"{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {cpu: '1e-999999999'}}}": "not a quantity",
+		"[1, 2]": "want an object",
 		strings.Repeat(`{"a":`, 20000) + "1" + strings.Repeat("}", 20000): "depth",
 		strings.Replace(twoMaps, "---\n", "", 1):                          "written twice",
 	} {

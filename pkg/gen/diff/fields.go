@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/tree"
 )
@@ -183,9 +181,9 @@ func respelt(path tree.Path, old, now *tree.Node) bool {
 	switch {
 	case old.Kind >= tree.List || slices.Contains([]string{"env", "data", "labels", "annotations"}, within):
 	case isNumber(old) && isNumber(now), within == "requests", within == "limits", within == "hard", key == "sizeLimit", key == "averageValue":
-		a, errA := resource.ParseQuantity(old.Text)
-		b, errB := resource.ParseQuantity(now.Text)
-		return errA == nil && errB == nil && a.Cmp(b) == 0
+		a, okA := old.Quantity()
+		b, okB := now.Quantity()
+		return okA && okB && a.Cmp(b) == 0
 	case key == "duration", key == "refreshInterval":
 		a, errA := time.ParseDuration(old.Text)
 		b, errB := time.ParseDuration(now.Text)

@@ -85,10 +85,12 @@ func (d *decoder) structure(n *Node, v reflect.Value) {
 }
 
 func (d *decoder) custom(n *Node, v reflect.Value) {
-	if err := v.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(n.JSON()); err == nil {
+	name := v.Type().Name()
+	vast := name == "Quantity" && vastExponent.MatchString(n.Text)
+	if !vast && v.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(n.JSON()) == nil {
 		return
 	}
-	switch v.Type().Name() {
+	switch name {
 	case "Quantity":
 		d.fail(n, n.Describe()+" is not a quantity", `write a number with an optional unit, such as "500m", "512Mi" or "2Gi"`)
 	case "IntOrString":
@@ -98,7 +100,7 @@ func (d *decoder) custom(n *Node, v reflect.Value) {
 	case "Duration":
 		d.fail(n, n.Describe()+" is not a duration", `use the units h, m and s, such as "90s" or "1h30m"`)
 	default:
-		d.fail(n, n.Describe()+" is not a valid "+v.Type().Name(), "")
+		d.fail(n, n.Describe()+" is not a valid "+name, "")
 	}
 }
 

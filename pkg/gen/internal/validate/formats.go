@@ -103,8 +103,8 @@ func formats() map[string]*format {
 	add("absolute", "an absolute path", "start it with /", path.IsAbs)
 	add("direct", "a direct path", "leave out ..", func(s string) bool { return !slices.Contains(strings.Split(s, "/"), "..") })
 	add("id", "a user or group id", "use 0 or more", parses(strconv.Atoi)).number = func(n int) bool { return len(validation.IsValidGroupID(int64(n))) == 0 }
-	search := add("search", "a valid domain", "use letters, digits, -, _ and .", func(s string) bool {
-		return s == "." || len(validation.IsDNS1123SubdomainWithUnderscore(strings.ToLower(strings.TrimSuffix(s, ".")))) == 0
+	search := add("search", "a valid domain", "use lower-case letters, digits, -, _ and .", func(s string) bool {
+		return s == "." || len(validation.IsDNS1123SubdomainWithUnderscore(strings.TrimSuffix(s, "."))) == 0
 	})
 	add("sysctl", "a kernel parameter", "write it as net.core.somaxconn", func(s string) bool { return search.test(strings.ReplaceAll(s, "/", ".")) })
 	add("ip", "an IP address", "write it as 192.0.2.1", parses(netip.ParseAddr))

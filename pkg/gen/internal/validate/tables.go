@@ -83,6 +83,7 @@ func objectFields() map[reflect.Type]tags {
 			"loadBalancerSourceRanges": "format=cidr", "loadBalancerClass": "format=qualified", "trafficDistribution": "enum=PreferClose|PreferSameZone|PreferSameNode",
 		},
 		of[corev1.ClientIPConfig]():    {"timeoutSeconds": "min=1,max=86400"},
+		of[networkingv1.Ingress]():     spec,
 		of[networkingv1.IngressSpec](): {"ingressClassName": "format=subdomain"},
 		of[networkingv1.IngressTLS]():  {"hosts": "format=host", "secretName": "format=subdomain"},
 		of[corev1.ServicePort](): {
@@ -99,6 +100,8 @@ func objectFields() map[reflect.Type]tags {
 		of[networkingv1.IPBlock]():               {"cidr": "required,format=cidr", "except": "format=cidr"},
 
 		of[corev1.ConfigMap]():                 {"data": "format=key", "binaryData": "format=key"},
+		of[corev1.LimitRangeSpec]():            {"limits": "unique=type"},
+		of[corev1.LimitRangeItem]():            {"type": "required,enum=Container|Pod|PersistentVolumeClaim"},
 		of[corev1.PersistentVolumeClaim]():     spec,
 		of[corev1.PersistentVolumeClaimSpec](): {"accessModes": "required,min=1", "resources": needed, "storageClassName": "format=subdomain"},
 
@@ -118,7 +121,7 @@ func objectFields() map[reflect.Type]tags {
 		of[autoscalingv2.PodsMetricSource]():              {"*": needed},
 		of[autoscalingv2.ObjectMetricSource]():            {"*": needed},
 		of[autoscalingv2.ExternalMetricSource]():          {"*": needed},
-		of[autoscalingv2.MetricIdentifier]():              {"name": needed},
+		of[autoscalingv2.MetricIdentifier]():              {"name": "required,format=segment"},
 		of[autoscalingv2.MetricTarget]():                  {"type": needed, "averageUtilization": "min=1"},
 		of[autoscalingv2.HPAScalingRules]():               {"stabilizationWindowSeconds": "min=0,max=3600", "policies": "min=1"},
 		of[autoscalingv2.HPAScalingPolicy]():              {"*": needed, "value": "min=1", "periodSeconds": "min=1,max=1800"},
