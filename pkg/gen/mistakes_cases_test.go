@@ -101,6 +101,7 @@ func mistakes() []mistake {
 		inNewFile(`secrets: x: external: {store: "s", keys: a: key: ""}`, "2 incomplete secrets.x.external.keys.a.key", "empty"),
 		inNewFile(`secrets: x: external: {store: "s", keys: {}}`, "2 incomplete secrets.x.external.keys", ""),
 		inNewFile(`secrets: x: sealed: encryptedData: "a.b": "hunter2!"`, "2 sealed-value secrets.x.sealed.encryptedData.a.b", "kubeseal"),
+		inNewFile(`fleets: lobby: serverMetadata: finalizers: ["a b"]`, "2 invalid-value fleets.lobby.serverMetadata.finalizers[0]", ""),
 		// A cluster's fact that is wrong does not also fail what needs it.
 		inNewFile(`regions: staging: {portRanges: x: {minPort: 9000, maxPort: 70000}, fleets: ranked: ports: game: range: "x"}`, "2 input-value regions.staging.portRanges.x.maxPort", "not a port"),
 		inNewFile(`regions: staging: {featureGates: PlayerTracking: "true", fleets: lobby: players: initialCapacity: 8}`, "2 input-value regions.staging.featureGates.PlayerTracking", "quotes"),
@@ -116,7 +117,8 @@ func mistakes() []mistake {
 		inNewFile(`regions: "us-east": fleets: ranked: autoscaler: buffer: {bufferSize: 30, minReplicas: 30}`, "2 oversized-buffer regions.us-east.fleets.ranked.autoscaler.buffer.bufferSize", "half"),
 		{"z.cue", `regions: x: clusters: a: server: "https://x"`, "fleets.cue:23 schedule-in-utc fleets.ranked.autoscaler.schedules.weekend.cron", "timeZone"},
 		inNewFile(`objects: c: {apiVersion: "v1", kind: "ConfigMap", metadata: namespace: "other"}`, "2 object-namespace objects.c.metadata.namespace", "leave the namespace out"),
-		inNewFile(`fleets: lobby: verify: minReady: 1`, "2 verify-check fleets.lobby.verify", "hookImage"),
+		inNewFile(`fleets: [string]: verify: minReady: 1`, "2 hook-image fleets.casual.verify", "hookImage"),
+		inNewFile(`project: hookImage: "f:1", fleets: lobby: verify: minReady: 9`, "2 verify-check fleets.lobby.verify.minReady", "no more than"),
 		inNewFile(`project: argocd: syncTimeout: "30s"`, "2 sync-timeout project.argocd.syncTimeout", ""),
 		inNewFile(`regions: staging: installAgones: values: gameservers: namespaces: ["a"]`, "2 install-agones regions.staging.installAgones.values.gameservers.namespaces", ""),
 		{"z.cue", `regions: staging: {state: "draining", argocd: prune: false}`, "fleets.cue:19 drain-without-prune fleets.ranked.autoscaler", "by hand"},

@@ -98,3 +98,8 @@ const (
 	TrialWaveOffset = -2
 	DrainWaveOffset = -1
 )
+
+// AsksToVerify reports whether the input sets up the check after a sync, and that check would run.
+func (f *Fleet) AsksToVerify() bool {
+	return f.Source.Has("verify") && f.State != Draining && (f.Verify.Enabled == nil || *f.Verify.Enabled)
+}

@@ -14,18 +14,14 @@ import (
 
 var ruleVerify = diag.Rule{
 	ID: "verify-check", Severity: diag.Error,
-	Purpose: "The check that ends a sync has an image to run with, and floors that the fleet can reach.",
+	Purpose: "The check that ends a sync has floors that the fleet can reach.",
 	Remedy:  "lower the floor or remove it; as it is, every sync would fail",
 }
 
 func (c *cluster) checkVerify(f *model.Fleet) {
 	v := f.Verify
-	if !f.Source.Has("verify") || f.State == model.Draining || v.Enabled != nil && !*v.Enabled {
+	if !f.AsksToVerify() {
 		return
-	}
-	if c.Project.Input.Get("project", "hookImage") == nil {
-		c.advise(ruleVerify, f.Source.Get("verify"), "verify needs project.hookImage",
-			"no fleetgen image is published: in a clone of fleetgen run `docker build -t REGISTRY/fleetgen:VERSION .`, push it, and set project.hookImage to it")
 	}
 	if most := mostReady(f); most > 0 && v.MinReady > most {
 		c.report(ruleVerify, f.Source.Get("verify", "minReady"), fmt.Sprintf("minReady is %d, but the fleet keeps no more than %d Ready", v.MinReady, most))

@@ -118,6 +118,7 @@ func serverOrigin(f *model.Fleet, fleet *agones.Fleet) origin {
 	return routes{
 		{"metadata.labels", at(f.Source, "serverLabels")},
 		{"metadata.annotations", at(f.Source, "serverAnnotations")},
+		{"metadata", at(f.Source, "serverMetadata")},
 		{"spec.scheduling", at(f.Source, "serverScheduling")},
 		{"spec.ports", indexed(f.Ports, func(p model.Port) origin { return entry(p.Entry) }, at(f.Source, "ports"))},
 		{"spec.template", podOrigin(f.Source, &f.Pod, &f.Container, f.ContainerPorts, &fleet.Spec.Template.Spec.Template.Spec)},
@@ -157,6 +158,7 @@ func podOrigin(source *tree.Node, pod *model.Pod, main *model.Container, ports [
 	return routes{
 		{"metadata.labels", at(source, "podLabels")},
 		{"metadata.annotations", at(source, "podAnnotations")},
+		{"metadata", at(source, "podMetadata")},
 		{"spec.containers", indexed(rendered.Containers, containers("containers", pod.Sidecars, pod.Spec.Containers), at(source))},
 		{"spec.initContainers", indexed(rendered.InitContainers, containers("initContainers", pod.InitContainers, pod.Spec.InitContainers), at(source))},
 		{"spec.volumes", indexed(rendered.Volumes, volume, at(source, "pod", "volumes"))},

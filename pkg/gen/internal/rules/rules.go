@@ -48,7 +48,7 @@ func table() []rule {
 		}, cluster: endlessPauses},
 		{Rule: diag.Rule{
 			ID: "hook-image", Severity: diag.Error,
-			Purpose: "A fleet that drains has an image to run the hook with.",
+			Purpose: "A fleet with drain or verify has an image to run the hook with.",
 			Remedy: "no fleetgen image is published: in a clone of fleetgen run `docker build -t REGISTRY/fleetgen:VERSION .`, " +
 				"push it, and set project.hookImage to it",
 		}, cluster: hookImage},

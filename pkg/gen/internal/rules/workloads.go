@@ -24,10 +24,18 @@ func workloadNames(r *reporter, _ *model.Project, _ *model.Region, c *model.Clus
 }
 
 func hookImage(r *reporter, p *model.Project, _ *model.Region, c *model.Cluster) {
-	project := p.Input.Get("project")
+	if project := p.Input.Get("project"); project.Kind != tree.Map || project.Get("hookImage") != nil {
+		return
+	}
+	// One line mends every fleet, so the first stands for them all.
 	for _, f := range c.Fleets {
-		if f.Drain != nil && project.Kind == tree.Map && project.Get("hookImage") == nil {
-			r.at(f.Source, tree.Path{"drain"}, "Fleet/"+f.Name, "drain needs project.hookImage")
+		hook := "drain"
+		if f.Drain == nil {
+			hook = "verify"
+		}
+		if f.Drain != nil || f.AsksToVerify() {
+			r.at(f.Source, tree.Path{hook}, "Fleet/"+f.Name, hook+" needs project.hookImage")
+			return
 		}
 	}
 }
