@@ -1,7 +1,6 @@
 package gen
 
 import (
-	"reflect"
 	"slices"
 
 	"fleetgen/pkg/gen/api/argocd"
@@ -12,7 +11,6 @@ import (
 	"fleetgen/pkg/gen/internal/validate"
 	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
 )
 
 // Output is what the input generates. If Findings has errors, nothing else in it is whole.
@@ -136,32 +134,5 @@ func (b builder) check(folder *render.Folder, application, appProject *manifest.
 		// What seems to be missing may only have been left out for its own mistake.
 		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity == diag.Warning })
 	}
-	if !platformKnown(c) {
-		findings = slices.DeleteFunc(findings, validate.TurnsOnPlatform)
-	}
-	return append(folder.Findings, findings...)
-}
-
-// platformKnown is false where a fact of the cluster has been reported. A default
-// stands in for that fact, and judging by it would report the mistake again.
-func platformKnown(c *model.Cluster) bool {
-	return !slices.ContainsFunc(c.Source.Children(), func(n *tree.Node) bool {
-		return tree.HasField(reflect.TypeFor[manifest.Platform](), n.Key) && !n.Valid()
-	})
-}
-
-func checkPlatform(c *model.Cluster) diag.Findings {
-	if !platformKnown(c) {
-		return nil
-	}
-	var findings diag.Findings
-	for _, problem := range validate.CheckPlatform(c.Platform) {
-		n, _ := c.Source.Nearest(problem.Path)
-		// An unsupported pair is the doing of whichever version was set last.
-		if agones := c.Source.Get("versions", "agones"); problem.Path[0] == "versions" && agones != nil && model.LayerOf(agones) > model.LayerOf(n) {
-			n = agones
-		}
-		findings = append(findings, problem.Rule.At(n.Pos, n.Path().String(), problem.Message).WithRemedy(problem.Remedy))
-	}
-	return findings
+	return append(folder.Findings, withoutPlatformEchoes(c, findings)...)
 }

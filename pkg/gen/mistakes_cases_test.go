@@ -102,9 +102,11 @@ func mistakes() []mistake {
 		inNewFile(`secrets: x: external: {store: "s", keys: {}}`, "2 incomplete secrets.x.external.keys", ""),
 		inNewFile(`secrets: x: sealed: encryptedData: "a.b": "hunter2!"`, "2 sealed-value secrets.x.sealed.encryptedData.a.b", "kubeseal"),
 		inNewFile(`fleets: lobby: serverMetadata: finalizers: ["a b"]`, "2 invalid-value fleets.lobby.serverMetadata.finalizers[0]", ""),
+		inNewFile(`fleets: lobby: trialDeadline: "1000000h"`, "2 invalid-value fleets.lobby.trialDeadline", "at most"),
 		// A cluster's fact that is wrong does not also fail what needs it.
 		inNewFile(`regions: staging: {portRanges: x: {minPort: 9000, maxPort: 70000}, fleets: ranked: ports: game: range: "x"}`, "2 input-value regions.staging.portRanges.x.maxPort", "not a port"),
 		inNewFile(`regions: staging: {featureGates: PlayerTracking: "true", fleets: lobby: players: initialCapacity: 8}`, "2 input-value regions.staging.featureGates.PlayerTracking", "quotes"),
+		inNewFile(`regions: staging: {featureGates: PlayerTraking: true, fleets: lobby: players: initialCapacity: 8}`, "2 invalid-platform regions.staging.featureGates.PlayerTraking", `did you mean "PlayerTracking"?`),
 		// The project as a whole.
 		inNewFile(`regions: x: {clusters: a: server: "https://x", timeZone: "Europe/Dublinn", syncWindows: [{kind: "deny", schedule: "0 1 * * *", duration: "1h"}]}`, "2 region-time-zone regions.x.timeZone", "IANA"),
 		inNewFile(`regions: x: {clusters: a: server: "https://EU-west.k8s.example.com:443/", namespace: "arena-eu-west", timeZone: "UTC"}`, "2 shared-destination regions.x.clusters.a.server", "eu-west/main"),

@@ -109,6 +109,7 @@ func trialOrigin(f *model.Fleet, fleet *agones.Fleet) origin {
 			{"metadata.name", func(tree.Path) (*tree.Node, tree.Path) { return metadataOrigin(f.Source)(tree.Path{"name"}) }},
 			{"spec.scheduling", at(f.Source, "scheduling")},
 			{"spec.template.metadata.labels", at(f.Source, "trialPodLabels")},
+			{"spec.template.spec.activeDeadlineSeconds", at(f.Source, "trialDeadline")},
 			{"", serverOrigin(f, fleet)},
 		}.origin(f.Source)(path)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -37,7 +38,8 @@ func agreements() map[reflect.Type]agreement {
 		of[networkingv1.NetworkPolicyPort]():   all(needs("endPort", "port"), portSpan),
 		of[networkingv1.HTTPIngressPath]():     ingressPath,
 		of[networkingv1.NetworkPolicyPeer]():   all(someOf("podSelector", "namespaceSelector", "ipBlock"), exclusive("podSelector", "ipBlock"), exclusive("namespaceSelector", "ipBlock")),
-		of[networkingv1.IngressSpec]():         someOf("rules", "defaultBackend"),
+		of[networkingv1.IngressSpec]():         all(someOf("rules", "defaultBackend"), notBlank("ingressClassName")),
+		of[batchv1.CronJobSpec]():              notBlank("timeZone"),
 		of[policyv1.PodDisruptionBudgetSpec](): exclusive("minAvailable", "maxUnavailable"),
 		of[corev1.ResourceFieldSelector]():     all(resourceField, divisor),
 		of[corev1.EmptyDirVolumeSource]():      notNegative("sizeLimit"),
@@ -47,7 +49,7 @@ func agreements() map[reflect.Type]agreement {
 		of[corev1.DownwardAPIVolumeFile]():     all(podField("metadata.labels", "metadata.annotations"), needs("resourceFieldRef", "resourceFieldRef.containerName")),
 		of[corev1.PersistentVolumeClaimSpec](): claimSize,
 		of[corev1.ResourceQuotaSpec]():         quota,
-		of[corev1.LimitRangeItem]():            limitOrder,
+		of[corev1.LimitRangeItem]():            limitRange,
 		of[rbacv1.PolicyRule]():                policyRule,
 		of[rbacv1.Subject]():                   subjectGroup,
 		of[autoscalingv2.MetricSpec]():         metricSource,
@@ -86,6 +88,16 @@ func someOf(names ...string) agreement {
 }
 
 func emptyList(n *tree.Node) bool { return n.Kind == tree.List && len(n.Kids) == 0 }
+
+// notBlank is for the few optional strings where "" does not mean absent.
+func notBlank(name string) agreement {
+	return func(n *tree.Node) (string, string) {
+		if n.Has(name) && !has(n, name) {
+			return name, name + " may be left out, but not empty"
+		}
+		return "", ""
+	}
+}
 
 func positive(name string) agreement {
 	return func(n *tree.Node) (string, string) {

@@ -81,10 +81,13 @@ func quota(n *tree.Node) (string, string) {
 	return "", ""
 }
 
-func limitOrder(n *tree.Node) (string, string) {
+func limitRange(n *tree.Node) (string, string) {
 	rising := []string{"min", "defaultRequest", "default", "max"}
 	for i, low := range rising {
 		for _, name := range n.Get(low).Keys() {
+			if name != "storage" && !standardResource(name) && !strings.Contains(name, "/") {
+				return low, quoted(name) + " is not a resource"
+			}
 			least, known := n.Get(low, name).Quantity()
 			for _, high := range rising[i+1:] {
 				if most, ok := n.Get(high, name).Quantity(); ok && known && least.Cmp(most) > 0 {

@@ -113,6 +113,10 @@ func refusedByTheAPIServer() []ruleCase {
 		{"invalid-value", "rules", doc("networking.k8s.io/v1", "Ingress", "i", "spec: {rules: [«¦{host: a.example}»]}")},
 		{"invalid-value", "path", doc("networking.k8s.io/v1", "Ingress", "i",
 			"spec: {rules: [{http: {paths: [{pathType: «Prefix¦ImplementationSpecific», backend: {service: {name: s, port: {number: 80}}}}]}}]}")},
+		{"invalid-value", "max", doc("v1", "LimitRange", "l", "spec: {limits: [{type: Container, max: {«mem¦memory»: 1Gi}}]}")},
+		{"invalid-value", "ingressClassName", doc("networking.k8s.io/v1", "Ingress", "i", "spec: {ingressClassName: «''¦null», rules: [{host: a.example}]}")},
+		{"invalid-value", "items[1].path", podDoc("volumes: [{name: v, projected: {sources: [{downwardAPI: {items: ["+
+			"{path: a, fieldRef: {fieldPath: metadata.name}}, {path: «a¦b», fieldRef: {fieldPath: metadata.uid}}]}}]}}]", "")},
 		{"missing-field", "pathType", doc("networking.k8s.io/v1", "Ingress", "i",
 			"spec: {rules: [{host: '*.a.example', http: {paths: [{path: /, «¦pathType: Prefix, »backend: {service: {name: s, port: {number: 1}}}}]}}]}")},
 		{"invalid-value", "cidr", doc("networking.k8s.io/v1", "NetworkPolicy", "np", "spec: {egress: [{to: [{ipBlock: {cidr: 192.0.2.0«¦/24»}}]}]}")},

@@ -87,6 +87,9 @@ func CheckPlatform(p manifest.Platform) []PlatformProblem {
 // TurnsOnPlatform reports whether a finding says that the cluster lacks a feature or a port range.
 func TurnsOnPlatform(f diag.Finding) bool { return f.Rule == "feature-gate" || f.Rule == "port-range" }
 
+// DoubtsPlatform reports whether a finding says that a fact of the cluster cannot be right.
+func DoubtsPlatform(f diag.Finding) bool { return f.Rule == invalidPlatform.ID }
+
 // cluster is a Platform with its gaps filled, and held within what fleetgen knows.
 type cluster struct {
 	manifest.Platform

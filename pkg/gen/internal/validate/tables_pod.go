@@ -103,6 +103,7 @@ func podFields() map[reflect.Type]tags {
 		of[corev1.ClusterTrustBundleProjection]():      {"path": needed, "user": newest},
 		of[corev1.PodCertificateProjection]():          {"signerName": needed, "keyType": needed, "userAnnotations": "since=35", "user": newest},
 		of[corev1.DownwardAPIVolumeSource]():           files,
+		of[corev1.DownwardAPIProjection]():             {"items": "unique=path"},
 		of[corev1.DownwardAPIVolumeFile]():             {"path": "required,format=relative", "mode": mode, "user": newest, "fieldRef": "choice", "resourceFieldRef": "choice"},
 		of[corev1.HostPathVolumeSource]():              {"path": "required,format=direct"},
 		of[corev1.PersistentVolumeClaimVolumeSource](): {"claimName": needed},
