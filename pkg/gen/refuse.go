@@ -60,7 +60,7 @@ func droppedFleet(w manifest.Workload, m *model.Project) diag.Finding {
 		}
 		return ruleDropsFleet.At(pos, path, what+" without having drained ("+string(diff.EndsMatches)+")")
 	}
-	c := findCluster(m, w)
+	c := m.Region(w.Region).Cluster(w.Cluster)
 	switch {
 	case m.Region(w.Region) == nil:
 		return report(region.Get("state"), "regions."+w.Region, "region "+w.Region+" would be dropped")
@@ -84,7 +84,7 @@ func droppedFleet(w manifest.Workload, m *model.Project) diag.Finding {
 
 func droppedReplicas(w manifest.Workload, m *model.Project) diag.Finding {
 	source := m.Input
-	if c := findCluster(m, w); c != nil {
+	if c := m.Region(w.Region).Cluster(w.Cluster); c != nil {
 		if i := slices.IndexFunc(c.Fleets, func(f *model.Fleet) bool { return f.Name == w.Name }); i >= 0 && w.Kind == "Fleet" {
 			source = c.Fleets[i].Source
 		} else if i := slices.IndexFunc(c.Services, func(s *model.Service) bool { return s.Name == w.Name }); i >= 0 {
@@ -96,15 +96,4 @@ func droppedReplicas(w manifest.Workload, m *model.Project) diag.Finding {
 	finding := ruleDropsReplicas.At(n.Pos, n.Path().To(rest...).String(), message)
 	finding.Remedy += "\n" + diff.Handover(w)
 	return finding
-}
-
-func findCluster(m *model.Project, w manifest.Workload) *model.Cluster {
-	if region := m.Region(w.Region); region != nil {
-		for _, c := range region.Clusters {
-			if c.Name == w.Cluster {
-				return c
-			}
-		}
-	}
-	return nil
 }

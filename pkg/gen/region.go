@@ -48,12 +48,8 @@ func (p *Project) AddRegion(ctx context.Context, region NewRegion) (*Started, er
 	if existing := before.Input.Get("regions", region.Name); existing != nil {
 		return nil, fmt.Errorf("region %s already exists, at %s", region.Name, existing.Pos)
 	}
-	if region.Wave == nil && !before.Input.Has("environments", region.Environment, "wave") {
-		for _, r := range before.Regions {
-			if r.Wave > 0 && (region.Wave == nil || r.Wave > *region.Wave) {
-				region.Wave = &r.Wave
-			}
-		}
+	if last := before.LastWave(); last > 0 && region.Wave == nil && !before.Input.Has("environments", region.Environment, "wave") {
+		region.Wave = &last
 	}
 	file := region.File()
 	if len(p.absent([]manifest.File{file})) == 0 {

@@ -186,10 +186,5 @@ func (d draft) tidyPins() draft {
 
 // paths lists the files that the draft changes.
 func (d draft) paths() []string {
-	var paths []string
-	for _, file := range d.edits {
-		paths = append(paths, file.Path)
-	}
-	slices.Sort(paths)
-	return paths
+	return slices.Sorted(slices.Values(paths(d.edits)))
 }

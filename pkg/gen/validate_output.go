@@ -114,9 +114,8 @@ func (o *output) check(folder string, objects []*manifest.Object) diag.Findings 
 	if region == nil {
 		return o.checkShared(objects)
 	}
-	i := slices.IndexFunc(region.Clusters, func(c *model.Cluster) bool { return c.Name == parts[2] })
-	if i >= 0 {
-		return o.checkOn(region, region.Clusters[i], objects, o.applications[folder], true)
+	if c := region.Cluster(parts[2]); c != nil {
+		return o.checkOn(region, c, objects, o.applications[folder], true)
 	}
 	// An overlay is the region's own, or stands in for its first cluster where that would not hold up.
 	app := o.applications["clusters/"+region.Name+"/"+cmp.Or(region.Overlay.Name, region.Clusters[0].Name)]

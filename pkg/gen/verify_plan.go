@@ -91,10 +91,8 @@ func unbuildable(dir string, err error) diag.Finding {
 // clusterToVerify joins a target to its cluster's facts. One that the input no longer has gets the project's.
 func clusterToVerify(m *model.Project, t manifest.Target, app *argocd.Application) verify.Target {
 	settings := m.Settings
-	if region := m.Region(t.Region); region != nil {
-		if i := slices.IndexFunc(region.Clusters, func(c *model.Cluster) bool { return c.Name == t.Cluster }); i >= 0 {
-			settings = region.Clusters[i].Settings
-		}
+	if c := m.Region(t.Region).Cluster(t.Cluster); c != nil {
+		settings = c.Settings
 	}
 	target := verify.Target{Target: t, Platform: settings.Platform, ChartOwnsSDKAccount: settings.ChartOwnsSDKAccount}
 	target.VersionsWaived = slices.ContainsFunc(m.Waivers, func(w model.Waiver) bool {

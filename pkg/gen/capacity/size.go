@@ -79,7 +79,7 @@ func candidates(server *agones.GameServerSpec, id string, p agones.Policy, at *t
 }
 
 func byCapacity(p *agones.CapacityPolicy, capacity *int64, used int64) size {
-	each := *cmp.Or(capacity, new(int64(agones.DefaultCapacity)))
+	each := agones.Capacity(capacity)
 	if each <= 0 {
 		return size{open: true} // the servers set their capacity themselves
 	}

@@ -20,11 +20,19 @@ func Closest(name string, known []string) string {
 	return best
 }
 
+// DidYouMean is the remedy for a name that is close to a known one, or else "".
+func DidYouMean(name string, known []string) string {
+	if closest := Closest(name, known); closest != "" {
+		return fmt.Sprintf("did you mean %q?", closest)
+	}
+	return ""
+}
+
 // Suggest is the remedy for an unknown name: the closest known one, else a
 // short list of them all, else "".
 func Suggest(name string, known []string) string {
-	if closest := Closest(name, known); closest != "" {
-		return fmt.Sprintf("did you mean %q?", closest)
+	if hint := DidYouMean(name, known); hint != "" {
+		return hint
 	}
 	if len(known) == 0 || len(known) > 12 {
 		return ""

@@ -92,7 +92,7 @@ func (p *pair) removed(c *Change, o *manifest.Object) {
 		return
 	}
 	c.detail("removed")
-	kept := o.Annotation(argocd.HookAnnotation) != "" || strings.Contains(o.Annotation(argocd.SyncOptionsAnnotation), "Prune=false")
+	kept := o.Annotation(argocd.HookAnnotation) != "" || strings.Contains(o.Annotation(argocd.SyncOptionsAnnotation), argocd.NoPrune)
 	switch {
 	case kept:
 	case isAutoscaler(o), isService(o):

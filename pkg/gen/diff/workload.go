@@ -3,7 +3,6 @@ package diff
 import (
 	"slices"
 
-	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/tree"
@@ -11,7 +10,7 @@ import (
 
 // fleet grades an edit to a Fleet. Only its template and its count touch servers.
 func (p *pair) fleet(c *Change, old, now *manifest.Object) {
-	rolls := digest(old) != digest(now)
+	rolls := manifest.TemplateDigest(old.Node) != manifest.TemplateDigest(now.Node)
 	for _, f := range fields(old, now) {
 		if rolls || !f.under("spec", "template") {
 			c.detail("%s", f)
@@ -97,7 +96,9 @@ func (p *pair) renamed(old *manifest.Object) string {
 		return ""
 	}
 	come, gone := p.now.fleetsNotIn(p.old), p.old.fleetsNotIn(p.now)
-	if i := slices.IndexFunc(come, func(o *manifest.Object) bool { return digest(o) == digest(old) }); i >= 0 {
+	if i := slices.IndexFunc(come, func(o *manifest.Object) bool {
+		return manifest.TemplateDigest(o.Node) == manifest.TemplateDigest(old.Node)
+	}); i >= 0 {
 		return "renamed to " + come[i].Name
 	}
 	if len(come) == 1 && len(gone) == 1 {
@@ -124,9 +125,3 @@ func (t *Target) forcesDrain(fleet *manifest.Object) bool {
 }
 
 func recreates(o *manifest.Object) bool { return o.Node.Str("spec", "strategy", "type") == "Recreate" }
-
-func digest(fleet *manifest.Object) string {
-	var template agones.GameServerTemplateSpec
-	tree.Decode(fleet.Node.Get("spec", "template"), &template) // what does not decode never reaches a server
-	return template.Digest()
-}

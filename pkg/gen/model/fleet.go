@@ -99,6 +99,14 @@ const (
 	DrainWaveOffset = -1
 )
 
+// FirstWave is the wave in which the fleet's first server starts: its trial's, if it has one.
+func (f *Fleet) FirstWave() int {
+	if f.HasTrial() {
+		return f.SyncWave + TrialWaveOffset
+	}
+	return f.SyncWave
+}
+
 // AsksToVerify reports whether the input sets up the check after a sync, and that check would run.
 func (f *Fleet) AsksToVerify() bool {
 	return f.Source.Has("verify") && f.State != Draining && (f.Verify.Enabled == nil || *f.Verify.Enabled)

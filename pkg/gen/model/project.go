@@ -110,3 +110,24 @@ func (p *Project) Region(name string) *Region {
 	}
 	return nil
 }
+
+// Cluster returns the region's cluster of that name, or nil. The region may be nil.
+func (r *Region) Cluster(name string) *Cluster {
+	if r == nil {
+		return nil
+	}
+	for _, c := range r.Clusters {
+		if c.Name == name {
+			return c
+		}
+	}
+	return nil
+}
+
+// LastWave is the wave that gets a build last, which is where a new region goes.
+func (p *Project) LastWave() (wave int) {
+	for _, r := range p.Regions {
+		wave = max(wave, r.Wave)
+	}
+	return wave
+}

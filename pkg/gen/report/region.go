@@ -1,11 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/model"
@@ -55,7 +56,7 @@ type regionRow struct {
 	Server      string      `json:"server"`
 }
 
-// Regions prints one row for each cluster, in the order of the waves.
+// Regions prints one row for each cluster.
 func (p Printer) Regions(regions []*model.Region) error {
 	var rows []regionRow
 	for _, r := range regions {
@@ -63,22 +64,17 @@ func (p Printer) Regions(regions []*model.Region) error {
 			rows = append(rows, regionRow{r.Name, c.Name, c.State, r.Environment, r.Wave, r.TimeZone, len(c.Fleets), len(c.Services), c.Namespace, c.Server})
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b regionRow) int { return a.Wave - b.Wave })
 	if p.Format == JSON {
 		return p.json(struct {
 			Regions []regionRow `json:"regions"`
 		}{orEmpty(rows)})
 	}
-	text := "REGION\tCLUSTER\tSTATE\tENVIRONMENT\tWAVE\tTIME ZONE\tFLEETS\tSERVICES\tSERVER\n"
+	cells := [][]string{{"REGION", "CLUSTER", "STATE", "ENVIRONMENT", "WAVE", "TIME ZONE", "FLEETS", "SERVICES", "SERVER"}}
 	for _, r := range rows {
-		if r.Environment == "" {
-			r.Environment = "-"
-		}
-		text += fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%s\t%d\t%d\t%s\n", r.Region, r.Cluster, r.State, r.Environment, r.Wave, r.TimeZone, r.Fleets, r.Services, r.Server)
+		cells = append(cells, []string{
+			r.Region, r.Cluster, string(r.State), cmp.Or(r.Environment, "-"), strconv.Itoa(r.Wave), r.TimeZone,
+			strconv.Itoa(r.Fleets), strconv.Itoa(r.Services), r.Server,
+		})
 	}
-	table := tabwriter.NewWriter(p.Out, 0, 0, 2, ' ', 0)
-	if _, err := table.Write([]byte(text)); err != nil {
-		return err
-	}
-	return table.Flush()
+	return p.write(table(cells))
 }

@@ -56,13 +56,10 @@ func newRegionList(a *app) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: a.inProject(func(_ *cobra.Command, p *gen.Project, _ []string) error {
 			m, findings, err := p.Load()
-			if err != nil {
-				return err
+			if err != nil || findings.HasErrors() {
+				return a.refused(findings, err)
 			}
-			if findings.HasErrors() {
-				return verdict(findings, a.printer().Findings(findings))
-			}
-			return a.printer().Regions(m.Regions)
+			return a.printer().Regions(m.ByWave())
 		}),
 	}
 }

@@ -79,6 +79,14 @@ type PlayersSpec struct {
 // DefaultCapacity is the capacity of a counter or list that names none.
 const DefaultCapacity = 1000
 
+// Capacity is a counter's or a list's capacity as Agones stores it.
+func Capacity(written *int64) int64 {
+	if written == nil {
+		return DefaultCapacity
+	}
+	return *written
+}
+
 // Counter is a named count on a server.
 type Counter struct {
 	Count    int64  `json:"count,omitempty" schema:"min=0"`

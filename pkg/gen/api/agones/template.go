@@ -36,23 +36,16 @@ func (s GameServerSpec) asStored() GameServerSpec {
 	s.ImmutableReplicas = nil // always 1, and unknown to Agones's own comparison
 	counters := make(map[string]Counter, len(s.Counters))
 	for name, counter := range s.Counters {
-		counter.Capacity = orDefaultCapacity(counter.Capacity)
+		counter.Capacity = new(Capacity(counter.Capacity))
 		counters[name] = counter
 	}
 	lists := make(map[string]List, len(s.Lists))
 	for name, list := range s.Lists {
-		list.Capacity = orDefaultCapacity(list.Capacity)
+		list.Capacity = new(Capacity(list.Capacity))
 		lists[name] = list
 	}
 	s.Counters, s.Lists = counters, lists
 	return s
-}
-
-func orDefaultCapacity(capacity *int64) *int64 {
-	if capacity == nil {
-		return new(int64(DefaultCapacity))
-	}
-	return capacity
 }
 
 // settings has one line for each thing that a value says. A zero value says nothing,

@@ -17,9 +17,12 @@ const (
 
 // Names that Argo CD gives a meaning to.
 const (
-	HookAnnotation        = "argocd.argoproj.io/hook"
-	WaveAnnotation        = "argocd.argoproj.io/sync-wave"
-	SyncOptionsAnnotation = "argocd.argoproj.io/sync-options"
+	HookAnnotation           = "argocd.argoproj.io/hook"
+	WaveAnnotation           = "argocd.argoproj.io/sync-wave"
+	SyncOptionsAnnotation    = "argocd.argoproj.io/sync-options"
+	CompareOptionsAnnotation = "argocd.argoproj.io/compare-options"
+	// IgnoreExtraneous is the compare option by which an object that has left git is no drift.
+	IgnoreExtraneous = "IgnoreExtraneous"
 	// ResourcesFinalizer makes deleting an Application delete all that it synced.
 	ResourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
 )
@@ -30,6 +33,8 @@ const (
 	RespectIgnoreDifferences = "RespectIgnoreDifferences=true"
 	ServerSideApply          = "ServerSideApply=true"
 	Replace                  = "Replace=true"
+	NoPrune                  = "Prune=false"
+	NoDelete                 = "Delete=false"
 )
 
 // Application syncs manifests from git to one namespace of one cluster.

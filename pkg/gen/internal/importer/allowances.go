@@ -22,7 +22,7 @@ func (d *Draft) allowImages() {
 	for _, o := range d.source.Objects {
 		o.Node.Walk(func(n *tree.Node) bool {
 			if n.Key == "containers" || n.Key == "initContainers" {
-				each(n, tree.Path{"*", "image"}, func(image *tree.Node) { d.unpinned = d.unpinned || !pinned(image.Text) })
+				each(n, tree.Path{"*", "image"}, func(image *tree.Node) { d.unpinned = d.unpinned || !manifest.Pinned(image.Text) })
 			}
 			return true
 		})

@@ -110,7 +110,7 @@ func dropPodDefaults(pod *tree.Node) {
 				"timeoutSeconds": "1", "periodSeconds": "10", "successThreshold": "1", "failureThreshold": "3", "httpGet.scheme": `"HTTP"`,
 			}.drop(c.Get(probe))
 		}
-		if image := c.Str("image"); pinned(image) && !strings.Contains(image, ":latest@") {
+		if image := c.Str("image"); manifest.Pinned(image) && !strings.Contains(image, ":latest@") {
 			takeIf(c, "IfNotPresent", "imagePullPolicy")
 		}
 	}
@@ -131,9 +131,4 @@ func dropServiceDefaults(spec *tree.Node) {
 		"internalTrafficPolicy": `"Cluster"`, "externalTrafficPolicy": `"Cluster"`, "allocateLoadBalancerNodePorts": "true",
 		"ports.*.protocol": `"TCP"`,
 	}.drop(spec)
-}
-
-func pinned(image string) bool {
-	_, tag, _ := strings.Cut(image[strings.LastIndexByte(image, '/')+1:], ":")
-	return tag != "" && tag != "latest"
 }

@@ -20,12 +20,8 @@ const (
 
 func collections() []string { return []string{fleets, services, secretsKey, objects} }
 
-// What fleetgen puts on every Fleet by itself.
-const (
-	protectedSync            = "Prune=false,Delete=false"
-	protectedCompare         = "IgnoreExtraneous"
-	compareOptionsAnnotation = "argocd.argoproj.io/compare-options"
-)
+// protectedSync is what fleetgen puts on every Fleet by itself.
+const protectedSync = argocd.NoPrune + "," + argocd.NoDelete
 
 // entry is one fleet, service, secret or object.
 type entry struct {
@@ -87,7 +83,7 @@ func (c *converter) begin(collection string, o *manifest.Object, wave int) (*ent
 	n := c.claim(e, o)
 	if is(o, kindFleet) {
 		takeIf(n, protectedSync, "metadata", "annotations", argocd.SyncOptionsAnnotation)
-		takeIf(n, protectedCompare, "metadata", "annotations", compareOptionsAnnotation)
+		takeIf(n, argocd.IgnoreExtraneous, "metadata", "annotations", argocd.CompareOptionsAnnotation)
 	}
 	marks(e.want, n)
 	if given, err := strconv.Atoi(o.Annotation(argocd.WaveAnnotation)); err == nil && given != wave {

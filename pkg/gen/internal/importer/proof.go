@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/tree"
@@ -31,7 +30,7 @@ func (s *Source) Prove(generated []*manifest.Object) (differences []manifest.Dif
 		if o.APIVersion != made.APIVersion {
 			differences = append(differences, differs(o, tree.Path{"apiVersion"}, text(o.APIVersion), text(made.APIVersion)))
 		}
-		if is(o, kindFleet) && digest(before) == digest(after) {
+		if is(o, kindFleet) && manifest.TemplateDigest(before) == manifest.TemplateDigest(after) {
 			take(before, "spec", "template")
 			take(after, "spec", "template")
 		}
@@ -54,12 +53,6 @@ func (s *Source) Prove(generated []*manifest.Object) (differences []manifest.Dif
 		}
 	}
 	return differences, findings
-}
-
-func digest(fleet *tree.Node) string {
-	var template agones.GameServerTemplateSpec
-	tree.Decode(fleet.Get("spec", "template"), &template) // both sides have been validated
-	return template.Digest()
 }
 
 // harmOf says what a change to a field would do to what runs, or "".

@@ -20,11 +20,7 @@ func (d *Draft) settings() *tree.Node {
 	}
 	put(region, text(s.Namespace), "namespace")
 	// As with region add, a new region gets builds last.
-	wave := 0
-	for _, r := range d.project.Model.Regions {
-		wave = max(wave, r.Wave)
-	}
-	if wave > 0 {
+	if wave := d.project.Model.LastWave(); wave > 0 {
 		put(region, tree.Encode(wave), "wave")
 	}
 	if access := d.waves().Access; access != d.project.Model.SyncWaves.Access {

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -73,10 +74,7 @@ func compileFindings(err error, files []*ast.File) diag.Findings {
 		switch format, args := e.Msg(); {
 		case format == "reference %q not found":
 			name, _ := args[0].(string)
-			finding.Remedy = "define it, or put quotes around it if it is text"
-			if diag.Closest(name, declaredNames(files)) != "" {
-				finding.Remedy = diag.Suggest(name, declaredNames(files))
-			}
+			finding.Remedy = cmp.Or(diag.DidYouMean(name, declaredNames(files)), "define it, or put quotes around it if it is text")
 		case strings.Contains(finding.Message, "import"):
 			finding.Remedy = "import only what is used, and only from the standard library or this project's CUE module"
 		}

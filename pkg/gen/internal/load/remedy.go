@@ -54,8 +54,8 @@ func requiredRemedy(n *tree.Node, name string) string {
 		return `add project: {name: "…", git: url: "…"}, or start from "fleetgen init"`
 	case "clusters":
 		others := slices.DeleteFunc(n.Parent.Keys(), func(key string) bool { return key == n.Key })
-		if diag.Closest(n.Key, others) != "" {
-			return diag.Suggest(n.Key, others) + " If it is a new region, add its clusters"
+		if hint := diag.DidYouMean(n.Key, others); hint != "" {
+			return hint + " If it is a new region, add its clusters"
 		}
 		return `add clusters: main: server: "https://…"`
 	}

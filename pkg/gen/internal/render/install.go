@@ -114,7 +114,7 @@ func (r Renderer) installSet(project string, installations []installation) argoc
 					Automated: &argocd.SyncPolicyAutomated{SelfHeal: true},
 					Retry:     r.retry(),
 					// The CRDs are too large for a client-side apply.
-					SyncOptions: []string{argocd.CreateNamespace, argocd.ServerSideApply, argocd.RespectIgnoreDifferences, "Prune=false", "Delete=false"},
+					SyncOptions: []string{argocd.CreateNamespace, argocd.ServerSideApply, argocd.RespectIgnoreDifferences, argocd.NoPrune, argocd.NoDelete},
 				},
 				IgnoreDifferences: chartCertificates(),
 			},

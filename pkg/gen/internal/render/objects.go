@@ -88,7 +88,7 @@ func (c *cluster) annotate(n *tree.Node) {
 		return
 	}
 	current := map[string]string{}
-	for _, key := range []string{argocd.SyncOptionsAnnotation, compareOptionsAnnotation} {
+	for _, key := range []string{argocd.SyncOptionsAnnotation, argocd.CompareOptionsAnnotation} {
 		current[key] = o.Annotation(key)
 	}
 	for _, key := range sortedKeys(protect(current)) {
@@ -131,10 +131,8 @@ func (c *cluster) firstUse(claim string) int {
 		}
 	}
 	for _, f := range c.Cluster.Fleets {
-		if mounts(&f.Pod) && f.HasTrial() {
-			waves = append(waves, f.SyncWave+model.TrialWaveOffset)
-		} else if mounts(&f.Pod) {
-			waves = append(waves, f.SyncWave)
+		if mounts(&f.Pod) {
+			waves = append(waves, f.FirstWave())
 		}
 	}
 	if len(waves) == 0 {

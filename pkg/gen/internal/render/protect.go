@@ -7,13 +7,11 @@ import (
 	"fleetgen/pkg/gen/api/argocd"
 )
 
-const compareOptionsAnnotation = "argocd.argoproj.io/compare-options"
-
 // protect marks an object that matches depend on, so that Argo CD never deletes
 // it and does not count it as drift once it has left git. Other options are kept.
 func protect(annotations map[string]string) map[string]string {
-	annotations[argocd.SyncOptionsAnnotation] = withOptions(annotations[argocd.SyncOptionsAnnotation], "Prune=false", "Delete=false")
-	annotations[compareOptionsAnnotation] = withOptions(annotations[compareOptionsAnnotation], "IgnoreExtraneous")
+	annotations[argocd.SyncOptionsAnnotation] = withOptions(annotations[argocd.SyncOptionsAnnotation], argocd.NoPrune, argocd.NoDelete)
+	annotations[argocd.CompareOptionsAnnotation] = withOptions(annotations[argocd.CompareOptionsAnnotation], argocd.IgnoreExtraneous)
 	return annotations
 }
 

@@ -58,14 +58,13 @@ func rolloutStep(f *model.Fleet) (step intstr.IntOrString, known bool) {
 
 // bufferOf returns a policy's buffer and minimum, and how much of either one server provides.
 func bufferOf(f *model.Fleet, p agones.Policy) (size intstr.IntOrString, floor, perServer int64) {
-	standard := new(int64(agones.DefaultCapacity))
 	switch {
 	case p.Type == "Buffer" && p.Buffer != nil:
 		return p.Buffer.BufferSize, int64(p.Buffer.MinReplicas), 1
 	case p.Type == "Counter" && p.Counter != nil:
-		return p.Counter.BufferSize, p.Counter.MinCapacity, *cmp.Or(f.Counters[p.Counter.Key].Capacity, standard)
+		return p.Counter.BufferSize, p.Counter.MinCapacity, agones.Capacity(f.Counters[p.Counter.Key].Capacity)
 	case p.Type == "List" && p.List != nil:
-		return p.List.BufferSize, p.List.MinCapacity, *cmp.Or(f.Lists[p.List.Key].Capacity, standard)
+		return p.List.BufferSize, p.List.MinCapacity, agones.Capacity(f.Lists[p.List.Key].Capacity)
 	}
 	return size, 0, 0
 }

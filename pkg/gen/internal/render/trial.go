@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"math"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -28,7 +27,7 @@ func (c *cluster) trial(f *model.Fleet, fleet *agones.Fleet) *manifest.Object {
 	spec.Scheduling = cmp.Or(f.Scheduling, spec.Scheduling)
 	spec.Template.Labels = f.TrialPodLabels
 	// The kubelet fails the pod at the deadline, and Agones then marks the server Unhealthy.
-	spec.Template.Spec.ActiveDeadlineSeconds = new(int64(math.Ceil(f.TrialDeadline.Seconds())))
+	spec.Template.Spec.ActiveDeadlineSeconds = new(wholeSeconds(f.TrialDeadline.Duration))
 
 	server := &agones.GameServer{TypeMeta: typeMeta(agones.Version, "GameServer"), ObjectMeta: meta, Spec: spec}
 	return traced(server, trialOrigin(f, fleet))

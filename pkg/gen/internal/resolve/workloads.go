@@ -144,10 +144,7 @@ func (w *workloads) require(n *tree.Node, field, remedy string) bool {
 // misspelling is the remedy for an incomplete entry that may be meant to adjust one of its siblings.
 func misspelling(n, siblings *tree.Node) string {
 	others := slices.DeleteFunc(siblings.Keys(), func(key string) bool { return key == n.Key })
-	if diag.Closest(n.Key, others) == "" {
-		return ""
-	}
-	return diag.Suggest(n.Key, others)
+	return diag.DidYouMean(n.Key, others)
 }
 
 // newWorkload is a workload's defaults. A wave annotation of the user's own counts as its wave.

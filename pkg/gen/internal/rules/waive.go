@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,10 +40,7 @@ func Waive(p *model.Project, findings diag.Findings, known []diag.Rule, complete
 		i, before := slices.Index(ids, w.Rule), len(findings)
 		own.rule = ruleWaiver
 		if i < 0 {
-			own.rule.Remedy = "use an id from the rule reference"
-			if diag.Closest(w.Rule, ids) != "" {
-				own.rule.Remedy = diag.Suggest(w.Rule, ids)
-			}
+			own.rule.Remedy = cmp.Or(diag.DidYouMean(w.Rule, ids), "use an id from the rule reference")
 			own.at(w.Source, []string{"rule"}, "", fmt.Sprintf("there is no rule %q", w.Rule))
 			continue
 		}

@@ -21,11 +21,7 @@ func waveSource(w model.Workload, c *model.Cluster, setting string) (*tree.Node,
 
 func waveOrder(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
 	for _, f := range c.Fleets {
-		first := f.SyncWave
-		if f.HasTrial() {
-			first += model.TrialWaveOffset
-		}
-		if first < c.SyncWaves.Access && (!c.ChartOwnsSDKAccount || len(c.Secrets) > 0) {
+		if first := f.FirstWave(); first < c.SyncWaves.Access && (!c.ChartOwnsSDKAccount || len(c.Secrets) > 0) {
 			source, field := waveSource(f.Workload, c, "fleets")
 			r.at(source, field, "Fleet/"+f.Name, fmt.Sprintf("servers would start in wave %d, before their account and secrets in wave %d", first, c.SyncWaves.Access))
 		}

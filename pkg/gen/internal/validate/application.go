@@ -140,7 +140,7 @@ func application(c *check, app syncer) {
 		// A name that is like no known one may be from a newer Argo CD.
 		if name, _, _ := strings.Cut(option, "="); !slices.Contains(known, name) && !placeholder(option) {
 			c.at(app.at.to("syncPolicy.syncOptions").item(i)).errorIf(diag.Closest(name, known) != "").
-				fix(cmp.Or(didYouMean(name, known), "remove it")).say("Argo CD ignores the unknown sync option %q", name)
+				fix(cmp.Or(diag.DidYouMean(name, known), "remove it")).say("Argo CD ignores the unknown sync option %q", name)
 		}
 	}
 }

@@ -1,6 +1,6 @@
 package validate
 
-import "strings"
+import "fleetgen/pkg/gen/manifest"
 
 func imageRules() []rule {
 	return []rule{
@@ -25,9 +25,8 @@ func imageReference(c *check, _ *pod, one container) {
 }
 
 func imagePinned(c *check, _ *pod, one container) {
-	_, tag, _ := strings.Cut(one.Image[strings.LastIndexByte(one.Image, '/')+1:], ":")
 	allowed := c.set.Generated && !c.options.RequirePinnedImages
-	if (tag == "" || tag == "latest") && !allowed && c.is("image", one.Image) {
+	if !manifest.Pinned(one.Image) && !allowed && c.is("image", one.Image) {
 		c.at(one.at.to("image")).errorIf(c.options.RequirePinnedImages).
 			say("the image %q is not pinned, so its pods may run different builds", one.Image)
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/manifest"
 )
 
@@ -97,7 +98,7 @@ func (c *check) namesOf(kind string) []string {
 // suggestName guesses which object was meant. Among more than a few dozen, a guess is not worth its cost.
 func (c *check) suggestName(kind, name string) string {
 	if names := c.namesOf(kind); len(names) <= 50 {
-		return didYouMean(name, names)
+		return diag.DidYouMean(name, names)
 	}
 	return ""
 }

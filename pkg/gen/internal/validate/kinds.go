@@ -95,10 +95,7 @@ func (v *Validator) suggestKind(o *manifest.Object) string {
 		slices.Sort(versions)
 		return "use apiVersion " + strings.Join(versions, " or ") + "; for another project's " + o.Kind + ", pass its CRD with --crds"
 	}
-	if closest := diag.Closest(o.Kind, siblings); closest != "" {
-		return diag.Suggest(o.Kind, []string{closest})
-	}
-	return ""
+	return diag.DidYouMean(o.Kind, siblings)
 }
 
 func (v *Validator) clusterScoped(o *manifest.Object) bool {

@@ -78,18 +78,10 @@ func portRanges(c *check, s *server) {
 		if report := c.at(s.portAt(i, "range")); c.cluster.PortRanges == nil {
 			report.errorIf(false).say("unless the cluster defines the port range %q, players are sent to port 0", port.Range)
 		} else {
-			report.fix(didYouMean(port.Range, sortedKeys(c.cluster.PortRanges))).
+			report.fix(diag.DidYouMean(port.Range, sortedKeys(c.cluster.PortRanges))).
 				say("the cluster has no port range %q, so players would be sent to port 0", port.Range)
 		}
 	}
-}
-
-// didYouMean suggests a close name, and otherwise leaves the rule's own remedy to stand.
-func didYouMean(name string, known []string) string {
-	if closest := diag.Closest(name, known); closest != "" {
-		return diag.Suggest(name, []string{closest})
-	}
-	return ""
 }
 
 func hostPorts(c *check, p *pod) {

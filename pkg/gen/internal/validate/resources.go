@@ -3,6 +3,8 @@ package validate
 import (
 	"strings"
 
+	"fleetgen/pkg/gen/diag"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 )
@@ -28,7 +30,7 @@ func requirements(c *check, r *corev1.ResourceRequirements, parent *field) {
 		switch standard := standardResource(string(name)); {
 		case !standard && (!strings.Contains(string(name), "/") || !c.is("qualified", string(name))):
 			c.at(at(side, name)).fix("use cpu, memory, ephemeral-storage, or a device's full name such as nvidia.com/gpu").
-				fix(didYouMean(string(name), []string{"cpu", "memory", "ephemeral-storage"})).say("%q is not a resource", name)
+				fix(diag.DidYouMean(string(name), []string{"cpu", "memory", "ephemeral-storage"})).say("%q is not a resource", name)
 		case q.Sign() < 0:
 			c.at(at(side, name)).fix("use 0 or more").say("%s is negative", name)
 		case !standard && q.MilliValue()%1000 != 0:

@@ -86,10 +86,10 @@ func roomPerServer(fleet *agones.Fleet, p scaling) (int64, bool) {
 	spec, key := &fleet.Spec.Template.Spec, p.capacity().Key
 	if p.Type == "List" {
 		list, ok := spec.Lists[key]
-		return capacityOf(list.Capacity), ok
+		return agones.Capacity(list.Capacity), ok
 	}
 	counter, ok := spec.Counters[key]
-	return capacityOf(counter.Capacity), ok
+	return agones.Capacity(counter.Capacity), ok
 }
 
 func twoAutoscalers(c *check) {

@@ -188,22 +188,15 @@ func developmentServer(c *check, gs *agones.GameServer) {
 	serverGates(c, s)
 }
 
-func capacityOf(written *int64) int64 {
-	if written == nil {
-		return agones.DefaultCapacity
-	}
-	return *written
-}
-
 func overCapacity(c *check, s *server) {
 	for key, counter := range s.Counters {
-		if capacity := capacityOf(counter.Capacity); counter.Count > capacity {
+		if capacity := agones.Capacity(counter.Capacity); counter.Count > capacity {
 			at := s.at.to("counters").key(key)
 			c.at(at.to("count"), at.to("capacity")).say("count %d is above the capacity of %d", counter.Count, capacity)
 		}
 	}
 	for key, list := range s.Lists {
-		if capacity := capacityOf(list.Capacity); int64(len(list.Values)) > capacity {
+		if capacity := agones.Capacity(list.Capacity); int64(len(list.Values)) > capacity {
 			at := s.at.to("lists").key(key)
 			c.at(at.to("values"), at.to("capacity")).say("%d values are more than the capacity of %d", len(list.Values), capacity)
 		}
