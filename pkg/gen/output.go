@@ -67,7 +67,6 @@ func withApplications(objects []*manifest.Object) (Deployed, error) {
 		}
 		d.add(applications)
 		for _, app := range applications {
-			app.APIVersion, app.Kind = argocd.Version, "Application"
 			d.Expanded = append(d.Expanded, manifest.FromTyped(&app))
 		}
 	}

@@ -21,9 +21,9 @@ import (
 // verifyPlan reads the chosen regions of out/. Its findings are folders that do not build, with positions relative to out/.
 func (p *Project) verifyPlan(m *model.Project, regions []string) (verify.Plan, diag.Findings, error) {
 	out := os.DirFS(filepath.Join(p.Root, "out"))
-	deployed, err := ReadOutput(out)
-	if _, inTemplate := errors.AsType[*argocd.ExpandError](err); err != nil && (inTemplate || len(deployed.Targets) == 0) {
-		return verify.Plan{}, diag.Findings{unbuildable("argocd", err)}, nil
+	deployed, err := buildArgo(out)
+	if err != nil {
+		return verify.Plan{}, diag.Findings{unbuildable("argocd", fmt.Errorf("out/argocd: %w", err))}, nil
 	}
 	if regions, err = chooseDeployed(deployed.Targets, regions); err != nil {
 		return verify.Plan{}, nil, err
@@ -44,9 +44,7 @@ func (p *Project) verifyPlan(m *model.Project, regions []string) (verify.Plan, d
 			if t.Region != region {
 				continue
 			}
-			if t.Objects == nil { // build again for the error, as those of other regions do not count
-				t.Objects = build(region, t.Dir)
-			}
+			t.Objects = build(region, t.Dir)
 			clusters = append(clusters, clusterToVerify(m, t, &deployed.Applications[i]))
 			// The server cannot see into a templatePatch, so it is also shown the result.
 			plan.ArgoCD = append(plan.ArgoCD, manifest.FromTyped(&deployed.Applications[i]))

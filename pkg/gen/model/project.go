@@ -28,6 +28,8 @@ type Project struct {
 
 	// Regions are sorted by name. Absent ones are left out.
 	Regions []*Region
+	// Installers has, by canonical server, the first cluster that asks for Agones to be installed there.
+	Installers map[string]*Cluster
 }
 
 // Git is where Argo CD reads the project.

@@ -84,3 +84,19 @@ func (a *app) exitCode(err error) int {
 	a.progress("fleetgen: %v", err)
 	return int(exitFailure)
 }
+
+// argument returns an optional argument, or "".
+func argument(args []string, i int) string {
+	if i < len(args) {
+		return args[i]
+	}
+	return ""
+}
+
+// refused ends a command that has no result: with its failure, or with the findings that stopped it.
+func (a *app) refused(findings diag.Findings, err error) error {
+	if err != nil {
+		return err
+	}
+	return verdict(findings, a.printer().Findings(findings))
+}

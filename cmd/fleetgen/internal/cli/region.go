@@ -15,8 +15,7 @@ func newRegion(a *app) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newRegionAdd(a), newRegionList(a))
-	cmd.AddCommand(newRegionRetirement(a)...)
+	cmd.AddCommand(newRegionAdd(a), newRegionList(a), newRegionDrain(a), newRegionRemove(a))
 	return cmd
 }
 

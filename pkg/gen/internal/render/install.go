@@ -23,27 +23,20 @@ type installation struct {
 	chart
 }
 
-// installers returns, for each server that gets Agones, the first cluster that asks for it.
-func (r Renderer) installers() (clusters []*model.Cluster) {
-	seen := map[string]bool{}
-	for _, region := range r.Project.Regions {
-		for _, c := range region.Clusters {
-			if !c.InstallAgones.On() {
-				continue
-			}
-			if server := manifest.CanonicalServer(c.Server); !seen[server] {
-				seen[server], clusters = true, append(clusters, c)
-			}
-		}
-	}
-	return clusters
+// installerOf returns the cluster whose settings install Agones on a server, or nil.
+func (r Renderer) installerOf(server string) *model.Cluster {
+	return r.Project.Installers[manifest.CanonicalServer(server)]
 }
 
 // installObjects is the AppProject and the ApplicationSet that install Agones, if any cluster asks for that.
 func (r Renderer) installObjects() []*manifest.Object {
 	var installations []installation
-	for _, c := range r.installers() {
-		installations = append(installations, installation{suffixed("agones-"+c.Application, ""), c.Server, chartFor(c)})
+	for _, region := range r.Project.Regions {
+		for _, c := range region.Clusters {
+			if c.InstallAgones.On() && r.installerOf(c.Server) == c {
+				installations = append(installations, installation{suffixed("agones-"+c.Application, ""), c.Server, chartFor(c)})
+			}
+		}
 	}
 	if len(installations) == 0 {
 		return nil
@@ -141,10 +134,7 @@ func chartCertificates() (rules []argocd.ResourceIgnoreDifferences) {
 // retry is how Applications retry a failed sync. Waves order nothing between Applications,
 // so where Agones arrives beside the games, they have no limit and wait for its CRDs.
 func (r Renderer) retry() *argocd.RetryStrategy {
-	installs := func(region *model.Region) bool {
-		return slices.ContainsFunc(region.Clusters, func(c *model.Cluster) bool { return c.InstallAgones.On() })
-	}
-	if slices.ContainsFunc(r.Project.Regions, installs) {
+	if len(r.Project.Installers) > 0 {
 		return &argocd.RetryStrategy{Limit: -1, Refresh: true}
 	}
 	return &argocd.RetryStrategy{Limit: 5, Refresh: true}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/model"
 	"fleetgen/pkg/gen/tree"
 )
@@ -127,18 +126,6 @@ func (c *cluster) checkInstall() {
 	case first != own && chartFor(first) != chartFor(own):
 		c.report(ruleInstall, own.Source.Get("server"), first.Application+" installs Agones on this server with other settings")
 	}
-}
-
-func (r Renderer) installerOf(server string) *model.Cluster {
-	server = manifest.CanonicalServer(server)
-	for _, region := range r.Project.Regions {
-		for _, c := range region.Clusters {
-			if c.InstallAgones.On() && manifest.CanonicalServer(c.Server) == server {
-				return c
-			}
-		}
-	}
-	return nil
 }
 
 func (c *cluster) checkChart() {

@@ -101,8 +101,9 @@ func (in *index) checkNames() diag.Findings {
 			unknown(n, "region", regions.Keys(), "")
 			continue
 		}
+		known := in.pinnable(regions.Get(n.Key))
 		for _, pin := range n.Kids {
-			if known := in.pinnable(regions.Get(n.Key)); pin.Kind == tree.String && !slices.Contains(known, pin.Key) {
+			if pin.Kind == tree.String && !slices.Contains(known, pin.Key) {
 				unknown(pin, "fleet or service", known, "")
 			}
 		}

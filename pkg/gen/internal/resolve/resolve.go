@@ -11,6 +11,7 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/model"
 	"fleetgen/pkg/gen/tree"
 )
@@ -34,7 +35,21 @@ func Project(input *tree.Node) (*model.Project, diag.Findings) {
 		findings[i] = r.findings.InRegion(nodes[i].Key)
 	})
 	p.Regions = slices.DeleteFunc(regions, func(r *model.Region) bool { return r == nil })
+	p.Installers = installers(p.Regions)
 	return p, append(in.checkNames(), slices.Concat(findings...)...)
+}
+
+func installers(regions []*model.Region) map[string]*model.Cluster {
+	first := map[string]*model.Cluster{}
+	for _, region := range regions {
+		for _, c := range region.Clusters {
+			if c.InstallAgones.On() {
+				server := manifest.CanonicalServer(c.Server)
+				first[server] = cmp.Or(first[server], c)
+			}
+		}
+	}
+	return first
 }
 
 func byKey(a, b *tree.Node) int { return cmp.Compare(a.Key, b.Key) }

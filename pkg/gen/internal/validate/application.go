@@ -80,6 +80,9 @@ func onApplication(f func(*check, syncer)) func(*check) {
 
 // syncers returns the Applications that may sync the present object.
 func (c *check) syncers() []syncer {
+	if app := c.set.Application; app != nil {
+		return []syncer{{ApplicationSpec: &app.Spec}}
+	}
 	if c.index.syncers == nil {
 		c.index.syncers = map[string][]syncer{}
 		for i := range c.index.objects {
@@ -88,11 +91,8 @@ func (c *check) syncers() []syncer {
 				c.index.syncers["*"] = append(c.index.syncers["*"], app)
 			}
 		}
-		if app := c.set.Application; app != nil {
-			c.index.syncers = map[string][]syncer{"*": {{ApplicationSpec: &app.Spec}}}
-		}
 	}
-	if c.set.Application != nil || c.self.Namespace == "" {
+	if c.self.Namespace == "" {
 		return c.index.syncers["*"]
 	}
 	return c.index.syncers[c.self.Namespace]

@@ -84,7 +84,7 @@ func policyBlock(c *check, p scaling) {
 		}
 		gate, given = agones.WasmAutoscaler, p.Wasm != nil
 	}
-	if gate != "" && !c.cluster.enabled(gate) {
+	if gate != "" {
 		c.gated(gate, "a "+p.Type+" policy", p.block())
 	}
 	switch {

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -176,21 +177,20 @@ func (w *walk) entries(n *tree.Node, f *format) {
 	}
 }
 
-// repeats yields the index of each item whose key an earlier item has, and that item's. Zero keys do not count.
-func repeats[T any, K comparable](items []T, key func(T) K) func(yield func(again, first int) bool) {
-	return func(yield func(int, int) bool) {
+// repeats yields the index of each item whose key an earlier item has. Zero keys do not count.
+func repeats[T any, K comparable](items []T, key func(T) K) iter.Seq[int] {
+	return func(yield func(int) bool) {
 		if len(items) < 2 {
 			return
 		}
 		var zero K
-		seen := map[K]int{}
+		seen := map[K]bool{}
 		for i, item := range items {
 			k := key(item)
-			if first, ok := seen[k]; !ok {
-				seen[k] = i
-			} else if k != zero && !yield(i, first) {
+			if seen[k] && k != zero && !yield(i) {
 				return
 			}
+			seen[k] = true
 		}
 	}
 }
