@@ -158,6 +158,8 @@ func TestTrial(t *testing.T) {
 		`regions: "eu-west": clusters: main: fleets: lobby: trial: false`,
 		`fleets: lobby: ports: chat: {portPolicy: "Static", hostPort: 9000}`,
 		`fleets: lobby: sidecars: logs: ports: a: {containerPort: 1, hostPort: 1}`,
+		`fleets: lobby: pod: containers: [{name: "x", image: "x:1", ports: [{containerPort: 9, hostPort: 9}]}]`,
+		`fleets: lobby: pod: initContainers: [{name: "x", image: "x:1", restartPolicy: "Always", ports: [{containerPort: 9, hostPort: 9}]}]`,
 		`fleets: lobby: pod: volumes: [{name: "world", persistentVolumeClaim: claimName: "world"}]`,
 	} {
 		wantValues(t, input, expect{trial + "kind": "absent", euLobby + "kind": `"Fleet"`})

@@ -83,7 +83,11 @@ func (p Port) Spec() agones.GameServerPort {
 func (f *Fleet) HasTrial() bool {
 	fixed := func(p ContainerPort) bool { return p.HostPort != 0 }
 	fixedIn := func(s Sidecar) bool { return slices.ContainsFunc(s.Ports, fixed) }
+	fixedInPod := func(c corev1.Container) bool {
+		return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return p.HostPort != 0 })
+	}
 	return f.Trial && !f.Spec.HostNetwork &&
+		!slices.ContainsFunc(f.Spec.Containers, fixedInPod) && !slices.ContainsFunc(f.Spec.InitContainers, fixedInPod) &&
 		!slices.ContainsFunc(f.Ports, func(p Port) bool { return p.PortPolicy == agones.Static }) &&
 		!slices.ContainsFunc(f.ContainerPorts, fixed) &&
 		!slices.ContainsFunc(f.Sidecars, fixedIn) && !slices.ContainsFunc(f.InitContainers, fixedIn) &&
