@@ -168,6 +168,15 @@ func TestTrial(t *testing.T) {
 	wantValues(t, `fleets: lobby: name: "`+long+`"`, expect{"eu-west/main Fleet/" + long + " kind": `"Fleet"`})
 }
 
+// Kustomize gives this kind a namespace, as it does any kind that it does not know.
+const diskClass = `objects: fast: {apiVersion: "storage.k8s.io/v1", kind: "VolumeAttributesClass", driverName: "disk.example.com", parameters: iops: "500"}`
+
+func TestAProjectMayHoldANewerClusterScopedKind(t *testing.T) {
+	wantValues(t, diskClass, expect{
+		"argo AppProject/arena-eu-west spec.clusterResourceWhitelist.1": `{"group":"storage.k8s.io","kind":"VolumeAttributesClass","name":"fast"}`,
+	})
+}
+
 func TestServicesSecretsAndWaves(t *testing.T) {
 	wantValues(t, `
 services: queue: {secretMounts: "join-keys": {mountPath: "/keys", keys: ["current"]}, ports: grpc: port: 80}

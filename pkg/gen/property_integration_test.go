@@ -31,7 +31,7 @@ func TestAPIServerTakesRandomProjects(t *testing.T) {
 
 func TestStockKustomizeBuildsWhatWasChecked(t *testing.T) {
 	studio := readTree(t, "../../regions")
-	projects := []*Project{exampleWith(t), projectOf(t, studio)}
+	projects := []*Project{exampleWith(t, "z.cue", diskClass), projectOf(t, studio)}
 	for seed := range uint64(6) {
 		projects = append(projects, projectOf(t, projecttest.Random(seed)))
 	}

@@ -2,10 +2,23 @@ package manifest
 
 import "k8s.io/apimachinery/pkg/runtime/schema"
 
-// BuiltinClusterScoped reports whether a kind is one of Kubernetes's own that has no namespace.
-func BuiltinClusterScoped(kind schema.GroupKind) bool {
+// ClusterScoped reports whether a kind that fleetgen knows without a CRD has no namespace.
+func ClusterScoped(kind schema.GroupKind) bool {
 	switch kind.String() {
-	case "Namespace", "Node", "PersistentVolume",
+	case "MutatingAdmissionPolicy.admissionregistration.k8s.io", "MutatingAdmissionPolicyBinding.admissionregistration.k8s.io",
+		"FlowSchema.flowcontrol.apiserver.k8s.io", "PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io",
+		"IPAddress.networking.k8s.io", "ServiceCIDR.networking.k8s.io",
+		"DeviceClass.resource.k8s.io", "DeviceTaintRule.resource.k8s.io", "ResourceSlice.resource.k8s.io",
+		"ClusterTrustBundle.certificates.k8s.io", "VolumeAttributesClass.storage.k8s.io", "ClusterAnalysisTemplate.argoproj.io":
+		return true
+	}
+	return ClusterScopedToKustomize(kind)
+}
+
+// ClusterScopedToKustomize reports whether Kustomize knows that a kind has no namespace. Every other kind gets one.
+func ClusterScopedToKustomize(kind schema.GroupKind) bool {
+	switch kind.String() {
+	case "Namespace", "Node", "PersistentVolume", "ComponentStatus",
 		"ClusterRole.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io",
 		"CustomResourceDefinition.apiextensions.k8s.io", "APIService.apiregistration.k8s.io",
 		"PriorityClass.scheduling.k8s.io", "RuntimeClass.node.k8s.io", "IngressClass.networking.k8s.io",

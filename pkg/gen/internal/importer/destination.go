@@ -54,7 +54,7 @@ func (s *Source) namespaces(of func(*manifest.Object) bool) []string {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-func namespaced(o *manifest.Object) bool { return !manifest.BuiltinClusterScoped(o.GroupKind()) }
+func namespaced(o *manifest.Object) bool { return !manifest.ClusterScoped(o.GroupKind()) }
 
 // chooseNamespace settles on the region's one namespace, and leaves out what is in another.
 func (s *Source) chooseNamespace() error {

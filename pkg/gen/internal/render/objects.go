@@ -59,8 +59,8 @@ func (c *cluster) placeInNamespace(n, source *tree.Node) {
 		places = append(places, tree.ParsePath("spec.service.namespace"))
 	case n.Has(tree.ParsePath("spec.conversion.webhook.clientConfig.service")...):
 		places = append(places, tree.ParsePath("spec.conversion.webhook.clientConfig.service.namespace"))
-	case !manifest.BuiltinClusterScoped(o.GroupKind()):
-		// Kustomize gives every custom kind a namespace. The API server drops it where it does not apply.
+	case !manifest.ClusterScopedToKustomize(o.GroupKind()):
+		// The API server drops the namespace where it does not apply.
 		places = append(places, tree.Path{"metadata", "namespace"})
 	}
 	if strings.HasSuffix(o.Kind, "RoleBinding") {
@@ -153,6 +153,6 @@ func (r Renderer) clusterScoped(region *model.Region, o *manifest.Object) bool {
 	if slices.Contains(region.AppProject.NamespaceResourceWhitelist, listed) {
 		return false
 	}
-	return manifest.BuiltinClusterScoped(kind) || slices.Contains(region.AppProject.ClusterResourceWhitelist, listed) ||
+	return manifest.ClusterScoped(kind) || slices.Contains(region.AppProject.ClusterResourceWhitelist, listed) ||
 		strings.HasPrefix(kind.Kind, "Cluster") && kind.Kind != "Cluster"
 }

@@ -102,14 +102,5 @@ func (v *Validator) clusterScoped(o *manifest.Object) bool {
 	if scoped, known := v.options.CRDs.ClusterScoped(o.GroupKind()); known {
 		return scoped
 	}
-	switch o.Kind {
-	case "Namespace", "Node", "PersistentVolume", "ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition",
-		"PriorityClass", "RuntimeClass", "StorageClass", "IngressClass", "DeviceClass", "VolumeAttributesClass",
-		"CSIDriver", "CSINode", "VolumeAttachment", "ResourceSlice", "IPAddress", "ServiceCIDR", "APIService",
-		"CertificateSigningRequest", "FlowSchema", "PriorityLevelConfiguration", "ClusterAnalysisTemplate",
-		"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "ValidatingAdmissionPolicy",
-		"ValidatingAdmissionPolicyBinding", "MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding":
-		return true
-	}
-	return false
+	return manifest.ClusterScoped(o.GroupKind())
 }

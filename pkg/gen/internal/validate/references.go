@@ -172,7 +172,7 @@ func podReferences(c *check, p *pod) {
 			c.refer("", "PersistentVolumeClaim", claim.ClaimName, p.at.to("volumes").item(i).to("persistentVolumeClaim.claimName"))
 		}
 	}
-	// A project cannot define a cluster-scoped object, so there the warning could never be mended.
+	// A cluster's priority classes are rarely a game project's to define, so there the warning would only be noise.
 	if name := p.spec.PriorityClassName; name != "" && name != "system-cluster-critical" && name != "system-node-critical" && !c.set.Generated {
 		if _, found := c.lookup(manifest.ID{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: name}); !found {
 			c.undefined("PriorityClass", name, p.at.to("priorityClassName"))

@@ -11,7 +11,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
 	"fleetgen/pkg/gen/manifest"
@@ -54,5 +57,33 @@ func TestARealAPIServerAgreesOnBuiltInKinds(t *testing.T) {
 		if accepted, answer := create(parse(t, good)[0]); !accepted {
 			t.Errorf("the API server refuses %.600s: %s", good, answer)
 		}
+	}
+}
+
+func TestARealAPIServerAndKustomizeAgreeOnWhichKindsHaveANamespace(t *testing.T) {
+	server := apiservertest.Start(t, "ClusterAnalysisTemplate")
+	lists, err := discovery.NewDiscoveryClientForConfigOrDie(server.Config).ServerPreferredResources()
+	if err != nil {
+		t.Fatal(err)
+	}
+	known, compared := knownKinds(), 0
+	for _, list := range lists {
+		for _, resource := range list.APIResources {
+			if known[typeName{list.GroupVersion, resource.Kind}] == nil {
+				continue
+			}
+			compared++
+			kind := schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind).GroupKind()
+			if manifest.ClusterScoped(kind) == resource.Namespaced {
+				t.Errorf("%s: the API server has namespaced %t", kind, resource.Namespaced)
+			}
+			want := openapi.IsCertainlyClusterScoped(kyaml.TypeMeta{APIVersion: list.GroupVersion, Kind: resource.Kind})
+			if manifest.ClusterScopedToKustomize(kind) != want {
+				t.Errorf("%s: Kustomize has cluster-scoped %t", kind, want)
+			}
+		}
+	}
+	if compared < 50 {
+		t.Errorf("compared only %d kinds", compared)
 	}
 }
