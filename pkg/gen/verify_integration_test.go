@@ -69,3 +69,19 @@ regions: own: clusters: {
 		t.Errorf("got %+v", f)
 	}
 }
+
+func TestVerifyAppliesAsTheApplicationWould(t *testing.T) {
+	// The object is too large for a client-side apply.
+	p := exampleWith(t, "z.cue", `project: argocd: syncOptions: ["ServerSideApply=true"]
+objects: maps: {apiVersion: "v1", kind: "ConfigMap", data: big: "`+strings.Repeat("x", 300<<10)+`"}`)
+	generateOK(t, p)
+	report, err := p.verifyOn(t.Context(), apiservertest.Start(t))
+	if err != nil || len(report.Steps) == 0 {
+		t.Fatal(err)
+	}
+	for _, step := range report.Steps {
+		if step.Failure != nil {
+			t.Errorf("%s: %s: %.300s", step.Scope, step.Name, step.Failure.Error)
+		}
+	}
+}

@@ -93,6 +93,7 @@ func clusterToVerify(m *model.Project, t manifest.Target, app *argocd.Applicatio
 		settings = c.Settings
 	}
 	target := verify.Target{Target: t, Platform: settings.Platform, ChartOwnsSDKAccount: settings.ChartOwnsSDKAccount}
+	target.ServerSide = app.Spec.HasSyncOption(argocd.ServerSideApply)
 	target.VersionsWaived = slices.ContainsFunc(m.Waivers, func(w model.Waiver) bool {
 		return w.Rule == "unsupported-version" && (w.Region == "" || w.Region == t.Region)
 	})

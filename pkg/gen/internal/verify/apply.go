@@ -17,7 +17,7 @@ func (r *run) find(ctx context.Context, o *manifest.Object) (kube.Resource, erro
 	return r.client.Find(ctx, o.APIVersion, o.Kind, r.namespaceOf(o))
 }
 
-// apply sends an object the way Argo CD does: client-side, unless its sync options say otherwise.
+// apply sends an object the way Argo CD does: client-side, unless its sync options or its Application's say otherwise.
 func (r *run) apply(ctx context.Context, resource kube.Resource, o *manifest.Object, w kube.Write) error {
 	w.DryRun = w.DryRun || divertsRequests(o)
 	path := resource.Path(o.Name)
@@ -28,7 +28,7 @@ func (r *run) apply(ctx context.Context, resource kube.Resource, o *manifest.Obj
 		}
 	}
 	var err error
-	if hasOption(o, argocd.SyncOptionsAnnotation, argocd.ServerSideApply) || hasOption(o, argocd.SyncOptionsAnnotation, argocd.Replace) {
+	if r.target.ServerSide || hasOption(o, argocd.SyncOptionsAnnotation, argocd.ServerSideApply) || hasOption(o, argocd.SyncOptionsAnnotation, argocd.Replace) {
 		err = r.client.ApplyServerSide(ctx, resource, o.Name, o.Node.JSON(), w)
 	} else {
 		err = r.client.ApplyClientSide(ctx, resource, o.Node.JSON(), w)

@@ -15,6 +15,8 @@ type Target struct {
 	NamespaceLabels map[string]string
 	// ChartOwnsSDKAccount says that the namespace has its SDK account from the Agones chart, not from Objects.
 	ChartOwnsSDKAccount bool
+	// ServerSide says that the Application applies every object server-side.
+	ServerSide bool
 	// VersionsWaived lets the apiserver backend, where Agones does not run, go on with an unsupported pair.
 	VersionsWaived bool
 }
