@@ -115,7 +115,7 @@ func (c *cluster) hookJob(f *model.Fleet, command, account string, step syncStep
 	}
 	return traced(&batchv1.Job{
 		TypeMeta:   typeMeta("batch/v1", "Job"),
-		ObjectMeta: c.hookMeta(suffixed(f.Name, "-"+command), step, "BeforeHookCreation"),
+		ObjectMeta: c.hookMeta(manifest.Suffixed(f.Name, "-"+command), step, "BeforeHookCreation"),
 		Spec: batchv1.JobSpec{
 			BackoffLimit:            new(int32(0)),
 			ActiveDeadlineSeconds:   new(jobDeadline(wait)),

@@ -34,7 +34,7 @@ func (r Renderer) installObjects() []*manifest.Object {
 	for _, region := range r.Project.Regions {
 		for _, c := range region.Clusters {
 			if c.InstallAgones.On() && r.installerOf(c.Server) == c {
-				installations = append(installations, installation{suffixed("agones-"+c.Application, ""), c.Server, chartFor(c)})
+				installations = append(installations, installation{manifest.Suffixed("agones-"+c.Application, ""), c.Server, chartFor(c)})
 			}
 		}
 	}
@@ -43,7 +43,7 @@ func (r Renderer) installObjects() []*manifest.Object {
 	}
 	// Under a root Application, these come before the regions' objects.
 	meta := metav1.ObjectMeta{
-		Name: suffixed("agones-"+r.Project.Name, ""), Namespace: r.Project.ArgoCD.Namespace,
+		Name: manifest.Suffixed("agones-"+r.Project.Name, ""), Namespace: r.Project.ArgoCD.Namespace,
 		Annotations: map[string]string{argocd.WaveAnnotation: "-1"},
 	}
 	from := routes{}.origin(r.Project.Input.Get("project"))

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"fleetgen/pkg/gen/manifest"
 	"fleetgen/pkg/gen/model"
 )
 
@@ -61,13 +62,13 @@ func secretVolume(pod *corev1.PodSpec, container string, mount model.SecretMount
 	for _, key := range mount.Keys {
 		source.Items = append(source.Items, corev1.KeyToPath{Key: key, Path: key})
 	}
-	name := suffixed(strings.ReplaceAll(mount.Key, ".", "-"), "-secret")
+	name := manifest.Suffixed(strings.ReplaceAll(mount.Key, ".", "-"), "-secret")
 	for _, volume := range pod.Volumes {
 		if reflect.DeepEqual(volume.Secret, source) {
 			return volume.Name
 		}
 		if volume.Name == name {
-			name = suffixed(container+"-"+strings.ReplaceAll(mount.Key, ".", "-"), "-secret")
+			name = manifest.Suffixed(container+"-"+strings.ReplaceAll(mount.Key, ".", "-"), "-secret")
 		}
 	}
 	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: source}})

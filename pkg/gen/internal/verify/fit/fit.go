@@ -12,7 +12,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/api/argocd"
@@ -89,8 +88,7 @@ func (f *fitter) object(o *manifest.Object) []*manifest.Object {
 	case "HorizontalPodAutoscaler.autoscaling":
 		return f.notRun("it would scale its workload back up")
 	case "ExternalSecret.external-secrets.io", "SealedSecret.bitnami.com":
-		name, keys := f.declared(o)
-		return []*manifest.Object{o, f.placeholder(name, o.Namespace, keys)}
+		return append([]*manifest.Object{o}, f.standIn(o)...)
 	}
 	return []*manifest.Object{o}
 }
@@ -114,21 +112,12 @@ func edit[T any](o *manifest.Object, change func(*T)) []*manifest.Object {
 
 // workloadOf gives a trial server the name of its fleet, so that one override reaches both.
 func (f *fitter) workloadOf(server *manifest.Object) string {
-	if server.Annotation(argocd.HookAnnotation) == "" {
-		return server.Name
-	}
-	name := strings.TrimSuffix(server.Name, "-trial")
-	if len(server.Name) < validation.LabelValueMaxLength-1 {
-		return name
-	}
-	// A name that would not fit in a label was cut short, and given a hash.
-	stem := name[:max(0, strings.LastIndex(name, "-"))]
 	for _, o := range f.objects {
-		if o.Kind == "Fleet" && len(o.Name+"-trial") > validation.LabelValueMaxLength && strings.HasPrefix(o.Name, stem) {
+		if o.Kind == "Fleet" && manifest.TrialName(o.Name) == server.Name && server.Annotation(argocd.HookAnnotation) != "" {
 			return o.Name
 		}
 	}
-	return name
+	return server.Name
 }
 
 // Size returns how many Ready servers a fitted Fleet should reach, given the objects beside it.

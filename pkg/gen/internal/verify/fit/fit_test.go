@@ -59,8 +59,22 @@ spec: {replicas: 9, template: {spec: {containers: [{name: queue, image: example.
 ---
 {apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: vault}, spec: {target: {name: bundle}, dataFrom: [{extract: {key: k}}]}}
 ---
+{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: motd}, spec: {target: {manifest: {kind: ConfigMap}}, data: [{secretKey: text}]}}
+---
 {apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, metadata: {name: tls}, spec: {encryptedData: {crt: x, key: x}}}
 `
+
+func parse(t *testing.T, text string) (objects []*manifest.Object) {
+	t.Helper()
+	nodes, err := tree.ParseYAML("production.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, node := range nodes {
+		objects = append(objects, manifest.FromNode(node))
+	}
+	return objects
+}
 
 func TestFit(t *testing.T) {
 	const (
@@ -80,6 +94,7 @@ func TestFit(t *testing.T) {
 			game + "resources.limits.memory": "8Gi", game + "image": "example.com/server:1", game + "args.0": "--production",
 			"HorizontalPodAutoscaler/queue kind": "", "Job/alert kind": "", "Job/migrate kind": "Job",
 			"Secret/bundle stringData.token": "placeholder", "Secret/tls stringData.crt": "placeholder", "Secret/registry kind": "",
+			"ConfigMap/motd data.text": "placeholder", "Secret/motd kind": "",
 		}},
 		"by workload": {gate.Overrides{
 			Load: []string{"game"}, Images: []string{"ranked=game", "ranked/l*=logs:dev"}, Args: []string{"ranked=--a=b,c", "ranked=-v"},
@@ -100,14 +115,7 @@ func TestFit(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			nodes, err := tree.ParseYAML("production.yaml", []byte(production))
-			if err != nil {
-				t.Fatal(err)
-			}
-			var objects []*manifest.Object
-			for _, node := range nodes {
-				objects = append(objects, manifest.FromNode(node))
-			}
+			objects := parse(t, production)
 			tweaks, err := Parse(c.overrides)
 			if err != nil {
 				t.Fatal(err)
@@ -130,6 +138,27 @@ func TestFit(t *testing.T) {
 				t.Errorf("unused: %v; changes:\n%s", err, changes)
 			}
 		})
+	}
+}
+
+func TestAnOverrideReachesTheTrialOfItsOwnFleet(t *testing.T) {
+	const server = "spec: {template: {spec: {containers: [{name: game, image: server:1}]}}}"
+	first, second := strings.Repeat("x", 60)+"-a", strings.Repeat("x", 60)+"-b"
+	var docs []string
+	for _, name := range []string{first, second} {
+		docs = append(docs, "{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: "+name+"}, spec: {template: {"+server+"}}}",
+			"{apiVersion: agones.dev/v1, kind: GameServer, metadata: {name: "+manifest.TrialName(name)+", annotations: {argocd.argoproj.io/hook: Sync}}, "+server+"}")
+	}
+	objects := parse(t, strings.Join(docs, "\n---\n"))
+	tweaks, err := Parse(gate.Overrides{Images: []string{second + "=game:dev"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	fitted := tweaks.Fit(objects)
+	for trial, want := range map[*manifest.Object]string{objects[1]: "server:1", objects[3]: "game:dev"} {
+		if got := fitted.Instead[trial][0].Node.Str("spec", "template", "spec", "containers", "0", "image"); got != want {
+			t.Errorf("%s runs %s, want %s", trial, got, want)
+		}
 	}
 }
 

@@ -74,14 +74,37 @@ func (f *fitter) undeclaredSecrets() (names []string) {
 	return names
 }
 
+// standIn is what a secret's controller would make, with test values. It makes nothing but a Secret or a ConfigMap.
+func (f *fitter) standIn(o *manifest.Object) []*manifest.Object {
+	name, keys := f.declared(o)
+	switch o.Node.Str("spec", "target", "manifest", "kind") {
+	case "", "Secret":
+		return []*manifest.Object{f.placeholder(name, o.Namespace, keys)}
+	case "ConfigMap":
+		made := &corev1.ConfigMap{
+			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
+			ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: o.Namespace},
+			Data:       placeholders(keys),
+		}
+		f.note("ConfigMap " + name + " has test values")
+		return []*manifest.Object{manifest.FromTyped(made)}
+	}
+	return nil
+}
+
+func placeholders(keys []string) map[string]string {
+	values := map[string]string{}
+	for _, key := range keys {
+		values[key] = placeholderValue
+	}
+	return values
+}
+
 func (f *fitter) placeholder(name, namespace string, keys []string) *manifest.Object {
 	secret := &corev1.Secret{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
 		ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: namespace},
-		StringData: map[string]string{},
-	}
-	for _, key := range keys {
-		secret.StringData[key] = placeholderValue
+		StringData: placeholders(keys),
 	}
 	for _, tweak := range f.tweaks.secrets {
 		if key, ok := strings.CutPrefix(tweak.selector, name+"/"); ok {
