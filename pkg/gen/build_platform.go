@@ -35,6 +35,17 @@ func checkPlatform(c *model.Cluster) diag.Findings {
 	return findings
 }
 
+// givenProblems checks facts that come from flags. Where they name no version of Agones, the project's counts.
+func givenProblems(given manifest.Platform, agones string) []validate.PlatformProblem {
+	if given.Versions.Agones != "" {
+		return validate.CheckPlatform(given)
+	}
+	given.Versions.Agones = agones
+	return slices.DeleteFunc(validate.CheckPlatform(given), func(problem validate.PlatformProblem) bool {
+		return slices.Equal(problem.Path, tree.Path{"versions", "agones"}) // the project answers for that
+	})
+}
+
 // withoutPlatformEchoes drops what a cluster seems to lack only because one of its facts is wrong.
 func withoutPlatformEchoes(c *model.Cluster, findings diag.Findings) diag.Findings {
 	return slices.DeleteFunc(findings, func(f diag.Finding) bool {

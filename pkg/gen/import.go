@@ -56,6 +56,9 @@ func Import(ctx context.Context, options ImportOptions) (*Imported, error) {
 	if into.before.Findings.HasErrors() {
 		return refused(into.before.Findings), nil
 	}
+	for _, problem := range givenProblems(options.Platform, into.before.Model.Versions.Agones) {
+		return nil, fmt.Errorf("%s: %s", problem.Message, problem.Remedy)
+	}
 	result, files, err := into.adopt(in, options.Target)
 	if err != nil || result.Findings.HasErrors() {
 		return result, err
@@ -73,9 +76,6 @@ func (o *ImportOptions) check() error {
 	if o.Limits == (Limits{}) {
 		o.Limits = DefaultLimits()
 	}
-	for _, problem := range validate.CheckPlatform(o.Platform) {
-		return fmt.Errorf("%s: %s", problem.Message, problem.Remedy)
-	}
 	if len(o.Paths) == 0 {
 		return errors.New("name the manifests to import, or - for standard input")
 	}
@@ -91,7 +91,8 @@ func refused(findings diag.Findings) *Imported {
 // adopt works out the files that add the region, and proves them.
 func (d *destination) adopt(in *input, target importer.Target) (*Imported, []manifest.File, error) {
 	source, noNamespace := importer.Read(in.Objects(), target)
-	checked := validate.New(validate.Options{Skip: d.before.Model.SkipKinds}).Check(validate.Set{Objects: source.Objects, Platform: d.platform(target)})
+	d.settle(source)
+	checked := validate.New(validate.Options{Skip: d.before.Model.SkipKinds}).Check(validate.Set{Objects: source.Objects, Platform: d.platform(source.Platform)})
 	findings := append(source.Refusals(checked, Rules()), in.Findings...)
 	if findings.HasErrors() {
 		return refused(findings), nil, nil
@@ -99,7 +100,6 @@ func (d *destination) adopt(in *input, target importer.Target) (*Imported, []man
 	if noNamespace != nil {
 		return nil, nil, noNamespace
 	}
-	d.settle(source)
 	draft := importer.NewDraft(source, importer.Project{Model: d.before.Model, New: d.fresh != nil, Sources: d.sources, Render: renderCluster})
 	files, after, err := d.generate(draft)
 	if err != nil {

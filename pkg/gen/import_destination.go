@@ -1,12 +1,10 @@
 package gen
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -99,14 +97,9 @@ func (d *destination) load(ctx context.Context, region string) error {
 }
 
 // platform is the project's facts about a cluster, under those that the user gave.
-func (d *destination) platform(target importer.Target) manifest.Platform {
-	platform, given := d.before.Model.Platform, target.Platform
-	platform.Versions = cmp.Or(given.Versions, platform.Versions)
-	platform.CloudProduct = cmp.Or(given.CloudProduct, platform.CloudProduct)
+func (d *destination) platform(given manifest.Platform) manifest.Platform {
+	platform := overridden(d.before.Model.Platform, given)
 	platform.PortRanges = given.PortRanges // an unknown range gets a placeholder
-	platform.FeatureGates = map[string]bool{}
-	maps.Copy(platform.FeatureGates, d.before.Model.FeatureGates)
-	maps.Copy(platform.FeatureGates, given.FeatureGates)
 	return platform
 }
 

@@ -43,13 +43,6 @@ type Validation struct {
 
 // Validate checks manifests as a cluster would, offline.
 func Validate(options ValidateOptions) (*Validation, error) {
-	var findings diag.Findings
-	for _, problem := range validate.CheckPlatform(options.Platform) {
-		if !problem.Rule.Policy {
-			return nil, fmt.Errorf("%s: %s", problem.Message, problem.Remedy)
-		}
-		findings = append(findings, problem.Rule.At(diag.Pos{}, "", problem.Message))
-	}
 	options.Limits = cmp.Or(options.Limits, DefaultLimits())
 	reading := inputOptions{Dir: options.Dir, Stdin: options.Stdin, MaxBytes: options.Limits.InputMiB << 20}
 	definitions, err := readInput(reading, options.CRDs...)
@@ -70,7 +63,7 @@ func Validate(options ValidateOptions) (*Validation, error) {
 		return nil, err
 	}
 	v := &validateRun{ValidateOptions: options, reading: reading, definitions: append(in.Objects(), definitions.Objects()...)}
-	v.result.Findings = slices.Concat(findings, in.Findings, definitions.Findings)
+	v.result.Findings = slices.Concat(in.Findings, definitions.Findings)
 	v.result.Checked = diag.Coverage{Kinds: map[string]int{}, Skipped: map[string]int{}}
 	byProject := map[string][]inputSource{}
 	for _, source := range in.Sources {
@@ -79,8 +72,11 @@ func Validate(options ValidateOptions) (*Validation, error) {
 	}
 	for _, root := range slices.Sorted(maps.Keys(byProject)) {
 		if root == "" {
-			v.plain(byProject[root])
-		} else if err := v.generated(root, byProject[root]); err != nil {
+			err = v.plain(byProject[root])
+		} else {
+			err = v.generated(root, byProject[root])
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -124,10 +120,25 @@ func (v *validateRun) validator(sources []inputSource, options validate.Options,
 	return validator
 }
 
+// checkGiven judges the facts that the user gave, on a cluster that otherwise runs some version of Agones.
+func (v *validateRun) checkGiven(agones string) error {
+	for _, problem := range givenProblems(v.Platform, agones) {
+		if !problem.Rule.Policy {
+			return fmt.Errorf("%s: %s", problem.Message, problem.Remedy)
+		}
+		v.result.Findings = append(v.result.Findings, problem.Rule.At(diag.Pos{}, "", problem.Message))
+	}
+	return nil
+}
+
 // plain checks manifests that are no project's output.
-func (v *validateRun) plain(sources []inputSource) {
+func (v *validateRun) plain(sources []inputSource) error {
+	if err := v.checkGiven(manifest.DefaultAgonesVersion); err != nil {
+		return err
+	}
 	validator, sets := v.validator(sources, validate.Options{}, nil), appliedTogether(sources)
 	findings := make([]diag.Findings, len(sets))
 	parallel.Each(len(sets), func(i int) { findings[i] = validator.Check(validate.Set{Objects: sets[i], Platform: v.Platform}) })
 	v.result.Findings = append(v.result.Findings, slices.Concat(findings...)...)
+	return nil
 }

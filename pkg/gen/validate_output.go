@@ -66,6 +66,11 @@ func (v *validateRun) generated(root string, sources []inputSource) error {
 	for i, source := range sources {
 		folders[i] = filepath.ToSlash(strings.TrimPrefix(v.reading.abs(source.Path), out+string(filepath.Separator)))
 	}
+	for _, agones := range o.agonesVersions(folders) {
+		if err := v.checkGiven(agones); err != nil {
+			return err
+		}
+	}
 	if i := slices.Index(folders, "argocd"); i >= 0 {
 		o.readArgo(sources[i].Objects)
 	} else if argo, err := readInput(reading, filepath.Join(out, "argocd")); err == nil {
@@ -108,13 +113,33 @@ func (o *output) readArgo(objects []*manifest.Object) {
 	}
 }
 
-func (o *output) check(folder string, objects []*manifest.Object) diag.Findings {
+// placeOf returns the region and the cluster that a folder inside out/ belongs to. Either may be nil.
+func (o *output) placeOf(folder string) (*model.Region, *model.Cluster) {
 	parts := append(strings.Split(folder, "/"), "", "")
 	region := o.model.Region(parts[1])
+	return region, region.Cluster(parts[2])
+}
+
+// agonesVersions returns the versions that some folders run on, or the project's if none is a region's.
+func (o *output) agonesVersions(folders []string) (versions []string) {
+	for _, folder := range folders {
+		if region, c := o.placeOf(folder); region != nil {
+			versions = append(versions, cmp.Or(c, region.Overlay).Versions.Agones)
+		}
+	}
+	if len(versions) == 0 {
+		return []string{o.model.Versions.Agones}
+	}
+	slices.Sort(versions)
+	return slices.Compact(versions)
+}
+
+func (o *output) check(folder string, objects []*manifest.Object) diag.Findings {
+	region, c := o.placeOf(folder)
 	if region == nil {
 		return o.checkShared(objects)
 	}
-	if c := region.Cluster(parts[2]); c != nil {
+	if c != nil {
 		return o.checkOn(region, c, objects, o.applications[folder], true)
 	}
 	// An overlay is the region's own, or stands in for its first cluster where that would not hold up.
