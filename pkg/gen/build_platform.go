@@ -30,7 +30,7 @@ func checkPlatform(c *model.Cluster) diag.Findings {
 		if agones := c.Source.Get("versions", "agones"); problem.Path[0] == "versions" && agones != nil && model.LayerOf(agones) > model.LayerOf(n) {
 			n = agones
 		}
-		findings = append(findings, problem.Rule.At(n.Pos, n.Path().String(), problem.Message).WithRemedy(problem.Remedy))
+		findings = append(findings, n.Finding(problem.Rule, problem.Message).WithRemedy(problem.Remedy))
 	}
 	return findings
 }

@@ -64,7 +64,7 @@ func notRunThere(m *model.Project, region *model.Region, c *model.Cluster, workl
 		for _, collection := range []string{"fleets", "services", "secrets"} {
 			n, _ := scope.Nearest(tree.Path{collection, workload, "state"})
 			if n != nil && (n.Kind == tree.Null && n.Key != "state" && m.Input.Has(collection, workload) || n.Text == string(model.Absent)) {
-				finding := ruleUnknownTarget.At(n.Pos, n.Path().String(), "this takes "+workload+" out of "+region.Name)
+				finding := n.Finding(ruleUnknownTarget, "this takes "+workload+" out of "+region.Name)
 				return diag.Findings{finding.WithRemedy("ask about a region that runs it")}
 			}
 		}

@@ -38,7 +38,7 @@ func (o Promotion) moves(m *model.Project) ([]model.Move, diag.Findings) {
 		default:
 			if move.To = o.Image; move.Hold != "" {
 				hold := m.Input.Get("holds", region.Name)
-				warnings = append(warnings, ruleHeld.At(hold.Pos, hold.Path().String(), "region "+region.Name+" is still held: "+move.Hold))
+				warnings = append(warnings, hold.Finding(ruleHeld, "region "+region.Name+" is still held: "+move.Hold))
 			}
 		}
 		if move.Changes() {

@@ -50,7 +50,7 @@ func (p *Project) checkDrained(ctx context.Context, r *retiring) (diag.Findings,
 	}
 	n, _ := r.model.Input.Nearest(r.scope())
 	message := fmt.Sprintf("%s does not show %s as draining", where, r.Retirement)
-	return diag.Findings{ruleNotDrained.At(n.Pos, n.Path().String(), message).WithRemedy(remedy)}, nil
+	return diag.Findings{n.Finding(ruleNotDrained, message).WithRemedy(remedy)}, nil
 }
 
 // reaches reports whether a workload of some out/ is a Fleet that the retirement is about.

@@ -36,7 +36,7 @@ func regionNamed(m *model.Project, name string) (*model.Region, diag.Findings) {
 	}
 	if n := m.Input.Get("regions", name); n != nil {
 		n = cmp.Or(n.Get("state"), n)
-		return nil, diag.Findings{ruleUnknownTarget.At(n.Pos, n.Path().String(), "region "+name+" is absent")}
+		return nil, diag.Findings{n.Finding(ruleUnknownTarget, "region "+name+" is absent")}
 	}
 	return nil, unknownTarget("region", name, m.Input.Get("regions").Keys())
 }

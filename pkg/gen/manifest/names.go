@@ -8,8 +8,18 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
+// The hooks' accounts. Only a drain with force runs as one that can delete a server.
+const (
+	VerifyAccount      = "fleetgen-verify"
+	GentleDrainAccount = "fleetgen-drain"
+	ForcedDrainAccount = "fleetgen-drain-force"
+)
+
+// TrialSuffix ends the name of every trial server.
+const TrialSuffix = "-trial"
+
 // TrialName is the name of a fleet's trial server.
-func TrialName(fleet string) string { return Suffixed(fleet, "-trial") }
+func TrialName(fleet string) string { return Suffixed(fleet, TrialSuffix) }
 
 // Suffixed appends a suffix to a name, shortening the name by a hash where the whole would not fit in a label.
 func Suffixed(name, suffix string) string {

@@ -119,6 +119,11 @@ func (n *Node) Path() Path {
 	return path
 }
 
+// Finding reports a rule at the place where n was written.
+func (n *Node) Finding(rule diag.Rule, message string) diag.Finding {
+	return rule.At(n.Pos, n.Path().String(), message)
+}
+
 // Walk calls visit on n and, while visit returns true, on everything below it.
 func (n *Node) Walk(visit func(*Node) bool) {
 	if n != nil && visit(n) {

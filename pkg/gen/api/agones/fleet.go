@@ -24,6 +24,9 @@ const (
 	FleetLabel = "agones.dev/fleet"
 	// SDKAccount is the default service account of game server pods, and the ClusterRole it needs.
 	SDKAccount = "agones-sdk"
+	// SDKBinding and EvictionBudget are what the chart puts beside that account in a game namespace.
+	SDKBinding     = "agones-sdk-access"
+	EvictionBudget = "agones-gameserver-safe-to-evict-false"
 )
 
 // Fleet keeps a number of GameServers of one template.

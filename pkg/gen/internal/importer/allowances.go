@@ -72,7 +72,7 @@ func (d *Draft) Conflicts() diag.Findings {
 		n := d.input.Get("project", field)
 		open := helper != "" && slices.ContainsFunc(d.project.Sources, func(f manifest.File) bool { return bytes.Contains(f.Data, []byte(helper)) })
 		if n != nil && !open {
-			findings = append(findings, ruleSetting.At(n.Pos, n.Path().String(), "the import needs "+change))
+			findings = append(findings, n.Finding(ruleSetting, "the import needs "+change))
 		}
 	}
 	if d.unpinned {

@@ -63,11 +63,11 @@ func isResidue(o *manifest.Object) bool {
 // isOwnHook recognises the trial server, and the drain and verify Jobs with their accounts.
 func isOwnHook(o *manifest.Object) bool {
 	own := func(name string) bool {
-		return slices.Contains([]string{"fleetgen-verify", "fleetgen-drain", "fleetgen-drain-force"}, name)
+		return slices.Contains([]string{manifest.VerifyAccount, manifest.GentleDrainAccount, manifest.ForcedDrainAccount}, name)
 	}
 	switch o.Kind {
 	case "GameServer":
-		return strings.HasSuffix(o.Name, "-trial") && o.Annotation(argocd.HookAnnotation) != ""
+		return strings.HasSuffix(o.Name, manifest.TrialSuffix) && o.Annotation(argocd.HookAnnotation) != ""
 	case "Job":
 		return own(o.Node.Str("spec", "template", "spec", "serviceAccountName"))
 	case "ServiceAccount", "Role", "RoleBinding":
@@ -124,7 +124,7 @@ func (s *Source) setSDKAccountAside() {
 
 func isSDKAccount(o *manifest.Object) bool {
 	return slices.Contains([]string{
-		"ServiceAccount/" + agones.SDKAccount, "RoleBinding/agones-sdk-access", "PodDisruptionBudget/agones-gameserver-safe-to-evict-false",
+		"ServiceAccount/" + agones.SDKAccount, "RoleBinding/" + agones.SDKBinding, "PodDisruptionBudget/" + agones.EvictionBudget,
 	}, o.String())
 }
 

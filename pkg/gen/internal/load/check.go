@@ -47,7 +47,7 @@ func (c *checker) text(n *tree.Node) bool {
 }
 
 func (c *checker) report(rule diag.Rule, n *tree.Node, message, remedy string) {
-	c.add(rule.At(n.Pos, n.Path().String(), message).WithRemedy(remedy))
+	c.add(n.Finding(rule, message).WithRemedy(remedy))
 	n.Kind, n.Kids = tree.Invalid, nil
 }
 

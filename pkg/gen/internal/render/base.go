@@ -24,13 +24,13 @@ func sdkAccess(namespace string, wave int) []*manifest.Object {
 	return []*manifest.Object{
 		manifest.FromTyped(&corev1.ServiceAccount{TypeMeta: typeMeta("v1", "ServiceAccount"), ObjectMeta: meta(agones.SDKAccount)}),
 		manifest.FromTyped(&rbacv1.RoleBinding{
-			TypeMeta: typeMeta(rbacv1.SchemeGroupVersion.String(), "RoleBinding"), ObjectMeta: meta("agones-sdk-access"),
+			TypeMeta: typeMeta(rbacv1.SchemeGroupVersion.String(), "RoleBinding"), ObjectMeta: meta(agones.SDKBinding),
 			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: agones.SDKAccount, Namespace: namespace}},
 			RoleRef:  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: agones.SDKAccount},
 		}),
 		manifest.FromTyped(&policyv1.PodDisruptionBudget{
 			TypeMeta:   typeMeta(policyv1.SchemeGroupVersion.String(), "PodDisruptionBudget"),
-			ObjectMeta: meta("agones-gameserver-safe-to-evict-false"),
+			ObjectMeta: meta(agones.EvictionBudget),
 			Spec: policyv1.PodDisruptionBudgetSpec{
 				MaxUnavailable: new(intstr.FromString("0%")),
 				Selector:       &metav1.LabelSelector{MatchLabels: map[string]string{"agones.dev/safe-to-evict": "false"}},

@@ -99,5 +99,5 @@ func (c *cluster) report(rule diag.Rule, n *tree.Node, message string) {
 
 // advise is report with a remedy for the case at hand.
 func (c *cluster) advise(rule diag.Rule, n *tree.Node, message, remedy string) {
-	c.Findings = append(c.Findings, rule.At(n.Pos, n.Path().String(), message).WithRemedy(remedy))
+	c.Findings = append(c.Findings, n.Finding(rule, message).WithRemedy(remedy))
 }

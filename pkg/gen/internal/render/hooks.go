@@ -55,7 +55,7 @@ func (c *cluster) hooks(f *model.Fleet, fleet *agones.Fleet) (jobs []*manifest.O
 	}
 	if c.checkVerify(f); c.Project.Verifies(f) {
 		// One wave for all, so that every fleet is checked even if one fails.
-		jobs = append(jobs, c.hookJob(f, "verify", verifyAccount, syncStep{phase: postSync}, f.Verify.TimeAllowed(), verifyFlags(f.Verify)))
+		jobs = append(jobs, c.hookJob(f, "verify", manifest.VerifyAccount, syncStep{phase: postSync}, f.Verify.TimeAllowed(), verifyFlags(f.Verify)))
 	}
 	return jobs
 }

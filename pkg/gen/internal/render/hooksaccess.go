@@ -12,18 +12,11 @@ import (
 	"fleetgen/pkg/gen/model"
 )
 
-// The hooks' accounts. Only a drain with force runs as one that can delete a server.
-const (
-	verifyAccount      = "fleetgen-verify"
-	gentleDrainAccount = "fleetgen-drain"
-	forcedDrainAccount = "fleetgen-drain-force"
-)
-
 func drainAccount(f *model.Fleet) string {
 	if f.Drain.Force {
-		return forcedDrainAccount
+		return manifest.ForcedDrainAccount
 	}
-	return gentleDrainAccount
+	return manifest.GentleDrainAccount
 }
 
 // hookAccess is the accounts and roles that the cluster's hook Jobs run as.
@@ -36,13 +29,13 @@ func (c *cluster) hookAccess() (objects []*manifest.Object) {
 			wave = min(wave, drainStep(f).wave-1)
 		}
 		if c.Project.Verifies(f) {
-			fleets[verifyAccount] = append(fleets[verifyAccount], f.Name)
+			fleets[manifest.VerifyAccount] = append(fleets[manifest.VerifyAccount], f.Name)
 		}
 	}
 	for _, name := range sortedKeys(fleets) {
 		// An ordinary object would come too late for a PreSync Job, and hang the first install.
 		meta := c.hookMeta(name, syncStep{preSync, wave}, "BeforeHookCreation,HookSucceeded")
-		if name == verifyAccount {
+		if name == manifest.VerifyAccount {
 			meta = c.meta(model.Metadata{Name: name}, c.Cluster.SyncWaves.Access)
 		}
 		objects = append(objects, c.hookAccount(meta, hookRights(name, fleets[name]))...)
@@ -57,9 +50,9 @@ func hookRights(account string, fleets []string) []rbacv1.PolicyRule {
 	rules := []rbacv1.PolicyRule{allow(agones.Group, "fleets", "get"), allow(agones.Group, "gameserversets", "list")}
 	rules[0].ResourceNames = slices.Sorted(slices.Values(fleets))
 	switch account {
-	case forcedDrainAccount:
+	case manifest.ForcedDrainAccount:
 		return append(rules, allow(agones.Group, "gameservers", "list", "patch", "delete"))
-	case gentleDrainAccount:
+	case manifest.GentleDrainAccount:
 		return append(rules, allow(agones.Group, "gameservers", "list", "patch"))
 	}
 	return append(rules, allow(agones.Group, "gameservers", "list"), allow("", "events", "list"))

@@ -74,7 +74,7 @@ func (in *index) defines(collection string, n *tree.Node) bool {
 func (in *index) checkNames() diag.Findings {
 	var findings diag.Findings
 	unknown := func(n *tree.Node, what string, known []string, otherwise string) {
-		finding := ruleUnknownName.At(n.Pos, n.Path().String(), fmt.Sprintf("there is no %s %q", what, n.Key))
+		finding := n.Finding(ruleUnknownName, fmt.Sprintf("there is no %s %q", what, n.Key))
 		if diag.Closest(n.Key, known) != "" || otherwise == "" {
 			otherwise = diag.Suggest(n.Key, known)
 		}

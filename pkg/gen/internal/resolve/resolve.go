@@ -62,7 +62,7 @@ type resolver struct {
 }
 
 func (r *resolver) report(rule diag.Rule, n *tree.Node, message, remedy string) {
-	r.findings = append(r.findings, rule.At(n.Pos, n.Path().String(), message).WithRemedy(remedy))
+	r.findings = append(r.findings, n.Finding(rule, message).WithRemedy(remedy))
 }
 
 // settingsOf returns a scope without what it holds by name.

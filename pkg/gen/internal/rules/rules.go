@@ -113,7 +113,7 @@ type reporter struct {
 // at reports at the field of source, or at source itself where the field is a default.
 func (r *reporter) at(source *tree.Node, field tree.Path, object, message string) {
 	n, _ := source.Nearest(field)
-	finding := r.rule.At(n.Pos, n.Path().String(), message)
+	finding := n.Finding(r.rule, message)
 	if finding.Object = object; r.region != nil {
 		finding.Regions = []string{r.region.Name}
 	}
