@@ -18,7 +18,7 @@ type expect = map[string]string
 // wantValues adds input to the example, and compares values of the output, by the addresses of valueAt.
 func wantValues(t *testing.T, input string, want expect) {
 	t.Helper()
-	out := outputOf(t, exampleWith(t, "z.cue", input))
+	out := releaseOf(t, input)
 	for address, value := range want {
 		if got := valueAt(out, address); got != value {
 			t.Errorf("%s\n got %s\nwant %s", address, got, value)

@@ -30,7 +30,12 @@ func exampleWith(t testing.TB, additions ...string) *Project {
 
 func projectOf(t testing.TB, files map[string]string) *Project {
 	t.Helper()
-	p, err := Open(projecttest.Write(t, files))
+	return projectAt(t, projecttest.Write(t, files))
+}
+
+func projectAt(t testing.TB, dir string) *Project {
+	t.Helper()
+	p, err := Open(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,6 +79,12 @@ func outputOf(t testing.TB, p *Project) *Output {
 		t.Fatalf("the project has errors: %+v", out.Findings)
 	}
 	return out
+}
+
+// releaseOf builds the example project with one more file, which must cause no error.
+func releaseOf(t testing.TB, input string) *Output {
+	t.Helper()
+	return outputOf(t, exampleWith(t, "z.cue", input))
 }
 
 func generateOK(t testing.TB, p *Project) *Result {

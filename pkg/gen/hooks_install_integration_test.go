@@ -1,11 +1,10 @@
 //go:build integration
 
-package gen_test
+package gen
 
 import (
 	"testing"
 
-	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
 	"fleetgen/pkg/gen/tree"
 )
@@ -22,7 +21,6 @@ func TestAPIServerAcceptsTheAgonesInstallAndRollingSync(t *testing.T) {
 		t.Fatal("no Application installs Agones")
 	}
 	for _, app := range apps {
-		app.APIVersion, app.Kind = argocd.Version, "Application"
 		s.apply(s.parse("%s", tree.Encode(&app).YAML()))
 	}
 }

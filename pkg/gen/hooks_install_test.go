@@ -1,15 +1,14 @@
-package gen_test
+package gen
 
 import (
 	"slices"
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/api/argocd"
 )
 
-func expandedSet(t *testing.T, out *gen.Output, name string) (*argocd.ApplicationSet, []argocd.Application) {
+func expandedSet(t *testing.T, out *Output, name string) (*argocd.ApplicationSet, []argocd.Application) {
 	t.Helper()
 	for _, o := range out.Argo {
 		if set, ok := o.Typed.(*argocd.ApplicationSet); ok && o.Name == name {

@@ -1,6 +1,6 @@
 //go:build integration
 
-package gen_test
+package gen
 
 import (
 	"io"

@@ -1,4 +1,4 @@
-package gen_test
+package gen
 
 import (
 	"encoding/csv"
@@ -13,12 +13,11 @@ import (
 	casbinmodel "github.com/casbin/casbin/v2/model"
 	"sigs.k8s.io/yaml"
 
-	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/manifest"
 )
 
-func readSettings(t *testing.T, out *gen.Output, name string, into any) {
+func readSettings(t *testing.T, out *Output, name string, into any) {
 	t.Helper()
 	i := slices.IndexFunc(out.Files, func(f manifest.File) bool { return f.Path == "argocd-settings/"+name })
 	if err := yaml.UnmarshalStrict(out.Files[i].Data, into); err != nil {
@@ -27,7 +26,7 @@ func readSettings(t *testing.T, out *gen.Output, name string, into any) {
 }
 
 // settingsPatch fails if the patch holds anything but data, which would make it a manifest.
-func settingsPatch(t *testing.T, out *gen.Output, configMap string) map[string]string {
+func settingsPatch(t *testing.T, out *Output, configMap string) map[string]string {
 	t.Helper()
 	var patch struct{ Data map[string]string }
 	readSettings(t, out, configMap+".patch.yaml", &patch)

@@ -1,6 +1,6 @@
 //go:build integration
 
-package gen_test
+package gen
 
 import (
 	"bytes"
@@ -26,6 +26,7 @@ import (
 
 	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/internal/projecttest"
 	"fleetgen/pkg/gen/tree"
 )
 
@@ -70,9 +71,7 @@ func (s hookStage) must(err error) {
 // generate returns the objects of one build, in the order in which Argo CD applies them.
 func (s hookStage) generate(tag, fields string) (objects []hookObject) {
 	s.Helper()
-	dir := s.TempDir()
-	s.must(os.Mkdir(filepath.Join(dir, "regions"), 0o750))
-	s.must(os.WriteFile(filepath.Join(dir, "regions", "project.cue"), fmt.Appendf(nil, hookProject, s.namespace, tag, fields), 0o600))
+	dir := projecttest.Write(s, map[string]string{"project.cue": fmt.Sprintf(hookProject, s.namespace, tag, fields)})
 	if output, err := exec.CommandContext(s.Context(), s.binary, "-C", dir, "generate").CombinedOutput(); err != nil {
 		s.Fatalf("generate: %v\n%s", err, output)
 	}

@@ -1,4 +1,4 @@
-package gen_test
+package gen
 
 import (
 	"fmt"
@@ -11,30 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/yaml"
 
-	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/manifest"
 )
 
 const withHookImage = `project: hookImage: "registry.example.com/tools/fleetgen:1.0.0"` + "\n"
-
-// releaseOf builds the example project with one more file, which must cause no error.
-func releaseOf(t *testing.T, input string) *gen.Output {
-	t.Helper()
-	project, err := gen.Open("../../testdata/example")
-	if err != nil {
-		t.Fatal(err)
-	}
-	out, err := project.With(manifest.File{Path: "regions/more.cue", Data: []byte("package regions\n" + input)}).Build()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if out.Findings.HasErrors() {
-		t.Fatalf("%+v", out.Findings)
-	}
-	return out
-}
 
 // hookJobs describes the Jobs of eu-west by name.
 func hookJobs(t *testing.T, input string) map[string]string {

@@ -1,6 +1,6 @@
 //go:build integration
 
-package gen_test
+package gen
 
 import (
 	"os"
@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
 	"fleetgen/pkg/gen/manifest"
 )
@@ -34,7 +33,7 @@ func TestImportGivesAgonesVerdictOnPublicManifests(t *testing.T) {
 			if strings.Contains(row, "\taccept\t") {
 				_, generated := mustImport(t, options)
 				wantSameTemplates(t, string(source), generated)
-			} else if result, err := gen.Import(t.Context(), options); err != nil || !result.Findings.HasErrors() {
+			} else if result, err := Import(t.Context(), options); err != nil || !result.Findings.HasErrors() {
 				t.Errorf("Agones refuses it, but import gave %+v, %v", result, err)
 			}
 		})

@@ -1,4 +1,4 @@
-package gen_test
+package gen
 
 import (
 	"cmp"
@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/yaml"
 
-	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/internal/projecttest"
 	"fleetgen/pkg/gen/manifest"
@@ -32,16 +31,16 @@ func importFixture(t testing.TB, name string) string {
 	return string(data)
 }
 
-func importOptions(dir, region, source string) gen.ImportOptions {
-	options := gen.ImportOptions{Dir: dir, Paths: []string{"-"}, Stdin: strings.NewReader(source), Name: "arena"}
+func importOptions(dir, region, source string) ImportOptions {
+	options := ImportOptions{Dir: dir, Paths: []string{"-"}, Stdin: strings.NewReader(source), Name: "arena"}
 	options.Region, options.Server, options.Namespace = region, "https://"+region+".example.com", "games"
 	return options
 }
 
 // mustImport imports, and returns the report and what the project then generates for the region.
-func mustImport(t *testing.T, options gen.ImportOptions) (*gen.Imported, []*manifest.Object) {
+func mustImport(t *testing.T, options ImportOptions) (*Imported, []*manifest.Object) {
 	t.Helper()
-	result, err := gen.Import(t.Context(), options)
+	result, err := Import(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,17 +51,9 @@ func mustImport(t *testing.T, options gen.ImportOptions) (*gen.Imported, []*mani
 	return result, targets[slices.IndexFunc(targets, func(target manifest.Target) bool { return target.Region == options.Region })].Objects
 }
 
-func buildImported(t *testing.T, dir string) *gen.Output {
+func buildImported(t *testing.T, dir string) *Output {
 	t.Helper()
-	p, err := gen.Open(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	out, err := p.Build()
-	if err != nil || out.Findings.HasErrors() {
-		t.Fatalf("the project does not generate: %v %+v", err, out)
-	}
-	return out
+	return outputOf(t, projectAt(t, dir))
 }
 
 func importedFile(t *testing.T, dir, name string) string {
@@ -277,7 +268,7 @@ func FuzzImport(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		dir := filepath.Join(t.TempDir(), "project")
-		result, err := gen.Import(t.Context(), importOptions(dir, "eu", source))
+		result, err := Import(t.Context(), importOptions(dir, "eu", source))
 		if err == nil && !result.Findings.HasErrors() {
 			buildImported(t, dir)
 			return

@@ -1,4 +1,4 @@
-package gen_test
+package gen
 
 import (
 	"fmt"
@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diff"
 	"fleetgen/pkg/gen/internal/projecttest"
 	"fleetgen/pkg/gen/manifest"
@@ -28,19 +27,14 @@ fleets: game: {
 ` + more + "\n"
 }
 
-func generatedProject(t *testing.T, files map[string]string) *gen.Project {
+func generatedProject(t *testing.T, files map[string]string) *Project {
 	t.Helper()
-	p, err := gen.Open(projecttest.Write(t, files))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if result, err := p.Generate(t.Context(), gen.GenerateOptions{}); err != nil || result.Findings.HasErrors() {
-		t.Fatal(result, err)
-	}
+	p := projectOf(t, files)
+	generateOK(t, p)
 	return p
 }
 
-func planOf(t *testing.T, p *gen.Project) *gen.Plan {
+func planOf(t *testing.T, p *Project) *Plan {
 	t.Helper()
 	plan, err := p.Plan(t.Context(), "")
 	if err != nil || plan.Findings.HasErrors() {
@@ -158,7 +152,7 @@ func TestPlanGrades(t *testing.T) {
 			if all := strings.Join(summaries, "\n"); strings.Join(got, ", ") != tc.want || !strings.Contains(all, tc.says) {
 				t.Errorf("got %q, want %q and %q in:\n%s", got, tc.want, tc.says, all)
 			}
-			if result, err := p.Generate(t.Context(), gen.GenerateOptions{}); err != nil || result.Findings.HasErrors() != refusable {
+			if result, err := p.Generate(t.Context(), GenerateOptions{}); err != nil || result.Findings.HasErrors() != refusable {
 				t.Errorf("generate disagrees with the plan: %v, %v", result.Findings, err)
 			}
 		})
@@ -199,7 +193,7 @@ func TestDrainAndRemoveAnyRegion(t *testing.T) {
 	for seed := range uint64(8) {
 		p := generatedProject(t, projecttest.Random(seed))
 		m, _, _ := p.Load()
-		what := gen.Retirement{Region: m.Regions[0].Name}
+		what := Retirement{Region: m.Regions[0].Name}
 		if retired, err := p.Drain(t.Context(), what); err != nil || retired.Findings.HasErrors() {
 			t.Fatalf("seed %d: drain: %+v, %v", seed, retired.Result, err)
 		}

@@ -3,6 +3,7 @@
 package gen
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -15,17 +16,9 @@ import (
 func TestAPIServerTakesRandomProjects(t *testing.T) {
 	server := apiservertest.Start(t)
 	for seed := range uint64(10) {
-		p := projectOf(t, projecttest.Random(seed))
-		generateOK(t, p)
-		report, err := p.verifyOn(t.Context(), server)
-		if err != nil || len(report.Steps) == 0 {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		for _, step := range report.Steps {
-			if step.Failure != nil {
-				t.Errorf("seed %d: %s: %s: %s", seed, step.Scope, step.Name, step.Failure.Error)
-			}
-		}
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			verifyOK(t, generatedProject(t, projecttest.Random(seed)), server)
+		})
 	}
 }
 
