@@ -41,10 +41,10 @@ linters:
             - {pkg: fleetgen/cmd, desc: data flows one way}
             - {pkg: fleetgen/pkg/gen/internal/load, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/resolve, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/rules, desc: a stage imports no other stage}
+            - {pkg: fleetgen/pkg/gen/internal/policy, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/render, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/overlay, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/validate, desc: a stage imports no other stage}
+            - {pkg: fleetgen/pkg/gen/internal/check, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/outdir, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/scaffold, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/importer, desc: a stage imports no other stage}

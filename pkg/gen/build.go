@@ -3,14 +3,14 @@ package gen
 import (
 	"slices"
 
-	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/internal/policy"
 	"fleetgen/pkg/gen/internal/render"
-	"fleetgen/pkg/gen/internal/rules"
-	"fleetgen/pkg/gen/internal/validate"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
 )
 
 // Output is what the input generates. If Findings has errors, nothing else in it is whole.
@@ -41,7 +41,7 @@ func (p *Project) build(keepObjects bool) (*Output, error) {
 	}
 	b := builder{
 		renderer:  render.Renderer{Project: m, ClusterScoped: crds.ClusterScoped},
-		validator: validate.New(validate.Options{CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}),
+		validator: check.New(check.Options{CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}),
 		keep:      keepObjects,
 	}
 	regions := make([]regionOutput, len(m.Regions))
@@ -61,15 +61,15 @@ func (p *Project) build(keepObjects bool) (*Output, error) {
 		// The regions' set needs no check of its own: each Application that it expands to has had one.
 		files, set, install := b.renderer.Shared(apps)
 		out.Files, out.Argo = append(out.Files, files...), slices.Concat(out.Argo, []*manifest.Object{set}, install)
-		out.Findings = append(out.Findings, b.validator.Check(validate.Set{Objects: install, Generated: true})...)
+		out.Findings = append(out.Findings, b.validator.Check(check.Set{Objects: install, Generated: true})...)
 	}
-	out.Findings = rules.Waive(m, out.Findings, Rules(), true).Fold()
+	out.Findings = policy.Waive(m, out.Findings, Rules(), true).Fold()
 	return out, nil
 }
 
 type builder struct {
 	renderer  render.Renderer
-	validator *validate.Validator
+	validator *check.Validator
 	keep      bool
 }
 
@@ -104,7 +104,7 @@ func (b builder) region(region *model.Region) regionOutput {
 		}
 	}
 	if b.renderer.Project.Input.Get("project").Valid() && region.Source.Valid() && region.Source.Parent.Get(region.Name).Valid() {
-		out.Findings = append(out.Findings, b.validator.Check(validate.Set{Objects: argo, Generated: true})...)
+		out.Findings = append(out.Findings, b.validator.Check(check.Set{Objects: argo, Generated: true})...)
 	}
 	if overlay == nil {
 		// Every cluster overrides something. Where the region does not hold up without that, its first cluster stands for it.
@@ -122,7 +122,7 @@ func (b builder) region(region *model.Region) regionOutput {
 
 func (b builder) check(folder *render.Folder, application, appProject *manifest.Object) diag.Findings {
 	c := folder.Cluster
-	set := validate.Set{
+	set := check.Set{
 		Objects: folder.Objects, Platform: c.Platform, ChartOwnsSDKAccount: c.ChartOwnsSDKAccount, Generated: true,
 		Application: application.Typed.(*argocd.Application),
 	}

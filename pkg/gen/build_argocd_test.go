@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/api/argocd"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func TestAppProject(t *testing.T) {

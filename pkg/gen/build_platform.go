@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/validate"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // platformKnown is false where a fact of the cluster has been reported. A default
@@ -24,7 +24,7 @@ func checkPlatform(c *model.Cluster) diag.Findings {
 		return nil
 	}
 	var findings diag.Findings
-	for _, problem := range validate.CheckPlatform(c.Platform) {
+	for _, problem := range check.CheckPlatform(c.Platform) {
 		n, _ := c.Source.Nearest(problem.Path)
 		// An unsupported pair is the doing of whichever version was set last.
 		if agones := c.Source.Get("versions", "agones"); problem.Path[0] == "versions" && agones != nil && model.LayerOf(agones) > model.LayerOf(n) {
@@ -36,12 +36,12 @@ func checkPlatform(c *model.Cluster) diag.Findings {
 }
 
 // givenProblems checks facts that come from flags. Where they name no version of Agones, the project's counts.
-func givenProblems(given manifest.Platform, agones string) []validate.PlatformProblem {
+func givenProblems(given manifest.Platform, agones string) []check.PlatformProblem {
 	if given.Versions.Agones != "" {
-		return validate.CheckPlatform(given)
+		return check.CheckPlatform(given)
 	}
 	given.Versions.Agones = agones
-	return slices.DeleteFunc(validate.CheckPlatform(given), func(problem validate.PlatformProblem) bool {
+	return slices.DeleteFunc(check.CheckPlatform(given), func(problem check.PlatformProblem) bool {
 		return slices.Equal(problem.Path, tree.Path{"versions", "agones"}) // the project answers for that
 	})
 }
@@ -49,6 +49,6 @@ func givenProblems(given manifest.Platform, agones string) []validate.PlatformPr
 // withoutPlatformEchoes drops what a cluster seems to lack only because one of its facts is wrong.
 func withoutPlatformEchoes(c *model.Cluster, findings diag.Findings) diag.Findings {
 	return slices.DeleteFunc(findings, func(f diag.Finding) bool {
-		return validate.TurnsOnPlatform(f) && (!platformKnown(c) || slices.ContainsFunc(checkPlatform(c), validate.DoubtsPlatform))
+		return check.TurnsOnPlatform(f) && (!platformKnown(c) || slices.ContainsFunc(checkPlatform(c), check.DoubtsPlatform))
 	})
 }

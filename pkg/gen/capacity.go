@@ -6,7 +6,7 @@ import (
 
 	"fleetgen/pkg/gen/capacity"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 // Capacity sizes the fleets of some regions or, for none, of all. With a time it

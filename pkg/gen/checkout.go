@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/scaffold"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 var (

@@ -5,8 +5,8 @@ import (
 	"io/fs"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/validate"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 var ruleCRDFolder = diag.Rule{
@@ -16,7 +16,7 @@ var ruleCRDFolder = diag.Rule{
 }
 
 // crds reads the project's own CRDs, if it has any.
-func (p *Project) crds(m *model.Project) (*validate.CRDs, diag.Findings, error) {
+func (p *Project) crds(m *model.Project) (*check.CRDs, diag.Findings, error) {
 	if m.CRDs == "" {
 		return nil, nil, nil
 	}
@@ -26,6 +26,6 @@ func (p *Project) crds(m *model.Project) (*validate.CRDs, diag.Findings, error) 
 	} else if err != nil {
 		return nil, nil, err
 	}
-	crds, findings := validate.ParseCRDs(in.Objects())
+	crds, findings := check.ParseCRDs(in.Objects())
 	return crds, append(in.Findings, findings...), nil
 }

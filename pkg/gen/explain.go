@@ -7,10 +7,10 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/explain"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/render"
 	"fleetgen/pkg/gen/internal/resolve"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Question is what explain is asked. Cluster and Field may be empty.

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/projecttest"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // exampleWith copies the example project and appends text to files of its regions/, given as name, text, name, text…

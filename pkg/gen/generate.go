@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // GenerateOptions are the flags of generate.

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/projecttest"
-	"fleetgen/pkg/gen/manifest"
 )
 
 func outOf(t testing.TB, p *Project) map[string]string {

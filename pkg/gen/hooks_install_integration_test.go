@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func TestAPIServerAcceptsTheAgonesInstallAndRollingSync(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/internal/api/argocd"
 )
 
 func expandedSet(t *testing.T, out *Output, name string) (*argocd.ApplicationSet, []argocd.Application) {

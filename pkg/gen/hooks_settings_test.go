@@ -13,8 +13,8 @@ import (
 	casbinmodel "github.com/casbin/casbin/v2/model"
 	"sigs.k8s.io/yaml"
 
-	"fleetgen/pkg/gen/api/argocd"
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 func readSettings(t *testing.T, out *Output, name string, into any) {

@@ -8,12 +8,12 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/importer"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/render"
 	"fleetgen/pkg/gen/internal/resolve"
-	"fleetgen/pkg/gen/internal/validate"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // ImportOptions say what to import, and where it runs.
@@ -92,7 +92,7 @@ func refused(findings diag.Findings) *Imported {
 func (d *destination) adopt(in *input, target importer.Target) (*Imported, []manifest.File, error) {
 	source, noNamespace := importer.Read(in.Objects(), target)
 	d.settle(source)
-	checked := validate.New(validate.Options{Skip: d.before.Model.SkipKinds}).Check(validate.Set{Objects: source.Objects, Platform: d.platform(source.Platform)})
+	checked := check.New(check.Options{Skip: d.before.Model.SkipKinds}).Check(check.Set{Objects: source.Objects, Platform: d.platform(source.Platform)})
 	findings := append(source.Refusals(checked, Rules()), in.Findings...)
 	if findings.HasErrors() {
 		return refused(findings), nil, nil

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/importer"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/scaffold"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // destination is the project that an import goes into.

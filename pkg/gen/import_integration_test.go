@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 func TestImportGivesAgonesVerdictOnPublicManifests(t *testing.T) {

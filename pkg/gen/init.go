@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/scaffold"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // placeholderGitURL stands until the project has a remote.

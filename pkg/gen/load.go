@@ -6,10 +6,10 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/load"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/policy"
 	"fleetgen/pkg/gen/internal/resolve"
-	"fleetgen/pkg/gen/internal/rules"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Load evaluates the input and merges its layers. It renders and validates
@@ -17,7 +17,7 @@ import (
 func (p *Project) Load() (*model.Project, diag.Findings, error) {
 	m, findings, err := p.load()
 	if m != nil {
-		findings = rules.Waive(m, findings, Rules(), false)
+		findings = policy.Waive(m, findings, Rules(), false)
 	}
 	return m, findings.Fold(), err
 }
@@ -41,5 +41,5 @@ func (p *Project) load() (*model.Project, diag.Findings, error) {
 		return nil, findings, nil
 	}
 	m, merging := resolve.Project(input)
-	return m, slices.Concat(findings, merging, rules.Check(m)), nil
+	return m, slices.Concat(findings, merging, policy.Check(m)), nil
 }

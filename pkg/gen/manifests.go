@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/parallel"
-	"fleetgen/pkg/gen/internal/validate"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // inputOptions say how paths are read as manifests.
@@ -180,7 +180,7 @@ func (l *listing) read(file listed) ([]*manifest.Object, diag.Findings, error) {
 	}
 	start := diag.Pos{File: name, Line: 1, Column: 1}
 	if file.beside != "" {
-		return nil, diag.Findings{validate.NotChecked.At(start, "", "no kustomization uses this file").
+		return nil, diag.Findings{check.NotChecked.At(start, "", "no kustomization uses this file").
 			WithRemedy("list it in the kustomization, or validate it by its own path")}, nil
 	}
 	data, err := io.ReadAll(io.LimitReader(from, l.MaxBytes+1))
@@ -192,7 +192,7 @@ func (l *listing) read(file listed) ([]*manifest.Object, diag.Findings, error) {
 	}
 	objects, findings := parseManifests(name, data)
 	if !file.named && len(findings) == 0 && len(objects) > 0 && !slices.ContainsFunc(objects, resemblesManifest) {
-		return nil, diag.Findings{validate.NotChecked.At(start, "", "the file holds no Kubernetes objects")}, nil
+		return nil, diag.Findings{check.NotChecked.At(start, "", "the file holds no Kubernetes objects")}, nil
 	}
 	return objects, findings, nil
 }

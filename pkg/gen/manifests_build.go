@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/parallel"
-	"fleetgen/pkg/gen/internal/validate"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // build builds each listed kustomization that no other one uses. It also
@@ -104,7 +104,7 @@ func (d *disk) build() {
 	objects, err := overlay.Build(d, filepath.ToSlash(strings.TrimPrefix(filepath.Dir(d.file), d.root)))
 	if failure, ok := errors.AsType[*overlay.Error](err); ok && d.failure == nil {
 		failure.Pos.File = d.display(failure.Pos.File)
-		d.failure = diag.Findings{validate.BuildFailed.At(failure.Pos, "", failure.Message)}
+		d.failure = diag.Findings{check.BuildFailed.At(failure.Pos, "", failure.Message)}
 	}
 	names := map[string]string{}
 	for _, o := range objects {

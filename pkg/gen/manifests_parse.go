@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/validate"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func tooLarge(name string, limit int64) diag.Finding {
@@ -39,7 +39,7 @@ func parseManifests(name string, data []byte) ([]*manifest.Object, diag.Findings
 
 // syntaxFinding names the cause where it is a common one. YAML is often a line or two off.
 func syntaxFinding(syntax *tree.SyntaxError, data []byte) diag.Finding {
-	finding := validate.Syntax.At(syntax.Pos, "", syntax.Message)
+	finding := check.Syntax.At(syntax.Pos, "", syntax.Message)
 	lines := strings.Split(string(data), "\n")
 	for i := max(0, syntax.Pos.Line-3); i < min(syntax.Pos.Line+1, len(lines)); i++ {
 		if message, remedy := commonCause(lines[i]); message != "" {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func TestOneMistakeGivesOneFinding(t *testing.T) {

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 
-	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/render"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Deployed is what Argo CD would make of an out/ folder.

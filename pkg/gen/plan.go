@@ -11,8 +11,8 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/diff"
 	"fleetgen/pkg/gen/internal/gitref"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
-	"fleetgen/pkg/gen/manifest"
 )
 
 var ruleUnreadableOutput = diag.Rule{

@@ -11,13 +11,13 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/diff"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/render"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // comparison reads the two sides of a plan. Kustomize is most of the cost, so it builds only what differs.

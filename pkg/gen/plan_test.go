@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/diff"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/projecttest"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // planInput is a project with one region and one fleet, to which more is added.

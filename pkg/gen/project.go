@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // inputDir is the input folder, in the project's root.

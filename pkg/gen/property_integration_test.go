@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/projecttest"
-	"fleetgen/pkg/gen/manifest"
 )
 
 func TestAPIServerTakesRandomProjects(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 
 	sigsyaml "sigs.k8s.io/yaml"
 
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/projecttest"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // sameObjects reports every object that only one side has, or that differs.

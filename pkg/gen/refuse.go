@@ -8,9 +8,9 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/diff"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 var (

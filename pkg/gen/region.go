@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/scaffold"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
 )
 
 // NewRegion is what region add is told.

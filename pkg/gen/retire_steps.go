@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 const applyArgo = "kubectl apply -k out/argocd"

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/importer"
 	"fleetgen/pkg/gen/internal/load"
 	"fleetgen/pkg/gen/internal/outdir"
+	"fleetgen/pkg/gen/internal/policy"
 	"fleetgen/pkg/gen/internal/render"
 	"fleetgen/pkg/gen/internal/resolve"
-	"fleetgen/pkg/gen/internal/rules"
-	"fleetgen/pkg/gen/internal/validate"
 )
 
 // RuleGroup is the rules of one part of fleetgen.
@@ -23,8 +23,8 @@ type RuleGroup struct {
 func RuleGroups() []RuleGroup {
 	return []RuleGroup{
 		{"Input", slices.Concat([]diag.Rule{ruleLimit}, load.Rules(), resolve.Rules())},
-		{"Project", slices.Concat(rules.Rules(), render.Rules(), []diag.Rule{ruleCRDFolder, ruleGitPath, ruleSchemaCopy})},
-		{"Objects", validate.Rules()},
+		{"Project", slices.Concat(policy.Rules(), render.Rules(), []diag.Rule{ruleCRDFolder, ruleGitPath, ruleSchemaCopy})},
+		{"Objects", check.Rules()},
 		{"Changes to out/", slices.Concat([]diag.Rule{ruleDropsFleet, ruleDropsReplicas}, outdir.Rules())},
 		{"Day two", OperationRules()},
 		{"Import", importer.Rules()},

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // save writes the project's edits to disk.

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/scaffold"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // describe fills in a new project from its folder and the git repository around it.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 var ruleUnknownTarget = diag.Rule{

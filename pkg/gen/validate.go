@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/parallel"
-	"fleetgen/pkg/gen/internal/validate"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // ValidateOptions say what to validate, and for which cluster.
@@ -49,7 +49,7 @@ func Validate(options ValidateOptions) (*Validation, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(options.CRDs) > 0 && len(definitions.Findings) == 0 && !slices.ContainsFunc(definitions.Objects(), validate.IsCRD) {
+	if len(options.CRDs) > 0 && len(definitions.Findings) == 0 && !slices.ContainsFunc(definitions.Objects(), check.IsCRD) {
 		return nil, fmt.Errorf("there is no CustomResourceDefinition in %s", strings.Join(options.CRDs, ", "))
 	}
 	if len(options.Paths) == 0 {
@@ -81,7 +81,7 @@ func Validate(options ValidateOptions) (*Validation, error) {
 		}
 	}
 	if len(in.Objects()) == 0 && len(v.result.Findings) == 0 {
-		v.result.Findings = diag.Findings{validate.NotChecked.At(diag.Pos{}, "", "there are no objects in "+strings.Join(options.Paths, ", "))}
+		v.result.Findings = diag.Findings{check.NotChecked.At(diag.Pos{}, "", "there are no objects in "+strings.Join(options.Paths, ", "))}
 	}
 	v.result.Findings = v.result.Findings.Fold()
 	return &v.result, nil
@@ -97,11 +97,11 @@ type validateRun struct {
 }
 
 // validator returns a Validator for some sources, and counts them.
-func (v *validateRun) validator(sources []inputSource, options validate.Options, definitions []*manifest.Object) *validate.Validator {
-	crds, findings := validate.ParseCRDs(slices.Concat(definitions, v.definitions))
+func (v *validateRun) validator(sources []inputSource, options check.Options, definitions []*manifest.Object) *check.Validator {
+	crds, findings := check.ParseCRDs(slices.Concat(definitions, v.definitions))
 	v.result.Findings = append(v.result.Findings, findings...)
 	options.Now, options.CRDs, options.Skip = v.Now, crds, slices.Concat(options.Skip, v.Skip)
-	validator, checked := validate.New(options), &v.result.Checked
+	validator, checked := check.New(options), &v.result.Checked
 	for _, source := range sources {
 		if source.Kustomized {
 			checked.Kustomizations++
@@ -136,9 +136,9 @@ func (v *validateRun) plain(sources []inputSource) error {
 	if err := v.checkGiven(manifest.DefaultAgonesVersion); err != nil {
 		return err
 	}
-	validator, sets := v.validator(sources, validate.Options{}, nil), appliedTogether(sources)
+	validator, sets := v.validator(sources, check.Options{}, nil), appliedTogether(sources)
 	findings := make([]diag.Findings, len(sets))
-	parallel.Each(len(sets), func(i int) { findings[i] = validator.Check(validate.Set{Objects: sets[i], Platform: v.Platform}) })
+	parallel.Each(len(sets), func(i int) { findings[i] = validator.Check(check.Set{Objects: sets[i], Platform: v.Platform}) })
 	v.result.Findings = append(v.result.Findings, slices.Concat(findings...)...)
 	return nil
 }

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"fleetgen/pkg/gen/api/argocd"
-	"fleetgen/pkg/gen/internal/validate"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/check"
 )
 
 // BenchmarkCheckRendered is what validation adds to generate, for one cluster.
@@ -15,9 +15,9 @@ func BenchmarkCheckRendered(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	set := validate.Set{Objects: out.Targets[0].Objects, Generated: true, Application: &argocd.Application{}}
+	set := check.Set{Objects: out.Targets[0].Objects, Generated: true, Application: &argocd.Application{}}
 	set.Application.Spec.Destination.Namespace, set.Project = out.Targets[0].Namespace, out.Argo[0].Typed.(*argocd.AppProject)
-	validator := validate.New(validate.Options{})
+	validator := check.New(check.Options{})
 	for b.Loop() {
 		if findings := validator.Check(set); len(findings) > 0 {
 			b.Fatal(findings)

@@ -10,15 +10,15 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/parallel"
-	"fleetgen/pkg/gen/internal/rules"
-	"fleetgen/pkg/gen/internal/validate"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/policy"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func rootWithOutput(dir string) (string, error) {
@@ -61,7 +61,7 @@ func (v *validateRun) generated(root string, sources []inputSource) error {
 		}
 	}
 	o := output{model: m, platform: v.Platform}
-	o.validator = v.validator(sources, validate.Options{Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}, definitions.Objects())
+	o.validator = v.validator(sources, check.Options{Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}, definitions.Objects())
 	folders := make([]string, len(sources))
 	for i, source := range sources {
 		folders[i] = filepath.ToSlash(strings.TrimPrefix(v.reading.abs(source.Path), out+string(filepath.Separator)))
@@ -85,7 +85,7 @@ func (v *validateRun) generated(root string, sources []inputSource) error {
 // output is what is known about the folders of one out/.
 type output struct {
 	model     *model.Project
-	validator *validate.Validator
+	validator *check.Validator
 	// platform overrides each cluster's facts.
 	platform manifest.Platform
 	// applications are by their folder inside out/, and projects by name.
@@ -152,25 +152,25 @@ func (o *output) check(folder string, objects []*manifest.Object) diag.Findings 
 }
 
 func (o *output) checkOn(region *model.Region, c *model.Cluster, objects []*manifest.Object, app *argocd.Application, synced bool) diag.Findings {
-	set := validate.Set{
+	set := check.Set{
 		Objects: objects, Platform: overridden(c.Platform, o.platform),
 		Application: app, ChartOwnsSDKAccount: c.ChartOwnsSDKAccount, Generated: true,
 	}
 	if synced && app != nil {
 		set.Project = o.projects[app.Spec.Project]
 	}
-	return rules.Waive(o.model, o.validator.Check(set).InRegion(region.Name), Rules(), false)
+	return policy.Waive(o.model, o.validator.Check(set).InRegion(region.Name), Rules(), false)
 }
 
 // checkShared checks a folder that serves every region, so that any region's waiver covers it.
 func (o *output) checkShared(objects []*manifest.Object) diag.Findings {
-	findings := o.validator.Check(validate.Set{Objects: objects, Platform: overridden(o.model.Platform, o.platform), Generated: true})
+	findings := o.validator.Check(check.Set{Objects: objects, Platform: overridden(o.model.Platform, o.platform), Generated: true})
 	everywhere := *o.model
 	everywhere.Waivers = slices.Clone(o.model.Waivers)
 	for i := range everywhere.Waivers {
 		everywhere.Waivers[i].Region = ""
 	}
-	return rules.Waive(&everywhere, findings, Rules(), false)
+	return policy.Waive(&everywhere, findings, Rules(), false)
 }
 
 func overridden(facts, by manifest.Platform) manifest.Platform {

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // appliedTogether groups objects into what one cluster would get.

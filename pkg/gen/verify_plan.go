@@ -9,13 +9,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/overlay"
+	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/internal/verify"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
 )
 
 // verifyPlan reads the chosen regions of out/. Its findings are folders that do not build, with positions relative to out/.

@@ -10,8 +10,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 // size is what a policy allows, in servers.

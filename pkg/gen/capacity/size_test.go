@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func decode[T any](t *testing.T, text string) *T {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // Change is what happens to one object in one region.

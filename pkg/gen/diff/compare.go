@@ -3,7 +3,7 @@ package diff
 import (
 	"slices"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // Side is one generation of out/.

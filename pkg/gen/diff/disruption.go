@@ -1,6 +1,6 @@
 package diff
 
-import "fleetgen/pkg/gen/manifest"
+import "fleetgen/pkg/gen/internal/manifest"
 
 // Disruption is one of the two edits that generate refuses: EndsMatches for a
 // Fleet dropped without draining, EmptiesPool for replicas dropped from a workload that has servers.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // field is one difference. Its path names list items by their keys, where they have them.

@@ -3,7 +3,7 @@ package diff
 import (
 	"fmt"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // Handover gives the commands after which replicas can leave git without the count being unset.

@@ -11,7 +11,7 @@ import (
 
 	"fleetgen/pkg/gen/diff"
 	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // kubectl stands in for Argo CD, which syncs with kubectl's own apply code.

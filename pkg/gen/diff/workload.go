@@ -3,9 +3,9 @@ package diff
 import (
 	"slices"
 
-	"fleetgen/pkg/gen/api/argocd"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // fleet grades an edit to a Fleet. Only its template and its count touch servers.

@@ -3,10 +3,10 @@ package explain
 import (
 	"cmp"
 
-	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // implied is a value that fleetgen or Agones supplies. fleetgen's are read from the

@@ -4,7 +4,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/internal/api/agones"
 )
 
 // setLabel is how Agones names a server's GameServerSet.

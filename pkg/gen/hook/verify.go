@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/internal/api/agones"
 )
 
 // VerifyOptions says what the new build must reach, and by when.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/internal/api/agones"
 )
 
 func sized(size int32, current, old build) rollout {

@@ -9,7 +9,7 @@ import (
 	"github.com/fatih/color"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // Outcome is what generate did, or what check found.

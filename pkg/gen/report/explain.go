@@ -8,7 +8,7 @@ import (
 	"github.com/fatih/color"
 
 	"fleetgen/pkg/gen/explain"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Explained prints each field's final value and, below it, what each layer says, the deciding one last.

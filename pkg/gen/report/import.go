@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // Imported prints what an import adopted, left out and changed, its verdict, and what is left to do.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 // Promoted prints what became of each region, and then what was generated.

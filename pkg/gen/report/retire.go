@@ -6,7 +6,7 @@ import (
 
 	"github.com/fatih/color"
 
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 // Retired prints one step of a retirement, and the steps that follow it.

@@ -1,26 +1,19 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen"
 )
 
-// complete offers the names that pick finds in the project.
-func (a *app) complete(pick func(*model.Region) []string) cobra.CompletionFunc {
+// complete offers the names that pick chooses from the project's.
+func (a *app) complete(pick func(gen.Names) []string) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		var names []string
-		if p, err := a.open(); err == nil {
-			if m, _, _ := p.Load(); m != nil {
-				for _, region := range m.Regions {
-					names = append(names, pick(region)...)
-				}
-			}
+		p, err := a.open()
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		slices.Sort(names)
-		return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
+		return pick(p.Names()), cobra.ShellCompDirectiveNoFileComp
 	}
 }
 
@@ -34,40 +27,16 @@ func byPosition(functions ...cobra.CompletionFunc) cobra.CompletionFunc {
 	}
 }
 
-func regionNames(r *model.Region) []string { return []string{r.Name} }
-
-func clusterNames(r *model.Region) []string {
-	var names []string
-	for _, c := range r.Clusters {
-		names = append(names, c.Name)
-	}
-	return names
-}
-
-func fleetNames(r *model.Region) []string {
-	var names []string
-	for _, c := range r.Clusters {
-		for _, f := range c.Fleets {
-			names = append(names, f.Key)
-		}
-	}
-	return names
-}
-
-func workloadNames(r *model.Region) []string {
-	names := fleetNames(r)
-	for _, c := range r.Clusters {
-		for _, s := range c.Services {
-			names = append(names, s.Key)
-		}
-	}
-	return names
-}
+func regionNames(names gen.Names) []string   { return names.Regions }
+func clusterNames(names gen.Names) []string  { return names.Clusters }
+func fleetNames(names gen.Names) []string    { return names.Fleets }
+func workloadNames(names gen.Names) []string { return names.Workloads }
 
 // completeFlags makes every --region, --cluster and --fleet at or below cmd offer the project's names.
 func (a *app) completeFlags(cmd *cobra.Command) {
-	for flag, pick := range map[string]func(*model.Region) []string{"region": regionNames, "cluster": clusterNames, "fleet": fleetNames} {
-		_ = cmd.RegisterFlagCompletionFunc(flag, a.complete(pick)) // fails where the command has no such flag
+	flags := map[string]func(gen.Names) []string{"region": regionNames, "cluster": clusterNames, "fleet": fleetNames}
+	for flag, pick := range flags {
+		_ = cmd.RegisterFlagCompletionFunc(flag, a.complete(pick)) // This fails where the command has no such flag.
 	}
 	for _, sub := range cmd.Commands() {
 		a.completeFlags(sub)

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/manifest"
 )
 
 func newValidate(a *app) *cobra.Command {
@@ -49,7 +48,7 @@ Without one, the kustomizations in the project's out/ are checked, each against 
 	flags, platform := cmd.Flags(), &options.Platform
 	flags.StringArrayVar(&options.CRDs, "crds", nil, "a folder or file of CRDs to check custom resources against, by its `path`; may be repeated")
 	flags.StringSliceVar(&options.Skip, "skip", nil, "`kinds` to leave unchecked")
-	flags.StringVar(&platform.Versions.Agones, "agones-version", "", "the cluster's Agones `version` (default "+manifest.DefaultAgonesVersion+")")
+	flags.StringVar(&platform.Versions.Agones, "agones-version", "", "the cluster's Agones `version` (default "+gen.DefaultAgonesVersion+")")
 	flags.StringVar(&platform.Versions.Kubernetes, "kubernetes-version", "", "the cluster's Kubernetes `version` (default: one that its Agones supports)")
 	flags.StringSliceVar(&gates, "feature-gates", nil, "the Agones `gates` that differ from the defaults, as PlayerTracking=true,CountsAndLists=false")
 	flags.StringVar(&platform.CloudProduct, "cloud-product", "", "the `product` that Agones runs on: generic or gke-autopilot (default generic)")
@@ -71,14 +70,14 @@ func parseGates(values []string) (map[string]bool, error) {
 	return gates, nil
 }
 
-func parsePortRanges(values []string) (map[string]manifest.PortRange, error) {
+func parsePortRanges(values []string) (map[string]gen.PortRange, error) {
 	if len(values) == 0 {
 		return nil, nil
 	}
-	ranges := map[string]manifest.PortRange{}
+	ranges := map[string]gen.PortRange{}
 	for _, value := range values {
 		name, span, _ := strings.Cut(value, "=")
-		var r manifest.PortRange
+		var r gen.PortRange
 		if _, err := fmt.Sscanf(span+"\n", "%d-%d\n", &r.MinPort, &r.MaxPort); err != nil {
 			return nil, fmt.Errorf("--port-ranges: write %q as NAME=MIN-MAX", value)
 		}

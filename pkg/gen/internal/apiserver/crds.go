@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/yaml"
 
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // CRDs holds custom resource definitions by the kind that each defines.

@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/internal/api/agones"
 )
 
 // Pin is a file of CRDs at a tag of a GitHub repository.

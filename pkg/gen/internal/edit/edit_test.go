@@ -7,8 +7,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"fleetgen/pkg/gen/internal/edit"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 const cueHead = "package regions\n\n"

@@ -7,7 +7,7 @@ import (
 
 	"cuelang.org/go/cue/ast"
 
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // replace gives a field another value, in the quotes that the old one had.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/api/secrets"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/api/secrets"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // currentVersion returns the apiVersion that replaces an object's own, or "".

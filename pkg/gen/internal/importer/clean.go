@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // clean removes what a cluster, kubectl and Argo CD note on an object. Files that were once dumped have it too.

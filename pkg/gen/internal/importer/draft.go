@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Project is what a source is imported into.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Files returns the draft as CUE, the region's own file first. The others take names that no file and no region has.

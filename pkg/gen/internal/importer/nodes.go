@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func newMap() *tree.Node         { return &tree.Node{Kind: tree.Map} }

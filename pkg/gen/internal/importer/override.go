@@ -3,8 +3,8 @@ package importer
 import (
 	"slices"
 
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // difference returns the layer that turns base into want, or nil if there is nothing to say.

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Kubernetes's own references are written $(NAME), and are not placeholders.

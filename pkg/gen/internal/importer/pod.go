@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // pod moves a pod template into a workload's definition. The container called main, or else the

@@ -3,8 +3,8 @@ package importer
 import (
 	"slices"
 
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func (c *converter) service(e *entry, spec *tree.Node) {

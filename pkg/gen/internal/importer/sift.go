@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 const madeByCluster = "made by the cluster or a controller"

@@ -7,7 +7,7 @@ import (
 
 	"cuelang.org/go/cue/ast"
 
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // ruleSet is a struct's rules as CUE source, and the fields that they read.

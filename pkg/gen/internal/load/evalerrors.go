@@ -11,7 +11,7 @@ import (
 	"cuelang.org/go/cue/token"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // failure is everything CUE said about one field. A failed disjunction says a line for each branch.

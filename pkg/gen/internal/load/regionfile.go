@@ -9,7 +9,7 @@ import (
 	"cuelang.org/go/cue/ast"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // checkRegionFiles holds each file that is named after a region to that region.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // A field that the schema allows and the model lacks would be dropped without a word.

@@ -9,8 +9,8 @@ import (
 	"path"
 	"slices"
 
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
-	"fleetgen/pkg/gen/manifest"
 )
 
 const tempPrefix = ".fleetgen-tmp-"

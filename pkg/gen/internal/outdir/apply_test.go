@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 func must(t *testing.T, err error) {

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // Every release must go on reading this text.

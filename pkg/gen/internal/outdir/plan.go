@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 var ruleForeign = diag.Rule{

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"sync"
 
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Name is the output folder, in the project's root.

@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Error is a kustomization that does not build.

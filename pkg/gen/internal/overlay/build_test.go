@@ -5,7 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func folder(files map[string]string) fstest.MapFS {

@@ -7,12 +7,12 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/api/argocd"
-	"fleetgen/pkg/gen/api/rollouts"
-	"fleetgen/pkg/gen/api/secrets"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/api/rollouts"
+	"fleetgen/pkg/gen/internal/api/secrets"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 // standardKinds is every kind that fleetgen can emit, in use or not, because Argo CD

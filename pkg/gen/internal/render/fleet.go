@@ -5,9 +5,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 // fleet renders a Fleet, followed by its autoscaler and its hooks.

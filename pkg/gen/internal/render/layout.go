@@ -6,9 +6,9 @@ import (
 	"path"
 	"slices"
 
-	"fleetgen/pkg/gen/api/argocd"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 // kustomization is the part of Kustomize's file that fleetgen writes.

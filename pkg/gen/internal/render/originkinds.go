@@ -3,8 +3,8 @@ package render
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func autoscalerOrigin(a *model.Autoscaler) origin {

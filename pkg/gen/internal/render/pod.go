@@ -8,8 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 func podTemplate(pod *model.Pod, main *model.Container, ports []model.ContainerPort) corev1.PodTemplateSpec {

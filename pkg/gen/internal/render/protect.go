@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/internal/api/argocd"
 )
 
 // protect marks an object that matches depend on, so that Argo CD never deletes

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"fleetgen/pkg/gen/api/argocd"
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // rollingSync orders the regions by wave, if the project asks for that. Every

@@ -3,9 +3,9 @@ package render
 import (
 	"cmp"
 
-	"fleetgen/pkg/gen/api/secrets"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/api/secrets"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 func (c *cluster) secret(s *model.Secret) *manifest.Object {

@@ -9,9 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"fleetgen/pkg/gen/api/rollouts"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/api/rollouts"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 // service renders a Deployment or a Rollout, followed by its Service and its HPA.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 const settingsDir = "argocd-settings"

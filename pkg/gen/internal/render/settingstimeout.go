@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"time"
 
-	"fleetgen/pkg/gen/api/argocd"
-	"fleetgen/pkg/gen/api/rollouts"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/api/rollouts"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // syncMargin is for what has no deadline: servers and services coming up, or Agones being installed.

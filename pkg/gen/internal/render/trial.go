@@ -3,10 +3,10 @@ package render
 import (
 	"cmp"
 
-	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/api/argocd"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 const hookDeleteAnnotation = "argocd.argoproj.io/hook-delete-policy"

@@ -7,9 +7,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // autoscaler completes a fleet's autoscaler, and reports whether it is whole.

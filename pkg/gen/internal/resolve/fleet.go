@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 func (w *workloads) fleet(s stack) {

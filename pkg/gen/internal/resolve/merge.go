@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // merge lays over on base, changing neither. Structs merge by key and keep their

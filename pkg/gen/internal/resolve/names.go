@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func collections() []string { return []string{"fleets", "services", "secrets", "objects"} }

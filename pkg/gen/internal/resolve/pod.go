@@ -3,8 +3,8 @@ package resolve
 import (
 	"slices"
 
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // pod completes a workload's containers, and reports whether all are whole.

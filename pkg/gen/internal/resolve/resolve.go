@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/parallel"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Project resolves input. Whatever holds an Invalid node is left out without a

@@ -3,7 +3,7 @@ package resolve
 import (
 	"cmp"
 
-	"fleetgen/pkg/gen/model"
+	"fleetgen/pkg/gen/internal/model"
 )
 
 func (w *workloads) secret(layers stack) {

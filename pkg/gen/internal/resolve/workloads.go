@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"fleetgen/pkg/gen/api/argocd"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/model"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // workloads resolves what runs on one cluster.

@@ -3,7 +3,7 @@ package scaffold
 import (
 	"io/fs"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/schema"
 )
 

@@ -18,7 +18,7 @@ import (
 	"fleetgen/pkg/gen/gate"
 	"fleetgen/pkg/gen/internal/apiserver"
 	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // offline has the real CRDs, and a download server of its own in case one is missed.

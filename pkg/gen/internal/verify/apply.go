@@ -6,9 +6,9 @@ import (
 	"errors"
 	"slices"
 
-	"fleetgen/pkg/gen/api/argocd"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/verify/kube"
-	"fleetgen/pkg/gen/manifest"
 )
 
 func (r *run) namespaceOf(o *manifest.Object) string { return cmp.Or(o.Namespace, r.target.Namespace) }

@@ -9,11 +9,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/gate"
+	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/apiserver"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/verify/kube"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // crdsFor finds the CRD of every custom kind that targets of one Agones version use:

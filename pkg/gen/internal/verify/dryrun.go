@@ -12,11 +12,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/verify/diagnose"
 	"fleetgen/pkg/gen/internal/verify/fit"
 	"fleetgen/pkg/gen/internal/verify/kube"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // rbacLag is how long the server's authorizer may take to see a binding that it has stored.

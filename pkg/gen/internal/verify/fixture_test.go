@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/gate"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 const enforce = "pod-security.kubernetes.io/enforce"

@@ -10,8 +10,8 @@ import (
 
 	"fleetgen/pkg/gen/gate"
 	"fleetgen/pkg/gen/internal/apiserver"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/verify/kube"
-	"fleetgen/pkg/gen/manifest"
 )
 
 const apiServerScope = string(gate.APIServer)

@@ -11,11 +11,11 @@ import (
 
 	"fleetgen/pkg/gen/gate"
 	"fleetgen/pkg/gen/internal/apiserver"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/verify/diagnose"
 	"fleetgen/pkg/gen/internal/verify/fit"
 	"fleetgen/pkg/gen/internal/verify/kind"
 	"fleetgen/pkg/gen/internal/verify/kube"
-	"fleetgen/pkg/gen/manifest"
 )
 
 const kindScope = string(gate.Kind)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // Target is one Application's objects, with what is known of its cluster.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/gate"
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // bareFleet needs no CRD but the chart's, so nothing is looked for on the network.

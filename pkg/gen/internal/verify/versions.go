@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/verify/diagnose"
-	"fleetgen/pkg/gen/manifest"
 )
 
 // checkVersions refuses any pair of versions that Agones does not support.

@@ -11,10 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/gate"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/verify/kube"
-	"fleetgen/pkg/gen/manifest"
 )
 
 const (

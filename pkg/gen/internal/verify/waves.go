@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"fleetgen/pkg/gen/api/argocd"
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // wave is objects that Argo CD applies together, and waits for before it goes on.

@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"fleetgen/pkg/gen/internal/apiserver"
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 func main() {

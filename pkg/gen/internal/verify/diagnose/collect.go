@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 
-	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/gate"
+	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/verify/kube"
 )
 

@@ -12,8 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"fleetgen/pkg/gen/api/agones"
 	"fleetgen/pkg/gen/gate"
+	"fleetgen/pkg/gen/internal/api/agones"
 )
 
 // Dump spells out the evidence.

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/gate"
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 const production = `

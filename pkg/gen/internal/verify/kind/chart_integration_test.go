@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/manifest"
-	"fleetgen/pkg/gen/tree"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // TestChartFitsOneNode renders the chart in AGONES_CHART, a copy of Agones's install/helm/agones.

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"testing"
 
-	"fleetgen/pkg/gen/api/agones"
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 func TestEverySupportedKubernetesHasAPinnedNode(t *testing.T) {

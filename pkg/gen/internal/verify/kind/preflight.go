@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"fleetgen/pkg/gen/manifest"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 const answerTimeout = 15 * time.Second

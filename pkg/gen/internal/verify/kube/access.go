@@ -5,7 +5,7 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 
-	"fleetgen/pkg/gen/api/agones"
+	"fleetgen/pkg/gen/internal/api/agones"
 )
 
 // CanRunSDK asks the server whether RBAC lets a service account do the SDK sidecar's work.

@@ -1,0 +1,201 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
+)
+
+func argoRules() []rule {
+	return []rule{
+		refusal("application-set", "An ApplicationSet's list generators render, to Applications with valid and distinct names.",
+			"correct the template", on(applicationSet)),
+		refusal("application", "An Application has a source, one destination and sync options that Argo CD knows.",
+			"add it", onApplication(application)),
+		refusal("outside-project", "An Application's source and destination, and every object that it syncs, are allowed by its AppProject.",
+			"allow it in the AppProject, or change it", onApplication(applicationInProject), objectInProject),
+		refusal("project", "An AppProject's roles, policies and lists are ones that Argo CD can load.",
+			"correct the value", on(project)),
+		refusal("sync-window", "Every sync window can start, and applies to something.",
+			"correct the value", on(syncWindows)),
+	}
+}
+
+// syncer is an Application, whether it is written out or made by an ApplicationSet.
+type syncer struct {
+	*argocd.ApplicationSpec
+	// at leads to the spec, or to its template.
+	at *field
+}
+
+// applications returns what an object makes Argo CD sync. Where the
+// parameters of an ApplicationSet cannot be known, that is its bare template.
+func (o *object) applications() []syncer {
+	switch v := o.value.(type) {
+	case *argocd.Application:
+		return []syncer{{&v.Spec, root("spec")}}
+	case *argocd.ApplicationSet:
+		at := root("spec.template.spec")
+		apps, err := o.expand(v)
+		if errors.Is(err, argocd.ErrNotOffline) && v.Spec.TemplatePatch == nil {
+			return []syncer{{&v.Spec.Template.Spec, at}}
+		}
+		syncers := make([]syncer, len(apps))
+		for i := range apps {
+			syncers[i] = syncer{&apps[i].Spec, at}
+		}
+		return syncers
+	}
+	return nil
+}
+
+type expansion struct {
+	apps []argocd.Application
+	err  error
+}
+
+func (o *object) expand(set *argocd.ApplicationSet) ([]argocd.Application, error) {
+	if o.Typed != nil {
+		return nil, nil // generate checks each Application that it rendered the set from
+	}
+	if o.expansion == nil {
+		o.expansion = &expansion{}
+		o.expansion.apps, o.expansion.err = argocd.Expand(set)
+	}
+	return o.expansion.apps, o.expansion.err
+}
+
+func onApplication(f func(*check, syncer)) func(*check) {
+	return func(c *check) {
+		for _, app := range c.self.applications() {
+			f(c, app)
+		}
+	}
+}
+
+// syncers returns the Applications that may sync the present object.
+func (c *check) syncers() []syncer {
+	if app := c.set.Application; app != nil {
+		return []syncer{{ApplicationSpec: &app.Spec}}
+	}
+	if c.index.syncers == nil {
+		c.index.syncers = map[string][]syncer{}
+		for i := range c.index.objects {
+			for _, app := range c.index.objects[i].applications() {
+				c.index.syncers[app.Destination.Namespace] = append(c.index.syncers[app.Destination.Namespace], app)
+				c.index.syncers["*"] = append(c.index.syncers["*"], app)
+			}
+		}
+	}
+	if c.self.Namespace == "" {
+		return c.index.syncers["*"]
+	}
+	return c.index.syncers[c.self.Namespace]
+}
+
+func applicationSet(c *check, set *argocd.ApplicationSet) {
+	apps, err := c.self.expand(set)
+	if failure, ok := errors.AsType[*argocd.ExpandError](err); ok && !errors.Is(err, argocd.ErrNotOffline) {
+		c.report(*c.rule, failure.Path).say("Argo CD cannot render this: %v", failure.Err)
+	}
+	at := root("spec.template.metadata")
+	for i := range repeats(apps, func(app argocd.Application) string { return app.Name }) {
+		c.at(at.to("name")).say("two elements make an Application named %q", apps[i].Name)
+	}
+	for i := range apps {
+		if !c.is("subdomain", apps[i].Name) {
+			c.at(at.to("name")).say("%s is not a valid name for an Application", quoted(apps[i].Name))
+		}
+		for key, value := range apps[i].Labels {
+			if !c.is("qualified", key) || !c.is("labelvalue", value) {
+				c.at(at.to("labels").key(key)).say("%s: %s is not a valid label", key, quoted(value))
+			}
+		}
+	}
+}
+
+func application(c *check, app syncer) {
+	if app.Source == nil && len(app.Sources) == 0 && app.SourceHydrator == nil {
+		c.at(app.at.to("source")).say("source or sources is required")
+	}
+	if s := app.Source; s != nil && len(app.Sources) == 0 && (s.RepoURL == "" || s.Path == "" && s.Chart == "") {
+		c.at(app.at.to("source")).fix(`add what is missing; the root of a repository is path: "."`).say("a source needs a repoURL, and a path or a chart")
+	}
+	if d := app.Destination; (d.Server == "") == (d.Name == "") {
+		c.at(app.at.to("destination")).fix("set one of them").say("a destination needs either server or name")
+	}
+	if app.SyncPolicy == nil {
+		return
+	}
+	known := []string{
+		"ApplyOutOfSyncOnly", "ClientSideApplyMigration", "CreateNamespace", "Delete", "FailOnSharedResource", "Force", "Prune", "PruneLast",
+		"PrunePropagationPolicy", "Replace", "RespectIgnoreDifferences", "ServerSideApply", "SkipDryRunOnMissingResource", "Validate",
+	}
+	for i, option := range app.SyncPolicy.SyncOptions {
+		// A name that is like no known one may be from a newer Argo CD.
+		if name, _, _ := strings.Cut(option, "="); !slices.Contains(known, name) && !placeholder(option) {
+			c.at(app.at.to("syncPolicy.syncOptions").item(i)).errorIf(diag.Closest(name, known) != "").
+				fix(cmp.Or(diag.DidYouMean(name, known), "remove it")).say("Argo CD ignores the unknown sync option %q", name)
+		}
+	}
+}
+
+// projectNamed finds an AppProject, which is in Argo CD's namespace even where its Application is not.
+func (c *check) projectNamed(name string) (*object, bool) {
+	if o, found := c.find(argocd.Group, "AppProject", name); found {
+		return o, true
+	}
+	return c.lookup(manifest.ID{Group: argocd.Group, Kind: "AppProject", Namespace: "argocd", Name: name})
+}
+
+func applicationInProject(c *check, app syncer) {
+	o, found := c.projectNamed(app.Project)
+	if !found && app.Project != "default" && !c.set.Generated && !placeholder(app.Project) {
+		c.undefined("AppProject", app.Project, app.at.to("project"))
+	}
+	project, ok := valueOf[argocd.AppProject](o)
+	if !ok {
+		return
+	}
+	source := func(url string, at *field) {
+		if !placeholder(url) && !project.Spec.AllowsSource(url) {
+			c.at(at.to("repoURL")).say("the AppProject %q does not list %s in sourceRepos", project.Name, url)
+		}
+	}
+	if app.Source != nil && len(app.Sources) == 0 {
+		source(app.Source.RepoURL, app.at.to("source"))
+	}
+	for i := range app.Sources {
+		source(app.Sources[i].RepoURL, app.at.to("sources").item(i))
+	}
+	d := app.Destination
+	if !placeholder(d.Server+d.Name+d.Namespace) && !project.Spec.MayAllowDestination(d) {
+		c.at(app.at.to("destination")).say("the AppProject %q does not allow namespace %q on %s", project.Name, d.Namespace, d.Server+d.Name)
+	}
+	// Argo CD asks only if the namespace is missing, unless it also has to label it.
+	if app.HasSyncOption(argocd.CreateNamespace) && !placeholder(d.Namespace) && !project.Spec.AllowsKind("", "Namespace", d.Namespace, false) {
+		c.at(app.at.to("syncPolicy.syncOptions")).errorIf(app.SyncPolicy.ManagedNamespaceMetadata != nil).
+			fix("add the Namespace to the AppProject's clusterResourceWhitelist").say("the AppProject %q does not let CreateNamespace make the namespace", project.Name)
+	}
+}
+
+func objectInProject(c *check) {
+	project, o := c.set.Project, c.self
+	if project == nil {
+		return
+	}
+	if !project.Spec.AllowsKind(o.GroupKind().Group, o.Kind, o.Name, !c.clusterScoped(o.Object)) {
+		c.at(root("kind")).say("the AppProject does not allow a %s, so the whole sync fails", o.Kind)
+	}
+	if app := c.set.Application; app != nil && o.namespace != "" && o.namespace != app.Spec.Destination.Namespace {
+		destination := app.Spec.Destination
+		if destination.Namespace = o.namespace; !project.Spec.MayAllowDestination(destination) {
+			c.at(root("metadata.namespace")).fix("leave the namespace out").say("the AppProject does not allow namespace %q, so the whole sync fails", o.namespace)
+		}
+	}
+}

@@ -1,0 +1,190 @@
+package check
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/itchyny/gojq"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+func ignoreRules() []rule {
+	return []rule{
+		refusal("ignore-expression", "Every jq expression in an ignore rule compiles. With one that does not, Argo CD cannot compare the Application at all.",
+			`write a jq path, such as .metadata.annotations["example.com/key"]`, onIgnore(ignoreCompiles)),
+		warning("ignore-matches-nothing", "Every ignore rule names a real group, kind and field. Argo CD says nothing about one that does not.",
+			"correct it, or remove the rule", onIgnore(ignoreTarget)),
+		warning("ignore-not-respected", "An Application that ignores replicas also has RespectIgnoreDifferences=true. Otherwise each sync still resets the count.",
+			"add "+argocd.RespectIgnoreDifferences+" to syncOptions, or remove replicas from git", onIgnore(ignoreRespected)),
+		policy("ignore-freezes-list", "No respected ignore rule points inside a list of a custom resource, since Argo CD then never updates that list.",
+			"ignore a field outside the list, or remove the rule", onIgnore(ignoreInsideList)),
+	}
+}
+
+// ignore is one entry of an Application's ignoreDifferences.
+type ignore struct {
+	*argocd.ResourceIgnoreDifferences
+	app   syncer
+	index int
+}
+
+func (i ignore) at(name string) *field {
+	return i.app.at.to("ignoreDifferences").item(i.index).to(name)
+}
+
+func onIgnore(f func(*check, ignore)) func(*check) {
+	return onApplication(func(c *check, app syncer) {
+		for i := range app.IgnoreDifferences {
+			f(c, ignore{&app.IgnoreDifferences[i], app, i})
+		}
+	})
+}
+
+// shapeOf returns what is known of a kind's fields, and the groups that have a kind of that name.
+func (c *check) shapeOf(group, kind string) (shape *plan, groups []string) {
+	key := manifest.ID{Group: group, Kind: kind}
+	if known, ok := c.index.shapes[key]; ok {
+		return known.plan, known.groups
+	}
+	latest := ""
+	for name, t := range c.kinds() {
+		if name.kind != kind {
+			continue
+		}
+		its := (&manifest.Object{APIVersion: name.apiVersion}).GroupKind().Group
+		if groups = append(groups, its); its == group && name.apiVersion > latest {
+			latest, shape = name.apiVersion, c.plans.of(t)
+		}
+	}
+	slices.Sort(groups)
+	if c.index.shapes == nil {
+		c.index.shapes = map[manifest.ID]kindShape{}
+	}
+	c.index.shapes[key] = kindShape{shape, groups}
+	return shape, groups
+}
+
+type kindShape struct {
+	plan   *plan
+	groups []string
+}
+
+func splitPointer(pointer string) tree.Path {
+	path := strings.Split(pointer, "/")[1:]
+	for i, key := range path {
+		path[i] = strings.ReplaceAll(strings.ReplaceAll(key, "~1", "/"), "~0", "~")
+	}
+	return path
+}
+
+func ignoreTarget(c *check, rule ignore) {
+	shape, groups := c.shapeOf(rule.Group, rule.Kind)
+	near := func(group string) bool {
+		return rule.Group == "" || strings.HasPrefix(rule.Group, group+"/") || diag.Closest(rule.Group, []string{group}) != ""
+	}
+	if shape == nil && slices.ContainsFunc(groups, near) {
+		c.at(rule.at("group")).fix("use group "+quoted(groups[0])).say("there is no %s in group %q, so the rule matches nothing", rule.Kind, rule.Group)
+	}
+	if strings.Contains(rule.Name, "*") {
+		c.at(rule.at("name")).fix("list each name, or leave the name out").say("a rule's name is not a pattern, so %q matches nothing", rule.Name)
+	}
+	for i, pointer := range rule.JSONPointers {
+		if problem, remedy := pointerProblem(shape, pointer); problem != "" && !placeholder(pointer) {
+			c.at(rule.at("jsonPointers").item(i)).fix(remedy).say("the pointer %q matches nothing: %s", pointer, problem)
+		}
+	}
+}
+
+func pointerProblem(shape *plan, pointer string) (problem, remedy string) {
+	slashed := "write it as /" + strings.TrimLeft(strings.ReplaceAll(pointer, ".", "/"), "/")
+	if !strings.HasPrefix(pointer, "/") {
+		return "it does not start with /", slashed
+	}
+	path := splitPointer(pointer)
+	if strings.Contains(path[0], ".") {
+		return "its parts are separated by /, not by dots", slashed
+	}
+	for i, key := range path {
+		_, p := shape.at(path[:i])
+		switch {
+		case p == nil:
+			return "", ""
+		case p.list && !parses(strconv.Atoi)(key):
+			return "a list takes an index, not " + quoted(key), "use an index, or jqPathExpressions"
+		case p.fields != nil && p.fields[key] == nil && strings.Contains(key, "."):
+			return "its parts are separated by /, not by dots", slashed
+		case p.fields != nil && p.fields[key] == nil:
+			return "there is no field " + quoted(key), diag.Suggest(key, sortedKeys(p.fields))
+		}
+	}
+	return "", ""
+}
+
+// ignoreCompiles wraps each expression in del(), which is how Argo CD uses it.
+func ignoreCompiles(c *check, rule ignore) {
+	for i, expression := range rule.JQPathExpressions {
+		query, err := gojq.Parse("del(" + expression + ")")
+		if err == nil {
+			_, err = gojq.Compile(query)
+		}
+		if err != nil && !placeholder(expression) {
+			c.at(rule.at("jqPathExpressions").item(i)).say("%q is not a jq expression: %v", expression, err)
+		}
+	}
+}
+
+func ignoresReplicas(rule *argocd.ResourceIgnoreDifferences) bool {
+	return slices.Contains(rule.JSONPointers, "/spec/replicas") ||
+		slices.ContainsFunc(rule.JQPathExpressions, func(expression string) bool {
+			return strings.HasSuffix(strings.TrimSpace(expression), ".spec.replicas")
+		})
+}
+
+func ignoreRespected(c *check, rule ignore) {
+	if ignoresReplicas(rule.ResourceIgnoreDifferences) && !rule.app.HasSyncOption(argocd.RespectIgnoreDifferences) {
+		c.at(rule.app.at.to("ignoreDifferences").item(rule.index)).say("the rule hides replicas from the diff, but a sync still resets it")
+	}
+}
+
+// replicasLeftAlone reports whether a sync keeps the present workload's live count.
+func (c *check) replicasLeftAlone() bool {
+	o := c.self
+	return slices.ContainsFunc(c.syncers(), func(app syncer) bool {
+		return app.HasSyncOption(argocd.RespectIgnoreDifferences) && slices.ContainsFunc(app.IgnoreDifferences, func(rule argocd.ResourceIgnoreDifferences) bool {
+			return (rule.Name == "" || rule.Name == o.Name) && (rule.Namespace == "" || rule.Namespace == o.namespace) &&
+				argocd.Match(rule.Kind, o.Kind) && argocd.Match(rule.Group, o.GroupKind().Group) &&
+				(ignoresReplicas(&rule) || len(rule.ManagedFieldsManagers) > 0)
+		})
+	})
+}
+
+func ignoreInsideList(c *check, rule ignore) {
+	// Built-in kinds are patched by list key, and are safe.
+	custom := strings.Contains(rule.Group, ".") && !strings.HasSuffix(rule.Group, ".k8s.io")
+	if !custom || !rule.app.HasSyncOption(argocd.RespectIgnoreDifferences) {
+		return
+	}
+	const message = "%q points inside a list, so with RespectIgnoreDifferences no change to that list, such as a new image, is ever applied"
+	shape, _ := c.shapeOf(rule.Group, rule.Kind)
+	for i, pointer := range rule.JSONPointers {
+		if problem, _ := pointerProblem(shape, pointer); problem == "" && strings.HasPrefix(pointer, "/spec/") &&
+			slices.ContainsFunc(splitPointer(pointer), parses(strconv.Atoi)) {
+			c.at(rule.at("jsonPointers").item(i)).say(message, pointer)
+		}
+	}
+	for i, expression := range rule.JQPathExpressions {
+		if strings.Contains(expression, ".spec.") && indexesList(expression) {
+			c.at(rule.at("jqPathExpressions").item(i)).say(message, expression)
+		}
+	}
+}
+
+// indexesList reports whether a jq path has [] or [N], as opposed to ["key"].
+func indexesList(expression string) bool {
+	return slices.ContainsFunc(strings.Split(expression, "[")[1:], func(after string) bool { return !strings.HasPrefix(after, `"`) })
+}

@@ -1,0 +1,106 @@
+package check
+
+import (
+	"maps"
+	"slices"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/manifest"
+)
+
+// index finds the objects of a Set.
+type index struct {
+	objects []object
+	first   map[manifest.ID]*object
+	// inFile holds the objects whose identity is defined more than once.
+	inFile map[fileID]*object
+
+	// The rest is worked out from the whole Set when a rule first needs it.
+	names       map[manifest.ID][]string
+	sources     map[manifest.ID]*source
+	autoscalers map[manifest.ID]*object
+	shapes      map[manifest.ID]kindShape
+	sdkAccounts map[account]bool
+	// syncers are by destination namespace, and all of them are under "*".
+	syncers     map[string][]syncer
+	podsByLabel map[label][]*object
+	allSound    bool
+	// toldOfSDK holds the namespaces that have been warned of a missing SDK account.
+	toldOfSDK map[string]bool
+}
+
+type fileID struct {
+	manifest.ID
+	file string
+}
+
+func (o *object) id() manifest.ID {
+	return manifest.ID{Group: o.GroupKind().Group, Kind: o.Kind, Namespace: o.namespace, Name: o.Name}
+}
+
+func newIndex(objects []object) index {
+	x := index{objects: objects, first: make(map[manifest.ID]*object, len(objects)), inFile: map[fileID]*object{}, toldOfSDK: map[string]bool{}}
+	for i := range objects {
+		o := &objects[i]
+		id := o.id()
+		first := x.first[id]
+		if first == nil {
+			x.first[id] = o
+			continue
+		}
+		x.inFile[fileID{id, first.Node.Pos.File}], x.inFile[fileID{id, o.Node.Pos.File}] = first, o
+	}
+	return x
+}
+
+// find returns an object in the present object's namespace, and whether the Set has one.
+func (c *check) find(group, kind, name string) (*object, bool) {
+	return c.lookup(manifest.ID{Group: group, Kind: kind, Namespace: c.self.namespace, Name: name})
+}
+
+// lookup returns an object, and whether the Set has one. The object is nil
+// if it cannot be relied on: its shape is unsound, or it is one of several
+// definitions, none of which is in the present object's file.
+func (c *check) lookup(id manifest.ID) (*object, bool) {
+	o := c.index.first[id]
+	if o == nil {
+		return nil, false
+	}
+	if len(c.index.inFile) > 0 && c.index.inFile[fileID{id, o.Node.Pos.File}] != nil {
+		o = c.index.inFile[fileID{id, c.self.Node.Pos.File}]
+	}
+	if o == nil || !o.sound {
+		return nil, true
+	}
+	return o, true
+}
+
+// namesOf lists the objects of a kind in the present object's namespace, with the Secrets that others will make.
+func (c *check) namesOf(kind string) []string {
+	if c.index.names == nil {
+		c.index.names = map[manifest.ID][]string{}
+		add := func(id manifest.ID) {
+			key := manifest.ID{Kind: id.Kind, Namespace: id.Namespace}
+			c.index.names[key] = append(c.index.names[key], id.Name)
+		}
+		for id := range c.index.first {
+			add(id)
+		}
+		for i := range c.index.objects {
+			if made, source := sourceOf(&c.index.objects[i]); source != nil {
+				add(made)
+			}
+		}
+	}
+	return c.index.names[manifest.ID{Kind: kind, Namespace: c.self.namespace}]
+}
+
+// suggestName guesses which object was meant. Among more than a few dozen, a guess is not worth its cost.
+func (c *check) suggestName(kind, name string) string {
+	if names := c.namesOf(kind); len(names) <= 50 {
+		return diag.DidYouMean(name, names)
+	}
+	return ""
+}
+
+func sortedKeys[K ~string, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }

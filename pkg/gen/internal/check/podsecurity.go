@@ -1,0 +1,77 @@
+package check
+
+import (
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	security "k8s.io/pod-security-admission/api"
+	securitypolicy "k8s.io/pod-security-admission/policy"
+
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
+)
+
+const enforceLabel = security.EnforceLevelLabel
+
+func newSecurityEvaluator() func() securitypolicy.Evaluator {
+	return sync.OnceValue(func() securitypolicy.Evaluator {
+		evaluator, err := securitypolicy.NewEvaluator(securitypolicy.DefaultChecks(), nil)
+		if err != nil {
+			panic("validate: " + err.Error()) // the checks are the library's own
+		}
+		return evaluator
+	})
+}
+
+// namespaceLabels returns the labels of the present object's namespace, as far as they are known.
+func (c *check) namespaceLabels() map[string]string {
+	o, _ := c.lookup(manifest.ID{Kind: "Namespace", Name: c.self.namespace})
+	if namespace, ok := valueOf[corev1.Namespace](o); ok {
+		return namespace.Labels
+	}
+	for _, app := range c.syncers() {
+		if app.SyncPolicy != nil && app.SyncPolicy.ManagedNamespaceMetadata != nil {
+			return app.SyncPolicy.ManagedNamespaceMetadata.Labels
+		}
+	}
+	return nil
+}
+
+func securityLabels(c *check, namespace *corev1.Namespace) {
+	_, errs := security.PolicyToEvaluate(namespace.Labels, security.Policy{})
+	for _, e := range errs {
+		c.report(*c.rule, resolve(c.self.Node, e.Field)).fix("correct the label").say("%s", e.ErrorBody())
+	}
+}
+
+func podSecurity(c *check, p *pod) {
+	labels := c.namespaceLabels()
+	level := security.Level(labels[enforceLabel])
+	if level != security.LevelBaseline && level != security.LevelRestricted {
+		return
+	}
+	if s := p.server; s != nil {
+		if i := slices.IndexFunc(s.Ports, agones.GameServerPort.OnHost); i >= 0 {
+			c.at(s.portAt(i, "portPolicy")).fix("label the namespace "+enforceLabel+": privileged (in a project, with podSecurity), or use portPolicy: None").
+				say("the namespace enforces Pod Security %s, which refuses every pod with a host port", level)
+			return
+		}
+		if level == security.LevelRestricted {
+			c.at(p.at).fix("label the namespace " + enforceLabel + ": baseline").
+				say("the namespace enforces Pod Security restricted, which the SDK sidecar does not meet")
+			return
+		}
+	}
+	version, err := security.ParseVersion(labels[security.EnforceVersionLabel])
+	if err != nil || version.Latest() {
+		version = security.MajorMinorVersion(1, c.cluster.kubernetes)
+	}
+	// The checks take a volume without a source for an unknown one, not for the emptyDir that it becomes.
+	spec := *p.spec
+	spec.Volumes = slices.DeleteFunc(slices.Clone(spec.Volumes), func(v corev1.Volume) bool { return v.VolumeSource == corev1.VolumeSource{} })
+	results := c.security().EvaluatePod(security.LevelVersion{Level: level, Version: version}, p.meta, &spec)
+	if verdict := securitypolicy.AggregateCheckResults(results); !verdict.Allowed {
+		c.at(p.at).say("the namespace enforces Pod Security %s, which refuses the pod: %s", level, verdict.ForbiddenDetail())
+	}
+}

@@ -1,0 +1,203 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/secrets"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+const undefined = "undefined-reference"
+
+func referenceRules() []rule {
+	return []rule{
+		warning(undefined, "Whatever an object names is defined in the same input. It may of course be defined elsewhere.",
+			"define it, or make sure that the cluster has it", onPod(podReferences)),
+		refusal("unknown-key", "Every key that a pod reads is one that its Secret or ConfigMap has.",
+			"add the key, or mark the reference optional", onPod(podKeys)),
+		refusal("external-secret", "An ExternalSecret says what to fetch and from which store.",
+			"add it", on(externalSecret)),
+	}
+}
+
+// refer returns the object that a field names, or nil, and warns if the Set has none.
+func (c *check) refer(group, kind, name string, at *field) *object {
+	o, found := c.find(group, kind, name)
+	if !found {
+		c.undefined(kind, name, at)
+	}
+	return o
+}
+
+func (c *check) undefined(kind, name string, at *field) {
+	c.report(c.ruleNamed(undefined), at.path()).fix(c.suggestName(kind, name)).say("no %s %q is defined here", kind, name)
+}
+
+func valueOf[T any](o *object) (*T, bool) {
+	if o == nil {
+		return nil, false
+	}
+	value, ok := o.value.(*T)
+	return value, ok
+}
+
+// source is a Secret or a ConfigMap, whichever object defines it.
+type source struct {
+	keys []string
+	// open says that it may have more keys than can be seen.
+	open bool
+}
+
+func (c *check) source(kind, name string) *source {
+	if c.index.sources == nil {
+		c.index.sources = map[manifest.ID]*source{}
+		for i := range c.index.objects {
+			o := &c.index.objects[i]
+			if id, s := sourceOf(o); s != nil {
+				s.open = s.open || !o.sound || c.index.sources[id] != nil
+				c.index.sources[id] = s
+			}
+		}
+	}
+	return c.index.sources[manifest.ID{Kind: kind, Namespace: c.self.namespace, Name: name}]
+}
+
+func sourceOf(o *object) (manifest.ID, *source) {
+	id, n := manifest.ID{Kind: "Secret", Namespace: o.namespace, Name: o.Name}, o.Node
+	switch o.Kind {
+	case "Secret", "ConfigMap":
+		id.Kind = o.Kind
+		keys := slices.Concat(n.Get("data").Keys(), n.Get("stringData").Keys(), n.Get("binaryData").Keys())
+		// An empty one is there for a controller to fill.
+		return id, &source{keys: keys, open: len(keys) == 0}
+	case "SealedSecret":
+		keys := slices.Concat(n.Get("spec", "encryptedData").Keys(), n.Get("spec", "template", "data").Keys())
+		return id, &source{keys: keys, open: has(n, "spec", "data")}
+	case "ExternalSecret":
+		target := n.Get("spec", "target")
+		id.Kind, id.Name = cmp.Or(target.Str("manifest", "kind"), id.Kind), cmp.Or(target.Str("name"), id.Name)
+		return id, externalSource(n.Get("spec"), target)
+	case "Certificate":
+		id.Name = n.Str("spec", "secretName")
+		return id, &source{open: true}
+	}
+	return id, nil
+}
+
+func externalSource(spec, target *tree.Node) *source {
+	template, creation := target.Get("template"), cmp.Or(target.Str("creationPolicy"), "Owner")
+	s := &source{keys: template.Get("data").Keys(), open: has(template, "templateFrom") || creation != "Owner" && creation != "Orphan"}
+	if len(s.keys) == 0 || template.Str("mergePolicy") == "Merge" {
+		for _, entry := range spec.Get("data").Children() {
+			s.keys = append(s.keys, entry.Str("secretKey"))
+		}
+		s.open = s.open || len(spec.Get("dataFrom").Children()) > 0
+	}
+	return s
+}
+
+// use is a pod's need for a Secret or a ConfigMap, or with key for one key of it.
+type use struct {
+	kind, name, key string
+	nameAt, keyAt   *field
+}
+
+// uses calls visit for each reference that the pod cannot start without.
+func (p *pod) uses(visit func(use)) {
+	whole := func(kind, name string, optional *bool, at *field, nameField string, items []corev1.KeyToPath) {
+		if isTrue(optional) {
+			return
+		}
+		visit(use{kind: kind, name: name, nameAt: at.to(nameField)})
+		for i, item := range items {
+			visit(use{kind, name, item.Key, nil, at.to("items").item(i).to("key")})
+		}
+	}
+	single := func(kind, name, key string, optional *bool, at *field) {
+		if !isTrue(optional) {
+			visit(use{kind, name, key, at.to("name"), at.to("key")})
+		}
+	}
+	for _, one := range p.containers {
+		for i, v := range one.Env {
+			if v.ValueFrom == nil {
+				continue
+			}
+			if r := v.ValueFrom.SecretKeyRef; r != nil {
+				single("Secret", r.Name, r.Key, r.Optional, one.at.to("env").item(i).to("valueFrom.secretKeyRef"))
+			} else if r := v.ValueFrom.ConfigMapKeyRef; r != nil {
+				single("ConfigMap", r.Name, r.Key, r.Optional, one.at.to("env").item(i).to("valueFrom.configMapKeyRef"))
+			}
+		}
+		for i, from := range one.EnvFrom {
+			if r := from.SecretRef; r != nil {
+				whole("Secret", r.Name, r.Optional, one.at.to("envFrom").item(i), "secretRef.name", nil)
+			} else if r := from.ConfigMapRef; r != nil {
+				whole("ConfigMap", r.Name, r.Optional, one.at.to("envFrom").item(i), "configMapRef.name", nil)
+			}
+		}
+	}
+	for i := range p.spec.Volumes {
+		volume, at := &p.spec.Volumes[i], p.at.to("volumes").item(i)
+		switch {
+		case volume.Secret != nil:
+			whole("Secret", volume.Secret.SecretName, volume.Secret.Optional, at.to("secret"), "secretName", volume.Secret.Items)
+		case volume.ConfigMap != nil:
+			whole("ConfigMap", volume.ConfigMap.Name, volume.ConfigMap.Optional, at.to("configMap"), "name", volume.ConfigMap.Items)
+		case volume.Projected != nil:
+			for j, from := range volume.Projected.Sources {
+				if r := from.Secret; r != nil {
+					whole("Secret", r.Name, r.Optional, at.to("projected.sources").item(j).to("secret"), "name", r.Items)
+				} else if r := from.ConfigMap; r != nil {
+					whole("ConfigMap", r.Name, r.Optional, at.to("projected.sources").item(j).to("configMap"), "name", r.Items)
+				}
+			}
+		}
+	}
+}
+
+func podReferences(c *check, p *pod) {
+	p.uses(func(u use) {
+		if u.nameAt != nil && u.name != "kube-root-ca.crt" && c.source(u.kind, u.name) == nil {
+			c.undefined(u.kind, u.name, u.nameAt)
+		}
+	})
+	for i := range p.spec.Volumes {
+		if claim := p.spec.Volumes[i].PersistentVolumeClaim; claim != nil {
+			c.refer("", "PersistentVolumeClaim", claim.ClaimName, p.at.to("volumes").item(i).to("persistentVolumeClaim.claimName"))
+		}
+	}
+	// A cluster's priority classes are rarely a game project's to define, so there the warning would only be noise.
+	if name := p.spec.PriorityClassName; name != "" && name != "system-cluster-critical" && name != "system-node-critical" && !c.set.Generated {
+		if _, found := c.lookup(manifest.ID{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: name}); !found {
+			c.undefined("PriorityClass", name, p.at.to("priorityClassName"))
+		}
+	}
+}
+
+func podKeys(c *check, p *pod) {
+	p.uses(func(u use) {
+		if u.key == "" {
+			return
+		}
+		if s := c.source(u.kind, u.name); s != nil && !s.open && !slices.Contains(s.keys, u.key) {
+			c.at(u.keyAt).fix(diag.Suggest(u.key, s.keys)).say("the %s %q has no key %q, so the pod never starts", u.kind, u.name, u.key)
+		}
+	})
+}
+
+func externalSecret(c *check, s *secrets.ExternalSecret) {
+	if len(s.Spec.Data)+len(s.Spec.DataFrom) == 0 {
+		c.at(root("spec.data")).say("data or dataFrom is required")
+	}
+	shared := slices.ContainsFunc(s.Spec.Data, func(d secrets.ExternalSecretData) bool { return d.SourceRef == nil }) ||
+		slices.ContainsFunc(s.Spec.DataFrom, func(d secrets.ExternalSecretDataFromRemoteRef) bool { return d.SourceRef == nil })
+	if shared && s.Spec.SecretStoreRef.Name == "" {
+		c.at(root("spec.secretStoreRef.name")).say("the name of a store is required")
+	}
+}

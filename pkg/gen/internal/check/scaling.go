@@ -1,0 +1,171 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
+)
+
+func scalingRules() []rule {
+	return []rule{
+		refusal("autoscaler-key", "A Counter or List policy names a counter or list that its Fleet has, with room in it.",
+			"add it to the Fleet's template", on(autoscalerKeys)),
+		refusal("hpa", "A HorizontalPodAutoscaler's bounds agree, and its target is given by the right API group.",
+			"correct the value", hpaSettings),
+		warning("hpa-requests", "The pods of an HPA that aims at a utilization request that resource. Unless a LimitRange fills it in, the HPA never scales.",
+			"request the resource in every container", hpaRequests),
+		warning("two-autoscalers", "No workload has two autoscalers, which would undo each other.", "keep one of them", twoAutoscalers),
+		warning("replicas-beside-autoscaler", "No autoscaled workload has replicas, unless an ignore rule is respected for it. "+
+			"Each sync would reset the count.",
+			"remove replicas; if it has been applied, that first empties the workload, so ignore /spec/replicas with RespectIgnoreDifferences=true instead",
+			replicasBesideAutoscaler),
+		warning("no-replicas", "Each of a project's workloads has replicas or an autoscaler.", "set replicas, or add an autoscaler", noReplicas),
+		warning("static-port", "No Fleet of several servers has a Static port, since a node has room for only one of them.",
+			"use portPolicy: Dynamic", on(staticPorts)),
+		warning("step-exceeds-buffer", "One step of a rolling update cannot take more servers than the autoscaler keeps Ready.",
+			"set maxUnavailable to a count below the buffer", on(stepAgainstBuffer)),
+	}
+}
+
+// scaled returns the workload that an autoscaler of either kind names.
+func (o *object) scaled() (manifest.ID, bool) {
+	switch o.Kind {
+	case "FleetAutoscaler":
+		return manifest.ID{Group: agones.Group, Kind: "Fleet", Namespace: o.namespace, Name: o.Node.Str("spec", "fleetName")}, true
+	case "HorizontalPodAutoscaler", "ScaledObject":
+		ref := o.Node.Get("spec", "scaleTargetRef")
+		target := manifest.Object{APIVersion: ref.Str("apiVersion"), Kind: ref.Str("kind"), Namespace: o.namespace, Name: ref.Str("name")}
+		if o.Kind == "ScaledObject" && target.Kind == "" {
+			target.APIVersion, target.Kind = "apps/v1", "Deployment"
+		}
+		return target.ID(), true
+	}
+	return manifest.ID{}, false
+}
+
+// autoscalerOf returns the first autoscaler of a workload, or nil.
+func (c *check) autoscalerOf(workload manifest.ID) *object {
+	if c.index.autoscalers == nil {
+		c.index.autoscalers = map[manifest.ID]*object{}
+		for i := range slices.Backward(c.index.objects) {
+			if target, ok := c.index.objects[i].scaled(); ok {
+				c.index.autoscalers[target] = &c.index.objects[i]
+			}
+		}
+	}
+	return c.index.autoscalers[workload]
+}
+
+func autoscalerKeys(c *check, a *agones.FleetAutoscaler) {
+	fleet, ok := valueOf[agones.Fleet](c.refer(agones.Group, "Fleet", a.Spec.FleetName, root("spec.fleetName")))
+	if !ok {
+		return
+	}
+	policyOf(a).each(func(p scaling) {
+		if p.capacity() == nil {
+			return
+		}
+		key, noun := p.capacity().Key, strings.ToLower(p.Type)
+		if room, ok := roomPerServer(fleet, p); !ok {
+			c.at(p.block().to("key")).fix(diag.Suggest(key, keysOf(&fleet.Spec.Template.Spec, p.Type))).
+				say("the Fleet has no %s %q, so the autoscaler never scales", noun, key)
+		} else if room == 0 {
+			c.at(p.block().to("key")).fix("give it a capacity").say("the Fleet's %s %q has capacity 0, so no number of servers makes room", noun, key)
+		}
+	})
+}
+
+// roomPerServer returns the capacity of the counter or list that a policy names.
+func roomPerServer(fleet *agones.Fleet, p scaling) (int64, bool) {
+	spec, key := &fleet.Spec.Template.Spec, p.capacity().Key
+	if p.Type == "List" {
+		list, ok := spec.Lists[key]
+		return agones.Capacity(list.Capacity), ok
+	}
+	counter, ok := spec.Counters[key]
+	return agones.Capacity(counter.Capacity), ok
+}
+
+func twoAutoscalers(c *check) {
+	target, ok := c.self.scaled()
+	if !ok {
+		return
+	}
+	if first := c.autoscalerOf(target); first != c.self && first.id() != c.self.id() {
+		c.at(root("spec")).say("%s scales the same %s", first, target.Kind)
+	}
+}
+
+func (o *object) scalable() bool {
+	return o.Kind == "Fleet" || o.Kind == "Deployment" || o.Kind == "Rollout" || o.Kind == "StatefulSet"
+}
+
+func replicasBesideAutoscaler(c *check) {
+	o := c.self
+	if o.scalable() && has(o.Node, "spec", "replicas") && c.autoscalerOf(o.id()) != nil && !c.replicasLeftAlone() {
+		c.at(root("spec.replicas")).say("replicas is set beside an autoscaler, so each sync resets the count to %s", o.Node.Str("spec", "replicas"))
+	}
+}
+
+func noReplicas(c *check) {
+	o := c.self
+	if !c.set.Generated || !o.scalable() || o.Typed == nil && o.Kind != "Fleet" || has(o.Node, "spec", "replicas") || c.autoscalerOf(o.id()) != nil {
+		return
+	}
+	outcome := "one pod"
+	if o.Kind == "Fleet" {
+		outcome = "no servers"
+	}
+	c.at(root("spec.replicas")).say("there is neither replicas nor an autoscaler, so the %s has %s", o.Kind, outcome)
+}
+
+func staticPorts(c *check, f *agones.Fleet) {
+	s := c.self.pod.server
+	i := slices.IndexFunc(s.Ports, func(port agones.GameServerPort) bool { return port.PortPolicy == agones.Static })
+	if i >= 0 && (f.Spec.Replicas != nil && *f.Spec.Replicas > 1 || c.autoscalerOf(c.self.id()) != nil) {
+		c.at(s.portAt(i, "portPolicy"), s.portAt(i, "hostPort")).say("a Static port fits one server on each node, and the rest stay Starting")
+	}
+}
+
+func stepAgainstBuffer(c *check, f *agones.Fleet) {
+	autoscaler, ok := valueOf[agones.FleetAutoscaler](c.autoscalerOf(c.self.id()))
+	if !ok || f.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
+		return
+	}
+	step := intstr.FromString("25%")
+	if r := f.Spec.Strategy.RollingUpdate; r != nil && r.MaxUnavailable != nil {
+		step = *r.MaxUnavailable
+	}
+	told := false
+	policyOf(autoscaler).each(func(p scaling) {
+		var ready, peak int64
+		if p.Type == "Buffer" && p.Buffer != nil {
+			peak = int64(p.Buffer.MaxReplicas)
+			ready = scale(p.Buffer.BufferSize, peak)
+		} else if b := p.capacity(); b != nil {
+			if room, ok := roomPerServer(f, p); ok && room > 0 {
+				peak, ready = b.MaxCapacity/room, (scale(b.BufferSize, b.MaxCapacity)+room-1)/room
+			}
+		}
+		if taken := scale(step, peak); ready > 0 && ready <= peak && taken > ready && !told {
+			told = true
+			c.at(root("spec.strategy.rollingUpdate.maxUnavailable")).
+				say("at peak, one step of an update may remove %d servers while %d are Ready", taken, ready)
+		}
+	})
+}
+
+// scale turns a count or a share of total into a count, of at least one if the share is not zero.
+func scale(amount intstr.IntOrString, total int64) int64 {
+	size, share := stepSize(amount)
+	if share && size > 0 {
+		return max(1, size*total/100)
+	}
+	return size
+}

@@ -1,0 +1,160 @@
+package check
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+var (
+	unknownKind = diag.Rule{
+		ID: "unknown-kind", Severity: diag.Error,
+		Purpose: "Every object has a schema to be checked against.",
+		Remedy:  "give its CRD with --crds or project.crds, or leave the kind unchecked with --skip or project.skipKinds",
+	}
+	unknownField = diag.Rule{
+		ID: "unknown-field", Severity: diag.Error,
+		Purpose: "Every field exists, spelt with the right case.",
+		Remedy:  "remove the field, or move it to where it belongs",
+	}
+	duplicateKey = diag.Rule{
+		ID: "duplicate-key", Severity: diag.Error,
+		Purpose: "No key is written twice, which would silently lose the first value.",
+		Remedy:  "keep one of the two; if they belong to two objects, put a --- line between those",
+	}
+	wrongType = diag.Rule{
+		ID: "wrong-type", Severity: diag.Error,
+		Purpose: "Every value has its field's type.",
+		Remedy:  "write a value of the field's type",
+	}
+	missingField = diag.Rule{
+		ID: "missing-field", Severity: diag.Error,
+		Purpose: "Every required field is set.",
+		Remedy:  "add the field",
+	}
+	invalidValue = diag.Rule{
+		ID: "invalid-value", Severity: diag.Error,
+		Purpose: "Every value is within its field's bounds, choices and format, and agrees with the fields beside it.",
+		Remedy:  "change the value",
+	}
+	kubernetesTooOld = diag.Rule{
+		ID: "field-too-new", Severity: diag.Error,
+		Purpose: "Every pod field exists in the cluster's Kubernetes version, and in the CRDs of its Agones version.",
+		Remedy:  "remove the field, or give the cluster's real versions",
+	}
+)
+
+// shape checks the present object against its Go type, its CRD, or both.
+func (c *check) shape() {
+	o := c.self
+	if !c.identified() {
+		return
+	}
+	value, crd := o.Typed, c.options.CRDs.schemaOf(o.Object)
+	if value == nil {
+		if value = c.decode(crd != nil); value == nil {
+			return
+		}
+	}
+	_, untyped := value.(*metav1.PartialObjectMetadata)
+	w := walk{c: c, path: make(tree.Path, 0, 16), kubernetes: c.cluster.kubernetes, ownCRD: crd != nil}
+	if strings.HasSuffix(o.GroupKind().Group, agones.Group) {
+		w.kubernetes = min(w.kubernetes, agones.PodSchema(c.cluster.agones))
+	}
+	pod := podOf(value)
+	if pod != nil && pod.server != nil && !c.set.Generated {
+		w.laxBelow = pod.at.path()
+	}
+	w.value(o.Node, c.plans.of(reflect.TypeOf(value).Elem()))
+	if w.incomplete || crd != nil && !crd.check(c, !untyped) {
+		return
+	}
+	o.sound, o.value, o.pod = true, value, pod
+}
+
+func (c *check) identified() bool {
+	o := c.self
+	if o.Node.Kind != tree.Map {
+		c.report(wrongType, nil).fix("a manifest starts with apiVersion and kind").say("want an object, got %s", o.Node.Describe())
+		return false
+	}
+	if o.APIVersion != "" && o.Kind != "" {
+		return true
+	}
+	name := "kind"
+	if o.Kind != "" {
+		name = "apiVersion"
+	}
+	c.report(missingField, tree.Path{name}).fix("add it; if the file is not a manifest, leave it out").say("%s is required", name)
+	return false
+}
+
+// decode returns the object's Go value, or nil if it cannot be relied on.
+// A kind that has only a CRD gives its metadata alone.
+func (c *check) decode(hasCRD bool) any {
+	o := c.self
+	t := c.kinds()[typeName{o.APIVersion, o.Kind}]
+	if t == nil && !hasCRD {
+		c.report(unknownKind, tree.Path{"kind"}).fix(c.suggestKind(o.Object)).say("there is no schema for %s in %s", o.Kind, o.APIVersion)
+		return nil
+	}
+	if t == nil {
+		t = of[metav1.PartialObjectMetadata]()
+	}
+	if repeated := o.Node.RepeatedKeys(); len(repeated) > 0 {
+		for _, n := range repeated {
+			// A path would lead to the first of the two.
+			finding := duplicateKey.At(n.Pos, c.pathTo(n).String(), "the key "+quoted(n.Key)+" is written twice")
+			finding.Object = o.String()
+			c.findings = append(c.findings, finding)
+		}
+		return nil
+	}
+	value, before := reflect.New(t).Interface(), len(c.findings)
+	for _, problem := range tree.Decode(o.Node, value) {
+		path, rule := c.pathTo(problem.Node), wrongType
+		if problem.Unknown {
+			if hasCRD && path[0] != "metadata" || c.plans.of(t).open(path[:len(path)-1]) {
+				continue
+			}
+			rule = unknownField
+		}
+		c.report(rule, path).fix(problem.Remedy).say("%s", problem.Message)
+	}
+	if len(c.findings) > before || !o.Node.Valid() {
+		return nil
+	}
+	return value
+}
+
+// pathTo returns where n is in the present object. A node that was merged
+// into the object keeps its old parent, so its own Path may lead elsewhere.
+func (c *check) pathTo(n *tree.Node) tree.Path {
+	path := n.Path()
+	for i := range path {
+		if c.self.Node.Get(path[i:]...) == n {
+			return path[i:]
+		}
+	}
+	return search(c.self.Node, n)
+}
+
+func search(from, target *tree.Node) tree.Path {
+	for _, kid := range from.Kids {
+		if kid == target {
+			return tree.Path{kid.Key}
+		}
+		if path := search(kid, target); path != nil {
+			return slices.Insert(path, 0, kid.Key)
+		}
+	}
+	return nil
+}
+
+func quoted(text string) string { return (&tree.Node{Kind: tree.String, Text: text}).Describe() }

@@ -1,0 +1,53 @@
+package model
+
+import (
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+// Autoscaler sizes a fleet. Policy is the fallback behind Schedules, and has its Type set.
+type Autoscaler struct {
+	Source *tree.Node `tree:"source"`
+	Metadata
+	agones.Policy
+	Schedules []Schedule   `json:"schedules"`
+	Sync      *agones.Sync `json:"sync"`
+}
+
+// Schedule is a recurring period with a policy of its own. Its zone and dates are always set.
+type Schedule struct {
+	Source   *tree.Node `tree:"source"`
+	Key      string     `tree:"key"`
+	Cron     string     `json:"cron"`
+	Duration string     `json:"duration"`
+	TimeZone string     `json:"timeZone"`
+	// ZoneSource is where TimeZone was set, which may be in the region.
+	ZoneSource *tree.Node
+	Between    agones.Between `json:"between"`
+	agones.Policy
+}
+
+// FallbackID names the chain entry that holds the autoscaler's own policy.
+const FallbackID = "fallback"
+
+// Compiled returns the one policy that Agones is given: a Chain, if there are schedules.
+func (a *Autoscaler) Compiled() agones.Policy {
+	if len(a.Schedules) == 0 {
+		return a.Policy
+	}
+	var chain []agones.ChainEntry
+	for _, s := range a.Schedules {
+		chain = append(chain, agones.ChainEntry{ID: s.Key, Policy: agones.Policy{
+			Type: "Schedule",
+			Schedule: &agones.SchedulePolicy{
+				Between:      s.Between,
+				ActivePeriod: agones.ActivePeriod{Timezone: s.TimeZone, StartCron: s.Cron, Duration: s.Duration},
+				Policy:       s.Policy,
+			},
+		}})
+	}
+	if a.Type == "Chain" {
+		return agones.Policy{Type: "Chain", Chain: append(chain, a.Chain...)}
+	}
+	return agones.Policy{Type: "Chain", Chain: append(chain, agones.ChainEntry{ID: FallbackID, Policy: a.Policy})}
+}

@@ -1,0 +1,117 @@
+package model
+
+import (
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+// Metadata names and marks one generated object.
+type Metadata struct {
+	Name        string            `json:"name"`
+	Labels      map[string]string `json:"labels"`
+	Annotations map[string]string `json:"annotations"`
+}
+
+// Workload is what fleets, services and secrets share.
+type Workload struct {
+	Source *tree.Node `tree:"source"`
+	// Layers are what Source was merged from, earliest first. Each is shaped like the
+	// workload, including those that a pin or a scope's nodeSelector or trial makes.
+	Layers []*tree.Node
+	// Key is what the input calls the workload. Name is what the cluster calls it.
+	Key string
+	Metadata
+	SyncWave int `json:"syncWave"`
+}
+
+// Fleet is one Fleet. A draining one has zero Replicas, no Autoscaler and no Trial.
+type Fleet struct {
+	Workload
+	State State `json:"state"`
+	// CanaryOf is the key of the fleet whose canary this is, or "".
+	CanaryOf string
+
+	Replicas           *int32                     `json:"replicas"`
+	Autoscaler         *Autoscaler                `json:"autoscaler"`
+	Scheduling         string                     `json:"scheduling"`
+	Strategy           appsv1.DeploymentStrategy  `json:"strategy"`
+	Priorities         []agones.Priority          `json:"priorities"`
+	AllocationOverflow *agones.AllocationOverflow `json:"allocationOverflow"`
+	Spot               bool                       `json:"spot"`
+
+	ServerLabels      map[string]string         `json:"serverLabels"`
+	ServerAnnotations map[string]string         `json:"serverAnnotations"`
+	ServerMetadata    metav1.ObjectMeta         `json:"serverMetadata"`
+	ServerScheduling  string                    `json:"serverScheduling"`
+	GameContainer     string                    `json:"container"`
+	Ports             []Port                    `json:"ports"`
+	ContainerPorts    []ContainerPort           `json:"containerPorts"`
+	Health            agones.Health             `json:"health"`
+	SdkServer         agones.SdkServer          `json:"sdkServer"`
+	Counters          map[string]agones.Counter `json:"counters"`
+	Lists             map[string]agones.List    `json:"lists"`
+	Players           *agones.PlayersSpec       `json:"players"`
+	Eviction          *agones.Eviction          `json:"eviction"`
+
+	Pod
+	Container
+	Rollout
+}
+
+// Port is a port that Agones advertises.
+type Port struct {
+	Entry
+	agonesPort
+}
+
+type agonesPort struct{ agones.GameServerPort }
+
+// Spec returns the port as Agones takes it.
+func (p Port) Spec() agones.GameServerPort {
+	port := p.GameServerPort
+	port.Name = p.Named()
+	return port
+}
+
+// HasTrial reports whether the fleet wants a trial and can run one more copy of its server.
+func (f *Fleet) HasTrial() bool {
+	fixed := func(p ContainerPort) bool { return p.HostPort != 0 }
+	fixedIn := func(s Sidecar) bool { return slices.ContainsFunc(s.Ports, fixed) }
+	fixedInPod := func(c corev1.Container) bool {
+		return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return p.HostPort != 0 })
+	}
+	return f.Trial && !f.Spec.HostNetwork &&
+		!slices.ContainsFunc(f.Spec.Containers, fixedInPod) && !slices.ContainsFunc(f.Spec.InitContainers, fixedInPod) &&
+		!slices.ContainsFunc(f.Ports, func(p Port) bool { return p.PortPolicy == agones.Static }) &&
+		!slices.ContainsFunc(f.ContainerPorts, fixed) &&
+		!slices.ContainsFunc(f.Sidecars, fixedIn) && !slices.ContainsFunc(f.InitContainers, fixedIn) &&
+		!slices.ContainsFunc(f.Spec.Volumes, func(v corev1.Volume) bool {
+			// Two servers must not write one saved world, and most volumes attach to one node.
+			return v.PersistentVolumeClaim != nil && !v.PersistentVolumeClaim.ReadOnly
+		})
+}
+
+// The waves of a fleet's hooks, from the Fleet's own.
+const (
+	TrialWaveOffset = -2
+	DrainWaveOffset = -1
+)
+
+// FirstWave is the wave in which the fleet's first server starts: its trial's, if it has one.
+func (f *Fleet) FirstWave() int {
+	if f.HasTrial() {
+		return f.SyncWave + TrialWaveOffset
+	}
+	return f.SyncWave
+}
+
+// AsksToVerify reports whether the input sets up the check after a sync, and that check would run.
+func (f *Fleet) AsksToVerify() bool {
+	return f.Source.Has("verify") && f.State != Draining && (f.Verify.Enabled == nil || *f.Verify.Enabled)
+}

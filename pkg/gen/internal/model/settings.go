@@ -1,0 +1,47 @@
+package model
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
+)
+
+// Settings are merged from the project down to the cluster, and have their defaults filled in.
+type Settings struct {
+	manifest.Platform
+	ChartOwnsSDKAccount bool `json:"chartOwnsSdkAccount"`
+
+	Namespace     string         `json:"namespace"`
+	PodSecurity   string         `json:"podSecurity"`
+	SpotPool      SpotPool       `json:"spotPool"`
+	SyncWaves     SyncWaves      `json:"syncWaves"`
+	ArgoCD        ArgoCD         `json:"argocd"`
+	InstallAgones *InstallAgones `json:"installAgones"`
+	Prices        *Prices        `json:"prices"`
+}
+
+// SpotPool is the pool that spot fleets tolerate and prefer.
+type SpotPool struct {
+	Taint      corev1.Taint      `json:"taint"`
+	NodeLabels map[string]string `json:"nodeLabels"`
+}
+
+// SyncWaves orders one sync.
+type SyncWaves struct {
+	Access   int `json:"access"`
+	Services int `json:"services"`
+	Fleets   int `json:"fleets"`
+}
+
+// ArgoCD is how Argo CD syncs. Only the project sets Namespace, ApplicationSet and SyncOrder.
+type ArgoCD struct {
+	Namespace      string `json:"namespace"`
+	ApplicationSet string `json:"applicationSet"`
+	SyncOrder
+
+	Prune             bool                               `json:"prune"`
+	SelfHeal          bool                               `json:"selfHeal"`
+	SyncOptions       []string                           `json:"syncOptions"`
+	IgnoreDifferences []argocd.ResourceIgnoreDifferences `json:"ignoreDifferences"`
+}

@@ -1,0 +1,121 @@
+// Package policy checks what only the merged project as a whole can get wrong, and applies waivers.
+package policy
+
+import (
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+// rule is a row of the table. It has one of the two functions.
+type rule struct {
+	diag.Rule
+	project func(*reporter, *model.Project)
+	cluster func(*reporter, *model.Project, *model.Region, *model.Cluster)
+}
+
+func table() []rule {
+	return []rule{
+		{Rule: diag.Rule{
+			ID: "region-time-zone", Severity: diag.Error,
+			Purpose: "A region's time zone exists. Argo CD would read an unknown one as UTC.",
+			Remedy:  `use an IANA name, such as "Europe/Dublin" or "America/New_York"`,
+		}, project: timeZones},
+		{Rule: diag.Rule{
+			ID: "shared-destination", Severity: diag.Error,
+			Purpose: "No two clusters have the same server and namespace, where each would overwrite and prune the other.",
+			Remedy:  "give one of them another server or namespace",
+		}, project: destinations},
+		{Rule: diag.Rule{
+			ID: "name-clash", Severity: diag.Error,
+			Purpose: "AppProjects, Applications, and the fleets and services of a region each have a name of their own.",
+			Remedy:  "rename one of them",
+		}, project: argoNames, cluster: workloadNames},
+		{Rule: diag.Rule{
+			ID: "wave-order", Severity: diag.Error,
+			Purpose: "Accounts and secrets sync before the pods that need them. Otherwise the first sync waits forever.",
+			Remedy:  "move the workload to a later wave; a fleet's trial runs two waves before the fleet",
+		}, cluster: waveOrder},
+		{Rule: diag.Rule{
+			ID: "wave-after-fleet", Severity: diag.Warning,
+			Purpose: "Nothing syncs after a Fleet. A build that never becomes Ready would hold up the commit that fixes it.",
+			Remedy:  "put all fleets in the last wave",
+		}, cluster: fleetsLast},
+		{Rule: diag.Rule{
+			ID: "endless-pause", Severity: diag.Warning,
+			Purpose: "A Rollout that syncs before fleets does not wait for a person. The fleets would wait too, until the sync times out.",
+			Remedy:  "give the pause a duration, or move the service into the fleets' wave with syncWave",
+		}, cluster: endlessPauses},
+		{Rule: diag.Rule{
+			ID: "hook-image", Severity: diag.Error,
+			Purpose: "A fleet with drain or verify has an image to run the hook with.",
+			Remedy: "no fleetgen image is published: in a clone of fleetgen run `docker build -t REGISTRY/fleetgen:VERSION .`, " +
+				"push it, and set project.hookImage to it",
+		}, cluster: hookImage},
+		{Rule: diag.Rule{
+			ID: "drain-without-prune", Severity: diag.Warning,
+			Purpose: "A draining fleet's autoscaler is pruned. One that lives on keeps starting servers.",
+			Remedy:  "turn argocd.prune on, or delete the fleet's FleetAutoscaler by hand",
+		}, cluster: drainsWithoutPrune},
+		{Rule: diag.Rule{
+			ID: "oversized-buffer", Severity: diag.Warning,
+			Purpose: "A buffer is not most of the fleet, where it would be paid for and stand idle.",
+			Remedy:  "size the buffer for the matches that start while one server boots, or raise the maximum",
+		}, cluster: oversizedBuffers},
+		{Rule: diag.Rule{
+			ID: "schedule-in-utc", Severity: diag.Warning,
+			Purpose: "A schedule runs in a zone that someone chose.",
+			Remedy:  `set timeZone in the region, to "UTC" if that is meant`,
+		}, cluster: schedulesInUTC},
+	}
+}
+
+// Rules lists what this stage reports.
+func Rules() []diag.Rule {
+	rules := []diag.Rule{ruleWaiver, ruleUnusedWaiver}
+	for _, r := range table() {
+		rules = append(rules, r.Rule)
+	}
+	return rules
+}
+
+// Check applies every rule.
+func Check(p *model.Project) diag.Findings {
+	var r reporter
+	for _, rule := range table() {
+		r.rule, r.region = rule.Rule, nil
+		if rule.project != nil {
+			rule.project(&r, p)
+		}
+		if rule.cluster == nil {
+			continue
+		}
+		for _, region := range p.Regions {
+			r.region = region
+			for _, c := range region.Clusters {
+				// A warning about a cluster with parts missing may be an echo of why they are.
+				if !c.Partial || rule.Severity == diag.Error {
+					rule.cluster(&r, p, region, c)
+				}
+			}
+		}
+	}
+	return r.findings
+}
+
+// reporter collects the findings of the rule and the region in hand.
+type reporter struct {
+	rule     diag.Rule
+	region   *model.Region
+	findings diag.Findings
+}
+
+// at reports at the field of source, or at source itself where the field is a default.
+func (r *reporter) at(source *tree.Node, field tree.Path, object, message string) {
+	n, _ := source.Nearest(field)
+	finding := n.Finding(r.rule, message)
+	if finding.Object = object; r.region != nil {
+		finding.Regions = []string{r.region.Name}
+	}
+	r.findings = append(r.findings, finding)
+}

@@ -1,0 +1,65 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/model"
+)
+
+var (
+	ruleWaiver = diag.Rule{
+		ID: "waiver", Severity: diag.Error,
+		Purpose: "A waiver names a warning or a policy rule.",
+		Remedy:  "correct the fault itself: a cluster would refuse it, or players would notice",
+	}
+	ruleUnusedWaiver = diag.Rule{
+		ID: "waiver-unused", Severity: diag.Warning,
+		Purpose: "Every waiver still waives something.",
+		Remedy:  "remove the waiver, or correct its region or object",
+	}
+)
+
+// Waive drops the findings that the project's waivers cover, and reports waivers
+// that cannot apply. Findings must not be folded yet. Unused waivers are reported
+// only if complete says that every rule has run.
+func Waive(p *model.Project, findings diag.Findings, known []diag.Rule, complete bool) diag.Findings {
+	complete = complete && p.Input.Valid()
+	var ids []string
+	for _, rule := range known {
+		ids = append(ids, rule.ID)
+	}
+	var own reporter
+	for _, w := range p.Waivers {
+		if w.Source == nil || !w.Source.Valid() {
+			continue
+		}
+		i, before := slices.Index(ids, w.Rule), len(findings)
+		own.rule = ruleWaiver
+		if i < 0 {
+			own.rule.Remedy = cmp.Or(diag.DidYouMean(w.Rule, ids), "use an id from the rule reference")
+			own.at(w.Source, []string{"rule"}, "", fmt.Sprintf("there is no rule %q", w.Rule))
+			continue
+		}
+		// Some rules are a warning or an error, by what the input proves.
+		waivable := func(f diag.Finding) bool { return f.Severity == diag.Warning || known[i].Policy }
+		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return covers(w, f) && waivable(f) })
+		switch {
+		case slices.ContainsFunc(findings, func(f diag.Finding) bool { return covers(w, f) }):
+			own.at(w.Source, []string{"rule"}, "", fmt.Sprintf("an error of rule %s cannot be waived", w.Rule))
+		case len(findings) == before && complete:
+			own.rule = ruleUnusedWaiver
+			own.at(w.Source, []string{"rule"}, "", fmt.Sprintf("this waiver of %s matches no finding", w.Rule))
+		}
+	}
+	return append(findings, own.findings...)
+}
+
+func covers(w model.Waiver, f diag.Finding) bool {
+	_, name, _ := strings.Cut(f.Object, "/")
+	return w.Rule == f.Rule && (w.Region == "" || slices.Contains(f.Regions, w.Region)) &&
+		(w.Object == "" || w.Object == f.Object || w.Object == name)
+}

@@ -1,0 +1,14 @@
+package gen
+
+import "fleetgen/pkg/gen/internal/manifest"
+
+// These types are part of the commands' options and results, so callers outside pkg/gen need a name for them.
+type (
+	// Platform is what is known about the cluster that objects will be applied to.
+	Platform = manifest.Platform
+	// PortRange is an inclusive range of host ports.
+	PortRange = manifest.PortRange
+)
+
+// DefaultAgonesVersion applies where neither a project nor a flag names a version.
+const DefaultAgonesVersion = manifest.DefaultAgonesVersion
