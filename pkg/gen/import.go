@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/adopt"
 	"fleetgen/pkg/gen/internal/check"
-	"fleetgen/pkg/gen/internal/importer"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/render"
 	"fleetgen/pkg/gen/internal/resolve"
@@ -23,7 +23,7 @@ type ImportOptions struct {
 	// Paths are files, folders, kustomizations, or "-" for Stdin.
 	Paths []string
 	Stdin io.Reader
-	importer.Target
+	adopt.Target
 	// Name and GitURL are for a new project, as in InitOptions.
 	Name, GitURL string
 	Limits       Limits
@@ -89,8 +89,8 @@ func refused(findings diag.Findings) *Imported {
 }
 
 // adopt works out the files that add the region, and proves them.
-func (d *destination) adopt(in *input, target importer.Target) (*Imported, []manifest.File, error) {
-	source, noNamespace := importer.Read(in.Objects(), target)
+func (d *destination) adopt(in *input, target adopt.Target) (*Imported, []manifest.File, error) {
+	source, noNamespace := adopt.Read(in.Objects(), target)
 	d.settle(source)
 	checked := check.New(check.Options{Skip: d.before.Model.SkipKinds}).Check(check.Set{Objects: source.Objects, Platform: d.platform(source.Platform)})
 	findings := append(source.Refusals(checked, Rules()), in.Findings...)
@@ -100,7 +100,7 @@ func (d *destination) adopt(in *input, target importer.Target) (*Imported, []man
 	if noNamespace != nil {
 		return nil, nil, noNamespace
 	}
-	draft := importer.NewDraft(source, importer.Project{Model: d.before.Model, New: d.fresh != nil, Sources: d.sources, Render: renderCluster})
+	draft := adopt.NewDraft(source, adopt.Project{Model: d.before.Model, New: d.fresh != nil, Sources: d.sources, Render: renderCluster})
 	files, after, err := d.generate(draft)
 	if err != nil {
 		return nil, nil, err
@@ -118,7 +118,7 @@ func (d *destination) adopt(in *input, target importer.Target) (*Imported, []man
 		}
 	}
 	differences, broken := source.Prove(generated)
-	if broken = append(broken, importer.ProveOthers(d.before.Files, after.Files)...); broken.HasErrors() {
+	if broken = append(broken, adopt.ProveOthers(d.before.Files, after.Files)...); broken.HasErrors() {
 		return refused(broken), nil, nil
 	}
 	warnings := slices.DeleteFunc(after.Findings, func(f diag.Finding) bool { return !slices.Contains(f.Regions, target.Region) })
@@ -133,7 +133,7 @@ func (d *destination) adopt(in *input, target importer.Target) (*Imported, []man
 }
 
 // generate builds the project with the draft, and again for as long as the draft can allow for what is found.
-func (d *destination) generate(draft *importer.Draft) ([]manifest.File, *Output, error) {
+func (d *destination) generate(draft *adopt.Draft) ([]manifest.File, *Output, error) {
 	for {
 		if conflicts := draft.Conflicts(); len(conflicts) > 0 {
 			return nil, &Output{Findings: conflicts}, nil

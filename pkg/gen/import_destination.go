@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"fleetgen/pkg/gen/internal/adopt"
 	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/importer"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/scaffold"
@@ -104,7 +104,7 @@ func (d *destination) platform(given manifest.Platform) manifest.Platform {
 }
 
 // settle fills in what follows from the source and the project together.
-func (d *destination) settle(source *importer.Source) {
+func (d *destination) settle(source *adopt.Source) {
 	versions := &source.Platform.Versions
 	supported, known := agones.SupportedKubernetes(versions.Agones)
 	if known && versions.Kubernetes == "" && !slices.Contains(supported, d.before.Model.Versions.Kubernetes) {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
-	"fleetgen/pkg/gen/internal/importer"
+	"fleetgen/pkg/gen/internal/adopt"
 )
 
 // oweImport lists what stands between the written files and a region that Argo CD syncs from them.
-func (s *Started) oweImport(source *importer.Source, draft *importer.Draft, out *Output) {
+func (s *Started) oweImport(source *adopt.Source, draft *adopt.Draft, out *Output) {
 	m, file := out.Model, s.Files[0]
 	cluster := m.Region(source.Region).Clusters[0]
 	if m.Git.URL == placeholderGitURL {

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/adopt"
 	"fleetgen/pkg/gen/internal/check"
-	"fleetgen/pkg/gen/internal/importer"
 	"fleetgen/pkg/gen/internal/load"
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/policy"
@@ -27,7 +27,7 @@ func RuleGroups() []RuleGroup {
 		{"Objects", check.Rules()},
 		{"Changes to out/", slices.Concat([]diag.Rule{ruleDropsFleet, ruleDropsReplicas}, outdir.Rules())},
 		{"Day two", OperationRules()},
-		{"Import", importer.Rules()},
+		{"Import", adopt.Rules()},
 	}
 }
 

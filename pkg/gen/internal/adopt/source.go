@@ -1,9 +1,9 @@
-// Package importer turns existing manifests into input that generates them again. It does no I/O.
+// Package adopt turns existing manifests into input that generates them again. It does no I/O.
 //
 // Read picks out and cleans what one region should manage. NewDraft rewrites that in
 // the schema's short forms, as shared definitions or as overrides of a project's own.
 // Prove compares what the draft generates with the source.
-package importer
+package adopt
 
 import (
 	"fmt"
