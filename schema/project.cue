@@ -37,6 +37,8 @@ package schema
 	namespace?: #Name
 	// The ApplicationSet's name. Default: the project's.
 	applicationSet?: #Name
+	// The kubeconfig context that reaches Argo CD's own cluster. With it, status also reports on each sync.
+	context?: #Context
 	#Sync
 	#SyncOrder
 }

@@ -36,11 +36,17 @@ package schema
 	state?:  #State
 	// The Application's name. Default: <project>-<region>-<cluster>.
 	application?: #Name
+	// The kubeconfig context that reaches this cluster. Default: the one whose server is this cluster's server.
+	context?: #Context
 
 	#Workloads
 	#Settings
 	argocd?: #Sync | null
 }
+
+// #Context is the name of a context in a kubeconfig.
+#Context: =~"^[^\\s\\pC]([^\\pC]*[^\\s\\pC])?$" |
+	error("not the name of a context; give one that `kubectl config get-contexts` lists")
 
 // #AppProject is the scope of a region in Argo CD.
 //

@@ -91,6 +91,8 @@ type Cluster struct {
 	Server      string `json:"server"`
 	State       State  `json:"state"`
 	Application string `json:"application"`
+	// Context is the kubeconfig context. When it is empty, Server picks one.
+	Context string `json:"context"`
 	Settings
 
 	// Each list is sorted by key, except that a canary follows its fleet.

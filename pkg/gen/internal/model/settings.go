@@ -34,10 +34,11 @@ type SyncWaves struct {
 	Fleets   int `json:"fleets"`
 }
 
-// ArgoCD is how Argo CD syncs. Only the project sets Namespace, ApplicationSet and SyncOrder.
+// ArgoCD is how Argo CD syncs. Only the project sets Namespace, ApplicationSet, Context and SyncOrder.
 type ArgoCD struct {
 	Namespace      string `json:"namespace"`
 	ApplicationSet string `json:"applicationSet"`
+	Context        string `json:"context"`
 	SyncOrder
 
 	Prune             bool                               `json:"prune"`
