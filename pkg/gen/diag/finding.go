@@ -45,7 +45,7 @@ type Finding struct {
 	Regions []string `json:"regions,omitempty"`
 }
 
-// String stands in front of the position's own, which would hide the rest.
+// String is needed because the embedded Pos has one, which would print the position alone.
 func (f Finding) String() string {
 	return fmt.Sprintf("%s: %s: %s [%s]", f.Pos, f.Severity, f.Message, f.Rule)
 }

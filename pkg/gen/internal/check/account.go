@@ -13,12 +13,10 @@ func accountRules() []rule {
 	return []rule{
 		refusal("rbac", "Roles and bindings are ones that the API server takes.",
 			"correct the value", on(role), on(roleBinding), on(clusterRoleBinding)),
-		warning("service-account", "A pod's service account exists, and a game server's is bound to the ClusterRole agones-sdk. "+
-			"Without that, its servers never become Ready.",
+		warning("service-account",
+			"A pod's service account exists, and a game server's is bound to the ClusterRole agones-sdk. "+
+				"Without that, its servers never become Ready.",
 			"define the ServiceAccount, or make sure that the cluster has it", onPod(serviceAccount)),
-		refusal("pod-security", "Every pod meets the Pod Security level that its namespace enforces. "+
-			"Host ports need privileged, and the SDK sidecar does not meet restricted.",
-			"change the pod, or the namespace's "+enforceLabel+" label", onPod(podSecurity), on(securityLabels)),
 	}
 }
 
@@ -36,7 +34,7 @@ func roleBinding(c *check, b *rbacv1.RoleBinding) {
 	}
 	for i, subject := range b.Subjects {
 		if subject.Kind == rbacv1.ServiceAccountKind {
-			c.demand("subdomain", subject.Name, root("subjects").item(i).to("name"))
+			c.requireFormat("subdomain", subject.Name, root("subjects").item(i).to("name"))
 		}
 	}
 }
@@ -83,7 +81,8 @@ func (c *check) grantsSDK(binding *object) bool {
 	id := binding.id()
 	id.Kind, id.Name = binding.Node.Str("roleRef", "kind"), binding.Node.Str("roleRef", "name")
 	if id.Kind == "ClusterRole" {
-		if id.Namespace = ""; id.Name == agones.SDKAccount || id.Name == "cluster-admin" {
+		id.Namespace = ""
+		if id.Name == agones.SDKAccount || id.Name == "cluster-admin" {
 			return true
 		}
 	}
@@ -106,15 +105,19 @@ func serviceAccount(c *check, p *pod) {
 	}
 	_, defined := c.find("", rbacv1.ServiceAccountKind, name)
 	switch {
-	case !defined && name == agones.SDKAccount && c.index.toldOfSDK[o.namespace]:
+	case !defined && name == agones.SDKAccount && c.index.warnedOfSDK[o.namespace]:
 	case !defined && name == agones.SDKAccount:
-		c.index.toldOfSDK[o.namespace] = true
-		c.at(p.at.to("serviceAccountName")).fix("list the namespace in the Agones chart's gameservers.namespaces, or define the account and its binding").
-			say("no ServiceAccount %q is defined here, and the Agones chart makes it only in the namespaces that it is given", name)
+		c.index.warnedOfSDK[o.namespace] = true
+		c.at(p.at.to("serviceAccountName")).
+			fix("list the namespace in the Agones chart's gameservers.namespaces, or define the account and its binding").
+			say("no ServiceAccount %q is defined here, and the Agones chart makes it only in the namespaces that it is given",
+				name)
 	case !defined && name != "default":
-		c.at(p.at.to("serviceAccountName")).fix(c.suggestName(rbacv1.ServiceAccountKind, name)).say("no ServiceAccount %q is defined here", name)
+		c.at(p.at.to("serviceAccountName")).fix(c.suggestName(rbacv1.ServiceAccountKind, name)).
+			say("no ServiceAccount %q is defined here", name)
 	case p.server != nil && !c.sdkAccounts()[account{o.namespace, name}]:
 		c.at(p.at.to("serviceAccountName")).fix("add a RoleBinding from the account to the ClusterRole agones-sdk").
-			say("nothing here binds the account %q to the ClusterRole %s, so its servers may never become Ready", name, agones.SDKAccount)
+			say("nothing here binds the account %q to the ClusterRole %s, so its servers may never become Ready", name,
+				agones.SDKAccount)
 	}
 }

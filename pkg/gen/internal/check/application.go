@@ -11,23 +11,21 @@ import (
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
-func argoRules() []rule {
+func applicationRules() []rule {
 	return []rule{
-		refusal("application-set", "An ApplicationSet's list generators render, to Applications with valid and distinct names.",
+		refusal("application-set",
+			"An ApplicationSet's list generators render, to Applications with valid and distinct names.",
 			"correct the template", on(applicationSet)),
 		refusal("application", "An Application has a source, one destination and sync options that Argo CD knows.",
 			"add it", onApplication(application)),
-		refusal("outside-project", "An Application's source and destination, and every object that it syncs, are allowed by its AppProject.",
+		refusal("outside-project",
+			"An Application's source and destination, and every object that it syncs, are allowed by its AppProject.",
 			"allow it in the AppProject, or change it", onApplication(applicationInProject), objectInProject),
-		refusal("project", "An AppProject's roles, policies and lists are ones that Argo CD can load.",
-			"correct the value", on(project)),
-		refusal("sync-window", "Every sync window can start, and applies to something.",
-			"correct the value", on(syncWindows)),
 	}
 }
 
-// syncer is an Application, whether it is written out or made by an ApplicationSet.
-type syncer struct {
+// appSpec is an Application, whether it is written out or made by an ApplicationSet.
+type appSpec struct {
 	*argocd.ApplicationSpec
 	// at leads to the spec, or to its template.
 	at *field
@@ -35,21 +33,21 @@ type syncer struct {
 
 // applications returns what an object makes Argo CD sync. Where the
 // parameters of an ApplicationSet cannot be known, that is its bare template.
-func (o *object) applications() []syncer {
+func (o *object) applications() []appSpec {
 	switch v := o.value.(type) {
 	case *argocd.Application:
-		return []syncer{{&v.Spec, root("spec")}}
+		return []appSpec{{&v.Spec, root("spec")}}
 	case *argocd.ApplicationSet:
 		at := root("spec.template.spec")
 		apps, err := o.expand(v)
 		if errors.Is(err, argocd.ErrNotOffline) && v.Spec.TemplatePatch == nil {
-			return []syncer{{&v.Spec.Template.Spec, at}}
+			return []appSpec{{&v.Spec.Template.Spec, at}}
 		}
-		syncers := make([]syncer, len(apps))
+		appSpecs := make([]appSpec, len(apps))
 		for i := range apps {
-			syncers[i] = syncer{&apps[i].Spec, at}
+			appSpecs[i] = appSpec{&apps[i].Spec, at}
 		}
-		return syncers
+		return appSpecs
 	}
 	return nil
 }
@@ -70,7 +68,7 @@ func (o *object) expand(set *argocd.ApplicationSet) ([]argocd.Application, error
 	return o.expansion.apps, o.expansion.err
 }
 
-func onApplication(f func(*check, syncer)) func(*check) {
+func onApplication(f func(*check, appSpec)) func(*check) {
 	return func(c *check) {
 		for _, app := range c.self.applications() {
 			f(c, app)
@@ -78,24 +76,24 @@ func onApplication(f func(*check, syncer)) func(*check) {
 	}
 }
 
-// syncers returns the Applications that may sync the present object.
-func (c *check) syncers() []syncer {
+// appSpecs returns the Applications that may sync the present object.
+func (c *check) appSpecs() []appSpec {
 	if app := c.set.Application; app != nil {
-		return []syncer{{ApplicationSpec: &app.Spec}}
+		return []appSpec{{ApplicationSpec: &app.Spec}}
 	}
-	if c.index.syncers == nil {
-		c.index.syncers = map[string][]syncer{}
+	if c.index.appSpecs == nil {
+		c.index.appSpecs = map[string][]appSpec{}
 		for i := range c.index.objects {
 			for _, app := range c.index.objects[i].applications() {
-				c.index.syncers[app.Destination.Namespace] = append(c.index.syncers[app.Destination.Namespace], app)
-				c.index.syncers["*"] = append(c.index.syncers["*"], app)
+				c.index.appSpecs[app.Destination.Namespace] = append(c.index.appSpecs[app.Destination.Namespace], app)
+				c.index.appSpecs["*"] = append(c.index.appSpecs["*"], app)
 			}
 		}
 	}
 	if c.self.Namespace == "" {
-		return c.index.syncers["*"]
+		return c.index.appSpecs["*"]
 	}
-	return c.index.syncers[c.self.Namespace]
+	return c.index.appSpecs[c.self.Namespace]
 }
 
 func applicationSet(c *check, set *argocd.ApplicationSet) {
@@ -108,23 +106,24 @@ func applicationSet(c *check, set *argocd.ApplicationSet) {
 		c.at(at.to("name")).say("two elements make an Application named %q", apps[i].Name)
 	}
 	for i := range apps {
-		if !c.is("subdomain", apps[i].Name) {
+		if !c.hasFormat("subdomain", apps[i].Name) {
 			c.at(at.to("name")).say("%s is not a valid name for an Application", quoted(apps[i].Name))
 		}
 		for key, value := range apps[i].Labels {
-			if !c.is("qualified", key) || !c.is("labelvalue", value) {
+			if !c.hasFormat("qualified", key) || !c.hasFormat("labelvalue", value) {
 				c.at(at.to("labels").key(key)).say("%s: %s is not a valid label", key, quoted(value))
 			}
 		}
 	}
 }
 
-func application(c *check, app syncer) {
+func application(c *check, app appSpec) {
 	if app.Source == nil && len(app.Sources) == 0 && app.SourceHydrator == nil {
 		c.at(app.at.to("source")).say("source or sources is required")
 	}
 	if s := app.Source; s != nil && len(app.Sources) == 0 && (s.RepoURL == "" || s.Path == "" && s.Chart == "") {
-		c.at(app.at.to("source")).fix(`add what is missing; the root of a repository is path: "."`).say("a source needs a repoURL, and a path or a chart")
+		c.at(app.at.to("source")).fix(`add what is missing; the root of a repository is path: "."`).
+			say("a source needs a repoURL, and a path or a chart")
 	}
 	if d := app.Destination; (d.Server == "") == (d.Name == "") {
 		c.at(app.at.to("destination")).fix("set one of them").say("a destination needs either server or name")
@@ -133,8 +132,10 @@ func application(c *check, app syncer) {
 		return
 	}
 	known := []string{
-		"ApplyOutOfSyncOnly", "ClientSideApplyMigration", "CreateNamespace", "Delete", "FailOnSharedResource", "Force", "Prune", "PruneLast",
-		"PrunePropagationPolicy", "Replace", "RespectIgnoreDifferences", "ServerSideApply", "SkipDryRunOnMissingResource", "Validate",
+		"ApplyOutOfSyncOnly", "ClientSideApplyMigration", "CreateNamespace", "Delete", "FailOnSharedResource", "Force",
+		"Prune", "PruneLast",
+		"PrunePropagationPolicy", "Replace", "RespectIgnoreDifferences", "ServerSideApply", "SkipDryRunOnMissingResource",
+		"Validate",
 	}
 	for i, option := range app.SyncPolicy.SyncOptions {
 		// A name that is like no known one may be from a newer Argo CD.
@@ -153,7 +154,7 @@ func (c *check) projectNamed(name string) (*object, bool) {
 	return c.lookup(manifest.ID{Group: argocd.Group, Kind: "AppProject", Namespace: "argocd", Name: name})
 }
 
-func applicationInProject(c *check, app syncer) {
+func applicationInProject(c *check, app appSpec) {
 	o, found := c.projectNamed(app.Project)
 	if !found && app.Project != "default" && !c.set.Generated && !placeholder(app.Project) {
 		c.undefined("AppProject", app.Project, app.at.to("project"))
@@ -175,12 +176,15 @@ func applicationInProject(c *check, app syncer) {
 	}
 	d := app.Destination
 	if !placeholder(d.Server+d.Name+d.Namespace) && !project.Spec.MayAllowDestination(d) {
-		c.at(app.at.to("destination")).say("the AppProject %q does not allow namespace %q on %s", project.Name, d.Namespace, d.Server+d.Name)
+		c.at(app.at.to("destination")).
+			say("the AppProject %q does not allow namespace %q on %s", project.Name, d.Namespace, d.Server+d.Name)
 	}
 	// Argo CD asks only if the namespace is missing, unless it also has to label it.
-	if app.HasSyncOption(argocd.CreateNamespace) && !placeholder(d.Namespace) && !project.Spec.AllowsKind("", "Namespace", d.Namespace, false) {
+	if app.HasSyncOption(argocd.CreateNamespace) && !placeholder(d.Namespace) &&
+		!project.Spec.AllowsKind("", "Namespace", d.Namespace, false) {
 		c.at(app.at.to("syncPolicy.syncOptions")).errorIf(app.SyncPolicy.ManagedNamespaceMetadata != nil).
-			fix("add the Namespace to the AppProject's clusterResourceWhitelist").say("the AppProject %q does not let CreateNamespace make the namespace", project.Name)
+			fix("add the Namespace to the AppProject's clusterResourceWhitelist").
+			say("the AppProject %q does not let CreateNamespace make the namespace", project.Name)
 	}
 }
 
@@ -194,8 +198,10 @@ func objectInProject(c *check) {
 	}
 	if app := c.set.Application; app != nil && o.namespace != "" && o.namespace != app.Spec.Destination.Namespace {
 		destination := app.Spec.Destination
-		if destination.Namespace = o.namespace; !project.Spec.MayAllowDestination(destination) {
-			c.at(root("metadata.namespace")).fix("leave the namespace out").say("the AppProject does not allow namespace %q, so the whole sync fails", o.namespace)
+		destination.Namespace = o.namespace
+		if !project.Spec.MayAllowDestination(destination) {
+			c.at(root("metadata.namespace")).fix("leave the namespace out").
+				say("the AppProject does not allow namespace %q, so the whole sync fails", o.namespace)
 		}
 	}
 }

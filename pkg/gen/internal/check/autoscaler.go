@@ -28,8 +28,8 @@ func autoscalerRules() []rule {
 	}
 }
 
-// scaling is one policy of an autoscaler, at any depth.
-type scaling struct {
+// scalingPolicy is one policy of an autoscaler, at any depth.
+type scalingPolicy struct {
 	*agones.Policy
 	at *field
 	// within is the type of the policy that holds it, or "".
@@ -37,30 +37,30 @@ type scaling struct {
 }
 
 // block leads to the block that the policy's type names.
-func (p scaling) block() *field { return p.at.to(strings.ToLower(p.Type)) }
+func (p scalingPolicy) block() *field { return p.at.to(strings.ToLower(p.Type)) }
 
-func (p scaling) each(visit func(scaling)) {
+func (p scalingPolicy) each(visit func(scalingPolicy)) {
 	visit(p)
 	switch {
 	case p.Type == "Schedule" && p.Schedule != nil && p.within != "Schedule":
-		scaling{&p.Schedule.Policy, p.at.to("schedule.policy"), p.Type}.each(visit)
+		scalingPolicy{&p.Schedule.Policy, p.at.to("schedule.policy"), p.Type}.each(visit)
 	case p.Type == "Chain" && p.within == "":
 		for i := range p.Chain {
-			scaling{&p.Chain[i].Policy, p.at.to("chain").item(i), p.Type}.each(visit)
+			scalingPolicy{&p.Chain[i].Policy, p.at.to("chain").item(i), p.Type}.each(visit)
 		}
 	}
 }
 
-func policyOf(a *agones.FleetAutoscaler) scaling {
-	return scaling{Policy: &a.Spec.Policy, at: root("spec.policy")}
+func policyOf(a *agones.FleetAutoscaler) scalingPolicy {
+	return scalingPolicy{Policy: &a.Spec.Policy, at: root("spec.policy")}
 }
 
 // onPolicy runs f for each policy of a FleetAutoscaler.
-func onPolicy(f func(*check, scaling)) func(*check) {
-	return on(func(c *check, a *agones.FleetAutoscaler) { policyOf(a).each(func(p scaling) { f(c, p) }) })
+func onPolicy(f func(*check, scalingPolicy)) func(*check) {
+	return on(func(c *check, a *agones.FleetAutoscaler) { policyOf(a).each(func(p scalingPolicy) { f(c, p) }) })
 }
 
-func policyBlock(c *check, p scaling) {
+func policyBlock(c *check, p scalingPolicy) {
 	if p.within != "" && (p.Type == "Chain" || p.Type == p.within) {
 		c.at(p.at).fix("list the policies side by side in one chain").say("a %s cannot be inside a %s", p.Type, p.within)
 		return
@@ -80,7 +80,8 @@ func policyBlock(c *check, p scaling) {
 		chainIDs(c, p)
 	case "Wasm":
 		if c.cluster.agones < 53 {
-			c.report(c.ruleNamed("feature-gate"), p.block().path()).say("a Wasm policy needs Agones 1.53, and this cluster has 1.%d", c.cluster.agones)
+			c.report(c.ruleNamed("feature-gate"), p.block().path()).
+				say("a Wasm policy needs Agones 1.53, and this cluster has 1.%d", c.cluster.agones)
 		}
 		gate, given = agones.WasmAutoscaler, p.Wasm != nil
 	}
@@ -92,21 +93,24 @@ func policyBlock(c *check, p scaling) {
 	case p.Type == "Chain":
 		c.at(p.block()).fix("add at least one entry").say("a Chain without entries crashes the Agones controller")
 	case p.within == "Schedule":
-		c.at(p.block()).say("a %s policy needs a %s block; without it the Agones controller crashes once the schedule is active", p.Type, strings.ToLower(p.Type))
+		c.at(p.block()).
+			say("a %s policy needs a %s block; without it the Agones controller crashes once the schedule is active", p.Type,
+				strings.ToLower(p.Type))
 	default:
 		c.at(p.block()).say("a %s policy needs a %s block", p.Type, strings.ToLower(p.Type))
 	}
 }
 
-func chainIDs(c *check, p scaling) {
+func chainIDs(c *check, p scalingPolicy) {
 	// Agones counts two entries without an id as a repeat too.
 	for i := range repeats(p.Chain, func(entry agones.ChainEntry) string { return "id " + entry.ID }) {
-		c.at(p.block().item(i).to("id")).fix("give each entry its own id").say("two entries of the chain have the id %q", p.Chain[i].ID)
+		c.at(p.block().item(i).to("id")).fix("give each entry its own id").
+			say("two entries of the chain have the id %q", p.Chain[i].ID)
 	}
 }
 
 // capacity returns the block of a Counter or List policy, or nil.
-func (p scaling) capacity() *agones.CapacityPolicy {
+func (p scalingPolicy) capacity() *agones.CapacityPolicy {
 	switch p.Type {
 	case "Counter":
 		return p.Counter
@@ -116,12 +120,14 @@ func (p scaling) capacity() *agones.CapacityPolicy {
 	return nil
 }
 
-func policyBounds(c *check, p scaling) {
+func policyBounds(c *check, p scalingPolicy) {
 	if b := p.Buffer; p.Type == "Buffer" && b != nil {
-		bounds(c, p.at.to("buffer"), b.BufferSize, bound{"minReplicas", int64(b.MinReplicas)}, bound{"maxReplicas", int64(b.MaxReplicas)})
+		bounds(c, p.at.to("buffer"), b.BufferSize, bound{"minReplicas", int64(b.MinReplicas)},
+			bound{"maxReplicas", int64(b.MaxReplicas)})
 	} else if b := p.capacity(); b != nil {
 		if b.Key == "" {
-			c.at(p.block().to("key")).fix("name a counter or list of the Fleet").say("key is empty, so the autoscaler would never scale")
+			c.at(p.block().to("key")).fix("name a counter or list of the Fleet").
+				say("key is empty, so the autoscaler would never scale")
 		}
 		bounds(c, p.block(), b.BufferSize, bound{"minCapacity", b.MinCapacity}, bound{"maxCapacity", b.MaxCapacity})
 	}
@@ -136,13 +142,15 @@ func bounds(c *check, at *field, buffer intstr.IntOrString, low, high bound) {
 	size, share := stepSize(buffer)
 	switch {
 	case share && (size < 1 || size > 99 || strings.Index(buffer.StrVal, "%") != len(buffer.StrVal)-1):
-		c.at(at.to("bufferSize")).fix(`use a count without quotes, or a percentage from "1%" to "99%"`).say("%q is not a valid bufferSize", buffer.StrVal)
+		c.at(at.to("bufferSize")).fix(`use a count without quotes, or a percentage from "1%" to "99%"`).
+			say("%q is not a valid bufferSize", buffer.StrVal)
 	case size < 1:
 		c.at(at.to("bufferSize")).say("bufferSize must be set, to 1 or more")
 	case low.value > high.value:
 		c.at(at.to(low.name), at.to(high.name)).say("%s %d is above %s %d", low.name, low.value, high.name, high.value)
 	case share && low.value < 1:
-		c.at(at.to(low.name), at.to("bufferSize")).fix("set it to 1 or more").say("a percentage buffer needs a %s, or the fleet never leaves zero", low.name)
+		c.at(at.to(low.name), at.to("bufferSize")).fix("set it to 1 or more").
+			say("a percentage buffer needs a %s, or the fleet never leaves zero", low.name)
 	case !share && size > high.value:
 		c.at(at.to(high.name), at.to("bufferSize")).say("%s %d is below bufferSize %d", high.name, high.value, size)
 	case !share && low.value != 0 && low.value < size:
@@ -150,7 +158,7 @@ func bounds(c *check, at *field, buffer intstr.IntOrString, low, high bound) {
 	}
 }
 
-func policyEndpoint(c *check, p scaling) {
+func policyEndpoint(c *check, p scalingPolicy) {
 	var e *agones.Endpoint
 	var at *field
 	switch {
@@ -178,7 +186,7 @@ func policyEndpoint(c *check, p scaling) {
 	}
 }
 
-func chainOrder(c *check, p scaling) {
+func chainOrder(c *check, p scalingPolicy) {
 	if p.Type != "Chain" || len(p.Chain) == 0 {
 		return
 	}
@@ -186,7 +194,8 @@ func chainOrder(c *check, p scaling) {
 	for i, entry := range p.Chain {
 		always := entry.Type == "Buffer" || entry.Type == "Counter" || entry.Type == "List"
 		if always && i < len(p.Chain)-1 {
-			c.at(p.block().item(i+1)).say("this entry is never reached, since the %s policy before it always applies", entry.Type)
+			c.at(p.block().item(i+1)).
+				say("this entry is never reached, since the %s policy before it always applies", entry.Type)
 			return
 		}
 		fallback = fallback || entry.Type != "Schedule"

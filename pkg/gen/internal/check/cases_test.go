@@ -2,32 +2,68 @@ package check
 
 import (
 	"encoding/json"
-	"regexp"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// ruleCase is a failing and a passing input in one text: each «bad¦good» in it reads one way or the other.
+// ruleCase is one file of an archive in testdata. The file holds YAML, and its name says what is expected:
+//
+//	fails RULE at PATH   the rule reports a field whose path ends with PATH, and there is at most one error
+//	passes RULE          the rule reports nothing, and there is no error
+//
+// The cases in testdata/apiserver are single built-in objects, and a real API server confirms their verdicts.
 type ruleCase struct {
-	rule string
-	// at ends the path of the finding.
-	at   string
-	text string
+	name, rule, at, text string
+	fails                bool
 }
 
-func (rc ruleCase) variants() (bad, good string) {
-	choice := regexp.MustCompile(`«([^¦]*)¦([^»]*)»`)
-	return choice.ReplaceAllString(rc.text, "$1"), choice.ReplaceAllString(rc.text, "$2")
+func readCases(t testing.TB, folder string) []ruleCase {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join("testdata", folder, "*.txtar"))
+	var cases []ruleCase
+	for _, file := range files {
+		archive, err := txtar.ParseFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range archive.Files {
+			verdict, rest, _ := strings.Cut(f.Name, " ")
+			rule, at, _ := strings.Cut(rest, " at ")
+			if verdict != "fails" && verdict != "passes" {
+				t.Fatalf("%s: %q starts with neither fails nor passes", file, f.Name)
+			}
+			name := strings.TrimSuffix(filepath.Base(file), ".txtar") + "/" + f.Name
+			cases = append(cases, ruleCase{name, rule, at, string(f.Data), verdict == "fails"})
+		}
+	}
+	return cases
 }
 
-func allCases() []ruleCase {
-	return slices.Concat(agonesCases(), refusedByTheAPIServer(), workloadCases(), betweenCases(), argoCases())
+// sizeCase is a ConfigMap that is too large to keep in testdata.
+func sizeCase(fails bool, syncOption string, size int) ruleCase {
+	text := fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\n"+
+		"metadata: {name: c, annotations: {argocd.argoproj.io/sync-options: %s}}\ndata: {a: %s}\n",
+		syncOption, strings.Repeat("x", size))
+	return ruleCase{fmt.Sprintf("size/%d bytes with %s", size, syncOption), "object-too-large", "", text, fails}
+}
+
+func storageLimitCases() []ruleCase {
+	return []ruleCase{sizeCase(true, "Replace=true", 1<<20+1), sizeCase(false, "Replace=true", 1<<20-1)}
+}
+
+func allCases(t testing.TB) []ruleCase {
+	applyLimit := []ruleCase{sizeCase(true, "Prune=false", 1<<18), sizeCase(false, "ServerSideApply=true", 1<<18)}
+	return slices.Concat(readCases(t, "rules"), readCases(t, "apiserver"), storageLimitCases(), applyLimit)
 }
 
 func parse(t testing.TB, text string) []*manifest.Object {
@@ -63,95 +99,44 @@ func findingsOf(t testing.TB, text string) diag.Findings {
 	return append(findings, New(Options{Now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), CRDs: crds}).Check(set)...)
 }
 
-func TestEachRuleFailsAndPasses(t *testing.T) {
-	for _, rc := range allCases() {
-		t.Run(rc.rule+"/"+rc.at, func(t *testing.T) {
-			bad, good := rc.variants()
-			ofRule := func(f diag.Finding) bool { return f.Rule == rc.rule }
-			findings := findingsOf(t, bad)
-			if i := slices.IndexFunc(findings, ofRule); i < 0 || !strings.HasSuffix(findings[i].Path, rc.at) || findings[i].Line == 0 {
-				t.Errorf("the failing case gave %v\n%s", findings, bad)
-			}
-			if findings.Fold().Count(diag.Error) > 1 {
-				t.Errorf("one mistake gave several errors: %v\n%s", findings, bad)
-			}
-			if findings := findingsOf(t, good); findings.HasErrors() || slices.ContainsFunc(findings, ofRule) {
-				t.Errorf("the passing case gave %v\n%s", findings, good)
+func TestCases(t *testing.T) {
+	for _, rc := range allCases(t) {
+		t.Run(rc.name, func(t *testing.T) {
+			findings := findingsOf(t, rc.text)
+			i := slices.IndexFunc(findings, func(f diag.Finding) bool { return f.Rule == rc.rule })
+			switch {
+			case !rc.fails:
+				if i >= 0 || findings.HasErrors() {
+					t.Errorf("got %v\n%.2000s", findings, rc.text)
+				}
+			case i < 0:
+				t.Errorf("got only %v\n%.2000s", findings, rc.text)
+			case !strings.HasSuffix(findings[i].Path, rc.at) || findings[i].Line == 0:
+				t.Errorf("got %v at %s\n%.2000s", findings[i], findings[i].Path, rc.text)
+			case findings.Fold().Count(diag.Error) > 1:
+				t.Errorf("one mistake gave several errors: %v\n%.2000s", findings, rc.text)
 			}
 		})
 	}
 }
 
 func TestEveryRuleHasACase(t *testing.T) {
-	// The scripts in testdata cover the rules about reading.
-	covered := []string{Syntax.ID, BuildFailed.ID, NotChecked.ID}
-	for _, rc := range allCases() {
-		covered = append(covered, rc.rule)
+	// The scripts of cmd/fleetgen cover the rules about reading files.
+	failing := []string{Syntax.ID, BuildFailed.ID, NotChecked.ID}
+	passing := slices.Clone(failing)
+	for _, rc := range allCases(t) {
+		if rc.fails {
+			failing = append(failing, rc.rule)
+		} else {
+			passing = append(passing, rc.rule)
+		}
 	}
 	seen := map[string]bool{}
 	for _, rule := range Rules() {
-		if !slices.Contains(covered, rule.ID) || seen[rule.ID] || rule.Purpose == "" || rule.Remedy == "" {
-			t.Errorf("rule %s needs a case, a purpose, a remedy and an id of its own", rule.ID)
+		covered := slices.Contains(failing, rule.ID) && slices.Contains(passing, rule.ID)
+		if !covered || seen[rule.ID] || rule.Purpose == "" || rule.Remedy == "" {
+			t.Errorf("rule %s needs a failing and a passing case, a purpose, a remedy and an id of its own", rule.ID)
 		}
 		seen[rule.ID] = true
 	}
-}
-
-// The builders below write one document each, in flow style, with the given fields added.
-
-func doc(apiVersion, kind, name, rest string) string {
-	return "---\n{apiVersion: " + apiVersion + ", kind: " + kind + ", metadata: {name: " + name + "}, " + rest + "}\n"
-}
-
-func given(set string) string { return "---\nset: {" + set + "}\n" }
-
-func onAgones(version string) string {
-	return given("platform: {versions: {agones: '" + version + "'}}")
-}
-
-func join(fields ...string) string {
-	return strings.Join(slices.DeleteFunc(fields, func(field string) bool { return field == "" }), ", ")
-}
-
-func podSpec(pod, container string) string {
-	return "spec: {" + join("containers: [{"+join("name: game, image: 'game:1'", container)+"}]", pod) + "}"
-}
-
-func podDoc(pod, container string) string { return doc("v1", "Pod", "p", podSpec(pod, container)) }
-
-func fleetDoc(spec, server, pod, container string) string {
-	return doc("agones.dev/v1", "Fleet", "f", "spec: {"+join("template: {spec: {"+join("template: {"+podSpec(pod, container)+"}", server)+"}}", spec)+"}")
-}
-
-func portsDoc(ports, pod string) string { return fleetDoc("", "ports: ["+ports+"]", pod, "") }
-
-func policyDoc(policy string) string {
-	return doc("autoscaling.agones.dev/v1", "FleetAutoscaler", "a", "spec: {fleetName: f, policy: {"+policy+"}}")
-}
-
-const buffer = "type: Buffer, buffer: {bufferSize: 2, maxReplicas: 8}"
-
-func scheduleDoc(end, period string) string {
-	return policyDoc("type: Schedule, schedule: {between: {start: '2020-01-01T00:00:00Z', end: '" + end + "T00:00:00Z'}, " +
-		"activePeriod: {" + period + "}, policy: {" + buffer + "}}")
-}
-
-func workloadSpec(spec, pod, container string) string {
-	return "spec: {" + join("selector: {matchLabels: {app: w}}, template: {metadata: {labels: {app: w}}, "+podSpec(pod, container)+"}", spec) + "}"
-}
-
-func deploymentDoc(spec, pod, container string) string {
-	return doc("apps/v1", "Deployment", "w", workloadSpec(spec, pod, container))
-}
-
-func rolloutDoc(strategy string) string {
-	return doc("argoproj.io/v1alpha1", "Rollout", "w", workloadSpec("strategy: {"+strategy+"}", "", ""))
-}
-
-func serviceDoc(spec string) string { return doc("v1", "Service", "s", "spec: {"+spec+"}") }
-
-const onDeployment = "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: w}, maxReplicas: 4"
-
-func hpaDoc(spec string) string {
-	return doc("autoscaling/v2", "HorizontalPodAutoscaler", "h", "spec: {"+spec+"}")
 }

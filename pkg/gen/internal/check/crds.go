@@ -20,6 +20,7 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -33,7 +34,7 @@ var invalidCRD = diag.Rule{
 // CRDs are the user's own custom resource definitions. Nil holds none.
 type CRDs struct {
 	clusterScoped map[schema.GroupKind]bool
-	schemas       map[typeName]*crdSchema
+	schemas       map[kubeschema.TypeName]*crdSchema
 }
 
 // crdSchema is one served version. Its validators are costly, so they are made when an object needs them.
@@ -49,7 +50,7 @@ func IsCRD(o *manifest.Object) bool { return o.Kind == "CustomResourceDefinition
 
 // ParseCRDs reads the CustomResourceDefinitions among objects, and passes over other kinds.
 func ParseCRDs(objects []*manifest.Object) (*CRDs, diag.Findings) {
-	crds := &CRDs{clusterScoped: map[schema.GroupKind]bool{}, schemas: map[typeName]*crdSchema{}}
+	crds := &CRDs{clusterScoped: map[schema.GroupKind]bool{}, schemas: map[kubeschema.TypeName]*crdSchema{}}
 	var findings diag.Findings
 	for _, o := range objects {
 		if !IsCRD(o) {
@@ -70,7 +71,8 @@ func (c *CRDs) add(o *manifest.Object) (tree.Path, error) {
 	if err := json.Unmarshal(o.Node.JSON(), &crd); err != nil {
 		return nil, err
 	}
-	c.clusterScoped[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd.Spec.Scope == apiextensionsv1.ClusterScoped
+	c.clusterScoped[schema.GroupKind{Group: crd.Spec.Group,
+		Kind: crd.Spec.Names.Kind}] = crd.Spec.Scope == apiextensionsv1.ClusterScoped
 	if len(crd.Spec.Versions) == 0 {
 		return tree.Path{"spec"}, k8sfield.Required(k8sfield.NewPath("versions"), "")
 	}
@@ -82,7 +84,7 @@ func (c *CRDs) add(o *manifest.Object) (tree.Path, error) {
 		if err != nil {
 			return tree.Path{"spec", "versions"}.At(i), err
 		}
-		c.schemas[typeName{crd.Spec.Group + "/" + version.Name, crd.Spec.Names.Kind}] = s
+		c.schemas[kubeschema.TypeName{APIVersion: crd.Spec.Group + "/" + version.Name, Kind: crd.Spec.Names.Kind}] = s
 	}
 	return nil, nil
 }
@@ -93,7 +95,8 @@ func newCRDSchema(version apiextensionsv1.CustomResourceDefinitionVersion) (*crd
 		return nil, k8sfield.Required(at, "")
 	}
 	var props apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema, &props, nil); err != nil {
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema,
+		&props, nil); err != nil {
 		return nil, err
 	}
 	structure, err := structural.NewStructural(&props)
@@ -126,7 +129,7 @@ func (c *CRDs) schemaOf(o *manifest.Object) *crdSchema {
 	if c == nil {
 		return nil
 	}
-	return c.schemas[typeName{o.APIVersion, o.Kind}]
+	return c.schemas[kubeschema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}]
 }
 
 // check runs the API server's steps in its order, and reports whether the object passed. With typed,
@@ -142,10 +145,11 @@ func (s *crdSchema) check(c *check, typed bool) bool {
 		return false
 	}
 	before := len(c.findings)
-	for _, spelt := range pruning.PruneWithOptions(content, s.structure, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
-		path := resolve(c.self.Node, spelt)
+	for _, text := range pruning.PruneWithOptions(content, s.structure, true,
+		structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
+		path := resolve(c.self.Node, text)
 		if len(path) == 0 {
-			path = tree.Path{spelt}
+			path = tree.Path{text}
 		}
 		name := path[len(path)-1]
 		c.report(unknownField, path).fix(diag.Suggest(name, s.fieldsAt(path[:len(path)-1]))).say("unknown field %q", name)
@@ -199,19 +203,20 @@ func (s *crdSchema) fieldsAt(path tree.Path) []string {
 }
 
 // resolve reads a path as Kubernetes spells it. A key may hold dots, so the object's own keys decide where it splits.
-func resolve(n *tree.Node, spelt string) tree.Path {
-	if spelt = strings.TrimLeft(spelt, ".[]"); spelt == "" || spelt == "<nil>" {
+func resolve(n *tree.Node, text string) tree.Path {
+	if text = strings.TrimLeft(text, ".[]"); text == "" || text == "<nil>" {
 		return nil
 	}
 	var next *tree.Node
 	for _, kid := range n.Children() {
-		rest, ok := strings.CutPrefix(spelt, kid.Key)
-		if ok && kid.Key != "" && (rest == "" || strings.IndexByte(".[]", rest[0]) >= 0) && (next == nil || len(kid.Key) > len(next.Key)) {
+		rest, ok := strings.CutPrefix(text, kid.Key)
+		if ok && kid.Key != "" && (rest == "" || strings.IndexByte(".[]", rest[0]) >= 0) &&
+			(next == nil || len(kid.Key) > len(next.Key)) {
 			next = kid
 		}
 	}
 	if next == nil {
-		return tree.ParsePath(spelt)
+		return tree.ParsePath(text)
 	}
-	return append(tree.Path{next.Key}, resolve(next, spelt[len(next.Key):])...)
+	return append(tree.Path{next.Key}, resolve(next, text[len(next.Key):])...)
 }

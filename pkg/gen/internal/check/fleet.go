@@ -19,9 +19,11 @@ func fleetRules() []rule {
 			`use a count of 1 or more, or a percentage from "1%" to "99%"`, on(fleetStrategy)),
 		warning("priority-key", "Every priority names a counter or list that the servers have.",
 			"add it to the template, or remove the priority", on(priorityKeys)),
-		warning("bare-quantity", "Quantities in Agones objects are strings, since a bare number is refused on the second apply.",
+		warning("bare-quantity",
+			"Quantities in Agones objects are strings, since a bare number is refused on the second apply.",
 			"quote it", onServer(bareQuantities)),
-		warning("rewritten-value", "A Fleet says nothing that Agones rewrites or drops, which Argo CD would report as drift at each scaling step.",
+		warning("rewritten-value",
+			"A Fleet says nothing that Agones rewrites or drops, which Argo CD would report as drift at each scaling step.",
 			"leave the field out", on(rewrittenValues)),
 	}
 }
@@ -84,7 +86,8 @@ func (c *check) rewrites(visit func(written, kept *tree.Node)) {
 		for _, kid := range written.Kids {
 			compare(kid, kept.Get(kid.Key))
 		}
-		if scalar := written.Kind != tree.Null && written.Kind != tree.List && written.Kind != tree.Map; scalar && !tree.Equal(written, kept) {
+		if scalar := written.Kind != tree.Null && written.Kind != tree.List && written.Kind != tree.Map; scalar &&
+			!tree.Equal(written, kept) {
 			visit(written, kept)
 		}
 	}

@@ -24,7 +24,8 @@ func hpaSettings(c *check) {
 		return
 	}
 	if low != nil && *low > high {
-		c.at(root("spec.minReplicas"), root("spec.maxReplicas")).fix("keep minReplicas ≤ maxReplicas").say("minReplicas %d is above maxReplicas %d", *low, high)
+		c.at(root("spec.minReplicas"), root("spec.maxReplicas")).fix("keep minReplicas ≤ maxReplicas").
+			say("minReplicas %d is above maxReplicas %d", *low, high)
 	}
 	target, _ := c.self.scaled()
 	version := ""
@@ -43,12 +44,14 @@ func hpaSettings(c *check) {
 		return
 	}
 	if version != "" && version != c.self.Node.Str("spec", "scaleTargetRef", "apiVersion") {
-		c.at(root("spec.scaleTargetRef.apiVersion")).fix("use "+version).say("a %s is not found under this apiVersion", target.Kind)
+		c.at(root("spec.scaleTargetRef.apiVersion")).fix("use "+version).
+			say("a %s is not found under this apiVersion", target.Kind)
 		return
 	}
 	for _, other := range []string{"Deployment", "Rollout", "StatefulSet"} {
 		if slices.Contains(c.namesOf(other), target.Name) && other != target.Kind {
-			c.at(root("spec.scaleTargetRef.kind")).fix("name that kind, and its apiVersion").say("the workload of this name is a %s, not a %s", other, target.Kind)
+			c.at(root("spec.scaleTargetRef.kind")).fix("name that kind, and its apiVersion").
+				say("the workload of this name is a %s, not a %s", other, target.Kind)
 			return
 		}
 	}
@@ -71,12 +74,15 @@ func hpaRequests(c *check) {
 			return
 		}
 		if _, ok := target.pod.container(only); only != "" && !ok {
-			c.at(at).fix(diag.Suggest(only, target.pod.names(container.lasts))).say("the pods have no container %q", only)
+			c.at(at).fix(diag.Suggest(only, target.pod.names(container.keepsRunning))).say("the pods have no container %q", only)
 		}
 		for _, one := range target.pod.containers {
 			// A LimitRange may fill the request in.
-			if one.lasts() && (only == "" || only == one.Name) && !requests(&one.Resources, resource) && len(c.namesOf("LimitRange")) == 0 {
-				c.at(at).say("the container %q requests no %s, so its utilization is undefined and the HPA never scales", one.Name, resource)
+			if one.keepsRunning() && (only == "" || only == one.Name) && !requests(&one.Resources, resource) &&
+				len(c.namesOf("LimitRange")) == 0 {
+				c.at(at).
+					say("the container %q requests no %s, so its utilization is undefined and the HPA never scales", one.Name,
+						resource)
 				return
 			}
 		}

@@ -9,19 +9,26 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
 func ignoreRules() []rule {
 	return []rule{
-		refusal("ignore-expression", "Every jq expression in an ignore rule compiles. With one that does not, Argo CD cannot compare the Application at all.",
+		refusal("ignore-expression",
+			"Every jq expression in an ignore rule compiles. With one that does not, Argo CD cannot compare the "+
+				"Application at all.",
 			`write a jq path, such as .metadata.annotations["example.com/key"]`, onIgnore(ignoreCompiles)),
-		warning("ignore-matches-nothing", "Every ignore rule names a real group, kind and field. Argo CD says nothing about one that does not.",
+		warning("ignore-matches-nothing",
+			"Every ignore rule names a real group, kind and field. Argo CD says nothing about one that does not.",
 			"correct it, or remove the rule", onIgnore(ignoreTarget)),
-		warning("ignore-not-respected", "An Application that ignores replicas also has RespectIgnoreDifferences=true. Otherwise each sync still resets the count.",
+		warning("ignore-not-respected",
+			"An Application that ignores replicas also has RespectIgnoreDifferences=true. Otherwise each sync still "+
+				"resets the count.",
 			"add "+argocd.RespectIgnoreDifferences+" to syncOptions, or remove replicas from git", onIgnore(ignoreRespected)),
-		policy("ignore-freezes-list", "No respected ignore rule points inside a list of a custom resource, since Argo CD then never updates that list.",
+		policy("ignore-freezes-list",
+			"No respected ignore rule points inside a list of a custom resource, since Argo CD then never updates that list.",
 			"ignore a field outside the list, or remove the rule", onIgnore(ignoreInsideList)),
 	}
 }
@@ -29,7 +36,7 @@ func ignoreRules() []rule {
 // ignore is one entry of an Application's ignoreDifferences.
 type ignore struct {
 	*argocd.ResourceIgnoreDifferences
-	app   syncer
+	app   appSpec
 	index int
 }
 
@@ -38,7 +45,7 @@ func (i ignore) at(name string) *field {
 }
 
 func onIgnore(f func(*check, ignore)) func(*check) {
-	return onApplication(func(c *check, app syncer) {
+	return onApplication(func(c *check, app appSpec) {
 		for i := range app.IgnoreDifferences {
 			f(c, ignore{&app.IgnoreDifferences[i], app, i})
 		}
@@ -46,19 +53,20 @@ func onIgnore(f func(*check, ignore)) func(*check) {
 }
 
 // shapeOf returns what is known of a kind's fields, and the groups that have a kind of that name.
-func (c *check) shapeOf(group, kind string) (shape *plan, groups []string) {
+func (c *check) shapeOf(group, kind string) (shape *kubeschema.Schema, groups []string) {
 	key := manifest.ID{Group: group, Kind: kind}
 	if known, ok := c.index.shapes[key]; ok {
-		return known.plan, known.groups
+		return known.schema, known.groups
 	}
 	latest := ""
 	for name, t := range c.kinds() {
-		if name.kind != kind {
+		if name.Kind != kind {
 			continue
 		}
-		its := (&manifest.Object{APIVersion: name.apiVersion}).GroupKind().Group
-		if groups = append(groups, its); its == group && name.apiVersion > latest {
-			latest, shape = name.apiVersion, c.plans.of(t)
+		its := (&manifest.Object{APIVersion: name.APIVersion}).GroupKind().Group
+		groups = append(groups, its)
+		if its == group && name.APIVersion > latest {
+			latest, shape = name.APIVersion, c.schemas.Of(t)
 		}
 	}
 	slices.Sort(groups)
@@ -70,7 +78,7 @@ func (c *check) shapeOf(group, kind string) (shape *plan, groups []string) {
 }
 
 type kindShape struct {
-	plan   *plan
+	schema *kubeschema.Schema
 	groups []string
 }
 
@@ -88,10 +96,12 @@ func ignoreTarget(c *check, rule ignore) {
 		return rule.Group == "" || strings.HasPrefix(rule.Group, group+"/") || diag.Closest(rule.Group, []string{group}) != ""
 	}
 	if shape == nil && slices.ContainsFunc(groups, near) {
-		c.at(rule.at("group")).fix("use group "+quoted(groups[0])).say("there is no %s in group %q, so the rule matches nothing", rule.Kind, rule.Group)
+		c.at(rule.at("group")).fix("use group "+quoted(groups[0])).
+			say("there is no %s in group %q, so the rule matches nothing", rule.Kind, rule.Group)
 	}
 	if strings.Contains(rule.Name, "*") {
-		c.at(rule.at("name")).fix("list each name, or leave the name out").say("a rule's name is not a pattern, so %q matches nothing", rule.Name)
+		c.at(rule.at("name")).fix("list each name, or leave the name out").
+			say("a rule's name is not a pattern, so %q matches nothing", rule.Name)
 	}
 	for i, pointer := range rule.JSONPointers {
 		if problem, remedy := pointerProblem(shape, pointer); problem != "" && !placeholder(pointer) {
@@ -100,7 +110,7 @@ func ignoreTarget(c *check, rule ignore) {
 	}
 }
 
-func pointerProblem(shape *plan, pointer string) (problem, remedy string) {
+func pointerProblem(shape *kubeschema.Schema, pointer string) (problem, remedy string) {
 	slashed := "write it as /" + strings.TrimLeft(strings.ReplaceAll(pointer, ".", "/"), "/")
 	if !strings.HasPrefix(pointer, "/") {
 		return "it does not start with /", slashed
@@ -110,16 +120,16 @@ func pointerProblem(shape *plan, pointer string) (problem, remedy string) {
 		return "its parts are separated by /, not by dots", slashed
 	}
 	for i, key := range path {
-		_, p := shape.at(path[:i])
+		_, p := shape.At(path[:i])
 		switch {
 		case p == nil:
 			return "", ""
-		case p.list && !parses(strconv.Atoi)(key):
+		case p.List && !parses(strconv.Atoi)(key):
 			return "a list takes an index, not " + quoted(key), "use an index, or jqPathExpressions"
-		case p.fields != nil && p.fields[key] == nil && strings.Contains(key, "."):
+		case p.Fields != nil && p.Fields[key] == nil && strings.Contains(key, "."):
 			return "its parts are separated by /, not by dots", slashed
-		case p.fields != nil && p.fields[key] == nil:
-			return "there is no field " + quoted(key), diag.Suggest(key, sortedKeys(p.fields))
+		case p.Fields != nil && p.Fields[key] == nil:
+			return "there is no field " + quoted(key), diag.Suggest(key, sortedKeys(p.Fields))
 		}
 	}
 	return "", ""
@@ -147,19 +157,21 @@ func ignoresReplicas(rule *argocd.ResourceIgnoreDifferences) bool {
 
 func ignoreRespected(c *check, rule ignore) {
 	if ignoresReplicas(rule.ResourceIgnoreDifferences) && !rule.app.HasSyncOption(argocd.RespectIgnoreDifferences) {
-		c.at(rule.app.at.to("ignoreDifferences").item(rule.index)).say("the rule hides replicas from the diff, but a sync still resets it")
+		c.at(rule.app.at.to("ignoreDifferences").item(rule.index)).
+			say("the rule hides replicas from the diff, but a sync still resets it")
 	}
 }
 
 // replicasLeftAlone reports whether a sync keeps the present workload's live count.
 func (c *check) replicasLeftAlone() bool {
 	o := c.self
-	return slices.ContainsFunc(c.syncers(), func(app syncer) bool {
-		return app.HasSyncOption(argocd.RespectIgnoreDifferences) && slices.ContainsFunc(app.IgnoreDifferences, func(rule argocd.ResourceIgnoreDifferences) bool {
-			return (rule.Name == "" || rule.Name == o.Name) && (rule.Namespace == "" || rule.Namespace == o.namespace) &&
-				argocd.Match(rule.Kind, o.Kind) && argocd.Match(rule.Group, o.GroupKind().Group) &&
-				(ignoresReplicas(&rule) || len(rule.ManagedFieldsManagers) > 0)
-		})
+	return slices.ContainsFunc(c.appSpecs(), func(app appSpec) bool {
+		return app.HasSyncOption(argocd.RespectIgnoreDifferences) &&
+			slices.ContainsFunc(app.IgnoreDifferences, func(rule argocd.ResourceIgnoreDifferences) bool {
+				return (rule.Name == "" || rule.Name == o.Name) && (rule.Namespace == "" || rule.Namespace == o.namespace) &&
+					argocd.Match(rule.Kind, o.Kind) && argocd.Match(rule.Group, o.GroupKind().Group) &&
+					(ignoresReplicas(&rule) || len(rule.ManagedFieldsManagers) > 0)
+			})
 	})
 }
 
@@ -169,7 +181,8 @@ func ignoreInsideList(c *check, rule ignore) {
 	if !custom || !rule.app.HasSyncOption(argocd.RespectIgnoreDifferences) {
 		return
 	}
-	const message = "%q points inside a list, so with RespectIgnoreDifferences no change to that list, such as a new image, is ever applied"
+	const message = "%q points inside a list, so with RespectIgnoreDifferences no change to that list, such as a " +
+		"new image, is ever applied"
 	shape, _ := c.shapeOf(rule.Group, rule.Kind)
 	for i, pointer := range rule.JSONPointers {
 		if problem, _ := pointerProblem(shape, pointer); problem == "" && strings.HasPrefix(pointer, "/spec/") &&
@@ -186,5 +199,7 @@ func ignoreInsideList(c *check, rule ignore) {
 
 // indexesList reports whether a jq path has [] or [N], as opposed to ["key"].
 func indexesList(expression string) bool {
-	return slices.ContainsFunc(strings.Split(expression, "[")[1:], func(after string) bool { return !strings.HasPrefix(after, `"`) })
+	return slices.ContainsFunc(strings.Split(expression, "[")[1:], func(after string) bool {
+		return !strings.HasPrefix(after, `"`)
+	})
 }

@@ -21,12 +21,12 @@ type index struct {
 	autoscalers map[manifest.ID]*object
 	shapes      map[manifest.ID]kindShape
 	sdkAccounts map[account]bool
-	// syncers are by destination namespace, and all of them are under "*".
-	syncers     map[string][]syncer
-	podsByLabel map[label][]*object
-	allSound    bool
-	// toldOfSDK holds the namespaces that have been warned of a missing SDK account.
-	toldOfSDK map[string]bool
+	// appSpecs are by destination namespace, and all of them are under "*".
+	appSpecs      map[string][]appSpec
+	podsByLabel   map[label][]*object
+	allWellFormed bool
+	// warnedOfSDK holds the namespaces that have been warned of a missing SDK account.
+	warnedOfSDK map[string]bool
 }
 
 type fileID struct {
@@ -39,7 +39,8 @@ func (o *object) id() manifest.ID {
 }
 
 func newIndex(objects []object) index {
-	x := index{objects: objects, first: make(map[manifest.ID]*object, len(objects)), inFile: map[fileID]*object{}, toldOfSDK: map[string]bool{}}
+	x := index{objects: objects, first: make(map[manifest.ID]*object, len(objects)), inFile: map[fileID]*object{},
+		warnedOfSDK: map[string]bool{}}
 	for i := range objects {
 		o := &objects[i]
 		id := o.id()
@@ -59,7 +60,7 @@ func (c *check) find(group, kind, name string) (*object, bool) {
 }
 
 // lookup returns an object, and whether the Set has one. The object is nil
-// if it cannot be relied on: its shape is unsound, or it is one of several
+// if it cannot be relied on: it is not well formed, or it is one of several
 // definitions, none of which is in the present object's file.
 func (c *check) lookup(id manifest.ID) (*object, bool) {
 	o := c.index.first[id]
@@ -69,7 +70,7 @@ func (c *check) lookup(id manifest.ID) (*object, bool) {
 	if len(c.index.inFile) > 0 && c.index.inFile[fileID{id, o.Node.Pos.File}] != nil {
 		o = c.index.inFile[fileID{id, c.self.Node.Pos.File}]
 	}
-	if o == nil || !o.sound {
+	if o == nil || !o.wellFormed {
 		return nil, true
 	}
 	return o, true

@@ -1,99 +1,27 @@
 package check
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
-	appsv1 "k8s.io/api/apps/v1"
-	autoscalingv1 "k8s.io/api/autoscaling/v1"
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
-	batchv1 "k8s.io/api/batch/v1"
-	certificatesv1 "k8s.io/api/certificates/v1"
-	coordinationv1 "k8s.io/api/coordination/v1"
-	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
-	eventsv1 "k8s.io/api/events/v1"
-	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
-	networkingv1 "k8s.io/api/networking/v1"
-	nodev1 "k8s.io/api/node/v1"
-	policyv1 "k8s.io/api/policy/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
-	resourcev1 "k8s.io/api/resource/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
-	storagev1 "k8s.io/api/storage/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/api/argocd"
-	"fleetgen/pkg/gen/internal/api/rollouts"
-	"fleetgen/pkg/gen/internal/api/secrets"
 	"fleetgen/pkg/gen/internal/manifest"
 )
-
-type typeName struct{ apiVersion, kind string }
-
-// kind is the Go type of a kind's objects.
-type kind = reflect.Type
-
-// customKinds are the custom resources that need no CRD.
-func customKinds() map[typeName]kind {
-	return map[typeName]kind{
-		{agones.Version, "Fleet"}:                                  of[agones.Fleet](),
-		{agones.Version, "GameServer"}:                             of[agones.GameServer](),
-		{agones.Version, "GameServerSet"}:                          of[agones.GameServerSet](),
-		{agones.AutoscalingVersion, "FleetAutoscaler"}:             of[agones.FleetAutoscaler](),
-		{agones.MulticlusterVersion, "GameServerAllocationPolicy"}: of[agones.GameServerAllocationPolicy](),
-		{argocd.Version, "Application"}:                            of[argocd.Application](),
-		{argocd.Version, "ApplicationSet"}:                         of[argocd.ApplicationSet](),
-		{argocd.Version, "AppProject"}:                             of[argocd.AppProject](),
-		{rollouts.Version, "Rollout"}:                              of[rollouts.Rollout](),
-		{rollouts.Version, "AnalysisTemplate"}:                     of[rollouts.AnalysisTemplate](),
-		{rollouts.Version, "ClusterAnalysisTemplate"}:              of[rollouts.AnalysisTemplate](),
-		{secrets.ExternalVersion, "ExternalSecret"}:                of[secrets.ExternalSecret](),
-		{secrets.SealedVersion, "SealedSecret"}:                    of[secrets.SealedSecret](),
-	}
-}
-
-func of[T any]() reflect.Type { return reflect.TypeFor[T]() }
-
-// knownKinds adds the kinds that an API server serves by default.
-func knownKinds() map[typeName]kind {
-	scheme := runtime.NewScheme()
-	groups := runtime.NewSchemeBuilder(
-		admissionv1.AddToScheme, apiextensionsv1.AddToScheme, appsv1.AddToScheme, autoscalingv1.AddToScheme,
-		autoscalingv2.AddToScheme, batchv1.AddToScheme, certificatesv1.AddToScheme, coordinationv1.AddToScheme,
-		corev1.AddToScheme, discoveryv1.AddToScheme, eventsv1.AddToScheme, flowcontrolv1.AddToScheme,
-		networkingv1.AddToScheme, nodev1.AddToScheme, policyv1.AddToScheme, rbacv1.AddToScheme,
-		resourcev1.AddToScheme, schedulingv1.AddToScheme, storagev1.AddToScheme,
-	)
-	utilruntime.Must(groups.AddToScheme(scheme))
-	kinds := customKinds()
-	for gvk, t := range scheme.AllKnownTypes() {
-		if _, stored := t.FieldByName("ObjectMeta"); stored {
-			kinds[typeName{gvk.GroupVersion().String(), gvk.Kind}] = t
-		}
-	}
-	return kinds
-}
 
 // suggestKind is the remedy for an apiVersion and kind that are close to known ones, or "".
 func (v *Validator) suggestKind(o *manifest.Object) string {
 	var versions, siblings []string
 	for name := range v.kinds() {
-		if name.kind == o.Kind {
-			versions = append(versions, name.apiVersion)
-		} else if name.apiVersion == o.APIVersion {
-			siblings = append(siblings, name.kind)
+		if name.Kind == o.Kind {
+			versions = append(versions, name.APIVersion)
+		} else if name.APIVersion == o.APIVersion {
+			siblings = append(siblings, name.Kind)
 		}
 	}
 	if len(versions) > 0 {
 		slices.Sort(versions)
-		return "use apiVersion " + strings.Join(versions, " or ") + "; for another project's " + o.Kind + ", pass its CRD with --crds"
+		return "use apiVersion " + strings.Join(versions, " or ") + "; for another project's " + o.Kind +
+			", pass its CRD with --crds"
 	}
 	return diag.DidYouMean(o.Kind, siblings)
 }

@@ -29,7 +29,7 @@ func objectRules() []rule {
 func objectName(c *check) {
 	o, at := c.self, root("metadata.name")
 	if o.Namespace != "" {
-		c.demand("label", o.Namespace, root("metadata.namespace"))
+		c.requireFormat("label", o.Namespace, root("metadata.namespace"))
 	}
 	if o.Name == "" {
 		if !has(o.Node, "metadata", "generateName") {
@@ -52,8 +52,8 @@ func objectName(c *check) {
 	}
 	if len(o.Name) > longest {
 		c.at(at).fix("shorten it").say("the name of a %s may have at most %d characters", o.Kind, longest)
-	} else if !c.is(format, o.Name) {
-		c.at(at).fix(c.plans.formats[format].remedy).say("the name is not valid for a %s", o.Kind)
+	} else if !c.hasFormat(format, o.Name) {
+		c.at(at).fix(c.schemas.Format(format).Remedy).say("the name is not valid for a %s", o.Kind)
 	}
 }
 
@@ -69,7 +69,7 @@ func duplicateObject(c *check) {
 
 func objectSize(c *check) {
 	const annotationLimit, storageLimit = 256 << 10, 1 << 20
-	// An escape makes a byte at most six.
+	// Escaping for JSON makes text at most six times as long.
 	if roughSize(c.self.Node) < annotationLimit/6 {
 		return
 	}
@@ -87,10 +87,13 @@ func objectSize(c *check) {
 			stored += len(data)
 		}
 	}
-	if size := len(c.self.Node.JSON()); stored > limit {
-		c.at(nil).fix("split it, or keep the data elsewhere").say("the object holds %d KiB, and a cluster stores at most %d", stored>>10, limit>>10)
+	size := len(c.self.Node.JSON())
+	if stored > limit {
+		c.at(nil).fix("split it, or keep the data elsewhere").
+			say("the object holds %d KiB, and a cluster stores at most %d", stored>>10, limit>>10)
 	} else if size > annotationLimit && !serverSide {
-		c.at(nil).errorIf(app != nil).say("the object takes %d KiB, and client-side apply fails past %d", size>>10, annotationLimit>>10)
+		c.at(nil).errorIf(app != nil).
+			say("the object takes %d KiB, and client-side apply fails past %d", size>>10, annotationLimit>>10)
 	}
 }
 
@@ -108,7 +111,8 @@ func syncAnnotations(c *check) {
 		switch annotation.Key {
 		case argocd.WaveAnnotation:
 			if _, err := strconv.Atoi(annotation.Text); err != nil {
-				c.at(root("metadata.annotations").key(annotation.Key)).say("%s is not a whole number, so the wave would be 0", annotation.Describe())
+				c.at(root("metadata.annotations").key(annotation.Key)).
+					say("%s is not a whole number, so the wave would be 0", annotation.Describe())
 			}
 			continue
 		case argocd.HookAnnotation:
@@ -120,7 +124,8 @@ func syncAnnotations(c *check) {
 		}
 		for value := range strings.SplitSeq(annotation.Text, ",") {
 			if value = strings.TrimSpace(value); !slices.Contains(allowed, value) {
-				c.at(root("metadata.annotations").key(annotation.Key)).fix(diag.Suggest(value, allowed)).say("Argo CD does not know %q", value)
+				c.at(root("metadata.annotations").key(annotation.Key)).fix(diag.Suggest(value, allowed)).
+					say("Argo CD does not know %q", value)
 			}
 		}
 	}

@@ -51,13 +51,15 @@ func CheckPlatform(p manifest.Platform) []PlatformProblem {
 			"fleetgen knows Agones 1.%d to 1.%d, not %s", agones.OldestMinor, agones.NewestMinor, version)
 	}
 	if minor, ok := agones.Minor(p.Versions.Kubernetes); !ok && p.Versions.Kubernetes != "" {
-		add(invalidPlatform, tree.Path{"versions", "kubernetes"}, `write it as "1.34"`, "%q is not a Kubernetes version", p.Versions.Kubernetes)
+		add(invalidPlatform, tree.Path{"versions", "kubernetes"}, `write it as "1.34"`, "%q is not a Kubernetes version",
+			p.Versions.Kubernetes)
 	} else if ok && known && !slices.Contains(supported, fmt.Sprintf("1.%d", minor)) {
 		add(unsupportedVersion, tree.Path{"versions", "kubernetes"}, "",
 			"Agones %s supports Kubernetes %s, not %s", version, strings.Join(supported, ", "), p.Versions.Kubernetes)
 	}
 	if products := []string{"generic", autopilot}; p.CloudProduct != "" && !slices.Contains(products, p.CloudProduct) {
-		add(invalidPlatform, tree.Path{"cloudProduct"}, diag.Suggest(p.CloudProduct, products), "%q is not a cloud product", p.CloudProduct)
+		add(invalidPlatform, tree.Path{"cloudProduct"}, diag.Suggest(p.CloudProduct, products), "%q is not a cloud product",
+			p.CloudProduct)
 	}
 	gates, _ := agones.FeatureGates(version)
 	for _, name := range slices.Sorted(maps.Keys(p.FeatureGates)) {
@@ -72,12 +74,14 @@ func CheckPlatform(p manifest.Platform) []PlatformProblem {
 	for i, name := range names {
 		r := p.PortRanges[name]
 		if r.MinPort < 1 || r.MaxPort > 65535 || r.MinPort > r.MaxPort {
-			add(invalidPlatform, tree.Path{"portRanges", name}, "keep 1 ≤ minPort ≤ maxPort ≤ 65535", "%d to %d is not a range of ports", r.MinPort, r.MaxPort)
+			add(invalidPlatform, tree.Path{"portRanges", name}, "keep 1 ≤ minPort ≤ maxPort ≤ 65535",
+				"%d to %d is not a range of ports", r.MinPort, r.MaxPort)
 			continue
 		}
 		for _, earlier := range names[:i] {
 			if other := p.PortRanges[earlier]; r.MinPort <= other.MaxPort && other.MinPort <= r.MaxPort {
-				add(invalidPlatform, tree.Path{"portRanges", name}, "give each range its own ports", "the port ranges %q and %q overlap", earlier, name)
+				add(invalidPlatform, tree.Path{"portRanges", name}, "give each range its own ports",
+					"the port ranges %q and %q overlap", earlier, name)
 			}
 		}
 	}
@@ -90,7 +94,7 @@ func TurnsOnPlatform(f diag.Finding) bool { return f.Rule == "feature-gate" || f
 // DoubtsPlatform reports whether a finding says that a fact of the cluster cannot be right.
 func DoubtsPlatform(f diag.Finding) bool { return f.Rule == invalidPlatform.ID }
 
-// cluster is a Platform with its gaps filled, and held within what fleetgen knows.
+// cluster is a Platform with defaults filled in, and with the nearest Agones version that fleetgen knows.
 type cluster struct {
 	manifest.Platform
 	// The minor numbers of the versions.

@@ -16,13 +16,16 @@ func podRules() []rule {
 	return []rule{
 		refusal("pod-refused", "The API server would create the pod, and the kubelet would start it. "+
 			"A Fleet or a Rollout is accepted whether or not that is so.",
-			"remove the field", onPod(podSettings), onContainer(containerSettings), onContainer(containerUser), onContainer(probes)),
-		refusal("unknown-volume", "Every mount names a volume of the pod.", "add the volume, or remove the mount", onContainer(mounts)),
+			"remove the field", onPod(podSettings), onContainer(containerSettings), onContainer(containerUser),
+			onContainer(probes)),
+		refusal("unknown-volume", "Every mount names a volume of the pod.", "add the volume, or remove the mount",
+			onContainer(mounts)),
 		refusal("resources", "Requests and limits name real resources, are not negative, and agree.",
 			"lower the request, or raise the limit", onPod(podResources)),
 		warning("memory-unit", "No memory quantity is in thousandths of a byte, or otherwise too small to be meant.",
 			"use Mi or Gi", onContainer(memoryUnits)),
-		warning("probe-port", "A probe that names a port names one of its own container's, since Agones's ports have no name in the pod.",
+		warning("probe-port",
+			"A probe that names a port names one of its own container's, since Agones's ports have no name in the pod.",
 			"use the port's number", onContainer(probePorts)),
 		warning("flag-as-command", "No command starts with a flag, which would replace the image's entrypoint.",
 			"move the flags to args", onContainer(flagAsCommand)),
@@ -54,7 +57,8 @@ func podSettings(c *check, p *pod) {
 	for i := range repeats(spec.TopologySpreadConstraints, func(t corev1.TopologySpreadConstraint) string {
 		return t.TopologyKey + " " + string(t.WhenUnsatisfiable)
 	}) {
-		c.at(p.at.to("topologySpreadConstraints").item(i)).fix("keep one of them").say("two constraints have the same topologyKey and whenUnsatisfiable")
+		c.at(p.at.to("topologySpreadConstraints").item(i)).fix("keep one of them").
+			say("two constraints have the same topologyKey and whenUnsatisfiable")
 	}
 }
 
@@ -63,14 +67,15 @@ func containerSettings(c *check, p *pod, one container) {
 		c.at(one.at.to("image")).fix("remove it").say("the image has white space at one end")
 	}
 	for i := 0; c.cluster.kubernetes < 32 && i < len(one.Env); i++ {
-		c.demand("oldenv", one.Env[i].Name, one.at.to("env").item(i).to("name"))
+		c.requireFormat("oldenv", one.Env[i].Name, one.at.to("env").item(i).to("name"))
 	}
-	if !one.lasts() && one.Lifecycle != nil {
+	if !one.keepsRunning() && one.Lifecycle != nil {
 		c.at(one.at.to("lifecycle")).say("an init container has no lifecycle hooks, unless its restartPolicy is Always")
 	}
 	if hooks := one.Lifecycle; hooks != nil && hooks.PreStop != nil && hooks.PreStop.Sleep != nil {
 		if grace := *cmp.Or(p.spec.TerminationGracePeriodSeconds, new(int64(30))); hooks.PreStop.Sleep.Seconds > grace {
-			c.at(one.at.to("lifecycle.preStop.sleep.seconds"), p.at.to("terminationGracePeriodSeconds")).fix("raise terminationGracePeriodSeconds").
+			c.at(one.at.to("lifecycle.preStop.sleep.seconds"), p.at.to("terminationGracePeriodSeconds")).
+				fix("raise terminationGracePeriodSeconds").
 				say("the hook sleeps for %d seconds, but the pod has only %d to stop", hooks.PreStop.Sleep.Seconds, grace)
 		}
 	}
@@ -107,12 +112,13 @@ func (one container) eachProbe(visit func(name string, probe *corev1.Probe)) {
 func probes(c *check, _ *pod, one container) {
 	one.eachProbe(func(name string, probe *corev1.Probe) {
 		switch readiness := name == "readinessProbe"; {
-		case !one.lasts():
+		case !one.keepsRunning():
 			c.at(one.at.to(name)).say("an init container has no probes, unless its restartPolicy is Always")
 		case !readiness && probe.SuccessThreshold > 1:
 			c.at(one.at.to(name).to("successThreshold")).say("the successThreshold of a %s must be 1", name)
 		case readiness && probe.TerminationGracePeriodSeconds != nil:
-			c.at(one.at.to(name).to("terminationGracePeriodSeconds")).say("a readinessProbe ends nothing, so it has no grace period")
+			c.at(one.at.to(name).to("terminationGracePeriodSeconds")).
+				say("a readinessProbe ends nothing, so it has no grace period")
 		}
 	})
 }
@@ -170,7 +176,8 @@ func mounts(c *check, p *pod, one container) {
 
 func flagAsCommand(c *check, _ *pod, one container) {
 	if len(one.Command) > 0 && strings.HasPrefix(one.Command[0], "-") {
-		c.at(one.at.to("command")).say("command replaces the image's entrypoint, so %q would be run as a program", one.Command[0])
+		c.at(one.at.to("command")).
+			say("command replaces the image's entrypoint, so %q would be run as a program", one.Command[0])
 	}
 }
 

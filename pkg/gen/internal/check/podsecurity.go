@@ -14,11 +14,19 @@ import (
 
 const enforceLabel = security.EnforceLevelLabel
 
+func podSecurityRules() []rule {
+	return []rule{
+		refusal("pod-security", "Every pod meets the Pod Security level that its namespace enforces. "+
+			"Host ports need privileged, and the SDK sidecar does not meet restricted.",
+			"change the pod, or the namespace's "+enforceLabel+" label", onPod(podSecurity), on(securityLabels)),
+	}
+}
+
 func newSecurityEvaluator() func() securitypolicy.Evaluator {
 	return sync.OnceValue(func() securitypolicy.Evaluator {
 		evaluator, err := securitypolicy.NewEvaluator(securitypolicy.DefaultChecks(), nil)
 		if err != nil {
-			panic("validate: " + err.Error()) // the checks are the library's own
+			panic("check: " + err.Error()) // the checks are the library's own
 		}
 		return evaluator
 	})
@@ -30,7 +38,7 @@ func (c *check) namespaceLabels() map[string]string {
 	if namespace, ok := valueOf[corev1.Namespace](o); ok {
 		return namespace.Labels
 	}
-	for _, app := range c.syncers() {
+	for _, app := range c.appSpecs() {
 		if app.SyncPolicy != nil && app.SyncPolicy.ManagedNamespaceMetadata != nil {
 			return app.SyncPolicy.ManagedNamespaceMetadata.Labels
 		}
@@ -53,7 +61,8 @@ func podSecurity(c *check, p *pod) {
 	}
 	if s := p.server; s != nil {
 		if i := slices.IndexFunc(s.Ports, agones.GameServerPort.OnHost); i >= 0 {
-			c.at(s.portAt(i, "portPolicy")).fix("label the namespace "+enforceLabel+": privileged (in a project, with podSecurity), or use portPolicy: None").
+			c.at(s.portAt(i, "portPolicy")).
+				fix("label the namespace "+enforceLabel+": privileged (in a project, with podSecurity), or use portPolicy: None").
 				say("the namespace enforces Pod Security %s, which refuses every pod with a host port", level)
 			return
 		}
@@ -69,7 +78,8 @@ func podSecurity(c *check, p *pod) {
 	}
 	// The checks take a volume without a source for an unknown one, not for the emptyDir that it becomes.
 	spec := *p.spec
-	spec.Volumes = slices.DeleteFunc(slices.Clone(spec.Volumes), func(v corev1.Volume) bool { return v.VolumeSource == corev1.VolumeSource{} })
+	spec.Volumes = slices.DeleteFunc(slices.Clone(spec.Volumes),
+		func(v corev1.Volume) bool { return v.VolumeSource == corev1.VolumeSource{} })
 	results := c.security().EvaluatePod(security.LevelVersion{Level: level, Version: version}, p.meta, &spec)
 	if verdict := securitypolicy.AggregateCheckResults(results); !verdict.Allowed {
 		c.at(p.at).say("the namespace enforces Pod Security %s, which refuses the pod: %s", level, verdict.ForbiddenDetail())

@@ -17,10 +17,12 @@ func portRules() []rule {
 			"name a container, or an init container with restartPolicy: Always", onServer(portContainers)),
 		refusal("port-range", "Every port range is defined on the cluster, since a port from any other is advertised as 0. "+
 			"It is a warning where the cluster's ranges are not given.",
-			"use a range from the Agones chart's gameservers.additionalPortRanges, and list it in the cluster's port ranges", onServer(portRanges)),
+			"use a range from the Agones chart's gameservers.additionalPortRanges, and list it in the cluster's port ranges",
+			onServer(portRanges)),
 		refusal("host-port", "No host port is claimed twice, and with hostNetwork each equals its container's port.",
 			"choose another port", onPod(hostPorts)),
-		policy("sdk-port", "The game leaves the SDK sidecar's TCP ports free: 8080, 9357 and 9358. It is a warning for plain files.",
+		policy("sdk-port",
+			"The game leaves the SDK sidecar's TCP ports free: 8080, 9357 and 9358. It is a warning for plain files.",
 			"listen on another port", onServer(sdkPortsFree)),
 		warning("port-name-repeated", "No two Agones ports have one name, by which clients look them up.",
 			"rename one of them", onServer(portNames)),
@@ -31,8 +33,8 @@ func (s *server) portAt(i int, name string) *field { return s.at.to("ports").ite
 
 func namedRange(port agones.GameServerPort) bool { return port.Range != "" && port.Range != "default" }
 
-// allotted reports whether Agones picks the port's number on the host.
-func allotted(port agones.GameServerPort) bool {
+// agonesPicksNumber reports whether Agones picks the port's number on the host.
+func agonesPicksNumber(port agones.GameServerPort) bool {
 	return port.PortPolicy == "" || port.PortPolicy == agones.Dynamic || port.PortPolicy == agones.Passthrough
 }
 
@@ -42,17 +44,20 @@ func portPolicies(c *check, s *server) {
 		at := func(name string) report { return c.at(s.portAt(i, name), s.portAt(i, "portPolicy")) }
 		switch {
 		case policy == agones.Passthrough && port.ContainerPort != 0:
-			at("containerPort").fix("remove it, or use portPolicy: Dynamic").say("a Passthrough port cannot have a containerPort, since Agones picks it")
+			at("containerPort").fix("remove it, or use portPolicy: Dynamic").
+				say("a Passthrough port cannot have a containerPort, since Agones picks it")
 		case policy != agones.Passthrough && port.ContainerPort == 0:
 			at("containerPort").say("a %s port needs a containerPort", policy)
 		}
 		switch {
-		case allotted(port) && port.HostPort != 0:
-			at("hostPort").fix("remove it, or use portPolicy: Static").say("a %s port cannot have a hostPort, since Agones picks it", policy)
+		case agonesPicksNumber(port) && port.HostPort != 0:
+			at("hostPort").fix("remove it, or use portPolicy: Static").
+				say("a %s port cannot have a hostPort, since Agones picks it", policy)
 		case policy == agones.Static && port.HostPort == 0:
 			at("hostPort").say("a Static port needs a hostPort, or players are sent to port 0")
 		case policy == agones.None && port.Protocol == "TCPUDP":
-			at("protocol").fix("list the port twice, as TCP and as UDP").say("Agones does not split TCPUDP for the policy None, so the pod is refused")
+			at("protocol").fix("list the port twice, as TCP and as UDP").
+				say("Agones does not split TCPUDP for the policy None, so the pod is refused")
 		}
 	}
 }
@@ -63,8 +68,9 @@ func portContainers(c *check, s *server) {
 			continue
 		}
 		if owner, ok := s.pod.container(port.Container); !ok {
-			c.at(s.portAt(i, "container")).fix(diag.Suggest(port.Container, s.pod.names(container.lasts))).say("the pod has no container %q", port.Container)
-		} else if !owner.lasts() {
+			c.at(s.portAt(i, "container")).fix(diag.Suggest(port.Container, s.pod.names(container.keepsRunning))).
+				say("the pod has no container %q", port.Container)
+		} else if !owner.keepsRunning() {
 			c.at(s.portAt(i, "container")).say("the init container %q ends before the game starts", port.Container)
 		}
 	}
@@ -72,10 +78,11 @@ func portContainers(c *check, s *server) {
 
 func portRanges(c *check, s *server) {
 	for i, port := range s.Ports {
-		if _, defined := c.cluster.PortRanges[port.Range]; defined || !allotted(port) || !namedRange(port) {
+		if _, defined := c.cluster.PortRanges[port.Range]; defined || !agonesPicksNumber(port) || !namedRange(port) {
 			continue
 		}
-		if report := c.at(s.portAt(i, "range")); c.cluster.PortRanges == nil {
+		report := c.at(s.portAt(i, "range"))
+		if c.cluster.PortRanges == nil {
 			report.errorIf(false).say("unless the cluster defines the port range %q, players are sent to port 0", port.Range)
 		} else {
 			report.fix(diag.DidYouMean(port.Range, sortedKeys(c.cluster.PortRanges))).
@@ -93,7 +100,8 @@ func hostPorts(c *check, p *pod) {
 	claim := func(s socket, inside int32, at *field) {
 		switch {
 		case p.spec.HostNetwork && s.port != inside && inside != 0:
-			c.at(at, p.at.to("hostNetwork")).fix("make them equal, or remove hostNetwork").say("with hostNetwork, hostPort %d must equal containerPort %d", s.port, inside)
+			c.at(at, p.at.to("hostNetwork")).fix("make them equal, or remove hostNetwork").
+				say("with hostNetwork, hostPort %d must equal containerPort %d", s.port, inside)
 		case claimed[s]:
 			c.at(at).say("the pod claims host port %d/%s twice", s.port, s.protocol)
 		}
@@ -102,7 +110,8 @@ func hostPorts(c *check, p *pod) {
 	for _, one := range p.containers {
 		for i, port := range one.Ports {
 			if port.HostPort != 0 && !one.init {
-				claim(socket{cmp.Or(string(port.Protocol), "TCP"), port.HostIP, port.HostPort}, port.ContainerPort, one.at.to("ports").item(i).to("hostPort"))
+				claim(socket{cmp.Or(string(port.Protocol), "TCP"), port.HostIP, port.HostPort}, port.ContainerPort,
+					one.at.to("ports").item(i).to("hostPort"))
 			}
 		}
 	}
@@ -112,7 +121,8 @@ func hostPorts(c *check, p *pod) {
 	for i, port := range p.server.Ports {
 		switch policy := cmp.Or(port.PortPolicy, agones.Dynamic); {
 		case policy == agones.Dynamic && p.spec.HostNetwork:
-			c.at(p.at.to("hostNetwork"), p.server.portAt(i, "portPolicy")).fix("use portPolicy: Passthrough, or remove hostNetwork").
+			c.at(p.at.to("hostNetwork"), p.server.portAt(i, "portPolicy")).
+				fix("use portPolicy: Passthrough, or remove hostNetwork").
 				say("with hostNetwork, host and container ports must be equal, which a Dynamic port's are not")
 		case policy == agones.Static && port.HostPort != 0:
 			protocols := []string{cmp.Or(port.Protocol, "UDP")}
@@ -130,7 +140,8 @@ func sdkPortsFree(c *check, s *server) {
 	grpc, http := s.sdkPorts()
 	taken := func(port int32) bool { return port == sdkHealthPort || port == grpc || port == http }
 	clash := func(port int32, at *field) {
-		c.at(at.to("containerPort"), at.to("protocol")).errorIf(c.set.Generated).say("the SDK sidecar listens on TCP port %d in the same pod", port)
+		c.at(at.to("containerPort"), at.to("protocol")).errorIf(c.set.Generated).
+			say("the SDK sidecar listens on TCP port %d in the same pod", port)
 	}
 	for i, port := range s.Ports {
 		if (port.Protocol == "TCP" || port.Protocol == "TCPUDP") && taken(port.ContainerPort) {

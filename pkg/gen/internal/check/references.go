@@ -59,7 +59,7 @@ func (c *check) source(kind, name string) *source {
 		for i := range c.index.objects {
 			o := &c.index.objects[i]
 			if id, s := sourceOf(o); s != nil {
-				s.open = s.open || !o.sound || c.index.sources[id] != nil
+				s.open = s.open || !o.wellFormed || c.index.sources[id] != nil
 				c.index.sources[id] = s
 			}
 		}
@@ -91,7 +91,8 @@ func sourceOf(o *object) (manifest.ID, *source) {
 
 func externalSource(spec, target *tree.Node) *source {
 	template, creation := target.Get("template"), cmp.Or(target.Str("creationPolicy"), "Owner")
-	s := &source{keys: template.Get("data").Keys(), open: has(template, "templateFrom") || creation != "Owner" && creation != "Orphan"}
+	s := &source{keys: template.Get("data").Keys(),
+		open: has(template, "templateFrom") || creation != "Owner" && creation != "Orphan"}
 	if len(s.keys) == 0 || template.Str("mergePolicy") == "Merge" {
 		for _, entry := range spec.Get("data").Children() {
 			s.keys = append(s.keys, entry.Str("secretKey"))
@@ -148,7 +149,8 @@ func (p *pod) uses(visit func(use)) {
 		case volume.Secret != nil:
 			whole("Secret", volume.Secret.SecretName, volume.Secret.Optional, at.to("secret"), "secretName", volume.Secret.Items)
 		case volume.ConfigMap != nil:
-			whole("ConfigMap", volume.ConfigMap.Name, volume.ConfigMap.Optional, at.to("configMap"), "name", volume.ConfigMap.Items)
+			whole("ConfigMap", volume.ConfigMap.Name, volume.ConfigMap.Optional, at.to("configMap"), "name",
+				volume.ConfigMap.Items)
 		case volume.Projected != nil:
 			for j, from := range volume.Projected.Sources {
 				if r := from.Secret; r != nil {
@@ -169,11 +171,13 @@ func podReferences(c *check, p *pod) {
 	})
 	for i := range p.spec.Volumes {
 		if claim := p.spec.Volumes[i].PersistentVolumeClaim; claim != nil {
-			c.refer("", "PersistentVolumeClaim", claim.ClaimName, p.at.to("volumes").item(i).to("persistentVolumeClaim.claimName"))
+			c.refer("", "PersistentVolumeClaim", claim.ClaimName,
+				p.at.to("volumes").item(i).to("persistentVolumeClaim.claimName"))
 		}
 	}
 	// A cluster's priority classes are rarely a game project's to define, so there the warning would only be noise.
-	if name := p.spec.PriorityClassName; name != "" && name != "system-cluster-critical" && name != "system-node-critical" && !c.set.Generated {
+	if name := p.spec.PriorityClassName; name != "" && name != "system-cluster-critical" &&
+		name != "system-node-critical" && !c.set.Generated {
 		if _, found := c.lookup(manifest.ID{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: name}); !found {
 			c.undefined("PriorityClass", name, p.at.to("priorityClassName"))
 		}
@@ -186,7 +190,8 @@ func podKeys(c *check, p *pod) {
 			return
 		}
 		if s := c.source(u.kind, u.name); s != nil && !s.open && !slices.Contains(s.keys, u.key) {
-			c.at(u.keyAt).fix(diag.Suggest(u.key, s.keys)).say("the %s %q has no key %q, so the pod never starts", u.kind, u.name, u.key)
+			c.at(u.keyAt).fix(diag.Suggest(u.key, s.keys)).
+				say("the %s %q has no key %q, so the pod never starts", u.kind, u.name, u.key)
 		}
 	})
 }
@@ -196,7 +201,8 @@ func externalSecret(c *check, s *secrets.ExternalSecret) {
 		c.at(root("spec.data")).say("data or dataFrom is required")
 	}
 	shared := slices.ContainsFunc(s.Spec.Data, func(d secrets.ExternalSecretData) bool { return d.SourceRef == nil }) ||
-		slices.ContainsFunc(s.Spec.DataFrom, func(d secrets.ExternalSecretDataFromRemoteRef) bool { return d.SourceRef == nil })
+		slices.ContainsFunc(s.Spec.DataFrom,
+			func(d secrets.ExternalSecretDataFromRemoteRef) bool { return d.SourceRef == nil })
 	if shared && s.Spec.SecretStoreRef.Name == "" {
 		c.at(root("spec.secretStoreRef.name")).say("the name of a store is required")
 	}

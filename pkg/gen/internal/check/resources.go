@@ -3,15 +3,12 @@ package check
 import (
 	"strings"
 
-	"fleetgen/pkg/gen/diag"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-)
 
-func standardResource(name string) bool {
-	return name == "cpu" || name == "memory" || name == "ephemeral-storage" || strings.HasPrefix(name, corev1.ResourceHugePagesPrefix)
-}
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/kubeschema"
+)
 
 func podResources(c *check, p *pod) {
 	for _, one := range p.containers {
@@ -27,8 +24,8 @@ func requirements(c *check, r *corev1.ResourceRequirements, parent *field) {
 		return parent.to("resources").to(side).key(string(name))
 	}
 	amount := func(side string, name corev1.ResourceName, q resource.Quantity) {
-		switch standard := standardResource(string(name)); {
-		case !standard && (!strings.Contains(string(name), "/") || !c.is("qualified", string(name))):
+		switch standard := kubeschema.StandardResource(string(name)); {
+		case !standard && (!strings.Contains(string(name), "/") || !c.hasFormat("qualified", string(name))):
 			c.at(at(side, name)).fix("use cpu, memory, ephemeral-storage, or a device's full name such as nvidia.com/gpu").
 				fix(diag.DidYouMean(string(name), []string{"cpu", "memory", "ephemeral-storage"})).say("%q is not a resource", name)
 		case q.Sign() < 0:
@@ -43,23 +40,28 @@ func requirements(c *check, r *corev1.ResourceRequirements, parent *field) {
 	for name, request := range r.Requests {
 		amount("requests", name, request)
 		limit, limited := r.Limits[name]
-		switch shared := name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage; {
+		switch shared := name == corev1.ResourceCPU || name == corev1.ResourceMemory ||
+			name == corev1.ResourceEphemeralStorage; {
 		case limited && request.Cmp(limit) > 0:
-			c.at(at("requests", name), at("limits", name)).say("the %s request %s is above its limit %s", name, spell(request), spell(limit))
+			c.at(at("requests", name), at("limits", name)).
+				say("the %s request %s is above its limit %s", name, quantityText(request), quantityText(limit))
 		case !shared && (!limited || request.Cmp(limit) != 0):
-			c.at(at("requests", name), at("limits", name)).fix("set a limit equal to the request").say("%s cannot be overcommitted", name)
+			c.at(at("requests", name), at("limits", name)).fix("set a limit equal to the request").
+				say("%s cannot be overcommitted", name)
 		}
 	}
 }
 
-// spell takes a copy, since String writes to its Quantity and objects are shared between goroutines.
-func spell(q resource.Quantity) string { return q.String() }
+// quantityText takes a copy, since String writes to its Quantity and objects are shared between goroutines.
+func quantityText(q resource.Quantity) string { return q.String() }
 
 func memoryUnits(c *check, _ *pod, one container) {
 	const smallest = 64 << 10
 	check := func(side string, list corev1.ResourceList) {
 		if q := list[corev1.ResourceMemory]; q.Sign() > 0 && q.CmpInt64(smallest) < 0 {
-			c.at(one.at.to(side).key("memory")).say("memory %s is less than any program needs; a bare number is bytes, and m is thousandths of one", spell(q))
+			c.at(one.at.to(side).key("memory")).
+				say("memory %s is less than any program needs; a bare number is bytes, and m is thousandths of one",
+					quantityText(q))
 		}
 	}
 	check("resources.requests", one.Resources.Requests)

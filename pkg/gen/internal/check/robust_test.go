@@ -1,7 +1,6 @@
 package check
 
 import (
-	"reflect"
 	"slices"
 	"testing"
 
@@ -13,12 +12,11 @@ import (
 func TestNoEditOfACasePanics(t *testing.T) {
 	edits := []tree.Node{{}, {Kind: tree.Map}, {Kind: tree.List}, {Kind: tree.String}, {Kind: tree.Int, Text: "0"}}
 	validator := New(Options{})
-	for _, rc := range allCases() {
-		_, good := rc.variants()
-		if len(good) > 10_000 {
+	for _, rc := range allCases(t) {
+		if rc.fails || len(rc.text) > 10_000 {
 			continue
 		}
-		objects := parse(t, good)
+		objects := parse(t, rc.text)
 		for i, o := range objects {
 			o.Node.Walk(func(n *tree.Node) bool {
 				written, edited := *n, slices.Clone(objects)
@@ -34,47 +32,6 @@ func TestNoEditOfACasePanics(t *testing.T) {
 				*n = written
 				return true
 			})
-		}
-	}
-}
-
-// tree.Decode takes only the Go types that JSON APIs use.
-func TestEveryKindCanBeDecoded(t *testing.T) {
-	seen, plans := map[reflect.Type]bool{}, newPlans()
-	var visit func(reflect.Type)
-	visit = func(typ reflect.Type) {
-		if seen[typ] || typ == of[[]byte]() {
-			return
-		}
-		seen[typ] = true
-		switch typ.Kind() {
-		case reflect.Pointer, reflect.Slice, reflect.Map:
-			visit(typ.Elem())
-		case reflect.Struct:
-			for f := range typ.Fields() {
-				if plans.of(typ) != nil && f.Tag.Get("json") != "-" {
-					visit(f.Type)
-				}
-			}
-		case reflect.String, reflect.Bool, reflect.Int, reflect.Int32, reflect.Int64, reflect.Float64:
-		default:
-			t.Errorf("%s cannot be decoded", typ)
-		}
-	}
-	for _, typ := range knownKinds() {
-		visit(typ)
-	}
-}
-
-func TestTablesNameRealFields(t *testing.T) {
-	plans := newPlans()
-	for typ, row := range plans.tables().fields {
-		for name := range row {
-			// The rows that several types share may name a field that only one of them has.
-			shared := slices.Contains([]string{"*", "replicas", "revisionHistoryLimit", "serviceName", "targetCPUUtilizationPercentage", "maxSurge"}, name)
-			if plans.of(typ).fields[name] == nil && !shared {
-				t.Errorf("%s has no field %s", typ, name)
-			}
 		}
 	}
 }

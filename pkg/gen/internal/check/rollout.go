@@ -11,14 +11,23 @@ import (
 	"fleetgen/pkg/gen/internal/api/rollouts"
 )
 
+func rolloutRules() []rule {
+	return []rule{
+		refusal("rollout", "Argo Rollouts would run the Rollout and its analysis, which its CRDs alone do not ensure.",
+			"correct the value", on(rollout), on(analysisTemplate)),
+	}
+}
+
 func rollout(c *check, r *rollouts.Rollout) {
 	progressDeadline(c, r.Spec.ProgressDeadlineSeconds, r.Spec.MinReadySeconds)
 	if ref := r.Spec.WorkloadRef; ref != nil {
 		if kinds := []string{"Deployment", "ReplicaSet", "PodTemplate"}; !slices.Contains(kinds, ref.Kind) {
-			c.at(root("spec.workloadRef.kind")).fix(diag.Suggest(ref.Kind, kinds)).say("a Rollout cannot take its pods from a %q", ref.Kind)
+			c.at(root("spec.workloadRef.kind")).fix(diag.Suggest(ref.Kind, kinds)).
+				say("a Rollout cannot take its pods from a %q", ref.Kind)
 		}
 		if len(r.Spec.Template.Spec.Containers) > 0 {
-			c.at(root("spec.template"), root("spec.workloadRef")).fix("keep one of them").say("template and workloadRef cannot both be set")
+			c.at(root("spec.template"), root("spec.workloadRef")).fix("keep one of them").
+				say("template and workloadRef cannot both be set")
 		}
 	}
 	if s := r.Spec.Strategy.BlueGreen; s != nil {
@@ -34,7 +43,8 @@ func rollout(c *check, r *rollouts.Rollout) {
 
 func services(c *check, at *field, firstField, first, secondField, second string) {
 	if first != "" && first == second {
-		c.at(at.to(secondField), at.to(firstField)).fix("use two Services").say("%s and %s are the same", firstField, secondField)
+		c.at(at.to(secondField), at.to(firstField)).fix("use two Services").
+			say("%s and %s are the same", firstField, secondField)
 		return
 	}
 	if first != "" {
@@ -55,7 +65,8 @@ func canary(c *check, s *rollouts.CanaryStrategy, at *field) {
 	if routing != nil && routing.MaxTrafficWeight != nil {
 		heaviest = *routing.MaxTrafficWeight
 	}
-	if r := routing; r != nil && (s.StableService == "" || s.CanaryService == "") && s.PingPong == nil && r.Plugins == nil &&
+	if r := routing; r != nil && (s.StableService == "" || s.CanaryService == "") && s.PingPong == nil &&
+		r.Plugins == nil &&
 		(r.Istio == nil || r.Istio.DestinationRule == nil) {
 		c.at(at.to("trafficRouting")).fix("name both").say("trafficRouting needs a stableService and a canaryService")
 	}
@@ -75,7 +86,7 @@ func canary(c *check, s *rollouts.CanaryStrategy, at *field) {
 			if text := step.Pause.Duration.String(); strings.HasPrefix(text, "-") {
 				c.at(at.to("pause.duration")).say("a pause cannot last %s", text)
 			} else if !parses(strconv.Atoi)(text) {
-				c.demand("duration", text, at.to("pause.duration"))
+				c.requireFormat("duration", text, at.to("pause.duration"))
 			}
 		}
 		routed(step.SetCanaryScale != nil, at.to("setCanaryScale"))
@@ -117,7 +128,7 @@ func analysisTemplate(c *check, t *rollouts.AnalysisTemplate) {
 		at := root("spec.metrics").item(i)
 		for name, text := range map[string]string{"interval": metric.Interval, "initialDelay": metric.InitialDelay} {
 			if text != "" && !placeholder(text) {
-				c.demand("duration", text, at.to(name))
+				c.requireFormat("duration", text, at.to(name))
 			}
 		}
 		if metric.Count == nil || metric.Count.Type != intstr.Int || metric.Count.IntVal < 1 {
@@ -127,7 +138,8 @@ func analysisTemplate(c *check, t *rollouts.AnalysisTemplate) {
 			c.at(at.to("count")).fix("add interval").say("a metric that is measured more than once needs an interval")
 		}
 		if limit := metric.FailureLimit; limit != nil && limit.IntVal > metric.Count.IntVal {
-			c.at(at.to("failureLimit"), at.to("count")).say("failureLimit %d is above count %d", limit.IntVal, metric.Count.IntVal)
+			c.at(at.to("failureLimit"), at.to("count")).
+				say("failureLimit %d is above count %d", limit.IntVal, metric.Count.IntVal)
 		}
 	}
 }

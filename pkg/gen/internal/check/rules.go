@@ -6,18 +6,36 @@ import (
 	"fleetgen/pkg/gen/diag"
 )
 
-// rule is one row of the table. Its function is called for every object of sound shape.
+// rule is one row of the table. Its function is called for every object that is well formed.
 type rule struct {
 	diag.Rule
 	check func(*check)
 }
 
-// table lists the rules in the order that they run. An error hides later findings about the same field.
+// table lists the topics in the order that they run. Each topic keeps its rules in a file of its own.
+// An error hides later findings about the same field.
 func table() []rule {
 	return slices.Concat(
-		objectRules(), secretRules(), serverRules(), portRules(), fleetRules(), autoscalerRules(), podRules(), imageRules(),
-		workloadRules(), serviceRules(), referenceRules(), accountRules(), surroundingRules(), scalingRules(),
-		argoRules(), ignoreRules(),
+		objectRules(),
+		secretRules(),
+		serverRules(),
+		portRules(),
+		fleetRules(),
+		autoscalerRules(),
+		podRules(),
+		imageRules(),
+		workloadRules(),
+		rolloutRules(),
+		serviceRules(),
+		referenceRules(),
+		accountRules(),
+		podSecurityRules(),
+		quotaRules(),
+		networkPolicyRules(),
+		scalingRules(),
+		applicationRules(),
+		projectRules(),
+		ignoreRules(),
 	)
 }
 
@@ -34,17 +52,17 @@ func Rules() []diag.Rule {
 	return rules
 }
 
-// refusal is a rule whose breach a cluster refuses, or cannot run.
+// refusal is a rule about what a cluster refuses or cannot run. Its findings are errors.
 func refusal(id, purpose, remedy string, checks ...func(*check)) rule {
 	return row(diag.Rule{ID: id, Severity: diag.Error, Purpose: purpose, Remedy: remedy}, checks)
 }
 
-// policy is a rule whose breach is an error that a project may waive.
+// policy is a rule whose findings are errors that a project may waive.
 func policy(id, purpose, remedy string, checks ...func(*check)) rule {
 	return row(diag.Rule{ID: id, Severity: diag.Error, Policy: true, Purpose: purpose, Remedy: remedy}, checks)
 }
 
-// warning is a rule whose breach is likely to be a mistake.
+// warning is a rule about what is probably a mistake.
 func warning(id, purpose, remedy string, checks ...func(*check)) rule {
 	return row(diag.Rule{ID: id, Severity: diag.Warning, Purpose: purpose, Remedy: remedy}, checks)
 }

@@ -18,17 +18,24 @@ func scalingRules() []rule {
 			"add it to the Fleet's template", on(autoscalerKeys)),
 		refusal("hpa", "A HorizontalPodAutoscaler's bounds agree, and its target is given by the right API group.",
 			"correct the value", hpaSettings),
-		warning("hpa-requests", "The pods of an HPA that aims at a utilization request that resource. Unless a LimitRange fills it in, the HPA never scales.",
+		warning("hpa-requests",
+			"The pods of an HPA that aims at a utilization request that resource. Unless a LimitRange fills it in, the "+
+				"HPA never scales.",
 			"request the resource in every container", hpaRequests),
-		warning("two-autoscalers", "No workload has two autoscalers, which would undo each other.", "keep one of them", twoAutoscalers),
-		warning("replicas-beside-autoscaler", "No autoscaled workload has replicas, unless an ignore rule is respected for it. "+
-			"Each sync would reset the count.",
-			"remove replicas; if it has been applied, that first empties the workload, so ignore /spec/replicas with RespectIgnoreDifferences=true instead",
+		warning("two-autoscalers", "No workload has two autoscalers, which would undo each other.", "keep one of them",
+			twoAutoscalers),
+		warning("replicas-beside-autoscaler",
+			"No autoscaled workload has replicas, unless an ignore rule is respected for it. "+
+				"Each sync would reset the count.",
+			"remove replicas; if it has been applied, that first empties the workload, so ignore /spec/replicas with "+
+				"RespectIgnoreDifferences=true instead",
 			replicasBesideAutoscaler),
-		warning("no-replicas", "Each of a project's workloads has replicas or an autoscaler.", "set replicas, or add an autoscaler", noReplicas),
+		warning("no-replicas", "Each of a project's workloads has replicas or an autoscaler.",
+			"set replicas, or add an autoscaler", noReplicas),
 		warning("static-port", "No Fleet of several servers has a Static port, since a node has room for only one of them.",
 			"use portPolicy: Dynamic", on(staticPorts)),
-		warning("step-exceeds-buffer", "One step of a rolling update cannot take more servers than the autoscaler keeps Ready.",
+		warning("step-exceeds-buffer",
+			"One step of a rolling update cannot take more servers than the autoscaler keeps Ready.",
 			"set maxUnavailable to a count below the buffer", on(stepAgainstBuffer)),
 	}
 }
@@ -37,10 +44,12 @@ func scalingRules() []rule {
 func (o *object) scaled() (manifest.ID, bool) {
 	switch o.Kind {
 	case "FleetAutoscaler":
-		return manifest.ID{Group: agones.Group, Kind: "Fleet", Namespace: o.namespace, Name: o.Node.Str("spec", "fleetName")}, true
+		return manifest.ID{Group: agones.Group, Kind: "Fleet", Namespace: o.namespace,
+			Name: o.Node.Str("spec", "fleetName")}, true
 	case "HorizontalPodAutoscaler", "ScaledObject":
 		ref := o.Node.Get("spec", "scaleTargetRef")
-		target := manifest.Object{APIVersion: ref.Str("apiVersion"), Kind: ref.Str("kind"), Namespace: o.namespace, Name: ref.Str("name")}
+		target := manifest.Object{APIVersion: ref.Str("apiVersion"), Kind: ref.Str("kind"), Namespace: o.namespace,
+			Name: ref.Str("name")}
 		if o.Kind == "ScaledObject" && target.Kind == "" {
 			target.APIVersion, target.Kind = "apps/v1", "Deployment"
 		}
@@ -67,7 +76,7 @@ func autoscalerKeys(c *check, a *agones.FleetAutoscaler) {
 	if !ok {
 		return
 	}
-	policyOf(a).each(func(p scaling) {
+	policyOf(a).each(func(p scalingPolicy) {
 		if p.capacity() == nil {
 			return
 		}
@@ -76,13 +85,14 @@ func autoscalerKeys(c *check, a *agones.FleetAutoscaler) {
 			c.at(p.block().to("key")).fix(diag.Suggest(key, keysOf(&fleet.Spec.Template.Spec, p.Type))).
 				say("the Fleet has no %s %q, so the autoscaler never scales", noun, key)
 		} else if room == 0 {
-			c.at(p.block().to("key")).fix("give it a capacity").say("the Fleet's %s %q has capacity 0, so no number of servers makes room", noun, key)
+			c.at(p.block().to("key")).fix("give it a capacity").
+				say("the Fleet's %s %q has capacity 0, so no number of servers makes room", noun, key)
 		}
 	})
 }
 
 // roomPerServer returns the capacity of the counter or list that a policy names.
-func roomPerServer(fleet *agones.Fleet, p scaling) (int64, bool) {
+func roomPerServer(fleet *agones.Fleet, p scalingPolicy) (int64, bool) {
 	spec, key := &fleet.Spec.Template.Spec, p.capacity().Key
 	if p.Type == "List" {
 		list, ok := spec.Lists[key]
@@ -109,13 +119,15 @@ func (o *object) scalable() bool {
 func replicasBesideAutoscaler(c *check) {
 	o := c.self
 	if o.scalable() && has(o.Node, "spec", "replicas") && c.autoscalerOf(o.id()) != nil && !c.replicasLeftAlone() {
-		c.at(root("spec.replicas")).say("replicas is set beside an autoscaler, so each sync resets the count to %s", o.Node.Str("spec", "replicas"))
+		c.at(root("spec.replicas")).
+			say("replicas is set beside an autoscaler, so each sync resets the count to %s", o.Node.Str("spec", "replicas"))
 	}
 }
 
 func noReplicas(c *check) {
 	o := c.self
-	if !c.set.Generated || !o.scalable() || o.Typed == nil && o.Kind != "Fleet" || has(o.Node, "spec", "replicas") || c.autoscalerOf(o.id()) != nil {
+	if !c.set.Generated || !o.scalable() || o.Typed == nil && o.Kind != "Fleet" || has(o.Node, "spec", "replicas") ||
+		c.autoscalerOf(o.id()) != nil {
 		return
 	}
 	outcome := "one pod"
@@ -129,7 +141,8 @@ func staticPorts(c *check, f *agones.Fleet) {
 	s := c.self.pod.server
 	i := slices.IndexFunc(s.Ports, func(port agones.GameServerPort) bool { return port.PortPolicy == agones.Static })
 	if i >= 0 && (f.Spec.Replicas != nil && *f.Spec.Replicas > 1 || c.autoscalerOf(c.self.id()) != nil) {
-		c.at(s.portAt(i, "portPolicy"), s.portAt(i, "hostPort")).say("a Static port fits one server on each node, and the rest stay Starting")
+		c.at(s.portAt(i, "portPolicy"), s.portAt(i, "hostPort")).
+			say("a Static port fits one server on each node, and the rest stay Starting")
 	}
 }
 
@@ -142,8 +155,8 @@ func stepAgainstBuffer(c *check, f *agones.Fleet) {
 	if r := f.Spec.Strategy.RollingUpdate; r != nil && r.MaxUnavailable != nil {
 		step = *r.MaxUnavailable
 	}
-	told := false
-	policyOf(autoscaler).each(func(p scaling) {
+	reported := false
+	policyOf(autoscaler).each(func(p scalingPolicy) {
 		var ready, peak int64
 		if p.Type == "Buffer" && p.Buffer != nil {
 			peak = int64(p.Buffer.MaxReplicas)
@@ -153,8 +166,8 @@ func stepAgainstBuffer(c *check, f *agones.Fleet) {
 				peak, ready = b.MaxCapacity/room, (scale(b.BufferSize, b.MaxCapacity)+room-1)/room
 			}
 		}
-		if taken := scale(step, peak); ready > 0 && ready <= peak && taken > ready && !told {
-			told = true
+		if taken := scale(step, peak); ready > 0 && ready <= peak && taken > ready && !reported {
+			reported = true
 			c.at(root("spec.strategy.rollingUpdate.maxUnavailable")).
 				say("at peak, one step of an update may remove %d servers while %d are Ready", taken, ready)
 		}

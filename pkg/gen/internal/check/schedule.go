@@ -6,14 +6,14 @@ import (
 	"fleetgen/pkg/gen/internal/api/agones"
 )
 
-func (p scaling) schedule() *agones.SchedulePolicy {
+func (p scalingPolicy) schedule() *agones.SchedulePolicy {
 	if p.Type != "Schedule" {
 		return nil
 	}
 	return p.Schedule
 }
 
-func scheduleTimes(c *check, p scaling) {
+func scheduleTimes(c *check, p scalingPolicy) {
 	s := p.schedule()
 	if s == nil {
 		return
@@ -35,26 +35,26 @@ func scheduleTimes(c *check, p scaling) {
 	}
 }
 
-func schedulePeriod(c *check, p scaling) {
+func schedulePeriod(c *check, p scalingPolicy) {
 	s := p.schedule()
 	if s == nil {
 		return
 	}
 	at, period := p.at.to("schedule.activePeriod"), s.ActivePeriod
 	if period.Timezone != "" {
-		c.demand("zone", period.Timezone, at.to("timezone"))
+		c.requireFormat("zone", period.Timezone, at.to("timezone"))
 	}
-	if period.StartCron != "" && c.demand("cron", period.StartCron, at.to("startCron")) {
-		c.demand("recurring", period.StartCron, at.to("startCron"))
+	if period.StartCron != "" && c.requireFormat("cron", period.StartCron, at.to("startCron")) {
+		c.requireFormat("recurring", period.StartCron, at.to("startCron"))
 	}
-	if period.Duration != "" && c.demand("duration", period.Duration, at.to("duration")) && period.StartCron != "" {
+	if period.Duration != "" && c.requireFormat("duration", period.Duration, at.to("duration")) && period.StartCron != "" {
 		if length, _ := time.ParseDuration(period.Duration); length <= 0 {
 			c.at(at.to("duration")).fix("use a positive duration").say("a period of %s is never active", period.Duration)
 		}
 	}
 }
 
-func scheduleEnding(c *check, p scaling) {
+func scheduleEnding(c *check, p scalingPolicy) {
 	const notice = 30 * 24 * time.Hour
 	if s := p.schedule(); s != nil && !s.Between.End.IsZero() && s.Between.End.Time.Before(c.options.Now.Add(notice)) {
 		c.at(p.at.to("schedule.between.end")).

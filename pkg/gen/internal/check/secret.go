@@ -12,7 +12,8 @@ func secretRules() []rule {
 	return []rule{
 		refusal("plain-secret", "No Secret holds values, which anyone who can read the repository could read.",
 			"use an ExternalSecret or a SealedSecret, and replace any value that has been committed", on(plainSecret)),
-		warning("sealed-value", "Every value of a SealedSecret looks like kubeseal's output. With one that does not, the Secret is never made.",
+		warning("sealed-value",
+			"Every value of a SealedSecret looks like kubeseal's output. With one that does not, the Secret is never made.",
 			"paste what kubeseal prints; if this is the secret itself, replace it", on(sealedValues)),
 	}
 }

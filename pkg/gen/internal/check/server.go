@@ -34,7 +34,8 @@ func serverRules() []rule {
 			"set portPolicy: Static and a hostPort", on(developmentServer)),
 		warning("over-capacity", "No counter or list starts above its capacity.",
 			"raise capacity, or start lower", onServer(overCapacity)),
-		warning("eviction-ignored", "No annotation seems to protect a server from eviction without doing so, or overrides eviction.safe.",
+		warning("eviction-ignored",
+			"No annotation seems to protect a server from eviction without doing so, or overrides eviction.safe.",
 			"remove the annotation, and set eviction.safe", onServer(evictionAnnotations)),
 	}
 }
@@ -69,8 +70,9 @@ func serverGates(c *check, s *server) {
 		} else if namedRange(port) {
 			c.gated(agones.PortRanges, "a port range", s.portAt(i, "range"))
 		}
-		if owner, ok := s.pod.container(port.Container); ok && owner.init && owner.lasts() && c.cluster.agones < 57 {
-			c.at(s.portAt(i, "container")).say("a port on a native sidecar needs Agones 1.57, and this cluster has 1.%d", c.cluster.agones)
+		if owner, ok := s.pod.container(port.Container); ok && owner.init && owner.keepsRunning() && c.cluster.agones < 57 {
+			c.at(s.portAt(i, "container")).
+				say("a port on a native sidecar needs Agones 1.57, and this cluster has 1.%d", c.cluster.agones)
 		}
 	}
 }
@@ -121,7 +123,8 @@ func gameContainer(c *check, s *server) {
 	if game, ok := s.pod.container(s.Container); ok && !game.init {
 		return
 	}
-	report := c.at(s.at.to("container")).fix(diag.Suggest(s.Container, s.pod.names(func(one container) bool { return !one.init })))
+	report := c.at(s.at.to("container")).
+		fix(diag.Suggest(s.Container, s.pod.names(func(one container) bool { return !one.init })))
 	if s.Container == "" {
 		report.say("container is required where the pod has several")
 	} else {
@@ -135,7 +138,8 @@ func sdkConflicts(c *check, s *server) {
 		c.at(clash.at.to("name")).say("Agones adds a container named %q itself", sdkContainer)
 	}
 	if spec.AutomountServiceAccountToken != nil && !*spec.AutomountServiceAccountToken {
-		c.at(s.pod.at.to("automountServiceAccountToken")).fix("remove it: without serviceAccountName, Agones hides the token from the game").
+		c.at(s.pod.at.to("automountServiceAccountToken")).
+			fix("remove it: without serviceAccountName, Agones hides the token from the game").
 			say("the SDK sidecar would get no token, so no server could become Ready")
 	}
 	if grpc, http := s.sdkPorts(); grpc == http || grpc == sdkHealthPort || http == sdkHealthPort {
@@ -143,7 +147,8 @@ func sdkConflicts(c *check, s *server) {
 		if s.SdkServer.HTTPPort == 0 || grpc == sdkHealthPort {
 			at, other = other, at
 		}
-		c.at(at, other).fix("choose another port").say("the SDK sidecar needs three different ports, but has %d, %d and %d", grpc, http, sdkHealthPort)
+		c.at(at, other).fix("choose another port").
+			say("the SDK sidecar needs three different ports, but has %d, %d and %d", grpc, http, sdkHealthPort)
 	}
 	if spec.ServiceAccountName != "" {
 		return
@@ -176,7 +181,8 @@ func developmentServer(c *check, gs *agones.GameServer) {
 	}
 	s := c.self.pod.server
 	if net.ParseIP(address) == nil {
-		c.at(root("metadata.annotations").key(devAddress)).fix("write it as 192.0.2.1").say("%q is not an IP address", address)
+		c.at(root("metadata.annotations").key(devAddress)).fix("write it as 192.0.2.1").
+			say("%q is not an IP address", address)
 	}
 	for i, port := range s.Ports {
 		if port.PortPolicy != agones.Static {
@@ -198,7 +204,8 @@ func overCapacity(c *check, s *server) {
 	for key, list := range s.Lists {
 		if capacity := agones.Capacity(list.Capacity); int64(len(list.Values)) > capacity {
 			at := s.at.to("lists").key(key)
-			c.at(at.to("values"), at.to("capacity")).say("%d values are more than the capacity of %d", len(list.Values), capacity)
+			c.at(at.to("values"), at.to("capacity")).
+				say("%d values are more than the capacity of %d", len(list.Values), capacity)
 		}
 	}
 }

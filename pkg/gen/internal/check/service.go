@@ -14,7 +14,8 @@ func serviceRules() []rule {
 	return []rule{
 		refusal("service", "A Service's ports and settings fit its type, and a named targetPort is one that its pods have.",
 			"remove the field, or change the Service's type", on(serviceSettings), on(serviceTargets)),
-		warning("service-selector", "A Service selects some pod. The labels of a Fleet and of its GameServers are not copied to its pods.",
+		warning("service-selector",
+			"A Service selects some pod. The labels of a Fleet and of its GameServers are not copied to its pods.",
 			"select the labels of a pod template", on(serviceSelector)),
 	}
 }
@@ -23,7 +24,7 @@ func serviceSettings(c *check, s *corev1.Service) {
 	spec := &s.Spec
 	kind, headless := cmp.Or(spec.Type, corev1.ServiceTypeClusterIP), spec.ClusterIP == corev1.ClusterIPNone
 	external := kind == corev1.ServiceTypeNodePort || kind == corev1.ServiceTypeLoadBalancer
-	misfit := func(wrong bool, at *field, what string) {
+	notForType := func(wrong bool, at *field, what string) {
 		if wrong {
 			c.at(at, root("spec.type")).say("a Service of type %s cannot have %s", kind, what)
 		}
@@ -34,14 +35,18 @@ func serviceSettings(c *check, s *corev1.Service) {
 	case kind != corev1.ServiceTypeExternalName && !headless && len(spec.Ports) == 0:
 		c.at(root("spec.ports")).fix("add one, or set clusterIP: None").say("a Service needs at least one port")
 	case spec.ClusterIP != "" && !headless:
-		c.demand("ip", spec.ClusterIP, root("spec.clusterIP"))
+		c.requireFormat("ip", spec.ClusterIP, root("spec.clusterIP"))
 	}
-	misfit(external && headless, root("spec.clusterIP"), "clusterIP None")
-	misfit(!external && spec.ExternalTrafficPolicy != "" && len(spec.ExternalIPs) == 0, root("spec.externalTrafficPolicy"), "externalTrafficPolicy")
-	misfit(kind != corev1.ServiceTypeLoadBalancer && spec.LoadBalancerClass != nil, root("spec.loadBalancerClass"), "loadBalancerClass")
-	misfit(kind != corev1.ServiceTypeLoadBalancer && len(spec.LoadBalancerSourceRanges) > 0, root("spec.loadBalancerSourceRanges"), "loadBalancerSourceRanges")
+	notForType(external && headless, root("spec.clusterIP"), "clusterIP None")
+	notForType(!external && spec.ExternalTrafficPolicy != "" && len(spec.ExternalIPs) == 0,
+		root("spec.externalTrafficPolicy"), "externalTrafficPolicy")
+	notForType(kind != corev1.ServiceTypeLoadBalancer && spec.LoadBalancerClass != nil, root("spec.loadBalancerClass"),
+		"loadBalancerClass")
+	notForType(kind != corev1.ServiceTypeLoadBalancer && len(spec.LoadBalancerSourceRanges) > 0,
+		root("spec.loadBalancerSourceRanges"), "loadBalancerSourceRanges")
 	for i, port := range spec.Ports {
-		misfit(kind == corev1.ServiceTypeClusterIP && port.NodePort != 0, root("spec.ports").item(i).to("nodePort"), "a nodePort")
+		notForType(kind == corev1.ServiceTypeClusterIP && port.NodePort != 0, root("spec.ports").item(i).to("nodePort"),
+			"a nodePort")
 		if port.Name == "" && len(spec.Ports) > 1 {
 			c.at(root("spec.ports").item(i).to("name")).fix("name it").say("each port of a Service with several needs a name")
 		}
@@ -50,8 +55,10 @@ func serviceSettings(c *check, s *corev1.Service) {
 		protocol corev1.Protocol
 		port     int32
 	}
-	for i := range repeats(spec.Ports, func(p corev1.ServicePort) socket { return socket{cmp.Or(p.Protocol, corev1.ProtocolTCP), p.Port} }) {
-		c.at(root("spec.ports").item(i).to("port")).fix("change or remove one of them").say("port %d is listed twice", spec.Ports[i].Port)
+	for i := range repeats(spec.Ports,
+		func(p corev1.ServicePort) socket { return socket{cmp.Or(p.Protocol, corev1.ProtocolTCP), p.Port} }) {
+		c.at(root("spec.ports").item(i).to("port")).fix("change or remove one of them").
+			say("port %d is listed twice", spec.Ports[i].Port)
 	}
 }
 
@@ -60,7 +67,8 @@ type label struct{ namespace, key, value string }
 // addedLater reports whether a controller gives pods the label, so that no template shows it.
 func addedLater(key string) bool {
 	switch key {
-	case "agones.dev/gameserver", safeToEvict, "pod-template-hash", "rollouts-pod-template-hash", "controller-revision-hash",
+	case "agones.dev/gameserver", safeToEvict, "pod-template-hash", "rollouts-pod-template-hash",
+		"controller-revision-hash",
 		"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "job-name", "batch.kubernetes.io/job-name":
 		return true
 	}
@@ -80,7 +88,8 @@ func (c *check) selected(selector map[string]string) (workloads []*object, known
 		c.indexPods()
 	}
 	for key, value := range selector {
-		if candidates := c.index.podsByLabel[label{c.self.namespace, key, value}]; !addedLater(key) && (!known || len(candidates) < len(workloads)) {
+		if candidates := c.index.podsByLabel[label{c.self.namespace, key, value}]; !addedLater(key) &&
+			(!known || len(candidates) < len(workloads)) {
 			workloads, known = candidates, true
 		}
 	}
@@ -92,16 +101,16 @@ func (c *check) selected(selector map[string]string) (workloads []*object, known
 		}
 		return false
 	})
-	// An object of unsound shape may be the one that was meant.
-	return workloads, known && (len(workloads) > 0 || c.index.allSound)
+	// An object that is not well formed may be the one that was meant.
+	return workloads, known && (len(workloads) > 0 || c.index.allWellFormed)
 }
 
 func (c *check) indexPods() {
 	pods := map[label][]*object{}
-	c.index.podsByLabel, c.index.allSound = pods, true
+	c.index.podsByLabel, c.index.allWellFormed = pods, true
 	for i := range c.index.objects {
 		o := &c.index.objects[i]
-		c.index.allSound = c.index.allSound && (o.sound || c.Skips(o.Object))
+		c.index.allWellFormed = c.index.allWellFormed && (o.wellFormed || c.Skips(o.Object))
 		if o.pod == nil {
 			continue
 		}
@@ -127,7 +136,8 @@ func serviceTargets(c *check, s *corev1.Service) {
 			return slices.ContainsFunc(o.pod.containers, func(one container) bool { return one.hasPort(port.TargetPort.StrVal) })
 		})
 		if len(workloads) > 0 && !served {
-			c.at(root("spec.ports").item(i).to("targetPort")).fix("use the port's number; Agones's ports have no name in the pod").
+			c.at(root("spec.ports").item(i).to("targetPort")).
+				fix("use the port's number; Agones's ports have no name in the pod").
 				say("no selected pod has a container port named %q", port.TargetPort.StrVal)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -69,19 +70,20 @@ func (c *check) shape() {
 	}
 	pod := podOf(value)
 	if pod != nil && pod.server != nil && !c.set.Generated {
-		w.laxBelow = pod.at.path()
+		w.podSpec = pod.at.path()
 	}
-	w.value(o.Node, c.plans.of(reflect.TypeOf(value).Elem()))
+	w.value(o.Node, c.schemas.Of(reflect.TypeOf(value).Elem()))
 	if w.incomplete || crd != nil && !crd.check(c, !untyped) {
 		return
 	}
-	o.sound, o.value, o.pod = true, value, pod
+	o.wellFormed, o.value, o.pod = true, value, pod
 }
 
 func (c *check) identified() bool {
 	o := c.self
 	if o.Node.Kind != tree.Map {
-		c.report(wrongType, nil).fix("a manifest starts with apiVersion and kind").say("want an object, got %s", o.Node.Describe())
+		c.report(wrongType, nil).fix("a manifest starts with apiVersion and kind").
+			say("want an object, got %s", o.Node.Describe())
 		return false
 	}
 	if o.APIVersion != "" && o.Kind != "" {
@@ -91,7 +93,8 @@ func (c *check) identified() bool {
 	if o.Kind != "" {
 		name = "apiVersion"
 	}
-	c.report(missingField, tree.Path{name}).fix("add it; if the file is not a manifest, leave it out").say("%s is required", name)
+	c.report(missingField, tree.Path{name}).fix("add it; if the file is not a manifest, leave it out").
+		say("%s is required", name)
 	return false
 }
 
@@ -99,13 +102,14 @@ func (c *check) identified() bool {
 // A kind that has only a CRD gives its metadata alone.
 func (c *check) decode(hasCRD bool) any {
 	o := c.self
-	t := c.kinds()[typeName{o.APIVersion, o.Kind}]
+	t := c.kinds()[kubeschema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}]
 	if t == nil && !hasCRD {
-		c.report(unknownKind, tree.Path{"kind"}).fix(c.suggestKind(o.Object)).say("there is no schema for %s in %s", o.Kind, o.APIVersion)
+		c.report(unknownKind, tree.Path{"kind"}).fix(c.suggestKind(o.Object)).
+			say("there is no schema for %s in %s", o.Kind, o.APIVersion)
 		return nil
 	}
 	if t == nil {
-		t = of[metav1.PartialObjectMetadata]()
+		t = reflect.TypeFor[metav1.PartialObjectMetadata]()
 	}
 	if repeated := o.Node.RepeatedKeys(); len(repeated) > 0 {
 		for _, n := range repeated {
@@ -120,7 +124,7 @@ func (c *check) decode(hasCRD bool) any {
 	for _, problem := range tree.Decode(o.Node, value) {
 		path, rule := c.pathTo(problem.Node), wrongType
 		if problem.Unknown {
-			if hasCRD && path[0] != "metadata" || c.plans.of(t).open(path[:len(path)-1]) {
+			if hasCRD && path[0] != "metadata" || c.schemas.Of(t).Open(path[:len(path)-1]) {
 				continue
 			}
 			rule = unknownField
@@ -158,3 +162,11 @@ func search(from, target *tree.Node) tree.Path {
 }
 
 func quoted(text string) string { return (&tree.Node{Kind: tree.String, Text: text}).Describe() }
+
+// parses turns a parser into a test of a string.
+func parses[T any](parse func(string) (T, error)) func(string) bool {
+	return func(s string) bool {
+		_, err := parse(s)
+		return err == nil
+	}
+}

@@ -13,10 +13,9 @@ import (
 
 func workloadRules() []rule {
 	return []rule{
-		refusal("workload", "A workload selects its own pods, restarts them as its kind requires, and has a strategy that can make progress.",
+		refusal("workload",
+			"A workload selects its own pods, restarts them as its kind requires, and has a strategy that can make progress.",
 			"remove the field", onPod(workloadPods), on(deployment)),
-		refusal("rollout", "Argo Rollouts would run the Rollout and its analysis, which its CRDs alone do not ensure.",
-			"correct the value", on(rollout), on(analysisTemplate)),
 	}
 }
 
@@ -35,7 +34,8 @@ func workloadPods(c *check, p *pod) {
 		selector = v.Spec.Selector
 	case *batchv1.Job, *batchv1.CronJob:
 		if policy := p.spec.RestartPolicy; policy != corev1.RestartPolicyNever && policy != corev1.RestartPolicyOnFailure {
-			c.at(p.at.to("restartPolicy")).fix("set it to Never or OnFailure").say("the pods of a Job cannot restart Always, which is the default")
+			c.at(p.at.to("restartPolicy")).fix("set it to Never or OnFailure").
+				say("the pods of a Job cannot restart Always, which is the default")
 		}
 		return
 	default:
@@ -53,7 +53,8 @@ func workloadPods(c *check, p *pod) {
 func selectsOwnPods(c *check, selector *metav1.LabelSelector, p *pod) {
 	const remedy = "give the pod template the labels that the selector asks for"
 	if selector == nil || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
-		c.at(root("spec.selector")).fix("select the pod template's labels").say("a %s needs a selector that is not empty", c.self.Kind)
+		c.at(root("spec.selector")).fix("select the pod template's labels").
+			say("a %s needs a selector that is not empty", c.self.Kind)
 		return
 	}
 	for key, want := range selector.MatchLabels {
@@ -89,7 +90,7 @@ func rollingSteps(c *check, at *field, surge, unavailable *intstr.IntOrString) {
 		}
 		size, share := stepSize(*step)
 		if share {
-			c.demand("share", step.StrVal, at.to(name))
+			c.requireFormat("share", step.StrVal, at.to(name))
 		} else if size < 0 {
 			c.at(at.to(name)).fix("use 0 or more").say("%s is negative", name)
 		}
@@ -99,7 +100,8 @@ func rollingSteps(c *check, at *field, surge, unavailable *intstr.IntOrString) {
 	if down, share := size("maxUnavailable", unavailable); share && down > 100 {
 		c.at(at.to("maxUnavailable")).fix("use at most 100%").say("maxUnavailable is more than all the pods")
 	} else if up == 0 && down == 0 {
-		c.at(at.to("maxUnavailable"), at.to("maxSurge")).fix("raise one of them").say("with maxSurge and maxUnavailable both 0, no pod could be replaced")
+		c.at(at.to("maxUnavailable"), at.to("maxSurge")).fix("raise one of them").
+			say("with maxSurge and maxUnavailable both 0, no pod could be replaced")
 	}
 }
 

@@ -1,0 +1,97 @@
+// Package check checks objects as the API server, Agones and Argo CD would, with no cluster.
+//
+// An object's shape is checked first: its type, then the constraints on single
+// fields. Only an object that is well formed goes on to the table of rules, which can
+// therefore read its Go value, and look at the other objects of its Set.
+package check
+
+import (
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	securitypolicy "k8s.io/pod-security-admission/policy"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/kubeschema"
+	"fleetgen/pkg/gen/internal/manifest"
+)
+
+// Options hold for every Set that a Validator checks.
+type Options struct {
+	// Now decides whether a schedule has ended. Zero means the present.
+	Now  time.Time
+	CRDs *CRDs
+	// Skip names kinds that are left unchecked.
+	Skip []string
+	// RequirePinnedImages makes an untagged or latest image an error. Without it that is a
+	// warning for plain files, and nothing for a project, which has chosen to allow it.
+	RequirePinnedImages bool
+}
+
+// Set is objects that are applied together to one cluster.
+type Set struct {
+	Objects  []*manifest.Object
+	Platform manifest.Platform
+	// Application and Project are what syncs the objects, if that is known.
+	Application *argocd.Application
+	Project     *argocd.AppProject
+	// ChartOwnsSDKAccount says that the Agones chart made the SDK account and its binding.
+	ChartOwnsSDKAccount bool
+	// Generated says that fleetgen rendered the objects from a project.
+	Generated bool
+}
+
+// Validator checks Sets, and may do so from several goroutines.
+type Validator struct {
+	options Options
+	rules   []rule
+	schemas *kubeschema.Schemas
+	// These are made when they are first needed.
+	kinds    func() map[kubeschema.TypeName]reflect.Type
+	security func() securitypolicy.Evaluator
+}
+
+// New returns a Validator.
+func New(options Options) *Validator {
+	if options.Now.IsZero() {
+		options.Now = time.Now()
+	}
+	return &Validator{
+		options: options, rules: table(), schemas: kubeschema.New(),
+		kinds: sync.OnceValue(kubeschema.Kinds), security: newSecurityEvaluator(),
+	}
+}
+
+// Skips reports whether an object is of a kind that is left unchecked.
+func (v *Validator) Skips(o *manifest.Object) bool {
+	return o.Kind != "" && slices.Contains(v.options.Skip, o.Kind)
+}
+
+// Check returns what is wrong with a Set, in no particular order. It changes no object.
+func (v *Validator) Check(set Set) diag.Findings {
+	c := &check{Validator: v, set: set, cluster: newCluster(set.Platform)}
+	objects := make([]object, len(set.Objects))
+	for i, o := range set.Objects {
+		c.self = &objects[i]
+		*c.self = object{Object: o, namespace: c.namespaceOf(o)}
+		// In a project, skipping a kind does not apply to what fleetgen rendered, nor to plain Secrets.
+		if !v.Skips(o) || o.Typed != nil || set.Generated && o.Kind == "Secret" {
+			c.shape()
+		}
+	}
+	c.index = newIndex(objects)
+	for i := range objects {
+		c.self = &objects[i]
+		if !c.self.wellFormed {
+			continue
+		}
+		for j := range v.rules {
+			c.rule = &v.rules[j].Rule
+			v.rules[j].check(c)
+		}
+	}
+	return c.findings
+}
