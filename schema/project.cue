@@ -35,6 +35,8 @@ package schema
 #ArgoCD: {
 	// Where Argo CD runs. Default: argocd.
 	namespace?: #Name
+	// The Argo CD that the output must fit. An older one gets none of the fields that it lacks. Default: 3.5.
+	version?: #ArgoCDVersion
 	// The ApplicationSet's name. Default: the project's.
 	applicationSet?: #Name
 	// The kubeconfig context that reaches Argo CD's own cluster. With it, status also reports on each sync.
@@ -42,6 +44,9 @@ package schema
 	#Sync
 	#SyncOrder
 }
+
+#ArgoCDVersion: =~"^v?3\\.[0-9]{1,3}(\\.[0-9]{1,3})?$" |
+	error("not a version of Argo CD 3; write it like \"3.2\" or \"3.2.1\", as the output needs 3.0 or later")
 
 // #Sync is how an Application syncs.
 #Sync: {

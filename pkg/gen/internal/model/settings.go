@@ -39,6 +39,8 @@ type ArgoCD struct {
 	Namespace      string `json:"namespace"`
 	ApplicationSet string `json:"applicationSet"`
 	Context        string `json:"context"`
+	// Version is the release that the output must fit.
+	Version argocd.Release `json:"version"`
 	SyncOrder
 
 	Prune             bool                               `json:"prune"`

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 )
@@ -16,7 +17,7 @@ func defaultSettings() model.Settings {
 	return model.Settings{
 		SpotPool:  model.SpotPool{Taint: corev1.Taint{Key: "game-workload", Value: "spot", Effect: corev1.TaintEffectNoSchedule}},
 		SyncWaves: model.SyncWaves{Access: -20, Services: -10},
-		ArgoCD:    model.ArgoCD{Namespace: "argocd", Prune: true, SelfHeal: true},
+		ArgoCD:    model.ArgoCD{Namespace: "argocd", Version: argocd.NewestRelease, Prune: true, SelfHeal: true},
 	}
 }
 
