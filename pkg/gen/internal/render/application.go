@@ -14,6 +14,7 @@ import (
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/layout"
 )
 
 // App is one element of the ApplicationSet's list: all that sets one cluster's Application apart.
@@ -43,7 +44,7 @@ func (r Renderer) App(region *model.Region, f *Folder) *App {
 	app := &App{
 		Name: c.Application, Region: region.Name, Cluster: c.Name, Wave: strconv.Itoa(region.Wave),
 		Project: region.AppProject.Name, Server: c.Server, Namespace: c.Namespace,
-		Path:        path.Join(r.Project.Git.Path, "out", ClusterDir(region.Name, c.Name)),
+		Path:        path.Join(r.Project.Git.Path, layout.Out, layout.ClusterDir(region.Name, c.Name)),
 		PodSecurity: podSecurity(f), Prune: c.ArgoCD.Prune, SelfHeal: c.ArgoCD.SelfHeal,
 		SyncOptions: []string{argocd.CreateNamespace}, IgnoreDifferences: []argocd.ResourceIgnoreDifferences{},
 		cluster: c,

@@ -9,6 +9,7 @@ import (
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/layout"
 )
 
 // kustomization is the part of Kustomize's file that fleetgen writes.
@@ -37,16 +38,16 @@ func (k kustomization) file(dir string) manifest.File {
 }
 
 // ClusterDir is the folder, inside out/, that a cluster's Application syncs.
-func ClusterDir(region, cluster string) string { return path.Join("clusters", region, cluster) }
+func ClusterDir(region, cluster string) string { return layout.ClusterDir(region, cluster) }
 
 // Layout writes a region's overlay, and for each cluster a folder that points to
 // the overlay or, where the cluster differs, holds its own objects.
 func (r Renderer) Layout(region *model.Region, overlay *Folder, clusters []*Folder) []manifest.File {
-	overlayDir := path.Join("overlays", region.Name)
+	overlayDir := layout.OverlayDir(region.Name)
 	shared := overlay.encode()
-	files := r.place(overlay, shared, overlayDir, "../../base")
+	files := r.place(overlay, shared, overlayDir, "../../"+layout.Base)
 	for _, c := range clusters {
-		dir := ClusterDir(region.Name, c.Cluster.Name)
+		dir := layout.ClusterDir(region.Name, c.Cluster.Name)
 		own := shared
 		if c != overlay {
 			own = c.encode()
@@ -54,7 +55,7 @@ func (r Renderer) Layout(region *model.Region, overlay *Folder, clusters []*Fold
 		if sameBase(c.Cluster, overlay.Cluster) && slices.EqualFunc(own, shared, sameFile) {
 			files = append(files, kustomization{Resources: []string{"../../../" + overlayDir}}.file(dir))
 		} else {
-			files = append(files, r.place(c, own, dir, "../../../base")...)
+			files = append(files, r.place(c, own, dir, "../../../"+layout.Base)...)
 		}
 	}
 	return files
@@ -107,10 +108,8 @@ func (r Renderer) moveBase(wave int) []patch {
 
 // ProjectFile writes a region's AppProject.
 func ProjectFile(region *model.Region, appProject *manifest.Object) manifest.File {
-	return manifest.NewFile("argocd/"+projectFileName(region), appProject)
+	return manifest.NewFile(layout.AppProjectFile(region.Name), appProject)
 }
-
-func projectFileName(region *model.Region) string { return "project-" + region.Name + ".yaml" }
 
 // Shared writes what belongs to no region, and returns the objects of out/argocd among it:
 // the regions' ApplicationSet, and what installs Agones.
@@ -119,17 +118,17 @@ func (r Renderer) Shared(apps []*App) (files []manifest.File, set *manifest.Obje
 	set, install = r.applicationSet(apps), r.installObjects()
 	var argo kustomization
 	for _, region := range p.Regions {
-		argo.Resources = append(argo.Resources, projectFileName(region))
+		argo.Resources = append(argo.Resources, path.Base(layout.AppProjectFile(region.Name)))
 	}
 	argo.Resources = append(argo.Resources, "applicationset.yaml")
 	files = []manifest.File{
-		manifest.NewFile("base/sdk-access.yaml", sdkAccess("", p.SyncWaves.Access)...),
-		kustomization{Resources: []string{"sdk-access.yaml"}}.file("base"),
-		manifest.NewFile("argocd/applicationset.yaml", set),
+		manifest.NewFile(layout.Base+"/sdk-access.yaml", sdkAccess("", p.SyncWaves.Access)...),
+		kustomization{Resources: []string{"sdk-access.yaml"}}.file(layout.Base),
+		manifest.NewFile(layout.ArgoCD+"/applicationset.yaml", set),
 	}
 	if len(install) > 0 {
 		argo.Resources = append(argo.Resources, "agones.yaml")
-		files = append(files, manifest.NewFile("argocd/agones.yaml", install...))
+		files = append(files, manifest.NewFile(layout.ArgoCD+"/agones.yaml", install...))
 	}
-	return slices.Concat(files, []manifest.File{argo.file("argocd")}, r.settingsFiles()), set, install
+	return slices.Concat(files, []manifest.File{argo.file(layout.ArgoCD)}, r.settingsFiles()), set, install
 }

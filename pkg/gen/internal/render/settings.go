@@ -7,9 +7,8 @@ import (
 
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/layout"
 )
-
-const settingsDir = "argocd-settings"
 
 // settingsFiles writes out/argocd-settings. No file in it is a manifest, because
 // applying part of one of Argo CD's ConfigMaps erases the rest of it.
@@ -41,7 +40,8 @@ func (r Renderer) settingsFiles() []manifest.File {
 // mergePatch starts with the commands that install it, which init repeats.
 func (r Renderer) mergePatch(configMap string, data map[string]string, then ...string) manifest.File {
 	name := configMap + ".patch.yaml"
-	patch := fmt.Sprintf("patch configmap %s --type merge --patch-file out/%s/%s", configMap, settingsDir, name)
+	patch := fmt.Sprintf("patch configmap %s --type merge --patch-file %s/%s",
+		configMap, layout.FromRoot(layout.ArgoCDSettings), name)
 	var comment strings.Builder
 	comment.WriteString("# A merge patch. Never apply or sync it. From the project's root, on Argo CD's cluster:\n")
 	for _, command := range append([]string{patch}, then...) {
@@ -51,7 +51,8 @@ func (r Renderer) mergePatch(configMap string, data map[string]string, then ...s
 }
 
 func settingsFile(name, comment string, content any) manifest.File {
-	return manifest.File{Path: settingsDir + "/" + name, Data: append([]byte(manifest.Header+comment), tree.Encode(content).YAML()...)}
+	data := append([]byte(manifest.Header+comment), tree.Encode(content).YAML()...)
+	return manifest.File{Path: layout.ArgoCDSettings + "/" + name, Data: data}
 }
 
 // policy maps each region's groups to that region's AppProject. It is written even when
