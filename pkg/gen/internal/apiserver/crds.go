@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -8,28 +9,28 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/yaml"
 
+	"fleetgen/pkg/gen/internal/kube"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
 // CRDs holds custom resource definitions by the kind that each defines.
 type CRDs map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition
 
-// ReadCRDs reads the CRDs in the YAML and JSON files under dir, and passes over any other object.
+// ReadCRDs reads the CRDs in the YAML and JSON files under dir, and skips any other object.
 func ReadCRDs(dir string) (CRDs, error) {
 	crds := CRDs{}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
+		extension := strings.ToLower(filepath.Ext(name))
+		if err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, extension) {
 			return err
 		}
 		return crds.readFile(filepath.Join(dir, name))
@@ -64,8 +65,9 @@ func (c CRDs) readFile(path string) error {
 			if err := json.Unmarshal(node.JSON(), crd); err != nil {
 				return fmt.Errorf("%s: %w", node.Pos, err)
 			}
-			crd.ObjectMeta = metav1.ObjectMeta{Name: crd.Name, Annotations: crd.Annotations} // not another cluster's version and UID
-			crd.Spec.Conversion = nil                                                        // its webhook will not be running
+			// Drop the version and UID that another cluster gave it, and a webhook that will not be running.
+			crd.ObjectMeta = metav1.ObjectMeta{Name: crd.Name, Annotations: crd.Annotations}
+			crd.Spec.Conversion = nil
 			c[schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd
 		}
 	}
@@ -97,16 +99,34 @@ func (c CRDs) Only(kinds []schema.GroupKind) CRDs {
 	return chosen
 }
 
-// Install creates the CRDs on a cluster and waits until it serves them.
+// Install puts the CRDs on a cluster and waits until it serves them.
 func (c CRDs) Install(config *rest.Config) error {
-	if len(c) == 0 {
-		return nil
+	client, err := kube.New(config)
+	if err != nil {
+		return err
 	}
-	log.SetLogger(logr.Discard()) // with no logger set, controller-runtime prints a stack trace
-	options := envtest.CRDInstallOptions{MaxTime: time.Minute}
+	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
+	defer cancel()
+	definitions := kube.Resource{APIVersion: "apiextensions.k8s.io/v1", Plural: "customresourcedefinitions"}
 	for _, crd := range c {
-		options.CRDs = append(options.CRDs, crd.DeepCopy())
+		err := client.Create(ctx, definitions, crd, kube.Write{})
+		if apierrors.IsAlreadyExists(err) {
+			err = client.MergePatch(ctx, definitions.Path(crd.Name), crd)
+		}
+		if err != nil {
+			return fmt.Errorf("install the CRD %s: %w", crd.Name, err)
+		}
 	}
-	_, err := envtest.InstallCRDs(config, options)
-	return err
+	for kind, crd := range c {
+		for _, version := range crd.Spec.Versions {
+			err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) {
+				_, err := client.Find(ctx, kind.WithVersion(version.Name).GroupVersion().String(), kind.Kind, "")
+				return err == nil || !version.Served, nil
+			})
+			if err != nil {
+				return fmt.Errorf("wait for the CRD %s: %w", crd.Name, err)
+			}
+		}
+	}
+	return nil
 }
