@@ -7,6 +7,8 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
+    # fleetgen runs no Kustomize plugin, and without support for them the linker can drop far more code.
+    tags: [kustomize_disable_go_plugin_support]
     ldflags:
       - -s -w -X fleetgen/cmd/fleetgen/internal/cli.release={{ .Version }}
     mod_timestamp: "{{ .CommitTimestamp }}"

@@ -5,7 +5,8 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags="-s -w" -o /fleetgen ./cmd/fleetgen
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
+    go build -tags kustomize_disable_go_plugin_support -trimpath -ldflags="-s -w" -o /fleetgen ./cmd/fleetgen
 
 # The hooks talk only to their own API server, whose CA is mounted, so they need no other file.
 FROM scratch

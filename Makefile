@@ -10,8 +10,9 @@ export CRD_DIR
 
 .PHONY: crds build test test-apply verify-kind generate check docs lint bench snapshot
 
+# fleetgen runs no Kustomize plugin, and without support for them the linker can drop far more code.
 build: ## Build bin/fleetgen.
-	go build -o bin/fleetgen ./cmd/fleetgen
+	go build -tags kustomize_disable_go_plugin_support -o bin/fleetgen ./cmd/fleetgen
 
 test: ## Run the tests that need only Go.
 	go test ./...
