@@ -39,7 +39,7 @@ type object struct {
 	open, close int
 	list        bool
 	fields      []*field
-	// owner is the field whose value it is, or nil at the top of a file.
+	// owner is the field that has this object as its value, or nil at the top of a file.
 	owner *field
 }
 
@@ -66,7 +66,8 @@ func parse(source manifest.File) *document {
 	} else if strings.EqualFold(path.Ext(d.name), ".json") {
 		d.language = jsonLanguage
 	}
-	if strings.Count(d.name, "/") != 1 || strings.HasSuffix(d.name, "_tool.cue") || strings.HasSuffix(d.name, "_test.cue") || read() != nil {
+	excluded := strings.HasSuffix(d.name, "_tool.cue") || strings.HasSuffix(d.name, "_test.cue")
+	if strings.Count(d.name, "/") != 1 || excluded || read() != nil {
 		return nil
 	}
 	return d
@@ -84,7 +85,7 @@ func encodingOf(data []byte) encoding.Encoding {
 	return encoding.Nop
 }
 
-// splice replaces text[from:to]. Its own lines end in \n, whatever the file's do.
+// splice replaces text[from:to]. Its lines end in \n, and are converted if the file uses \r\n.
 type splice struct {
 	from, to int
 	text     string
@@ -99,12 +100,12 @@ func (d *document) with(splices ...splice) manifest.File {
 		}
 		text = text[:s.from] + s.text + text[s.to:]
 	}
-	data, _ := d.encoding.NewEncoder().String(text) // it was decoded from the same
+	data, _ := d.encoding.NewEncoder().String(text) // the text was decoded from this encoding
 	return manifest.File{Path: d.name, Data: append([]byte{}, data...)}
 }
 
-// spot is a place that the first depth keys of a path lead to: a field, or an object that could take the rest.
-type spot struct {
+// place is where the first depth keys of a path lead: a field, or an object to which the other keys could be added.
+type place struct {
 	document *document
 	depth    int
 	field    *field
@@ -113,9 +114,9 @@ type spot struct {
 	after *field
 }
 
-// find lists every spot along a path, in the order of the text.
-func (d *document) find(p tree.Path) []spot {
-	var spots []spot
+// find lists every place along a path, in the order of the text.
+func (d *document) find(p tree.Path) []place {
+	var places []place
 	var visit func(o *object, depth int) (reach int)
 	visit = func(o *object, depth int) (reach int) {
 		var last *field
@@ -125,7 +126,7 @@ func (d *document) find(p tree.Path) []spot {
 			}
 			reached := depth + 1
 			if reached == len(p) || f.null {
-				spots = append(spots, spot{document: d, depth: reached, field: f})
+				places = append(places, place{document: d, depth: reached, field: f})
 			} else {
 				for _, inner := range f.objects {
 					reached = max(reached, visit(inner, depth+1))
@@ -135,16 +136,16 @@ func (d *document) find(p tree.Path) []spot {
 				last, reach = f, reached
 			}
 		}
-		// Only CUE lets a field be declared again, and its a: b: c has no room for a second one.
+		// Only CUE lets a field be declared twice. Its shorthand a: b: c has no braces to add a field in.
 		if !o.list && !d.shorthand(o) && (last == nil || d.language == cueLanguage) {
-			spots = append(spots, spot{document: d, depth: depth, object: o, after: last})
+			places = append(places, place{document: d, depth: depth, object: o, after: last})
 		}
 		return reach
 	}
 	for _, root := range d.roots {
 		visit(root, 0)
 	}
-	return spots
+	return places
 }
 
 func (d *document) shorthand(o *object) bool {
@@ -170,7 +171,7 @@ func (d *document) nextLine(offset int) int {
 	return len(d.text)
 }
 
-// skipSpace passes over spaces and tabs.
+// skipSpace returns the offset after any spaces and tabs.
 func (d *document) skipSpace(offset int) int {
 	return len(d.text) - len(strings.TrimLeft(d.text[offset:], " \t"))
 }

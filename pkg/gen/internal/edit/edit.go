@@ -21,18 +21,18 @@ type Change struct {
 	Value  string
 	Delete bool
 	// Home is the file for a value that has no better place. It need not exist.
-	// To a deletion it is a file that holds nothing else, and may go whole.
+	// For a deletion, it is a file that holds nothing else and may be deleted.
 	Home string
 	// At is where the present value was written, if there is one.
 	At diag.Pos
 }
 
-// Proposals returns the ways to make a change, the neatest first. Each is the
+// Proposals returns the ways to make a change, the preferred one first. Each way is the
 // files that it rewrites, with nil Data for one that it removes.
 func Proposals(sources []manifest.File, c Change) [][]manifest.File {
 	var documents []*document
 	for _, source := range sources {
-		// Parsing is the cost, and most files are another region's.
+		// Parsing is slow, so skip the files that cannot hold the path.
 		if source.Path == c.Home || source.Path == c.At.File || mentions(source, c.Path) {
 			if d := parse(source); d != nil {
 				documents = append(documents, d)
@@ -40,12 +40,12 @@ func Proposals(sources []manifest.File, c Change) [][]manifest.File {
 		}
 	}
 	if c.Delete {
-		return deletions(documents, c)
+		return deleteProposals(documents, c)
 	}
 	if !slices.ContainsFunc(sources, func(f manifest.File) bool { return f.Path == c.Home }) && isYAML(c.Home) {
 		documents = append(documents, parse(manifest.File{Path: c.Home}))
 	}
-	return settings(documents, c)
+	return setProposals(documents, c)
 }
 
 func mentions(source manifest.File, p tree.Path) bool {
@@ -56,17 +56,17 @@ func isYAML(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(name)))
 }
 
-func settings(documents []*document, c Change) [][]manifest.File {
+func setProposals(documents []*document, c Change) [][]manifest.File {
 	var replaced, indirect []manifest.File
-	var spots []spot
+	var places []place
 	for _, d := range documents {
 		var splices []splice
 		for _, s := range d.find(c.Path) {
 			if s.field != nil && s.depth == len(c.Path) {
 				splices = append(splices, d.replace(s.field, c.Value))
 			} else if s.depth >= 2 || d.name == c.Home {
-				// Nearer the top, another file may be a region's own, which holds nothing else.
-				spots = append(spots, s)
+				// A file that matches only the first key may belong to another region, so nothing is added to it.
+				places = append(places, s)
 			}
 		}
 		if len(splices) > 0 {
@@ -76,21 +76,21 @@ func settings(documents []*document, c Change) [][]manifest.File {
 			indirect = append(indirect, d.with(d.replace(f, c.Value)))
 		}
 	}
-	away := func(s spot) int {
+	homeFirst := func(s place) int {
 		if s.document.name == c.Home {
 			return 0
 		}
 		return 1
 	}
-	slices.SortStableFunc(spots, func(a, b spot) int { return cmp.Or(b.depth-a.depth, away(a)-away(b)) })
+	slices.SortStableFunc(places, func(a, b place) int { return cmp.Or(b.depth-a.depth, homeFirst(a)-homeFirst(b)) })
 	proposals := [][]manifest.File{replaced}
-	for _, s := range spots {
+	for _, s := range places {
 		proposals = append(proposals, []manifest.File{s.document.with(s.insert(c.Path, c.Value)...)})
 	}
-	return slices.DeleteFunc(append(proposals, indirect), func(files []manifest.File) bool { return len(files) == 0 })
+	return nonEmpty(append(proposals, indirect)...)
 }
 
-func deletions(documents []*document, c Change) [][]manifest.File {
+func deleteProposals(documents []*document, c Change) [][]manifest.File {
 	var cut, whole []manifest.File
 	for _, d := range documents {
 		file, changed := d.without(c.Path)
@@ -103,19 +103,23 @@ func deletions(documents []*document, c Change) [][]manifest.File {
 			whole = append(whole, file)
 		}
 	}
-	return slices.DeleteFunc([][]manifest.File{whole, cut}, func(files []manifest.File) bool { return len(files) == 0 })
+	return nonEmpty(whole, cut)
 }
 
-// without deletes every declaration of a path. A CUE file of which only the package clause is left goes too.
+func nonEmpty(proposals ...[]manifest.File) [][]manifest.File {
+	return slices.DeleteFunc(proposals, func(files []manifest.File) bool { return len(files) == 0 })
+}
+
+// without deletes every declaration of a path. A CUE file is deleted if only its package clause is left.
 func (d *document) without(p tree.Path) (file manifest.File, changed bool) {
 	for d != nil {
-		spots := d.find(p)
-		i := slices.IndexFunc(spots, func(s spot) bool { return s.field != nil && s.depth == len(p) })
+		places := d.find(p)
+		i := slices.IndexFunc(places, func(s place) bool { return s.field != nil && s.depth == len(p) })
 		if i < 0 {
 			break
 		}
-		file, changed = d.with(d.remove(spots[i].field)...), true
-		if spots[i].field.in.list {
+		file, changed = d.with(d.remove(places[i].field)...), true
+		if places[i].field.in.list {
 			break // the index now names the next item
 		}
 		d = parse(file)

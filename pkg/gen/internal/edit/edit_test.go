@@ -14,57 +14,125 @@ import (
 const cueHead = "package regions\n\n"
 
 // Each case is also run with CRLF, with a byte order mark, and in UTF-16.
-func TestNeatestProposal(t *testing.T) {
+func TestPreferredProposal(t *testing.T) {
 	for _, tc := range []struct {
 		name, ext, before string
 		// change is "path=value", or a path to delete.
 		change, after string
 	}{
 		{"plain", "yaml", "images:\n  eu:\n    a: x:1 # why\n", "images.eu.a=x:2", "images:\n  eu:\n    a: x:2 # why\n"},
-		{"keeps double quotes", "yaml", "images:\n  eu:\n    \"a\": \"x:\\\"1\"\n", "images.eu.a=x:2", "images:\n  eu:\n    \"a\": \"x:2\"\n"},
+		{
+			"keeps double quotes", "yaml", "images:\n  eu:\n    \"a\": \"x:\\\"1\"\n", "images.eu.a=x:2",
+			"images:\n  eu:\n    \"a\": \"x:2\"\n",
+		},
 		{"single quotes in flow", "yml", "images: {eu: {a: 'it''s'}}\n", "images.eu.a=x:2", "images: {eu: {a: \"x:2\"}}\n"},
-		{"single quotes in a block", "yml", "images:\n  eu:\n    a: 'x:1'\n", "images.eu.a=x:2", "images:\n  eu:\n    a: 'x:2'\n"},
+		{
+			"single quotes in a block", "yml", "images:\n  eu:\n    a: 'x:1'\n", "images.eu.a=x:2",
+			"images:\n  eu:\n    a: 'x:2'\n",
+		},
 		{"after wide letters", "yaml", "holds: {é: \"ü\", eu: ä} # ö\n", "holds.eu=b", "holds: {é: \"ü\", eu: \"b\"} # ö\n"},
-		{"an alias", "yaml", "images:\n  us: {a: &i x:1}\n  eu:\n    a: *i\n", "images.eu.a=x:2", "images:\n  us: {a: &i x:1}\n  eu:\n    a: x:2\n"},
-		{"folded text", "yaml", "holds:\n  eu: >\n    one\n\n    two\n\n  us: b\n", "holds.eu=c", "holds:\n  eu: c\n\n  us: b\n"},
+		{
+			"an alias", "yaml", "images:\n  us: {a: &i x:1}\n  eu:\n    a: *i\n", "images.eu.a=x:2",
+			"images:\n  us: {a: &i x:1}\n  eu:\n    a: x:2\n",
+		},
+		{
+			"folded text", "yaml", "holds:\n  eu: >\n    one\n\n    two\n\n  us: b\n", "holds.eu=c",
+			"holds:\n  eu: c\n\n  us: b\n",
+		},
 		{"no value", "yaml", "images:\n  eu:\n    a: # none\n", "images.eu.a=x:2", "images:\n  eu:\n    a: x:2 # none\n"},
-		{"its own indent", "yaml", "images:\n    us:\n        a: x:1 # c\n\n# end\n", "images.eu.a=x:2", "images:\n    us:\n        a: x:1 # c\n    eu:\n        a: x:2\n\n# end\n"},
-		{"as init writes it", "yaml", "# pins\nimages: {} # none\n", "images.eu.a=x:2", "# pins\nimages: # none\n  eu:\n    a: x:2\n"},
+		{
+			"its own indent", "yaml", "images:\n    us:\n        a: x:1 # c\n\n# end\n", "images.eu.a=x:2",
+			"images:\n    us:\n        a: x:1 # c\n    eu:\n        a: x:2\n\n# end\n",
+		},
+		{
+			"as init writes it", "yaml", "# pins\nimages: {} # none\n", "images.eu.a=x:2",
+			"# pins\nimages: # none\n  eu:\n    a: x:2\n",
+		},
 		{"null", "yaml", "images:\n  eu: ~\nholds:\n", "images.eu.a=x:2", "images:\n  eu:\n    a: x:2\nholds:\n"},
 		{"nothing after the colon", "yaml", "images:", "images.eu.a=x:2", "images:\n  eu:\n    a: x:2"},
 		{"only comments", "yaml", "# pins\n# more", "images.eu.a=x:2", "# pins\n# more\nimages:\n  eu:\n    a: x:2\n"},
-		{"documents", "yaml", "---\n---\nholds: {}\n---\nimages:\n  us: {}\n...\n", "images.eu.a=x:2", "---\n---\nholds: {}\n---\nimages:\n  us: {}\n  eu:\n    a: x:2\n...\n"},
-		{"flow", "yaml", "images: {us: {a: b}} # }\n", "images.eu.a=x:2", "images: {us: {a: b}, \"eu\": {\"a\": \"x:2\"}} # }\n"},
+		{
+			"documents", "yaml", "---\n---\nholds: {}\n---\nimages:\n  us: {}\n...\n", "images.eu.a=x:2",
+			"---\n---\nholds: {}\n---\nimages:\n  us: {}\n  eu:\n    a: x:2\n...\n",
+		},
+		{
+			"flow", "yaml", "images: {us: {a: b}} # }\n", "images.eu.a=x:2",
+			"images: {us: {a: b}, \"eu\": {\"a\": \"x:2\"}} # }\n",
+		},
 		{"text stays text", "yaml", "images: {}\n", "images.no.012=1e3", "images:\n  \"no\":\n    \"012\": \"1e3\"\n"},
 		{"a reason stays text", "yaml", "holds: {}\n", "holds.eu=bad: #1\n\"x\"", "holds:\n  eu: \"bad: #1\\n\\\"x\\\"\"\n"},
-		{"delete", "yaml", "images:\n  # all\n  eu: # c\n    a: x\n  us:\n    a: y\n", "images.eu", "images:\n  # all\n  us:\n    a: y\n"},
-		{"delete the last", "yaml", "regions:\n  eu:\n    fleets: # c\n      a: {}\n    wave: 1\n", "regions.eu.fleets.a", "regions:\n  eu:\n    fleets: {} # c\n    wave: 1\n"},
-		{"delete an item", "yaml", "project:\n  waivers:\n  - rule: a\n    region: b\n  # - next\n  - rule: c\n", "project.waivers.0", "project:\n  waivers:\n  # - next\n  - rule: c\n"},
+		{
+			"delete", "yaml", "images:\n  # all\n  eu: # c\n    a: x\n  us:\n    a: y\n", "images.eu",
+			"images:\n  # all\n  us:\n    a: y\n",
+		},
+		{
+			"delete the last", "yaml", "regions:\n  eu:\n    fleets: # c\n      a: {}\n    wave: 1\n", "regions.eu.fleets.a",
+			"regions:\n  eu:\n    fleets: {} # c\n    wave: 1\n",
+		},
+		{
+			"delete an item", "yaml", "project:\n  waivers:\n  - rule: a\n    region: b\n  # - next\n  - rule: c\n",
+			"project.waivers.0",
+			"project:\n  waivers:\n  # - next\n  - rule: c\n",
+		},
 		{"delete in flow", "yaml", "holds: {us: a, eu: b}\n", "holds.eu", "holds: {us: a}\n"},
 
-		{"set", "json", "{\"images\": {\"eu\": {\"a\": \"x:1\"}}}\n", "images.eu.a=x:2", "{\"images\": {\"eu\": {\"a\": \"x:2\"}}}\n"},
-		{"add", "json", "{\n  \"images\": {\n    \"us\": {}\n  }\n}\n", "images.eu.a=x", "{\n  \"images\": {\n    \"us\": {},\n    \"eu\": {\"a\": \"x\"}\n  }\n}\n"},
+		{
+			"set", "json", "{\"images\": {\"eu\": {\"a\": \"x:1\"}}}\n", "images.eu.a=x:2",
+			"{\"images\": {\"eu\": {\"a\": \"x:2\"}}}\n",
+		},
+		{
+			"add", "json", "{\n  \"images\": {\n    \"us\": {}\n  }\n}\n", "images.eu.a=x",
+			"{\n  \"images\": {\n    \"us\": {},\n    \"eu\": {\"a\": \"x\"}\n  }\n}\n",
+		},
 		{"add to nothing", "json", "{}\n", "holds.eu=x", "{\"holds\": {\"eu\": \"x\"}}\n"},
-		{"delete the last", "json", "{\"holds\": {\n \"us\": \"a\",\n \"eu\": \"b\"\n}}\n", "holds.eu", "{\"holds\": {\n \"us\": \"a\"\n}}\n"},
-		{"delete the first", "json", "{\"holds\": {\"eu\": \"b\", \"us\": \"a\"}}\n", "holds.eu", "{\"holds\": {\"us\": \"a\"}}\n"},
+		{
+			"delete the last", "json", "{\"holds\": {\n \"us\": \"a\",\n \"eu\": \"b\"\n}}\n", "holds.eu",
+			"{\"holds\": {\n \"us\": \"a\"\n}}\n",
+		},
+		{
+			"delete the first", "json", "{\"holds\": {\"eu\": \"b\", \"us\": \"a\"}}\n", "holds.eu",
+			"{\"holds\": {\"us\": \"a\"}}\n",
+		},
 
-		{"braces", "cue", "regions: eu: {\n\twave: 1 // c\n}\n", "regions.eu.state=draining", "regions: eu: {\n\twave: 1 // c\n\tstate: \"draining\"\n}\n"},
-		{"one line", "cue", "regions: eu: _a & {wave: 1}\n", "regions.eu.state=draining", "regions: eu: _a & {wave: 1, state: \"draining\"}\n"},
+		{
+			"braces", "cue", "regions: eu: {\n\twave: 1 // c\n}\n", "regions.eu.state=draining",
+			"regions: eu: {\n\twave: 1 // c\n\tstate: \"draining\"\n}\n",
+		},
+		{
+			"one line", "cue", "regions: eu: _a & {wave: 1}\n", "regions.eu.state=draining",
+			"regions: eu: _a & {wave: 1, state: \"draining\"}\n",
+		},
 		{"empty", "cue", "regions: eu: {}\n", "regions.eu.state=draining", "regions: eu: {state: \"draining\"}\n"},
 		{
 			"shorthand", "cue", "regions: \"eu-1\": wave: 1 // c\nregions: us: wave: 2\n", "regions.eu-1.state=draining",
 			"regions: \"eu-1\": wave: 1 // c\nregions: \"eu-1\": state: \"draining\"\nregions: us: wave: 2\n",
 		},
-		{"a default", "cue", "regions: eu: state: *\"active\" | string // c\n", "regions.eu.state=draining", "regions: eu: state: \"draining\" // c\n"},
+		{
+			"a default", "cue", "regions: eu: state: *\"active\" | string // c\n", "regions.eu.state=draining",
+			"regions: eu: state: \"draining\" // c\n",
+		},
 		{
 			"declared twice", "cue", "regions: eu: state: _s\nregions: eu: {state: \"active\"}\n", "regions.eu.state=draining",
 			"regions: eu: state: \"draining\"\nregions: eu: {state: \"draining\"}\n",
 		},
-		{"a comprehension", "cue", "for n in _all {regions: (n): {}}\n", "regions.eu.state=draining", "for n in _all {regions: (n): {}}\nregions: eu: state: \"draining\"\n"},
-		{"delete each", "cue", "// Regions.\nregions: eu: {\n\twave: 1\n}\n\nregions: {\n\tus: {} // u\n\teu: a: 1 // e\n}\n", "regions.eu", "// Regions.\n\nregions: {\n\tus: {} // u\n}\n"},
+		{
+			"a comprehension", "cue", "for n in _all {regions: (n): {}}\n", "regions.eu.state=draining",
+			"for n in _all {regions: (n): {}}\nregions: eu: state: \"draining\"\n",
+		},
+		{
+			"delete each", "cue", "// Regions.\nregions: eu: {\n\twave: 1\n}\n\nregions: {\n\tus: {} // u\n\teu: a: 1 // e\n}\n",
+			"regions.eu",
+			"// Regions.\n\nregions: {\n\tus: {} // u\n}\n",
+		},
 		{"delete between blank lines", "cue", "a: 1\n\nregions: eu: {}\n\nb: 2\n", "regions.eu", "a: 1\n\nb: 2\n"},
-		{"delete an item", "cue", "project: waivers: [\n\t{a: 1},\n\t{a: 2},\n]\n", "project.waivers.0", "project: waivers: [\n\t{a: 2},\n]\n"},
-		{"delete an inline item", "cue", "project: waivers: [{\n\ta: 1\n}, {\n\ta: 2\n}]\n", "project.waivers.1", "project: waivers: [{\n\ta: 1\n}]\n"},
+		{
+			"delete an item", "cue", "project: waivers: [\n\t{a: 1},\n\t{a: 2},\n]\n", "project.waivers.0",
+			"project: waivers: [\n\t{a: 2},\n]\n",
+		},
+		{
+			"delete an inline item", "cue", "project: waivers: [{\n\ta: 1\n}, {\n\ta: 2\n}]\n", "project.waivers.1",
+			"project: waivers: [{\n\ta: 1\n}]\n",
+		},
 	} {
 		if tc.ext == "cue" {
 			tc.before, tc.after = cueHead+tc.before, cueHead+tc.after
@@ -113,7 +181,8 @@ func FuzzProposals(f *testing.F) {
 		name := "regions/a." + []string{"yaml", "cue", "json"}[(kind%3+3)%3]
 		for _, path := range []string{"images.eu.a", "images.eu", "images.us.b", "images.l.0", "holds.eu"} {
 			sources := []manifest.File{{Path: name, Data: []byte(text)}}
-			for _, files := range edit.Proposals(sources, edit.Change{Path: tree.ParsePath(path), Value: "new-build", Home: name}) {
+			change := edit.Change{Path: tree.ParsePath(path), Value: "new-build", Home: name}
+			for _, files := range edit.Proposals(sources, change) {
 				if len(files) != 1 || files[0].Path != name || !strings.Contains(string(files[0].Data), "new-build") {
 					t.Errorf("setting %s proposes %q", path, files)
 				}

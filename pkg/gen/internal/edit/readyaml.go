@@ -48,7 +48,7 @@ func (r yamlReader) start(n *yaml.Node) int {
 	return offset
 }
 
-// content passes over a node's anchor and tag.
+// content returns the offset after a node's anchor and tag.
 func (r yamlReader) content(n *yaml.Node) int {
 	offset := r.start(n)
 	for offset < len(r.text) && strings.IndexByte("&!", r.text[offset]) >= 0 {
@@ -69,7 +69,8 @@ func (r yamlReader) next(offset int, chars string) int {
 
 func (r yamlReader) collection(n *yaml.Node, owner *field) (o *object, end int) {
 	o = &object{open: -1, close: -1, list: n.Kind == yaml.SequenceNode, owner: owner}
-	if end = r.start(n); n.Style&yaml.FlowStyle != 0 {
+	end = r.start(n)
+	if n.Style&yaml.FlowStyle != 0 {
 		o.open = r.next(end, "[{")
 		end = o.open + 1
 	}

@@ -5,14 +5,15 @@ import (
 	"strings"
 )
 
-// remove cuts out a field, with the comment that ends its line. Comments above it stay, since they may be about more.
+// remove cuts out a field and the comment that ends its line.
+// Comments above it stay, because they may describe other fields too.
 func (d *document) remove(f *field) []splice {
 	for d.shorthand(f.in) {
 		f = f.in.owner
 	}
 	o, end := f.in, d.comma(f.end)
 	i := slices.Index(o.fields, f)
-	// Without a comma of its own, the last field takes the one before it.
+	// When the last field has no comma after it, the comma before it is removed.
 	takesComma := i > 0 && i == len(o.fields)-1 && end == f.end && o.bracketed()
 	if !d.startsLine(f.start) || !d.endsLine(end) {
 		if takesComma && !d.startsLine(f.start) || takesComma && d.language != cueLanguage {
@@ -24,8 +25,8 @@ func (d *document) remove(f *field) []splice {
 	switch {
 	case takesComma && d.language != cueLanguage:
 		splices = []splice{{o.fields[i-1].end, d.comma(o.fields[i-1].end), ""}}
-	case len(o.fields) == 1 && o.owner != nil && d.block(o):
-		// Left with nothing it would be null, which in a layer removes all that is inherited.
+	case len(o.fields) == 1 && o.owner != nil && d.isBlockYAML(o):
+		// An empty YAML block is null, and null in a layer removes everything inherited.
 		colon, empty := o.owner.start+strings.IndexByte(d.text[o.owner.start:], ':')+1, " {}"
 		if o.list {
 			empty = " []"

@@ -24,13 +24,13 @@ func (d *document) replace(f *field, value string) splice {
 	return splice{f.value, f.valueEnd, text}
 }
 
-// insert writes the rest of a path at the spot.
-func (s spot) insert(p tree.Path, value string) []splice {
+// insert writes the rest of a path at the place.
+func (s place) insert(p tree.Path, value string) []splice {
 	d, o, rest := s.document, s.object, p[s.depth:]
 	switch {
 	case o == nil:
 		return d.fill(s.field, rest, value)
-	case len(o.fields) == 0 && o.owner != nil && d.block(o.owner.in):
+	case len(o.fields) == 0 && o.owner != nil && d.isBlockYAML(o.owner.in):
 		return d.fill(o.owner, rest, value)
 	case len(o.fields) == 0 && o.bracketed():
 		return []splice{{o.open + 1, o.open + 1, d.entry(rest, value, o, "")}}
@@ -61,28 +61,28 @@ func (s spot) insert(p tree.Path, value string) []splice {
 
 // fill puts the rest of a path under a field that is null or empty.
 func (d *document) fill(f *field, rest tree.Path, value string) []splice {
-	if !d.block(f.in) {
+	if !d.isBlockYAML(f.in) {
 		return []splice{{f.value, f.valueEnd, "{" + d.entry(rest, value, f.in, "") + "}"}}
 	}
-	indent := d.indentOf(f.start) + d.step()
+	indent := d.indentOf(f.start) + d.indentUnit()
 	colon, end := len(strings.TrimRight(d.text[:f.value], " \t")), d.lineEnd(f.valueEnd)
 	return []splice{{colon, f.valueEnd, ""}, {end, end, "\n" + indent + d.entry(rest, value, f.in, indent)}}
 }
 
-// block reports whether an object is YAML that is laid out by indentation.
-func (d *document) block(o *object) bool { return d.language == yamlLanguage && !o.bracketed() }
+// isBlockYAML reports whether an object is YAML that is laid out by indentation.
+func (d *document) isBlockYAML(o *object) bool { return d.language == yamlLanguage && !o.bracketed() }
 
-// step is the YAML file's own unit of indentation.
-func (d *document) step() string {
+// indentUnit is the YAML file's own unit of indentation.
+func (d *document) indentUnit() string {
 	for _, f := range d.roots[0].fields {
-		if len(f.objects) > 0 && d.block(f.objects[0]) && !f.objects[0].list {
+		if len(f.objects) > 0 && d.isBlockYAML(f.objects[0]) && !f.objects[0].list {
 			return strings.TrimPrefix(d.indentOf(f.objects[0].fields[0].start), d.indentOf(f.start))
 		}
 	}
 	return "  "
 }
 
-// entry spells a path and its value as a field of an object whose fields have that indent.
+// entry writes a path and its value as a field of an object whose fields have that indent.
 func (d *document) entry(p tree.Path, value string, in *object, indent string) string {
 	key := d.scalar(p[0], in)
 	if d.language == cueLanguage && isPlainLabel(p[0]) {
@@ -93,28 +93,30 @@ func (d *document) entry(p tree.Path, value string, in *object, indent string) s
 		return key + ": " + d.scalar(value, in)
 	case d.language == cueLanguage:
 		return key + ": " + d.entry(p[1:], value, in, indent)
-	case d.block(in):
-		indent += d.step()
+	case d.isBlockYAML(in):
+		indent += d.indentUnit()
 		return key + ":\n" + indent + d.entry(p[1:], value, in, indent)
 	}
 	return key + ": {" + d.entry(p[1:], value, in, indent) + "}"
 }
 
 func isPlainLabel(name string) bool {
-	return ast.IsValidIdent(name) && !slices.Contains([]string{"null", "true", "false", "for", "if", "let", "in", "import", "package"}, name)
+	keywords := []string{"null", "true", "false", "for", "if", "let", "in", "import", "package"}
+	return ast.IsValidIdent(name) && !slices.Contains(keywords, name)
 }
 
-// scalar spells text so that it stays text: YAML would read no or 012 as something else.
+// scalar writes a string, with quotes where YAML would read it as another type, as it does no and 012.
 func (d *document) scalar(text string, in *object) string {
-	if d.block(in) {
-		if string((&tree.Node{Kind: tree.String, Text: text}).YAML()) == text+"\n" && strings.Trim(text, "0123456789-_.eobx") != "" {
+	if d.isBlockYAML(in) {
+		needsNoQuotes := string((&tree.Node{Kind: tree.String, Text: text}).YAML()) == text+"\n"
+		if needsNoQuotes && strings.Trim(text, "0123456789-_.eobx") != "" {
 			return text
 		}
 	}
 	return quoted(text)
 }
 
-// quoted is JSON's spelling, which CUE and YAML share.
+// quoted writes a JSON string, which is also valid in CUE and YAML.
 func quoted(text string) string {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)

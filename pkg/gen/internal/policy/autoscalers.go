@@ -54,7 +54,8 @@ func schedulesInUTC(r *reporter, _ *model.Project, region *model.Region, c *mode
 		}
 		for _, s := range f.Autoscaler.Schedules {
 			if s.Cron != "" && !s.Source.Has("timeZone") {
-				r.at(s.Source, tree.Path{"cron"}, "FleetAutoscaler/"+f.Autoscaler.Name, "the region has no time zone, so this runs in UTC")
+				r.at(s.Source, tree.Path{"cron"}, "FleetAutoscaler/"+f.Autoscaler.Name,
+					"the region has no time zone, so this runs in UTC")
 			}
 		}
 	}

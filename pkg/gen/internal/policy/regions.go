@@ -29,7 +29,8 @@ func destinations(r *reporter, p *model.Project) {
 		for _, c := range r.region.Clusters {
 			place := [2]string{manifest.CanonicalServer(c.Server), c.Namespace}
 			if owner, taken := owners[place]; taken && c.Server != "" {
-				r.at(c.Source, tree.Path{"server"}, "", fmt.Sprintf("%s already uses namespace %s on this server", owner, c.Namespace))
+				r.at(c.Source, tree.Path{"server"}, "",
+					fmt.Sprintf("%s already uses namespace %s on this server", owner, c.Namespace))
 			}
 			owners[place] = r.region.Name + "/" + c.Name
 		}

@@ -7,7 +7,7 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// rule is a row of the table. It has one of the two functions.
+// rule is a row of the table. It checks the whole project, each cluster, or both.
 type rule struct {
 	diag.Rule
 	project func(*reporter, *model.Project)
@@ -38,12 +38,14 @@ func table() []rule {
 		}, cluster: waveOrder},
 		{Rule: diag.Rule{
 			ID: "wave-after-fleet", Severity: diag.Warning,
-			Purpose: "Nothing syncs after a Fleet. A build that never becomes Ready would hold up the commit that fixes it.",
+			Purpose: "Nothing syncs after a Fleet. " +
+				"A build that never becomes Ready would hold up the commit that fixes it.",
 			Remedy:  "put all fleets in the last wave",
 		}, cluster: fleetsLast},
 		{Rule: diag.Rule{
 			ID: "endless-pause", Severity: diag.Warning,
-			Purpose: "A Rollout that syncs before fleets does not wait for a person. The fleets would wait too, until the sync times out.",
+			Purpose: "A Rollout that syncs before fleets does not wait for a person. " +
+				"The fleets would wait too, until the sync times out.",
 			Remedy:  "give the pause a duration, or move the service into the fleets' wave with syncWave",
 		}, cluster: endlessPauses},
 		{Rule: diag.Rule{
@@ -93,7 +95,7 @@ func Check(p *model.Project) diag.Findings {
 		for _, region := range p.Regions {
 			r.region = region
 			for _, c := range region.Clusters {
-				// A warning about a cluster with parts missing may be an echo of why they are.
+				// Parts of a Partial cluster were left out because of an error, which could cause false warnings.
 				if !c.Partial || rule.Severity == diag.Error {
 					rule.cluster(&r, p, region, c)
 				}
@@ -103,7 +105,7 @@ func Check(p *model.Project) diag.Findings {
 	return r.findings
 }
 
-// reporter collects the findings of the rule and the region in hand.
+// reporter collects findings, and marks each with the current rule and region.
 type reporter struct {
 	rule     diag.Rule
 	region   *model.Region
@@ -114,7 +116,8 @@ type reporter struct {
 func (r *reporter) at(source *tree.Node, field tree.Path, object, message string) {
 	n, _ := source.Nearest(field)
 	finding := n.Finding(r.rule, message)
-	if finding.Object = object; r.region != nil {
+	finding.Object = object
+	if r.region != nil {
 		finding.Regions = []string{r.region.Name}
 	}
 	r.findings = append(r.findings, finding)

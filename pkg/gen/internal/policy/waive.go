@@ -44,7 +44,7 @@ func Waive(p *model.Project, findings diag.Findings, known []diag.Rule, complete
 			own.at(w.Source, []string{"rule"}, "", fmt.Sprintf("there is no rule %q", w.Rule))
 			continue
 		}
-		// Some rules are a warning or an error, by what the input proves.
+		// Some rules report both warnings and errors, so the finding's own severity counts.
 		waivable := func(f diag.Finding) bool { return f.Severity == diag.Warning || known[i].Policy }
 		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return covers(w, f) && waivable(f) })
 		switch {

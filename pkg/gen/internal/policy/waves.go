@@ -23,7 +23,8 @@ func waveOrder(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster)
 	for _, f := range c.Fleets {
 		if first := f.FirstWave(); first < c.SyncWaves.Access && (!c.ChartOwnsSDKAccount || len(c.Secrets) > 0) {
 			source, field := waveSource(f.Workload, c, "fleets")
-			r.at(source, field, "Fleet/"+f.Name, fmt.Sprintf("servers would start in wave %d, before their account and secrets in wave %d", first, c.SyncWaves.Access))
+			r.at(source, field, "Fleet/"+f.Name, fmt.Sprintf(
+				"servers would start in wave %d, before their account and secrets in wave %d", first, c.SyncWaves.Access))
 		}
 	}
 }
@@ -44,7 +45,8 @@ func fleetsLast(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster
 			if !source.Has(field...) {
 				source, field = waveSource(first.Workload, c, "fleets")
 			}
-			r.at(source, field, kind+"/"+w.Name, fmt.Sprintf("wave %d comes after fleet %s in wave %d", w.SyncWave, first.Key, first.SyncWave))
+			r.at(source, field, kind+"/"+w.Name,
+				fmt.Sprintf("wave %d comes after fleet %s in wave %d", w.SyncWave, first.Key, first.SyncWave))
 		}
 	}
 	for _, f := range c.Fleets {
@@ -63,7 +65,8 @@ func endlessPauses(r *reporter, _ *model.Project, _ *model.Region, c *model.Clus
 		}
 		for i, step := range s.Rollout.Strategy.Canary.Steps {
 			if step.Pause != nil && step.Pause.Duration == nil {
-				r.at(s.Source, tree.ParsePath("strategy.canary.steps").At(i), "Rollout/"+s.Name, "this pause lasts until someone promotes the Rollout, and holds back every fleet")
+				r.at(s.Source, tree.ParsePath("strategy.canary.steps").At(i), "Rollout/"+s.Name,
+					"this pause lasts until someone promotes the Rollout, and holds back every fleet")
 			}
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// workloadNames keeps keys apart, since pins and files go by key alone.
+// workloadNames reports a key that two workloads share. Pins and file names use the key without the kind.
 func workloadNames(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
 	taken := make(map[string]bool, len(c.Fleets))
 	for _, f := range c.Fleets {
@@ -18,7 +18,8 @@ func workloadNames(r *reporter, _ *model.Project, _ *model.Region, c *model.Clus
 	}
 	for _, s := range c.Services {
 		if taken[s.Key] {
-			r.at(s.Source, nil, "", fmt.Sprintf("%s is both a fleet and a service, so a pin could mean either; name can keep its name on the cluster", s.Key))
+			r.at(s.Source, nil, "", s.Key+" is both a fleet and a service, so a pin could mean either; "+
+				"name can keep its name on the cluster")
 		}
 	}
 }
@@ -27,7 +28,7 @@ func hookImage(r *reporter, p *model.Project, _ *model.Region, c *model.Cluster)
 	if project := p.Input.Get("project"); project.Kind != tree.Map || project.Get("hookImage") != nil {
 		return
 	}
-	// One line mends every fleet, so the first stands for them all.
+	// Setting hookImage corrects every fleet, so only the first is reported.
 	for _, f := range c.Fleets {
 		hook := "drain"
 		if f.Drain == nil {
@@ -43,7 +44,8 @@ func hookImage(r *reporter, p *model.Project, _ *model.Region, c *model.Cluster)
 func drainsWithoutPrune(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
 	for _, f := range c.Fleets {
 		if f.State == model.Draining && f.Source.Has("autoscaler") && !c.ArgoCD.Prune {
-			r.at(f.Source, tree.Path{"autoscaler"}, "Fleet/"+f.Name, "the fleet is draining, but with pruning off its autoscaler stays on the cluster")
+			r.at(f.Source, tree.Path{"autoscaler"}, "Fleet/"+f.Name,
+				"the fleet is draining, but with pruning off its autoscaler stays on the cluster")
 		}
 	}
 }
