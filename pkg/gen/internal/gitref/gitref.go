@@ -1,87 +1,76 @@
-// Package gitref reads a folder as it is in a git commit.
+// Package gitref reads files as they are in git commits. Every path is relative to the folder dir.
 package gitref
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
-	"path"
+	"slices"
 	"strings"
 )
 
 // ErrNoCommit means that the repository has no commit of that name.
 var ErrNoCommit = errors.New("no such commit")
 
-// Extract copies folder, which is relative to dir, from a commit to the same place under into.
-// It copies nothing where the commit has no such folder, and leaves out links and submodules.
-//
-// It reads the blobs themselves: an archive would obey export-ignore, which people put on generated files.
-func Extract(ctx context.Context, dir, ref, folder, into string) error {
-	if _, err := git(ctx, dir, "", "rev-parse", "--git-dir"); err != nil {
-		return err
-	}
-	// Resolved in two steps, since a name such as :/text would take the suffix for its own.
-	commit, err := git(ctx, dir, "", "rev-parse", "--verify", "--quiet", "--end-of-options", ref)
+// Resolve returns the id of the commit that a ref names.
+func Resolve(ctx context.Context, dir, ref string) (string, error) {
+	// This takes two steps, because in a ref such as :/text the suffix would count as part of the text.
+	id, err := line(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", ref)
 	if err == nil {
-		commit, err = git(ctx, dir, "", "rev-parse", "--verify", "--quiet", strings.TrimSpace(string(commit))+"^{commit}")
+		id, err = line(ctx, dir, "rev-parse", "--verify", "--quiet", id+"^{commit}")
 	}
-	if err != nil {
-		return fmt.Errorf("%q: %w", ref, ErrNoCommit)
+	// Git exits 1 for an unknown name, and 128 if it cannot read the repository.
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		return "", fmt.Errorf("%q: %w", ref, ErrNoCommit)
 	}
-	listing, err := git(ctx, dir, "", "ls-tree", "-r", "-z", strings.TrimSpace(string(commit)), "--", folder+"/")
-	if err != nil {
-		return err
-	}
-	var names []string
-	var ids strings.Builder
-	for entry := range strings.SplitSeq(string(listing), "\x00") {
-		about, name, _ := strings.Cut(entry, "\t")
-		if f := strings.Fields(about); len(f) == 3 && strings.HasPrefix(f[0], "100") {
-			names = append(names, name)
-			ids.WriteString(f[2] + "\n")
-		}
-	}
-	blobs, err := git(ctx, dir, ids.String(), "cat-file", "--batch=%(objectsize)")
-	if err != nil {
-		return err
-	}
-	return unpack(bufio.NewReader(bytes.NewReader(blobs)), names, into)
+	return id, err
 }
 
-func unpack(blobs *bufio.Reader, names []string, into string) error {
-	root, err := os.OpenRoot(into)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for _, name := range names {
-		var size int
-		if _, err := fmt.Fscanln(blobs, &size); err != nil {
-			return fmt.Errorf("git does not have %s: %w", name, err)
-		}
-		data := make([]byte, size+1) // a line break follows each
-		if _, err := io.ReadFull(blobs, data); err != nil {
-			return err
-		}
-		if err := errors.Join(root.MkdirAll(path.Dir(name), 0o700), root.WriteFile(name, data[:size], 0o600)); err != nil {
-			return err
-		}
-	}
-	return nil
+// Log lists the commits that changed any of the paths, the newest first.
+// Revisions are commit ids, or ranges of them such as a..b. A limit of -1 lists all.
+func Log(ctx context.Context, dir, revisions string, limit int, paths ...string) ([]string, error) {
+	args := []string{"rev-list", fmt.Sprint("--max-count=", limit), "--end-of-options", revisions, "--"}
+	ids, err := git(ctx, dir, "", append(args, paths...)...)
+	return strings.Fields(string(ids)), err
+}
+
+// MergeBase returns the newest ancestor that two commits share, or "" if the clone has none.
+func MergeBase(ctx context.Context, dir, a, b string) string {
+	id, _ := line(ctx, dir, "merge-base", a, b)
+	return id
+}
+
+// Branch returns the branch that is checked out, or "" if HEAD is detached.
+func Branch(ctx context.Context, dir string) string {
+	name, _ := line(ctx, dir, "branch", "--show-current")
+	return name
+}
+
+// IsShallow reports whether the clone lacks older history.
+func IsShallow(ctx context.Context, dir string) bool {
+	answer, _ := line(ctx, dir, "rev-parse", "--is-shallow-repository")
+	return answer == "true"
+}
+
+func line(ctx context.Context, dir string, args ...string) (string, error) {
+	out, err := git(ctx, dir, "", args...)
+	return strings.TrimSpace(string(out)), err
 }
 
 func git(ctx context.Context, dir, stdin string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", args...) //nolint:gosec // the one argument of the user's follows --end-of-options
+	cmd := exec.CommandContext(ctx, "git", args...) //nolint:gosec // a user's ref only ever follows --end-of-options
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, strings.NewReader(stdin), &stderr
+	// Git sets these for its hooks. With them it would take a project's subfolder for the repository's root.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "GIT_DIR=") || strings.HasPrefix(variable, "GIT_WORK_TREE=")
+	})
 	out, err := cmd.Output()
 	if err != nil && stderr.Len() > 0 {
-		return nil, fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(stderr.String()))
+		return nil, fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
 	} else if err != nil {
 		return nil, fmt.Errorf("git %s: %w", args[0], err)
 	}

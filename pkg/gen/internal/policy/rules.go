@@ -40,18 +40,19 @@ func table() []rule {
 			ID: "wave-after-fleet", Severity: diag.Warning,
 			Purpose: "Nothing syncs after a Fleet. " +
 				"A build that never becomes Ready would hold up the commit that fixes it.",
-			Remedy:  "put all fleets in the last wave",
+			Remedy: "put all fleets in the last wave",
 		}, cluster: fleetsLast},
 		{Rule: diag.Rule{
 			ID: "endless-pause", Severity: diag.Warning,
 			Purpose: "A Rollout that syncs before fleets does not wait for a person. " +
 				"The fleets would wait too, until the sync times out.",
-			Remedy:  "give the pause a duration, or move the service into the fleets' wave with syncWave",
+			Remedy: "give the pause a duration, or move the service into the fleets' wave with syncWave",
 		}, cluster: endlessPauses},
 		{Rule: diag.Rule{
 			ID: "hook-image", Severity: diag.Error,
 			Purpose: "A fleet with drain or verify has an image to run the hook with.",
-			Remedy: "no fleetgen image is published: in a clone of fleetgen run `docker build -t REGISTRY/fleetgen:VERSION .`, " +
+			Remedy: "no fleetgen image is published: in a clone of fleetgen run " +
+				"`docker build -t REGISTRY/fleetgen:VERSION .`, " +
 				"push it, and set project.hookImage to it",
 		}, cluster: hookImage},
 		{Rule: diag.Rule{

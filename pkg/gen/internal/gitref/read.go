@@ -1,0 +1,71 @@
+package gitref
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+)
+
+// Read returns a commit's files at or below the paths, keyed by their path. It leaves out links and submodules.
+// It starts two processes, however many files there are. The commit is an id from Resolve or Log.
+//
+// It reads the blobs themselves, because git archive obeys export-ignore, which people put on generated files.
+func Read(ctx context.Context, dir, commit string, paths ...string) (map[string][]byte, error) {
+	listing, err := git(ctx, dir, "", append([]string{"ls-tree", "-r", "-z", commit, "--"}, paths...)...)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	var ids strings.Builder
+	for entry := range strings.SplitSeq(string(listing), "\x00") {
+		about, name, _ := strings.Cut(entry, "\t")
+		if f := strings.Fields(about); len(f) == 3 && strings.HasPrefix(f[0], "100") {
+			names = append(names, name)
+			ids.WriteString(f[2] + "\n")
+		}
+	}
+	blobs, err := git(ctx, dir, ids.String(), "cat-file", "--buffer", "--batch=%(objectsize)")
+	if err != nil {
+		return nil, err
+	}
+	files := make(map[string][]byte, len(names))
+	for _, name := range names {
+		// Each blob is its size on a line, then its content, then a line break.
+		header, rest, _ := bytes.Cut(blobs, []byte("\n"))
+		size, err := strconv.Atoi(string(header))
+		if err != nil || size >= len(rest) {
+			return nil, fmt.Errorf("git does not have %s of commit %s", name, commit)
+		}
+		files[name], blobs = rest[:size:size], rest[size+1:]
+	}
+	return files, nil
+}
+
+// Extract copies a folder from the commit that ref names to the same place under into.
+// It copies nothing if the commit has no such folder.
+func Extract(ctx context.Context, dir, ref, folder, into string) error {
+	commit, err := Resolve(ctx, dir, ref)
+	if err != nil {
+		return err
+	}
+	files, err := Read(ctx, dir, commit, folder+"/")
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(into)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for name, data := range files {
+		if err := errors.Join(root.MkdirAll(path.Dir(name), 0o700), root.WriteFile(name, data, 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
