@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -25,7 +26,7 @@ func (f field) under(prefix ...string) bool {
 }
 
 func (f field) String() string {
-	name := shorten(f.kind, f.path.String())
+	name := shorten(f.kind, f.path)
 	switch {
 	case f.reordered:
 		return name + ": the order changes"
@@ -37,27 +38,28 @@ func (f field) String() string {
 	return name + ": " + brief(f.old) + " → " + brief(f.now)
 }
 
-// shorten drops the levels of a path that every field has, so that it reads more like the input.
-func shorten(kind, path string) string {
-	prefixes := [][2]string{{"spec.template.spec.", ""}, {"spec.template.metadata.labels", "podLabels"}, {"spec.template.metadata.annotations", "podAnnotations"}}
+// shorten names a field as the input does, or else drops the levels of its path that every field has.
+func shorten(kind string, path tree.Path) string {
+	table, common := mapping.PodOwner, []string{"spec.", "metadata."}
 	switch kind {
 	case "Fleet":
-		prefixes = [][2]string{
-			{"spec.template.spec.template.spec.", ""},
-			{"spec.template.spec.template.metadata.labels", "podLabels"}, {"spec.template.spec.template.metadata.annotations", "podAnnotations"},
-			{"spec.template.metadata.labels", "serverLabels"}, {"spec.template.metadata.annotations", "serverAnnotations"},
-			{"spec.template.spec.scheduling", "serverScheduling"}, {"spec.template.spec.", ""},
-		}
+		table = mapping.Fleet
 	case "FleetAutoscaler":
-		prefixes = [][2]string{{"spec.policy.chain.", ""}, {"spec.policy.", ""}}
-		path = strings.Replace(path, ".schedule.policy.", ".", 1)
+		common = append([]string{"spec.policy.chain.", "spec.policy."}, common...)
 	}
-	for _, prefix := range append(prefixes, [2]string{"spec.", ""}, [2]string{"metadata.", ""}) {
-		if rest, ok := strings.CutPrefix(path, prefix[0]); ok {
-			return prefix[1] + rest
+	if input, rest, found := table.Find(path); found {
+		return strings.TrimPrefix(input.Input.To(rest...).String(), "pod.")
+	}
+	name := path.String()
+	if kind == "FleetAutoscaler" {
+		name = strings.Replace(name, ".schedule.policy.", ".", 1)
+	}
+	for _, prefix := range common {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			return rest
 		}
 	}
-	return path
+	return name
 }
 
 // brief spells a value in at most a line. Text that could be taken for something else keeps its quotes.
@@ -80,6 +82,16 @@ func fields(old, now *manifest.Object) []field {
 	return w.found
 }
 
+// EachDifference visits every value that differs between two objects, other than in spelling. A value is nil on the
+// side that lacks it. A struct that only one side has is visited field by field.
+func EachDifference(old, now *manifest.Object, visit func(path tree.Path, from, to *tree.Node)) {
+	w := walker{kind: now.Kind, openStructs: true}
+	w.compare(nil, asStored(old), asStored(now))
+	for _, f := range w.found {
+		visit(f.path, f.old, f.now)
+	}
+}
+
 // asStored fills in the defaults that the cluster would, so that writing one out is no change.
 // Those of a Fleet's template are left to its digest.
 func asStored(o *manifest.Object) *tree.Node {
@@ -87,24 +99,15 @@ func asStored(o *manifest.Object) *tree.Node {
 	if metadata := n.Get("metadata"); metadata != nil {
 		metadata.Kids = slices.DeleteFunc(metadata.Kids, func(kid *tree.Node) bool { return kid.Key == "namespace" })
 	}
-	switch o.Kind {
-	case "Fleet":
-		n.Default("Packed", "spec", "scheduling")
-		for _, priority := range n.Get("spec", "priorities").Children() {
-			priority.Default("Ascending", "order")
-		}
-	case "FleetAutoscaler":
-		n.Default("FixedInterval", "spec", "sync", "type")
-		if seconds := n.Default("30", "spec", "sync", "fixedInterval", "seconds"); seconds != nil {
-			seconds.Kind = tree.Int
-		}
-	}
+	mapping.FillStoredDefaults(n)
 	return n
 }
 
 type walker struct {
-	kind  string
-	found []field
+	kind string
+	// openStructs lists each field of a struct that only one side has, and not the struct as a whole.
+	openStructs bool
+	found       []field
 }
 
 func (w *walker) compare(path tree.Path, old, now *tree.Node) {
@@ -118,7 +121,7 @@ func (w *walker) compare(path tree.Path, old, now *tree.Node) {
 	case tree.Equal(old, now):
 	case old != nil && now != nil && old.Kind != now.Kind && max(old.Kind, now.Kind) >= tree.List:
 		w.found = append(w.found, field{kind: w.kind, path: path, old: old, now: now})
-	case kind == tree.Map && (old != nil && now != nil || isContainer(path)):
+	case kind == tree.Map && (old != nil && now != nil || w.opens(path, cmp.Or(now, old))):
 		for _, key := range union(now.Keys(), old.Keys()) {
 			w.compare(path.To(key), old.Get(key), now.Get(key))
 		}
@@ -128,9 +131,14 @@ func (w *walker) compare(path tree.Path, old, now *tree.Node) {
 	}
 }
 
-// isContainer reports whether a struct means nothing but its entries, so that these are listed one by one.
-func isContainer(path tree.Path) bool {
-	return slices.Contains([]string{"metadata", "labels", "annotations", "nodeSelector", "resources", "requests", "limits", "data"}, path[len(path)-1])
+// opens reports whether a struct that only one side has is listed field by field. That is always so for those
+// which mean nothing but their entries.
+func (w *walker) opens(path tree.Path, n *tree.Node) bool {
+	if w.openStructs {
+		return len(n.Kids) > 0
+	}
+	bags := []string{"metadata", "labels", "annotations", "nodeSelector", "resources", "requests", "limits", "data"}
+	return slices.Contains(bags, path[len(path)-1])
 }
 
 // keyed compares lists whose items each have a name of their own, and reports whether they do.
@@ -152,7 +160,7 @@ func (w *walker) keyed(path tree.Path, old, now *tree.Node) bool {
 	oldKeys = slices.DeleteFunc(oldKeys, func(key string) bool { return nowItems[key] == nil })
 	nowKeys = slices.DeleteFunc(nowKeys, func(key string) bool { return oldItems[key] == nil })
 	if !slices.Equal(oldKeys, nowKeys) {
-		w.found = append(w.found, field{kind: w.kind, path: path, reordered: true})
+		w.found = append(w.found, field{kind: w.kind, path: path, old: old, now: now, reordered: true})
 	}
 	return true
 }

@@ -64,8 +64,8 @@ func convert(s *Source, waves model.SyncWaves) []*entry {
 		case is(o, kindExternal):
 			externalSecret(c.begin(secretsKey, o, waves.Access))
 		case is(o, kindSealed) && n.Has("spec", "encryptedData") && !n.Has("spec", "data"):
-			e, spec := c.begin(secretsKey, o, waves.Access)
-			put(e.want, spec, "sealed")
+			e, object := c.begin(secretsKey, o, waves.Access)
+			put(e.want, object.Get("spec"), "sealed")
 		}
 	}
 	for _, o := range s.Objects {
@@ -76,7 +76,7 @@ func convert(s *Source, waves model.SyncWaves) []*entry {
 	return c.entries
 }
 
-// begin starts an entry with an object's metadata, and returns the object's spec.
+// begin starts an entry with an object's metadata, and returns what is left of the object.
 func (c *converter) begin(collection string, o *manifest.Object, wave int) (*entry, *tree.Node) {
 	e := &entry{collection: collection, want: &tree.Node{Kind: tree.Map, Pos: o.Node.Pos}}
 	c.entries = append(c.entries, e)
@@ -89,7 +89,7 @@ func (c *converter) begin(collection string, o *manifest.Object, wave int) (*ent
 	if given, err := strconv.Atoi(o.Annotation(argocd.WaveAnnotation)); err == nil && given != wave {
 		put(e.want, tree.Encode(given), "syncWave")
 	}
-	return e, n.Get("spec")
+	return e, n
 }
 
 func (c *converter) claim(e *entry, o *manifest.Object) *tree.Node {
@@ -100,8 +100,8 @@ func (c *converter) claim(e *entry, o *manifest.Object) *tree.Node {
 }
 
 // companion claims the object of a kind that belongs with an entry, preferring one of the entry's name.
-// It returns the object's spec, and a definition that holds its metadata.
-func (c *converter) companion(e *entry, kind string, belongs func(spec *tree.Node) bool) (spec, definition *tree.Node) {
+// It returns what is left of the object, and a definition that holds its metadata.
+func (c *converter) companion(e *entry, kind string, belongs func(spec *tree.Node) bool) (object, definition *tree.Node) {
 	var found *manifest.Object
 	for _, o := range c.Objects {
 		if n := c.unclaimed[o]; n != nil && is(o, kind) && belongs(n.Get("spec")) && (found == nil || o.Name == e.name()) {
@@ -116,7 +116,7 @@ func (c *converter) companion(e *entry, kind string, belongs func(spec *tree.Nod
 		move(definition, n.Get("metadata"), "name")
 	}
 	marks(definition, n)
-	return n.Get("spec"), definition
+	return n, definition
 }
 
 // marks moves an object's own labels and annotations.
@@ -143,8 +143,8 @@ func (c *converter) object(o *manifest.Object) *tree.Node {
 	return n
 }
 
-func externalSecret(e *entry, spec *tree.Node) {
-	external := newMap()
+func externalSecret(e *entry, object *tree.Node) {
+	external, spec := newMap(), object.Get("spec")
 	if store := take(spec, "secretStoreRef"); store.Has("name") {
 		put(external, store.Get("name"), "store")
 		// The operator's default is not fleetgen's.

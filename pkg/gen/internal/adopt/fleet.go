@@ -7,34 +7,30 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-func (c *converter) fleet(e *entry, spec *tree.Node) {
-	f, server := e.want, spec.Get("template", "spec")
-	main := pod(f, server.Get("template"), server.Str("container"), "containerPorts")
+func (c *converter) fleet(e *entry, object *tree.Node) {
+	f := e.want
+	field := func(input string) *tree.Node { return take(object, mapping.Fleet.Path(input)...) }
+	given := field("container")
+	main := pod(f, object, mapping.Fleet, given.Str(), "containerPorts")
 	// With several containers, fleetgen writes the field by itself.
-	given := take(server, "container")
 	if given != nil && (given.Text != main || !f.Has("sidecars")) {
 		put(f, given, "container")
 	}
 	if main != cmp.Or(f.Str("container"), "server") {
 		put(f, text(main), "containerName")
 	}
-	put(f, keyed(take(server, "ports")), "ports")
-	put(f, take(server, "scheduling"), "serverScheduling")
-	move(f, server, "health", "sdkServer", "counters", "lists", "players", "eviction")
-
-	meta := spec.Get("template", "metadata")
-	put(f, take(meta, "labels"), "serverLabels")
-	put(f, take(meta, "annotations"), "serverAnnotations")
-	put(f, templateMetadata(meta), "serverMetadata")
-
-	move(f, spec, "replicas", "scheduling", "priorities", "allocationOverflow")
-	put(f, strategy(spec.Get("strategy")), "strategy")
+	put(f, keyed(field("ports")), "ports")
+	put(f, templateMetadata(field("serverMetadata")), "serverMetadata")
+	put(f, strategy(field("strategy")), "strategy")
 	scales := func(spec *tree.Node) bool { return spec.Str("fleetName") == e.name() }
-	if spec, autoscaler := c.companion(e, kindAutoscaler, scales); spec != nil {
+	if scaler, autoscaler := c.companion(e, kindAutoscaler, scales); scaler != nil {
+		spec := scaler.Get("spec")
 		c.policy(autoscaler, spec.Get("policy"))
 		take(spec, "sync", "type")
 		move(autoscaler, spec, "sync")
@@ -50,7 +46,7 @@ func strategy(given *tree.Node) *tree.Node {
 		return n
 	}
 	for _, field := range []string{"maxSurge", "maxUnavailable"} {
-		step := cmp.Or(given.Get("rollingUpdate", field), text("25%"))
+		step := cmp.Or(given.Get("rollingUpdate", field), text(agones.DefaultRolloutStep))
 		if step.Kind == tree.String && !strings.HasSuffix(step.Text, "%") {
 			step.Text += "%" // Agones reads any string as a share
 		}
@@ -96,17 +92,14 @@ func isPlainSchedule(entry *tree.Node) bool {
 }
 
 func (c *converter) schedule(source *tree.Node) *tree.Node {
-	s, period := &tree.Node{Kind: tree.Map, Pos: source.Pos}, source.Get("activePeriod")
-	put(s, period.Get("startCron"), "cron")
-	move(s, period, "duration")
-	put(s, period.Get("timezone"), "timeZone")
+	s := &tree.Node{Kind: tree.Map, Pos: source.Pos}
+	movePlain(s, source, mapping.Schedule)
 	// These are the dates that fleetgen writes for "always".
-	takeIf(source, "2020-01-01T00:00:00Z", "between", "start")
-	takeIf(source, "2200-01-01T00:00:00Z", "between", "end")
+	takeIf(s, "2020-01-01T00:00:00Z", "between", "start")
+	takeIf(s, "2200-01-01T00:00:00Z", "between", "end")
 	if s.Has("cron") {
-		trim(source, "between")
+		trim(s, "between")
 	}
-	move(s, source, "between")
 	c.policy(s, source.Get("policy"))
 	return s
 }

@@ -2,8 +2,10 @@ package adopt
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
+	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -68,7 +70,7 @@ func dropDefaults(o *manifest.Object) {
 	spec := o.Node.Get("spec")
 	switch o.GroupKind().String() {
 	case kindAutoscaler:
-		if spec.Str("sync", "fixedInterval", "seconds") == "30" {
+		if spec.Str("sync", "fixedInterval", "seconds") == strconv.Itoa(agones.DefaultSyncSeconds) {
 			take(spec, "sync")
 		}
 	case kindDeployment:

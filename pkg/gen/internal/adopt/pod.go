@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"slices"
 
+	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// pod moves a pod template into a workload's definition. The container called main, or else the
-// first, lends its fields to the workload, with its ports under portsField. pod returns that one's name.
-func pod(to, template *tree.Node, main, portsField string) string {
-	spec := template.Get("spec")
+// pod moves a workload's pod, and every plain field of its table, from an object into its definition. The container
+// called main, or else the first, lends its fields to the workload, with its ports under portsField. pod returns that
+// container's name.
+func pod(to, object *tree.Node, fields mapping.Table, main, portsField string) string {
+	spec := object.Get(fields.Path("pod")...)
 	containers := take(spec, "containers").Children()
 	if len(containers) == 0 {
 		return ""
@@ -23,10 +25,9 @@ func pod(to, template *tree.Node, main, portsField string) string {
 	first := max(0, slices.Index(order, main))
 	container(to, containers[first], portsField)
 
-	meta := template.Get("metadata")
-	put(to, filled(take(meta, "labels")), "podLabels")
-	put(to, take(meta, "annotations"), "podAnnotations")
-	put(to, templateMetadata(meta), "podMetadata")
+	movePlain(to, object, fields)
+	trim(to, "podLabels")
+	put(to, templateMetadata(object.Get(fields.Path("podMetadata")...)), "podMetadata")
 	put(to, sidecars(slices.Delete(containers, first, first+1)), "sidecars")
 	put(to, sidecars(take(spec, "initContainers").Children()), "initContainers")
 	if first > 0 {
@@ -34,6 +35,15 @@ func pod(to, template *tree.Node, main, portsField string) string {
 	}
 	put(to, filled(spec), "pod")
 	return order[first]
+}
+
+// movePlain moves the plain fields of a table from a manifest into a definition.
+func movePlain(to, object *tree.Node, fields mapping.Table) {
+	for _, field := range fields {
+		if field.Plain {
+			put(to, take(object, field.Manifest...), field.Input...)
+		}
+	}
 }
 
 // templateMetadata takes what the schema has a place for. The proof reports anything else.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/diff"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -34,9 +35,13 @@ func (s *Source) Prove(generated []*manifest.Object) (differences []manifest.Dif
 			take(before, "spec", "template")
 			take(after, "spec", "template")
 		}
-		compare(before, after, nil, func(path tree.Path, from, to *tree.Node) {
+		diff.EachDifference(manifest.FromNode(before), manifest.FromNode(after), func(path tree.Path, from, to *tree.Node) {
 			if harm := harmOf(o, path); harm != "" {
-				findings = append(findings, findingAt(ruleNotKept, o, path, fmt.Sprintf("%s cannot be kept as it is, which would %s", path, harm)))
+				finding := findingAt(ruleNotKept, o, path, fmt.Sprintf("%s cannot be kept as it is, which would %s", path, harm))
+				if from != nil && from.Pos.File != "" {
+					finding.Pos = from.Pos // the path names list items, so it does not lead all the way to the line
+				}
+				findings = append(findings, finding)
 			} else {
 				differences = append(differences, differs(o, path, from, to))
 			}
@@ -71,26 +76,6 @@ func harmOf(o *manifest.Object, path tree.Path) string {
 		return "change which pods it selects"
 	}
 	return ""
-}
-
-// compare visits each value that differs. It looks inside a struct that only one side has, so that each field is named.
-func compare(a, b *tree.Node, path tree.Path, visit func(path tree.Path, from, to *tree.Node)) {
-	opens := func(n, other *tree.Node) bool { return isMap(n) && (isMap(other) || other == nil && len(n.Kids) > 0) }
-	lists := a != nil && b != nil && a.Kind == tree.List && b.Kind == tree.List && len(a.Kids) == len(b.Kids)
-	switch {
-	case tree.Equal(a, b):
-	case opens(a, b) || opens(b, a) || lists:
-		for _, kid := range a.Children() {
-			compare(kid, b.Get(kid.Key), path.To(kid.Key), visit)
-		}
-		for _, kid := range b.Children() {
-			if a.Get(kid.Key) == nil {
-				compare(nil, kid, path.To(kid.Key), visit)
-			}
-		}
-	default:
-		visit(path, a, b)
-	}
 }
 
 func differs(o *manifest.Object, path tree.Path, from, to *tree.Node) manifest.Difference {

@@ -4,11 +4,13 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-func (c *converter) service(e *entry, spec *tree.Node) {
-	s, workload, template := e.want, e.from[0], take(spec, "template")
+func (c *converter) service(e *entry, object *tree.Node) {
+	s, workload, spec := e.want, e.from[0], object.Get("spec")
+	template := spec.Get("template")
 	if is(workload, kindRollout) {
 		put(s, text(workload.Kind), "kind")
 	}
@@ -21,10 +23,11 @@ func (c *converter) service(e *entry, spec *tree.Node) {
 			put(s, labels, "selector")
 		}
 	}
-	if main := pod(s, template, e.name(), "ports"); main != e.name() {
+	if main := pod(s, object, mapping.Service, e.name(), "ports"); main != e.name() {
 		put(s, text(main), "containerName")
 	}
-	move(s, spec, "replicas", "strategy")
+	take(spec, "template")
+	move(s, spec, "strategy")
 	put(s, filled(spec), "spec")
 	c.exposure(e, podLabels, selector)
 	c.hpa(e)
@@ -32,10 +35,11 @@ func (c *converter) service(e *entry, spec *tree.Node) {
 
 // exposure takes in the Service that selects the workload's pods. Any further one is a plain object.
 func (c *converter) exposure(e *entry, podLabels, selector *tree.Node) {
-	spec, service := c.companion(e, kindService, func(spec *tree.Node) bool {
+	object, service := c.companion(e, kindService, func(spec *tree.Node) bool {
 		selects := spec.Get("selector")
 		return filled(selects) != nil && spec.Has("ports") && holdsAll(podLabels, selects) && !c.selectsAnother(e, selects)
 	})
+	spec := object.Get("spec")
 	if spec == nil {
 		if e.want.Has("ports") {
 			put(e.want, boolean(false), "service", "enabled")
@@ -75,11 +79,12 @@ func derives(port, exposed *tree.Node) bool {
 }
 
 func (c *converter) hpa(e *entry) {
-	spec, autoscaler := c.companion(e, kindHPA, func(spec *tree.Node) bool { return scales(spec, e.from[0]) })
-	if spec == nil {
+	object, autoscaler := c.companion(e, kindHPA, func(spec *tree.Node) bool { return scales(spec, e.from[0]) })
+	if object == nil {
 		return
 	}
-	move(autoscaler, spec, "minReplicas", "maxReplicas")
+	movePlain(autoscaler, object, mapping.ServiceAutoscaler)
+	spec := object.Get("spec")
 	metrics := spec.Get("metrics").Children()
 	for _, resource := range []string{"cpu", "memory"} {
 		if len(metrics) == 0 {

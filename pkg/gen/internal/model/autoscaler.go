@@ -2,6 +2,7 @@ package model
 
 import (
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -37,14 +38,9 @@ func (a *Autoscaler) Compiled() agones.Policy {
 	}
 	var chain []agones.ChainEntry
 	for _, s := range a.Schedules {
-		chain = append(chain, agones.ChainEntry{ID: s.Key, Policy: agones.Policy{
-			Type: "Schedule",
-			Schedule: &agones.SchedulePolicy{
-				Between:      s.Between,
-				ActivePeriod: agones.ActivePeriod{Timezone: s.TimeZone, StartCron: s.Cron, Duration: s.Duration},
-				Policy:       s.Policy,
-			},
-		}})
+		schedule := &agones.SchedulePolicy{Policy: s.Policy}
+		mapping.Schedule.Copy(schedule, &s)
+		chain = append(chain, agones.ChainEntry{ID: s.Key, Policy: agones.Policy{Type: "Schedule", Schedule: schedule}})
 	}
 	if a.Type == "Chain" {
 		return agones.Policy{Type: "Chain", Chain: append(chain, a.Chain...)}

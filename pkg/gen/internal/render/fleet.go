@@ -7,6 +7,7 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
 )
 
@@ -15,15 +16,9 @@ func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 	fleet := &agones.Fleet{
 		TypeMeta:   typeMeta(agones.Version, "Fleet"),
 		ObjectMeta: c.meta(f.Metadata, f.SyncWave),
-		Spec: agones.FleetSpec{
-			Replicas:           f.Replicas,
-			Scheduling:         f.Scheduling,
-			Strategy:           strategy(f),
-			AllocationOverflow: f.AllocationOverflow,
-			Priorities:         f.Priorities,
-			Template:           c.serverTemplate(f),
-		},
+		Spec:       agones.FleetSpec{Strategy: strategy(f), Template: c.serverTemplate(f)},
 	}
+	mapping.Fleet.Copy(fleet, f)
 	protect(fleet.Annotations)
 	objects := []*manifest.Object{traced(fleet, fleetOrigin(f, fleet))}
 	if a := f.Autoscaler; a != nil {
@@ -43,18 +38,12 @@ func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 	return append(objects, c.hooks(f, fleet)...)
 }
 
-// serverTemplate holds only what the user asked for, since any change to it replaces servers.
+// serverTemplate renders the template's converted fields. It writes only what the user asked for, since any change
+// to the template replaces servers.
 func (c *cluster) serverTemplate(f *model.Fleet) agones.GameServerTemplateSpec {
 	spec := agones.GameServerSpec{
-		Container:  f.GameContainer,
-		Health:     f.Health,
-		Scheduling: f.ServerScheduling,
-		SdkServer:  f.SdkServer,
-		Players:    f.Players,
-		Counters:   f.Counters,
-		Lists:      f.Lists,
-		Eviction:   f.Eviction,
-		Template:   podTemplate(&f.Pod, &f.Container, f.ContainerPorts),
+		Container: f.GameContainer,
+		Template:  podTemplate(&f.Pod, &f.Container, f.ContainerPorts),
 	}
 	for _, port := range f.Ports {
 		spec.Ports = append(spec.Ports, port.Spec())
@@ -65,9 +54,7 @@ func (c *cluster) serverTemplate(f *model.Fleet) agones.GameServerTemplateSpec {
 	if f.Spot {
 		preferSpot(&spec.Template.Spec, c.Cluster.SpotPool)
 	}
-	meta := f.ServerMetadata
-	meta.Labels, meta.Annotations = f.ServerLabels, f.ServerAnnotations
-	return agones.GameServerTemplateSpec{ObjectMeta: meta, Spec: spec}
+	return agones.GameServerTemplateSpec{ObjectMeta: f.ServerMetadata, Spec: spec}
 }
 
 // preferSpot lets a pod onto the spot pool without requiring it, so that it still starts when the pool is gone.
@@ -84,7 +71,8 @@ func preferSpot(pod *corev1.PodSpec, pool model.SpotPool) {
 			Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{pool.NodeLabels[key]},
 		})
 	}
-	if pod.Affinity = pod.Affinity.DeepCopy(); pod.Affinity == nil {
+	pod.Affinity = pod.Affinity.DeepCopy()
+	if pod.Affinity == nil {
 		pod.Affinity = &corev1.Affinity{}
 	}
 	if pod.Affinity.NodeAffinity == nil {

@@ -1,34 +1,42 @@
 package render
 
 import (
+	"slices"
+
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
 )
 
 func (c *cluster) hpa(s *model.Service, target *manifest.Object) *manifest.Object {
 	a := s.Autoscaler
 	spec := autoscalingv2.HorizontalPodAutoscalerSpec{
-		ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: target.APIVersion, Kind: target.Kind, Name: target.Name},
-		MinReplicas:    a.MinReplicas,
-		MaxReplicas:    a.MaxReplicas,
-		Metrics:        append(utilization(corev1.ResourceCPU, a.CPUUtilization), utilization(corev1.ResourceMemory, a.MemoryUtilization)...),
-		Behavior:       a.Behavior,
+		ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{
+			APIVersion: target.APIVersion, Kind: target.Kind, Name: target.Name,
+		},
+		Metrics: slices.Concat(
+			utilization(corev1.ResourceCPU, a.CPUUtilization),
+			utilization(corev1.ResourceMemory, a.MemoryUtilization),
+			a.Metrics,
+		),
+		Behavior: a.Behavior,
 	}
-	spec.Metrics = append(spec.Metrics, a.Metrics...)
 	switch {
 	case a.Behavior == nil:
 		spec.Behavior = defaultBehavior()
 	case *a.Behavior == autoscalingv2.HorizontalPodAutoscalerBehavior{}:
 		spec.Behavior = nil
 	}
-	return traced(&autoscalingv2.HorizontalPodAutoscaler{
+	hpa := &autoscalingv2.HorizontalPodAutoscaler{
 		TypeMeta:   typeMeta("autoscaling/v2", "HorizontalPodAutoscaler"),
 		ObjectMeta: c.meta(a.Metadata, s.SyncWave),
 		Spec:       spec,
-	}, hpaOrigin(a))
+	}
+	mapping.ServiceAutoscaler.Copy(hpa, a)
+	return traced(hpa, hpaOrigin(a))
 }
 
 func utilization(resource corev1.ResourceName, percent *int32) []autoscalingv2.MetricSpec {
@@ -56,7 +64,9 @@ func defaultBehavior() *autoscalingv2.HorizontalPodAutoscalerBehavior {
 		},
 		ScaleDown: &autoscalingv2.HPAScalingRules{
 			StabilizationWindowSeconds: new(int32(300)),
-			Policies:                   []autoscalingv2.HPAScalingPolicy{{Type: autoscalingv2.PercentScalingPolicy, Value: 25, PeriodSeconds: 60}},
+			Policies: []autoscalingv2.HPAScalingPolicy{
+				{Type: autoscalingv2.PercentScalingPolicy, Value: 25, PeriodSeconds: 60},
+			},
 		},
 	}
 }

@@ -4,16 +4,15 @@ import (
 	"slices"
 	"strconv"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// An origin maps a field of a rendered object back to the input that set it, as
-// nearly as it can. It runs only when there is a finding to place.
+// An origin maps a field of a rendered object back to the input that set it. It returns the nearest input, and the
+// part of the path that the input does not have. It runs only when there is a finding to place.
 type origin func(tree.Path) (*tree.Node, tree.Path)
 
 // traced wraps an API struct as an object that knows its origin.
@@ -35,6 +34,11 @@ func blame(from origin) func(...tree.Path) (*tree.Node, tree.Path) {
 		}
 		return blamed, rest
 	}
+}
+
+// below returns the origin of the part of an object that lies below a prefix.
+func (o origin) below(prefix ...string) origin {
+	return func(path tree.Path) (*tree.Node, tree.Path) { return o(tree.Path(prefix).To(path...)) }
 }
 
 // routes sends each path to the first origin whose prefix it has.
@@ -61,13 +65,16 @@ func at(source *tree.Node, fields ...string) origin {
 	return func(path tree.Path) (*tree.Node, tree.Path) { return source.Nearest(tree.Path(fields).To(path...)) }
 }
 
-// indexed continues a path that starts with an index into items. Past them, it goes on as otherwise.
+// indexed continues a path that starts with an index into items. Later items belong to otherwise, which numbers them
+// from zero.
 func indexed[T any](items []T, item func(T) origin, otherwise origin) origin {
 	return func(path tree.Path) (*tree.Node, tree.Path) {
 		if len(path) > 0 {
-			if i, err := strconv.Atoi(path[0]); err == nil && i < len(items) {
+			i, err := strconv.Atoi(path[0])
+			if err == nil && i < len(items) {
 				return item(items[i])(path[1:])
-			} else if err == nil {
+			}
+			if err == nil {
 				path = tree.Path{}.At(i - len(items)).To(path[1:]...)
 			}
 		}
@@ -86,97 +93,54 @@ func entry(e model.Entry) origin {
 	}
 }
 
-func metadataOrigin(source *tree.Node) origin {
-	return routes{{"labels", at(source, "labels")}, {"annotations", at(source, "annotations")}, {"name", func(tree.Path) (*tree.Node, tree.Path) {
-		n, _ := source.Nearest(tree.Path{"name"})
+// mapped follows a mapping table from a manifest back to the input. The origins in converted, by input field,
+// take over inside the fields whose shape differs between the two.
+func mapped(fields mapping.Table, source *tree.Node, converted map[string]origin) origin {
+	return func(path tree.Path) (*tree.Node, tree.Path) {
+		field, rest, found := fields.Find(path)
+		switch inside := converted[field.Input.String()]; {
+		case !found:
+			return source, nil
+		case inside != nil:
+			return inside(rest)
+		case field.Input[0] == "name":
+			return nearest(source, "name")(rest)
+		}
+		return at(source, field.Input...)(rest)
+	}
+}
+
+// nearest sends every path to one field of the input, or to its parent where the field is left to its default.
+func nearest(source *tree.Node, field ...string) origin {
+	return func(tree.Path) (*tree.Node, tree.Path) {
+		n, _ := source.Nearest(field)
 		return n, nil
-	}}}.origin(source)
+	}
+}
+
+func metadataOrigin(source *tree.Node) origin {
+	return mapped(mapping.Metadata, source, nil).below("metadata")
 }
 
 func fleetOrigin(f *model.Fleet, fleet *agones.Fleet) origin {
 	return func(path tree.Path) (*tree.Node, tree.Path) {
-		return routes{
-			{"metadata", metadataOrigin(f.Source)},
-			{"spec.template", serverOrigin(f, fleet)},
-			{"spec", at(f.Source)},
-		}.origin(f.Source)(path)
+		port := func(p model.Port) origin { return entry(p.Entry) }
+		pod := &fleet.Spec.Template.Spec.Template.Spec
+		return mapped(mapping.Fleet, f.Source, map[string]origin{
+			"ports": indexed(f.Ports, port, at(f.Source, "ports")),
+			"pod":   podOrigin(f.Source, &f.Pod, &f.Container, f.ContainerPorts, pod),
+		})(path)
 	}
 }
 
 func trialOrigin(f *model.Fleet, fleet *agones.Fleet) origin {
 	return func(path tree.Path) (*tree.Node, tree.Path) {
 		return routes{
-			{"metadata.name", func(tree.Path) (*tree.Node, tree.Path) { return metadataOrigin(f.Source)(tree.Path{"name"}) }},
+			{"metadata.name", nearest(f.Source, "name")},
 			{"spec.scheduling", at(f.Source, "scheduling")},
 			{"spec.template.metadata.labels", at(f.Source, "trialPodLabels")},
 			{"spec.template.spec.activeDeadlineSeconds", at(f.Source, "trialDeadline")},
-			{"", serverOrigin(f, fleet)},
+			{"", fleetOrigin(f, fleet).below("spec", "template")},
 		}.origin(f.Source)(path)
 	}
-}
-
-func serverOrigin(f *model.Fleet, fleet *agones.Fleet) origin {
-	return routes{
-		{"metadata.labels", at(f.Source, "serverLabels")},
-		{"metadata.annotations", at(f.Source, "serverAnnotations")},
-		{"metadata", at(f.Source, "serverMetadata")},
-		{"spec.scheduling", at(f.Source, "serverScheduling")},
-		{"spec.ports", indexed(f.Ports, func(p model.Port) origin { return entry(p.Entry) }, at(f.Source, "ports"))},
-		{"spec.template", podOrigin(f.Source, &f.Pod, &f.Container, f.ContainerPorts, &fleet.Spec.Template.Spec.Template.Spec)},
-		{"spec", at(f.Source)},
-	}.origin(f.Source)
-}
-
-func podOrigin(source *tree.Node, pod *model.Pod, main *model.Container, ports []model.ContainerPort, rendered *corev1.PodSpec) origin {
-	containers := func(field string, sidecars []model.Sidecar, raw []corev1.Container) func(corev1.Container) origin {
-		return func(c corev1.Container) origin {
-			if i := slices.IndexFunc(raw, func(r corev1.Container) bool { return r.Name == c.Name }); i >= 0 {
-				return at(source, "pod", field, strconv.Itoa(i))
-			}
-			if i := slices.IndexFunc(sidecars, func(s model.Sidecar) bool { return s.Key == c.Name && s.Image == c.Image }); i >= 0 {
-				return containerOrigin(sidecars[i].Source, &sidecars[i].Container, sidecars[i].Ports)
-			}
-			return containerOrigin(source, main, ports)
-		}
-	}
-	mounts := slices.Clone(main.SecretMounts)
-	for _, s := range slices.Concat(pod.Sidecars, pod.InitContainers) {
-		mounts = append(mounts, s.SecretMounts...)
-	}
-	volume := func(v corev1.Volume) origin {
-		if i := slices.IndexFunc(pod.Spec.Volumes, func(own corev1.Volume) bool { return own == v }); i >= 0 {
-			return at(source, "pod", "volumes", strconv.Itoa(i))
-		}
-		mount := mounts[slices.IndexFunc(mounts, func(m model.SecretMount) bool { return m.Key == v.Secret.SecretName })]
-		return func(path tree.Path) (*tree.Node, tree.Path) {
-			if item, ok := path.CutPrefix(tree.Path{"secret", "items"}); ok && len(item) > 0 {
-				n, _ := mount.Source.Nearest(tree.Path{"keys", item[0]})
-				return n, nil
-			}
-			return mount.Source, nil
-		}
-	}
-	return routes{
-		{"metadata.labels", at(source, "podLabels")},
-		{"metadata.annotations", at(source, "podAnnotations")},
-		{"metadata", at(source, "podMetadata")},
-		{"spec.containers", indexed(rendered.Containers, containers("containers", pod.Sidecars, pod.Spec.Containers), at(source))},
-		{"spec.initContainers", indexed(rendered.InitContainers, containers("initContainers", pod.InitContainers, pod.Spec.InitContainers), at(source))},
-		{"spec.volumes", indexed(rendered.Volumes, volume, at(source, "pod", "volumes"))},
-		{"spec", at(source, "pod")},
-	}.origin(source)
-}
-
-func containerOrigin(source *tree.Node, c *model.Container, ports []model.ContainerPort) origin {
-	secretMounts := indexed(c.SecretMounts, func(m model.SecretMount) origin { return entry(m.Entry) }, at(source, "volumeMounts"))
-	return routes{
-		{"name", func(tree.Path) (*tree.Node, tree.Path) {
-			n, _ := source.Nearest(tree.Path{"containerName"})
-			return n, nil
-		}},
-		{"env", indexed(c.Env, func(e model.EnvVar) origin { return entry(e.Entry) }, at(source, "env"))},
-		{"ports", indexed(ports, func(p model.ContainerPort) origin { return entry(p.Entry) }, at(source, "ports"))},
-		{"volumeMounts", indexed(source.Get("volumeMounts").Children(), func(n *tree.Node) origin { return n.Nearest }, secretMounts)},
-		{"", at(source)},
-	}.origin(source)
 }

@@ -1,8 +1,11 @@
 package render
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
+	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -24,24 +27,18 @@ func autoscalerOrigin(a *model.Autoscaler) origin {
 
 func scheduleOrigin(s model.Schedule) origin {
 	return routes{
-		{"schedule.activePeriod.startCron", at(s.Source, "cron")},
-		{"schedule.activePeriod.duration", at(s.Source, "duration")},
-		{"schedule.activePeriod.timezone", func(tree.Path) (*tree.Node, tree.Path) { return s.ZoneSource, nil }},
-		{"schedule.between", at(s.Source, "between")},
 		{"schedule.policy", at(s.Source)},
+		{"schedule", mapped(mapping.Schedule, s.Source, map[string]origin{"timeZone": nearest(s.ZoneSource)})},
 	}.origin(s.Source)
 }
 
 func serviceOrigin(s *model.Service, rendered *corev1.PodSpec) origin {
 	return func(path tree.Path) (*tree.Node, tree.Path) {
-		return routes{
-			{"metadata", metadataOrigin(s.Source)},
-			{"spec.template", podOrigin(s.Source, &s.Pod, &s.Container, s.Ports, rendered)},
-			{"spec.replicas", at(s.Source, "replicas")},
-			{"spec.strategy", at(s.Source, "strategy")},
-			{"spec.selector.matchLabels", at(s.Source, "selector")},
-			{"spec", at(s.Source, "spec")},
-		}.origin(s.Source)(path)
+		pod := podOrigin(s.Source, &s.Pod, &s.Container, s.Ports, rendered)
+		if slices.Equal(path, tree.Path{"spec", "template"}) {
+			return s.Source, nil
+		}
+		return mapped(mapping.Service, s.Source, map[string]origin{"pod": pod})(path)
 	}
 }
 
@@ -52,13 +49,16 @@ func exposureOrigin(s *model.Service) origin {
 		if s.Service.Spec.Ports == nil {
 			ports = indexed(s.Ports, func(p model.ContainerPort) origin {
 				// A missing or wrong number is the container port's mistake, and reported there too.
-				return routes{{"name", func(tree.Path) (*tree.Node, tree.Path) { return entry(p.Entry)(tree.Path{"name"}) }},
-					{"", func(tree.Path) (*tree.Node, tree.Path) {
-						if p.Port != 0 {
-							return p.Source.Get("port"), nil
-						}
-						return p.Source.Nearest(tree.Path{"containerPort"})
-					}}}.origin(p.Source)
+				number := at(p.Source, "containerPort")
+				if p.Port != 0 {
+					number = at(p.Source, "port")
+				}
+				return func(path tree.Path) (*tree.Node, tree.Path) {
+					if slices.Equal(path, tree.Path{"name"}) {
+						return entry(p.Entry)(path)
+					}
+					return number(nil)
+				}
 			}, at(s.Source, "ports"))
 		}
 		return routes{
@@ -77,11 +77,8 @@ func hpaOrigin(a *model.ServiceAutoscaler) origin {
 				targets = append(targets, a.Source.Get(field))
 			}
 		}
-		return routes{
-			{"metadata", metadataOrigin(a.Source)},
-			{"spec.metrics", indexed(targets, func(n *tree.Node) origin { return routes{}.origin(n) }, at(a.Source, "metrics"))},
-			{"spec", at(a.Source)},
-		}.origin(a.Source)(path)
+		metrics := indexed(targets, func(n *tree.Node) origin { return nearest(n) }, at(a.Source, "metrics"))
+		return mapped(mapping.ServiceAutoscaler, a.Source, map[string]origin{"metrics": metrics})(path)
 	}
 }
 
@@ -120,15 +117,13 @@ func appProjectOrigin(r *model.Region) origin {
 // applicationOrigin places the user's own ignore rules, which follow the generated ones.
 func applicationOrigin(c *model.Cluster, generatedRules int) origin {
 	return func(path tree.Path) (*tree.Node, tree.Path) {
-		generated := func(struct{}) origin { return routes{}.origin(c.Source) }
+		generated := func(struct{}) origin { return nearest(c.Source) }
+		own := at(c.Source, "argocd", "ignoreDifferences")
 		return routes{
 			{"metadata.name", at(c.Source, "application")},
 			{"spec.destination.server", at(c.Source, "server")},
-			{"spec.syncPolicy.managedNamespaceMetadata", func(tree.Path) (*tree.Node, tree.Path) {
-				n, _ := c.Source.Nearest(tree.Path{"podSecurity"})
-				return n, nil
-			}},
-			{"spec.ignoreDifferences", indexed(make([]struct{}, generatedRules), generated, at(c.Source, "argocd", "ignoreDifferences"))},
+			{"spec.syncPolicy.managedNamespaceMetadata", nearest(c.Source, "podSecurity")},
+			{"spec.ignoreDifferences", indexed(make([]struct{}, generatedRules), generated, own)},
 		}.origin(c.Source)(path)
 	}
 }

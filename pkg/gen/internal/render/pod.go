@@ -12,6 +12,7 @@ import (
 	"fleetgen/pkg/gen/internal/model"
 )
 
+// podTemplate renders a pod's converted fields. The plain ones are copied by the workload's mapping table.
 func podTemplate(pod *model.Pod, main *model.Container, ports []model.ContainerPort) corev1.PodTemplateSpec {
 	spec := pod.Spec
 	spec.Volumes = slices.Clip(spec.Volumes)
@@ -26,9 +27,7 @@ func podTemplate(pod *model.Pod, main *model.Container, ports []model.ContainerP
 	for _, s := range pod.InitContainers {
 		spec.InitContainers = append(spec.InitContainers, container(&spec, s.Key, &s.Container, s.Ports))
 	}
-	meta := pod.PodMetadata
-	meta.Labels, meta.Annotations = pod.PodLabels, pod.PodAnnotations
-	return corev1.PodTemplateSpec{ObjectMeta: meta, Spec: spec}
+	return corev1.PodTemplateSpec{ObjectMeta: pod.PodMetadata, Spec: spec}
 }
 
 // container renders one container, and adds to the pod the volumes of its secret mounts.

@@ -2,24 +2,16 @@ package render
 
 import (
 	"slices"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	psa "k8s.io/pod-security-admission/api"
-	"k8s.io/pod-security-admission/policy"
 
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/mapping"
+	"fleetgen/pkg/gen/internal/podsecurity"
 	"fleetgen/pkg/gen/internal/tree"
 )
-
-var podSecurityChecks = sync.OnceValue(func() policy.Evaluator {
-	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
-	if err != nil {
-		panic(err) // the library's own checks are valid
-	}
-	return evaluator
-})
 
 // podSecurity is the level to label the namespace with: the user's, or else the
 // lowest that its pods need. That is never restricted, which Agones's sidecar fails.
@@ -39,7 +31,7 @@ func usesHostPort(o *manifest.Object) bool {
 	if o.GroupKind().Group != agones.Group {
 		return false
 	}
-	ports := slices.Concat(o.Node.Get("spec", "template", "spec", "ports").Children(), o.Node.Get("spec", "ports").Children())
+	ports := slices.Concat(o.Node.Get(mapping.Fleet.Path("ports")...).Children(), o.Node.Get("spec", "ports").Children())
 	return slices.ContainsFunc(ports, func(port *tree.Node) bool { return port.Str("portPolicy") != agones.None })
 }
 
@@ -52,8 +44,8 @@ func breaksBaseline(o *manifest.Object) bool {
 		}
 		var pod corev1.PodTemplateSpec
 		tree.Decode(n, &pod) // validation reports what does not decode
-		results := podSecurityChecks().EvaluatePod(psa.LevelVersion{Level: psa.LevelBaseline, Version: psa.LatestVersion()}, &pod.ObjectMeta, &pod.Spec)
-		broken = broken || !policy.AggregateCheckResults(results).Allowed
+		violations := podsecurity.Violations(psa.LevelBaseline, psa.LatestVersion(), &pod.ObjectMeta, pod.Spec)
+		broken = broken || violations != ""
 		return false
 	})
 	return broken

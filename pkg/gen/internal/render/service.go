@@ -11,30 +11,35 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/rollouts"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
 )
 
 // service renders a Deployment or a Rollout, followed by its Service and its HPA.
 func (c *cluster) service(s *model.Service) []*manifest.Object {
 	template := podTemplate(&s.Pod, &s.Container, s.Ports)
-	template.Labels = map[string]string{}
-	maps.Copy(template.Labels, s.Selector)
-	maps.Copy(template.Labels, s.PodLabels)
 	selector := &metav1.LabelSelector{MatchLabels: s.Selector}
+	meta := c.meta(s.Metadata, s.SyncWave)
 
 	var typed any
-	if meta := c.meta(s.Metadata, s.SyncWave); s.Rollout != nil {
-		spec := *s.Rollout
-		selector = cmp.Or(spec.Selector, selector)
-		spec.Replicas, spec.Selector, spec.Template = s.Replicas, selector, template
-		typed = &rollouts.Rollout{TypeMeta: typeMeta(rollouts.Version, "Rollout"), ObjectMeta: meta, Spec: spec}
+	var pod *corev1.PodTemplateSpec
+	if s.Rollout != nil {
+		rollout := &rollouts.Rollout{TypeMeta: typeMeta(rollouts.Version, "Rollout"), ObjectMeta: meta, Spec: *s.Rollout}
+		selector = cmp.Or(rollout.Spec.Selector, selector)
+		rollout.Spec.Selector, rollout.Spec.Template = selector, template
+		typed, pod = rollout, &rollout.Spec.Template
 	} else {
-		spec := *s.Deployment
-		selector = cmp.Or(spec.Selector, selector)
-		spec.Replicas, spec.Selector, spec.Template = s.Replicas, selector, template
-		typed = &appsv1.Deployment{TypeMeta: typeMeta("apps/v1", "Deployment"), ObjectMeta: meta, Spec: spec}
+		deployment := &appsv1.Deployment{TypeMeta: typeMeta("apps/v1", "Deployment"), ObjectMeta: meta, Spec: *s.Deployment}
+		selector = cmp.Or(deployment.Spec.Selector, selector)
+		deployment.Spec.Selector, deployment.Spec.Template = selector, template
+		typed, pod = deployment, &deployment.Spec.Template
 	}
-	workload := traced(typed, serviceOrigin(s, &template.Spec))
+	mapping.Service.Copy(typed, s)
+	// The pods also carry the labels that select them.
+	pod.Labels = map[string]string{}
+	maps.Copy(pod.Labels, s.Selector)
+	maps.Copy(pod.Labels, s.PodLabels)
+	workload := traced(typed, serviceOrigin(s, &pod.Spec))
 
 	objects := []*manifest.Object{workload}
 	if s.Service.Enabled && len(s.Ports)+len(s.Service.Spec.Ports) > 0 {
@@ -49,6 +54,7 @@ func (c *cluster) service(s *model.Service) []*manifest.Object {
 	return objects
 }
 
+// exposure renders the Kubernetes Service in front of a service's pods.
 func (c *cluster) exposure(s *model.Service, selector map[string]string) *manifest.Object {
 	spec := s.Service.Spec
 	if spec.Selector == nil {
@@ -62,6 +68,7 @@ func (c *cluster) exposure(s *model.Service, selector map[string]string) *manife
 			})
 		}
 	}
-	service := &corev1.Service{TypeMeta: typeMeta("v1", "Service"), ObjectMeta: c.meta(s.Service.Metadata, s.SyncWave), Spec: spec}
+	meta := c.meta(s.Service.Metadata, s.SyncWave)
+	service := &corev1.Service{TypeMeta: typeMeta("v1", "Service"), ObjectMeta: meta, Spec: spec}
 	return traced(service, exposureOrigin(s))
 }

@@ -18,7 +18,7 @@ func strategy(f *model.Fleet) appsv1.DeploymentStrategy {
 	if f.Strategy.Type == appsv1.RecreateDeploymentStrategyType && f.Strategy.RollingUpdate == nil {
 		return f.Strategy
 	}
-	surge, unavailable := intstr.FromString("25%"), intstr.FromInt32(1)
+	surge, unavailable := intstr.FromString(agones.DefaultRolloutStep), intstr.FromInt32(1)
 	if step, known := rolloutStep(f); known {
 		surge, unavailable = step, step
 	}

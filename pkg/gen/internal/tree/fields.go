@@ -81,5 +81,13 @@ func (l *layout) names() []string {
 	return names
 }
 
+// StructField returns the field of a struct that has a JSON name, or the zero Value if there is none.
+func StructField(v reflect.Value, name string) reflect.Value {
+	if f := layoutOf(v.Type()).byName[name]; f != nil {
+		return v.FieldByIndex(f.index)
+	}
+	return reflect.Value{}
+}
+
 // HasField reports whether a struct type has a field of that JSON name.
 func HasField(t reflect.Type, name string) bool { return layoutOf(t).byName[name] != nil }
