@@ -8,7 +8,7 @@ DOWNLOADED_CRDS := $(CURDIR)/.tools/crds
 override CRD_DIR := $(abspath $(or $(CRD_DIR),$(wildcard ../shared/upstream/crds),$(DOWNLOADED_CRDS)))
 export CRD_DIR
 
-.PHONY: crds build test test-apply verify-kind generate check docs lint bench snapshot
+.PHONY: crds build test test-apply test-controllers verify-kind generate check docs lint bench snapshot
 
 # fleetgen runs no Kustomize plugin, and without support for them the linker can drop far more code.
 build: ## Build bin/fleetgen.
@@ -20,6 +20,13 @@ test: ## Run the tests that need only Go.
 test-apply: crds ## Run the tests that need a real API server or stock tools, and apply out/.
 	$(TOOLS) go test -tags integration -timeout 30m ./...
 	$(TOOLS) $(FLEETGEN) verify --backend apiserver --crds "$(CRD_DIR)"
+
+# RUN picks scenarios by a regular expression, and PARALLEL is how many run at once.
+RUN ?= .
+PARALLEL ?= 10
+test-controllers: build crds ## Run releases under the real Agones and Argo CD. Needs CONTROLLERS_DIR and redis-server.
+	CONTROLLERS_DIR="$(abspath $(CONTROLLERS_DIR))" PATH="$(CURDIR)/bin:$$PATH" $(TOOLS) go test -tags controllers \
+		-v -count 1 -timeout 40m -parallel $(PARALLEL) -run '$(value RUN)' ./pkg/gen/internal/controllertest
 
 crds: ## Download the upstream CRDs at their pinned checksums, unless CRD_DIR names a folder of them.
 	$(if $(filter $(DOWNLOADED_CRDS),$(CRD_DIR)),go run ./pkg/gen/internal/apiserver/fetchcrds "$(CRD_DIR)")
@@ -37,7 +44,7 @@ docs: ## Regenerate the command, schema and rule references.
 	go test ./cmd/fleetgen/internal/cli -run TestReferences -update
 
 lint: ## Lint the Go, the CUE and the workflows.
-	go vet -tags integration ./...
+	go vet -tags integration,controllers ./...
 	$(TOOLS) golangci-lint run ./...
 	$(TOOLS) cue vet ./schema ./regions
 	$(TOOLS) cue fmt --check ./schema ./regions
