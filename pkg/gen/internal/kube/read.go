@@ -27,11 +27,15 @@ func Each[T any](ctx context.Context, c *Client, r Resource, visit func(T)) erro
 	if r.Fields != "" {
 		query.Set("fieldSelector", r.Fields)
 	}
+	request := Request{Verb: "GET", Path: r.Path(), Query: query}
+	if r.MetadataOnly {
+		request.Accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+	}
 	for {
 		page, err := Call[struct {
 			Metadata metav1.ListMeta `json:"metadata"`
 			Items    []T             `json:"items"`
-		}](ctx, c, Request{Verb: "GET", Path: r.Path(), Query: query})
+		}](ctx, c, request)
 		if err != nil {
 			return err
 		}

@@ -18,6 +18,8 @@ type Resource struct {
 	Namespace string
 	// Labels and Fields are selectors that narrow a list.
 	Labels, Fields string
+	// MetadataOnly lists objects without their content, so that a Secret's data never leaves its cluster.
+	MetadataOnly bool
 }
 
 // Core names a resource of the core API group.
