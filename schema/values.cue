@@ -25,7 +25,7 @@ import (
 
 #Capacity: int & >=0 & <=9007199254740991 | error("not a capacity; use a whole number, 0 or more")
 
-#ListCapacity: int & >=0 & <=1000 | error("not a list capacity; use a whole number from 0 to 1000")
+#ListCapacity: int & >=0 & <=2147483647 | error("not a list capacity; use a whole number, 0 or more")
 
 #Size: int & >=1 & <=2147483647 | =~"^[1-9][0-9]?%$" |
 	error("not a size; use a whole number from 1, without quotes, or a share from \"1%\" to \"99%\"")

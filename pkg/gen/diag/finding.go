@@ -43,6 +43,8 @@ type Finding struct {
 	Object string `json:"object,omitempty"`
 	// Regions lists the regions that the finding reaches.
 	Regions []string `json:"regions,omitempty"`
+	// Cause is set where one thing, such as a missing object, shows in many places. Fold reports it once.
+	Cause string `json:"-"`
 }
 
 // String is needed because the embedded Pos has one, which would print the position alone.

@@ -2,6 +2,7 @@ package diag
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -10,7 +11,7 @@ import (
 //
 // Findings about the same field at the same place are one mistake, however many
 // regions, objects or rules it reached. A warning that reads the same for one
-// object in several regions is also given once.
+// object in several regions is also given once. So are findings with one Cause, with a count of their places.
 func (fs Findings) Fold() Findings {
 	sorted := slices.Clone(fs)
 	slices.SortStableFunc(sorted, func(a, b Finding) int {
@@ -21,8 +22,12 @@ func (fs Findings) Fold() Findings {
 	})
 	folded := make(Findings, 0, len(sorted))
 	seen := map[mistake]int{}
+	places := map[int]map[Pos]bool{}
 	for _, f := range sorted {
 		keys := f.mistakes()
+		if f.Cause != "" {
+			keys = append(keys, mistake{rule: f.Rule, cause: f.Cause})
+		}
 		at := len(folded)
 		for _, key := range keys {
 			if i, ok := seen[key]; ok {
@@ -32,6 +37,12 @@ func (fs Findings) Fold() Findings {
 		for _, key := range keys {
 			seen[key] = at
 		}
+		if f.Cause != "" {
+			if places[at] == nil {
+				places[at] = map[Pos]bool{}
+			}
+			places[at][f.Pos] = true
+		}
 		if at == len(folded) {
 			f.Regions = slices.Clone(f.Regions)
 			folded = append(folded, f)
@@ -40,6 +51,9 @@ func (fs Findings) Fold() Findings {
 		folded[at].Regions = append(folded[at].Regions, f.Regions...)
 	}
 	for i := range folded {
+		if count := len(places[i]); count > 1 {
+			folded[i].Message += fmt.Sprintf(" (in %d places)", count)
+		}
 		slices.Sort(folded[i].Regions)
 		folded[i].Regions = slices.Compact(folded[i].Regions)
 	}
@@ -47,8 +61,8 @@ func (fs Findings) Fold() Findings {
 }
 
 type mistake struct {
-	pos                          Pos
-	rule, field, object, message string
+	pos                                 Pos
+	rule, field, object, message, cause string
 }
 
 func (f Finding) mistakes() []mistake {

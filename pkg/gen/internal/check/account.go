@@ -7,6 +7,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 func accountRules() []rule {
@@ -104,17 +105,18 @@ func serviceAccount(c *check, p *pod) {
 		return
 	}
 	_, defined := c.find("", rbacv1.ServiceAccountKind, name)
+	id := manifest.ID{Kind: rbacv1.ServiceAccountKind, Namespace: o.namespace, Name: name}
 	switch {
+	case !defined && (c.reportRenamed(id, p.at.to("serviceAccountName")) || c.set.Elsewhere.defines(id)):
 	case !defined && name == agones.SDKAccount && c.index.warnedOfSDK[o.namespace]:
 	case !defined && name == agones.SDKAccount:
 		c.index.warnedOfSDK[o.namespace] = true
-		c.at(p.at.to("serviceAccountName")).
+		c.at(p.at.to("serviceAccountName")).once(id.Kind, id.Namespace, id.Name).
 			fix("list the namespace in the Agones chart's gameservers.namespaces, or define the account and its binding").
 			say("no ServiceAccount %q is defined here, and the Agones chart makes it only in the namespaces that it is given",
 				name)
 	case !defined && name != "default":
-		c.at(p.at.to("serviceAccountName")).fix(c.suggestName(rbacv1.ServiceAccountKind, name)).
-			say("no ServiceAccount %q is defined here", name)
+		c.missing(*c.rule, id, p.at.to("serviceAccountName"))
 	case p.server != nil && !c.sdkAccounts()[account{o.namespace, name}]:
 		c.at(p.at.to("serviceAccountName")).fix("add a RoleBinding from the account to the ClusterRole agones-sdk").
 			say("nothing here binds the account %q to the ClusterRole %s, so its servers may never become Ready", name,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
@@ -133,13 +132,12 @@ func application(c *check, app appSpec) {
 	}
 	known := []string{
 		"ApplyOutOfSyncOnly", "ClientSideApplyMigration", "CreateNamespace", "Delete", "FailOnSharedResource", "Force",
-		"Prune", "PruneLast",
-		"PrunePropagationPolicy", "Replace", "RespectIgnoreDifferences", "ServerSideApply", "SkipDryRunOnMissingResource",
-		"Validate",
+		"Prune", "PruneLast", "PrunePropagationPolicy", "Replace", "RespectIgnoreDifferences", "ServerSideApply",
+		"SkipDryRunOnMissingResource", "Validate",
 	}
 	for i, option := range app.SyncPolicy.SyncOptions {
 		// A name that is like no known one may be from a newer Argo CD.
-		if name, _, _ := strings.Cut(option, "="); !slices.Contains(known, name) && !placeholder(option) {
+		if name := argocd.OptionName(option); !slices.Contains(known, name) && !placeholder(option) {
 			c.at(app.at.to("syncPolicy.syncOptions").item(i)).errorIf(diag.Closest(name, known) != "").
 				fix(cmp.Or(diag.DidYouMean(name, known), "remove it")).say("Argo CD ignores the unknown sync option %q", name)
 		}
@@ -156,11 +154,14 @@ func (c *check) projectNamed(name string) (*object, bool) {
 
 func applicationInProject(c *check, app appSpec) {
 	o, found := c.projectNamed(app.Project)
+	project, _ := valueOf[argocd.AppProject](o)
+	if !found {
+		project, found = c.set.Projects[app.Project]
+	}
 	if !found && app.Project != "default" && !c.set.Generated && !placeholder(app.Project) {
 		c.undefined("AppProject", app.Project, app.at.to("project"))
 	}
-	project, ok := valueOf[argocd.AppProject](o)
-	if !ok {
+	if project == nil {
 		return
 	}
 	source := func(url string, at *field) {

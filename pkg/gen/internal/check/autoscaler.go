@@ -159,14 +159,8 @@ func bounds(c *check, at *field, buffer intstr.IntOrString, low, high bound) {
 }
 
 func policyEndpoint(c *check, p scalingPolicy) {
-	var e *agones.Endpoint
-	var at *field
-	switch {
-	case p.Type == "Webhook" && p.Webhook != nil:
-		e, at = p.Webhook, p.block()
-	case p.Type == "Wasm" && p.Wasm != nil && p.Wasm.From.URL != nil:
-		e, at = p.Wasm.From.URL, p.block().to("from.url")
-	default:
+	e, at := p.endpoint()
+	if e == nil {
 		return
 	}
 	switch {

@@ -45,6 +45,7 @@ type report struct {
 	rule     diag.Rule
 	paths    []tree.Path
 	remedy   string
+	cause    string
 	severity diag.Severity
 }
 
@@ -67,6 +68,12 @@ func (r report) fix(remedy string) report {
 	return r
 }
 
+// once makes one finding of all those that name the same cause.
+func (r report) once(cause ...string) report {
+	r.cause = strings.Join(cause, "/")
+	return r
+}
+
 // errorIf makes the finding an error or a warning, whatever the rule's usual severity.
 func (r report) errorIf(certain bool) report {
 	r.severity = diag.Warning
@@ -80,7 +87,7 @@ func (r report) errorIf(certain bool) report {
 func (r report) say(format string, args ...any) {
 	o := r.c.self
 	// A trial copies its Fleet's template. What can be waived is reported on the Fleet alone, so one waiver is enough.
-	trial := r.c.set.Generated && o.Kind == "GameServer" && o.Annotation(argocd.HookAnnotation) != ""
+	trial := r.c.set.Generated && (o.IsTrial() || o.Kind == "GameServer" && o.Annotation(argocd.HookAnnotation) != "")
 	if slices.ContainsFunc(r.paths, o.hasErrorAt) || trial && (r.severity == diag.Warning || r.rule.Policy) {
 		return
 	}
@@ -97,7 +104,7 @@ func (r report) say(format string, args ...any) {
 	}
 	pos, path := o.Locate(r.paths[0], r.paths[1:]...)
 	finding := r.rule.At(pos, path, fmt.Sprintf(format, args...)).WithRemedy(r.remedy)
-	finding.Severity = r.severity
+	finding.Severity, finding.Cause = r.severity, r.cause
 	if o.Kind != "" {
 		finding.Object = o.String()
 	}

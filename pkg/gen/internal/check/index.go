@@ -21,6 +21,13 @@ type index struct {
 	autoscalers map[manifest.ID]*object
 	shapes      map[manifest.ID]kindShape
 	sdkAccounts map[account]bool
+	// newNames has the name that Kustomize gave to each object that it renamed.
+	newNames map[manifest.ID]string
+	policies *policyIndex
+	// serviceNamespaces is by the name of the Service.
+	serviceNamespaces map[string]string
+	// onHostNetwork counts the objects whose game servers use the node's network.
+	onHostNetwork *int
 	// appSpecs are by destination namespace, and all of them are under "*".
 	appSpecs      map[string][]appSpec
 	podsByLabel   map[label][]*object

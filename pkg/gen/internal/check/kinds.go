@@ -5,8 +5,36 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
+
+func (c *check) reportUnknownKind() {
+	o := c.self
+	report := c.report(unknownKind, tree.Path{"kind"}).once(o.APIVersion, o.Kind)
+	if !c.foreign(o.Object) {
+		report = report.fix(c.suggestKind(o.Object))
+	}
+	report.say("there is no schema for %s in %s", o.Kind, o.APIVersion)
+}
+
+// foreign reports whether an object is of another project's kind, for which there is no schema.
+// A known kind that is misspelt, or that has the wrong apiVersion, is not foreign.
+func (v *Validator) foreign(o *manifest.Object) bool {
+	group := o.GroupKind().Group
+	// The group of a custom resource has a dot.
+	if !strings.Contains(group, ".") || v.kinds()[kubeschema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}] != nil ||
+		v.options.CRDs.schemaOf(o) != nil {
+		return false
+	}
+	groups := map[string]bool{}
+	for name := range v.kinds() {
+		known, _, _ := strings.Cut(name.APIVersion, "/")
+		groups[known] = true
+	}
+	return diag.Closest(group, sortedKeys(groups)) == "" || v.suggestKind(o) == ""
+}
 
 // suggestKind is the remedy for an apiVersion and kind that are close to known ones, or "".
 func (v *Validator) suggestKind(o *manifest.Object) string {

@@ -1,11 +1,15 @@
 package check
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"fleetgen/pkg/gen/internal/api/agones"
 )
 
 func networkPolicyRules() []rule {
@@ -13,28 +17,118 @@ func networkPolicyRules() []rule {
 		warning("sdk-egress",
 			"No NetworkPolicy cuts a game server off from the API server, which its SDK sidecar must reach.",
 			"allow egress to the API server", on(sidecarEgress)),
+		warning("game-ingress", "No NetworkPolicy keeps players from a game server's ports.",
+			"allow the port and its protocol in an ingress rule that has no from; a rule's default protocol is TCP",
+			onServer(gameIngress)),
 	}
 }
 
-func sidecarEgress(c *check, policy *networkingv1.NetworkPolicy) {
-	if len(policy.Spec.Egress) > 0 || !slices.Contains(policy.Spec.PolicyTypes, networkingv1.PolicyTypeEgress) {
+func sidecarEgress(c *check, _ *networkingv1.NetworkPolicy) {
+	if c.policies().cutsOffSDK[c.self] {
+		c.at(root("spec.egress")).
+			say("nothing here lets a game server's SDK sidecar reach the API server, so no server becomes Ready")
+	}
+}
+
+// reachesAPIServer reports whether a policy lets traffic out to a port on which API servers usually listen.
+func reachesAPIServer(policy networkPolicy) bool {
+	return slices.ContainsFunc(policy.Spec.Egress, func(rule networkingv1.NetworkPolicyEgressRule) bool {
+		return slices.ContainsFunc([]int32{443, 6443, 8443, 16443}, func(port int32) bool {
+			return opens(rule.Ports, portSpan{corev1.ProtocolTCP, port, port, "https"})
+		})
+	})
+}
+
+// portSpan is the numbers that a port of a pod may have, with its protocol and its name.
+type portSpan struct {
+	protocol  corev1.Protocol
+	low, high int32
+	name      string
+}
+
+func (s portSpan) String() string {
+	if s.low == s.high {
+		return fmt.Sprintf("port %d/%s", s.low, s.protocol)
+	}
+	return fmt.Sprintf("ports %d-%d/%s", s.low, s.high, s.protocol)
+}
+
+// opens reports whether a rule's ports cover a span. A rule with no ports covers every one.
+func opens(ports []networkingv1.NetworkPolicyPort, span portSpan) bool {
+	return len(ports) == 0 || slices.ContainsFunc(ports, func(p networkingv1.NetworkPolicyPort) bool {
+		switch {
+		case *cmp.Or(p.Protocol, new(corev1.ProtocolTCP)) != span.protocol:
+			return false
+		case p.Port == nil:
+			return true
+		case p.Port.Type == intstr.String:
+			return p.Port.StrVal == span.name
+		}
+		return p.Port.IntVal <= span.low && span.high <= *cmp.Or(p.EndPort, &p.Port.IntVal)
+	})
+}
+
+// spansOf returns what must be open for an Agones port. A policy sees the container's port, and not the node's.
+func (c *check) spansOf(s *server, port agones.GameServerPort) []portSpan {
+	span := portSpan{protocol: corev1.Protocol(cmp.Or(port.Protocol, "UDP")), low: port.ContainerPort}
+	span.high = span.low
+	if port.PortPolicy == agones.Passthrough {
+		numbers, known := c.cluster.PortRanges[cmp.Or(port.Range, "default")]
+		if !known && namedRange(port) {
+			return nil
+		}
+		span.low, span.high = cmp.Or(numbers.MinPort, 7000), cmp.Or(numbers.MaxPort, 8000)
+	}
+	for _, one := range s.pod.containers {
+		for _, declared := range one.Ports {
+			if declared.ContainerPort == port.ContainerPort {
+				span.name = declared.Name
+			}
+		}
+	}
+	if port.Protocol != "TCPUDP" {
+		return []portSpan{span}
+	}
+	tcp, udp := span, span
+	tcp.protocol, udp.protocol = corev1.ProtocolTCP, corev1.ProtocolUDP
+	return []portSpan{tcp, udp}
+}
+
+func gameIngress(c *check, s *server) {
+	isolating := c.policies().isolating(c.self, networkingv1.PolicyTypeIngress)
+	if len(isolating) == 0 {
 		return
 	}
-	selects := func(policy *networkingv1.NetworkPolicy, p *pod) bool {
-		selector, err := metav1.LabelSelectorAsSelector(&policy.Spec.PodSelector)
-		return err == nil && selector.Matches(labels.Merge(p.meta.Labels, labels.Set{roleLabel: roleValue}))
+	// Policies add up, so one rule of any of them is enough.
+	var rules []networkingv1.NetworkPolicyIngressRule
+	for _, policy := range isolating {
+		rules = append(rules, policy.Spec.Ingress...)
 	}
-	for _, p := range c.servers() {
-		// Policies add up, so any other may let it out.
-		letsOut := func(name string) bool {
-			o, _ := c.find(networkingv1.GroupName, "NetworkPolicy", name)
-			other, ok := valueOf[networkingv1.NetworkPolicy](o)
-			return !ok || len(other.Spec.Egress) > 0 && selects(other, p)
-		}
-		if selects(policy, p) && !slices.ContainsFunc(c.namesOf("NetworkPolicy"), letsOut) {
-			c.at(root("spec.egress")).
-				say("nothing here lets a game server's SDK sidecar reach the API server, so no server becomes Ready")
-			return
+	firstOnHost, public := -1, false
+	for i, port := range s.Ports {
+		for _, span := range c.spansOf(s, port) {
+			if port.OnHost() && firstOnHost < 0 {
+				firstOnHost = i
+			}
+			open := slices.DeleteFunc(slices.Clone(rules), func(rule networkingv1.NetworkPolicyIngressRule) bool {
+				return !opens(rule.Ports, span)
+			})
+			if len(open) == 0 {
+				c.at(s.portAt(i, "containerPort")).
+					say("the NetworkPolicy %q selects the servers, and no policy lets traffic reach %s", isolating[0].Name, span)
+				return
+			}
+			public = public || slices.ContainsFunc(open, admitsOutsiders)
 		}
 	}
+	if firstOnHost >= 0 && !public {
+		c.at(s.portAt(firstOnHost, "containerPort")).
+			fix("allow the port in an ingress rule that has no from, unless players come through a proxy in the cluster").
+			say("the NetworkPolicy %q selects the servers, and only other pods may reach their ports", isolating[0].Name)
+	}
+}
+
+func admitsOutsiders(rule networkingv1.NetworkPolicyIngressRule) bool {
+	return len(rule.From) == 0 ||
+		slices.ContainsFunc(rule.From, func(peer networkingv1.NetworkPolicyPeer) bool { return peer.IPBlock != nil })
 }

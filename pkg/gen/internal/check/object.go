@@ -3,7 +3,6 @@ package check
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -32,14 +31,14 @@ func objectName(c *check) {
 		c.requireFormat("label", o.Namespace, root("metadata.namespace"))
 	}
 	if o.Name == "" {
-		if !has(o.Node, "metadata", "generateName") {
+		if !has(o.Node, "metadata", "generateName") && o.APIVersion != agones.AllocationVersion {
 			c.at(at).fix("add it").say("name is required")
 		}
 		return
 	}
 	format, longest := "subdomain", 253
 	switch group := o.GroupKind().Group; {
-	case group == rbacv1.GroupName, o.Kind == "IPAddress", o.Kind == "CertificateSigningRequest":
+	case group == rbacv1.GroupName, o.Kind == "APIService", o.Kind == "IPAddress", o.Kind == "CertificateSigningRequest":
 		format = "segment"
 	case group == "" && o.Kind == "Service" && c.cluster.kubernetes < 36:
 		format = "service"
@@ -75,7 +74,7 @@ func objectSize(c *check) {
 	}
 	app, options := c.set.Application, c.self.Annotation(argocd.SyncOptionsAnnotation)
 	serverSide := slices.ContainsFunc([]string{argocd.ServerSideApply, argocd.Replace}, func(option string) bool {
-		return strings.Contains(options, option) || app != nil && app.Spec.HasSyncOption(option)
+		return argocd.HasOption(options, option) || app != nil && app.Spec.HasSyncOption(option)
 	})
 	stored, limit := roughSize(c.self.Node), storageLimit*3/2
 	if m, ok := c.self.value.(*corev1.ConfigMap); ok {
@@ -122,8 +121,12 @@ func syncAnnotations(c *check) {
 		default:
 			continue
 		}
-		for value := range strings.SplitSeq(annotation.Text, ",") {
-			if value = strings.TrimSpace(value); !slices.Contains(allowed, value) {
+		values := argocd.Options(annotation.Text)
+		if len(values) == 0 {
+			values = []string{annotation.Text}
+		}
+		for _, value := range values {
+			if !slices.Contains(allowed, value) {
 				c.at(root("metadata.annotations").key(annotation.Key)).fix(diag.Suggest(value, allowed)).
 					say("Argo CD does not know %q", value)
 			}

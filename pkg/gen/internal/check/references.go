@@ -12,30 +12,17 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-const undefined = "undefined-reference"
+const undefined, renamed = "undefined-reference", "renamed-reference"
 
 func referenceRules() []rule {
 	return []rule{
-		warning(undefined, "Whatever an object names is defined in the same input. It may of course be defined elsewhere.",
+		warning(undefined, "Whatever an object names is defined in the input. This is a warning, as the cluster may have it.",
 			"define it, or make sure that the cluster has it", onPod(podReferences)),
 		refusal("unknown-key", "Every key that a pod reads is one that its Secret or ConfigMap has.",
 			"add the key, or mark the reference optional", onPod(podKeys)),
 		refusal("external-secret", "An ExternalSecret says what to fetch and from which store.",
 			"add it", on(externalSecret)),
 	}
-}
-
-// refer returns the object that a field names, or nil, and warns if the Set has none.
-func (c *check) refer(group, kind, name string, at *field) *object {
-	o, found := c.find(group, kind, name)
-	if !found {
-		c.undefined(kind, name, at)
-	}
-	return o
-}
-
-func (c *check) undefined(kind, name string, at *field) {
-	c.report(c.ruleNamed(undefined), at.path()).fix(c.suggestName(kind, name)).say("no %s %q is defined here", kind, name)
 }
 
 func valueOf[T any](o *object) (*T, bool) {
@@ -179,7 +166,7 @@ func podReferences(c *check, p *pod) {
 	if name := p.spec.PriorityClassName; name != "" && name != "system-cluster-critical" &&
 		name != "system-node-critical" && !c.set.Generated {
 		if _, found := c.lookup(manifest.ID{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: name}); !found {
-			c.undefined("PriorityClass", name, p.at.to("priorityClassName"))
+			c.missing(c.ruleNamed(undefined), manifest.ID{Kind: "PriorityClass", Name: name}, p.at.to("priorityClassName"))
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func scalingRules() []rule {
-	return []rule{
+	return slices.Concat([]rule{
 		refusal("autoscaler-key", "A Counter or List policy names a counter or list that its Fleet has, with room in it.",
 			"add it to the Fleet's template", on(autoscalerKeys)),
 		refusal("hpa", "A HorizontalPodAutoscaler's bounds agree, and its target is given by the right API group.",
@@ -30,14 +30,12 @@ func scalingRules() []rule {
 			"remove replicas; if it has been applied, that first empties the workload, so ignore /spec/replicas with "+
 				"RespectIgnoreDifferences=true instead",
 			replicasBesideAutoscaler),
-		warning("no-replicas", "Each of a project's workloads has replicas or an autoscaler.",
-			"set replicas, or add an autoscaler", noReplicas),
 		warning("static-port", "No Fleet of several servers has a Static port, since a node has room for only one of them.",
 			"use portPolicy: Dynamic", on(staticPorts)),
 		warning("step-exceeds-buffer",
 			"One step of a rolling update cannot take more servers than the autoscaler keeps Ready.",
 			"set maxUnavailable to a count below the buffer", on(stepAgainstBuffer)),
-	}
+	}, growthRules(), nodeRules(), jobRules(), extensionRules())
 }
 
 // scaled returns the workload that an autoscaler of either kind names.
@@ -122,19 +120,6 @@ func replicasBesideAutoscaler(c *check) {
 		c.at(root("spec.replicas")).
 			say("replicas is set beside an autoscaler, so each sync resets the count to %s", o.Node.Str("spec", "replicas"))
 	}
-}
-
-func noReplicas(c *check) {
-	o := c.self
-	if !c.set.Generated || !o.scalable() || o.Typed == nil && o.Kind != "Fleet" || has(o.Node, "spec", "replicas") ||
-		c.autoscalerOf(o.id()) != nil {
-		return
-	}
-	outcome := "one pod"
-	if o.Kind == "Fleet" {
-		outcome = "no servers"
-	}
-	c.at(root("spec.replicas")).say("there is neither replicas nor an autoscaler, so the %s has %s", o.Kind, outcome)
 }
 
 func staticPorts(c *check, f *agones.Fleet) {

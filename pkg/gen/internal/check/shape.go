@@ -17,7 +17,8 @@ var (
 	unknownKind = diag.Rule{
 		ID: "unknown-kind", Severity: diag.Error,
 		Purpose: "Every object has a schema to be checked against.",
-		Remedy:  "give its CRD with --crds or project.crds, or leave the kind unchecked with --skip or project.skipKinds",
+		Remedy: "give its CRD with --crds or project.crds, or leave the kind unchecked with --skip or project.skipKinds; " +
+			"--skip-unknown leaves all such kinds unchecked",
 	}
 	unknownField = diag.Rule{
 		ID: "unknown-field", Severity: diag.Error,
@@ -104,8 +105,7 @@ func (c *check) decode(hasCRD bool) any {
 	o := c.self
 	t := c.kinds()[kubeschema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}]
 	if t == nil && !hasCRD {
-		c.report(unknownKind, tree.Path{"kind"}).fix(c.suggestKind(o.Object)).
-			say("there is no schema for %s in %s", o.Kind, o.APIVersion)
+		c.reportUnknownKind()
 		return nil
 	}
 	if t == nil {

@@ -26,6 +26,8 @@ type Options struct {
 	CRDs *CRDs
 	// Skip names kinds that are left unchecked.
 	Skip []string
+	// SkipUnknown leaves unchecked every custom kind for which there is no schema.
+	SkipUnknown bool
 	// RequirePinnedImages makes an untagged or latest image an error. Without it that is a
 	// warning for plain files, and nothing for a project, which has chosen to allow it.
 	RequirePinnedImages bool
@@ -38,6 +40,10 @@ type Set struct {
 	// Application and Project are what syncs the objects, if that is known.
 	Application *argocd.Application
 	Project     *argocd.AppProject
+	// Elsewhere is what the repository's other Applications put on the same cluster. It may be nil.
+	Elsewhere *Inventory
+	// Projects are the AppProjects of the whole repository, by name. One that cannot be relied on is nil.
+	Projects map[string]*argocd.AppProject
 	// ChartOwnsSDKAccount says that the Agones chart made the SDK account and its binding.
 	ChartOwnsSDKAccount bool
 	// Generated says that fleetgen rendered the objects from a project.
@@ -67,7 +73,7 @@ func New(options Options) *Validator {
 
 // Skips reports whether an object is of a kind that is left unchecked.
 func (v *Validator) Skips(o *manifest.Object) bool {
-	return o.Kind != "" && slices.Contains(v.options.Skip, o.Kind)
+	return o.Kind != "" && (slices.Contains(v.options.Skip, o.Kind) || v.options.SkipUnknown && v.foreign(o))
 }
 
 // Check returns what is wrong with a Set, in no particular order. It changes no object.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -116,9 +118,13 @@ func (w *walk) bounds(n *tree.Node, k *kubeschema.Constraint) {
 		size, _ = strconv.ParseFloat(n.Text, 64)
 		unit = ""
 	}
-	limit, side := k.Min, "least"
-	if size > float64(k.Max) && !w.ownCRD {
-		limit, side = k.Max, "most"
+	limit, side, most := k.Min, "least", k.Max
+	// The Agones chart decides how long a server's list may be.
+	if len(w.path) > 3 && w.path[len(w.path)-3] == "lists" && most == agones.DefaultCapacity {
+		most = cmp.Or(w.c.cluster.Chart.ListMaxItems, most)
+	}
+	if size > float64(most) && !w.ownCRD {
+		limit, side = most, "most"
 	} else if size >= float64(k.Min) {
 		return
 	}

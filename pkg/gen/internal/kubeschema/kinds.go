@@ -26,6 +26,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/api/apiregistration"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/api/rollouts"
 	"fleetgen/pkg/gen/internal/api/secrets"
@@ -67,6 +68,9 @@ func Kinds() map[TypeName]reflect.Type {
 	)
 	utilruntime.Must(groups.AddToScheme(scheme))
 	kinds := customKinds()
+	kinds[TypeName{apiregistration.Version, "APIService"}] = of[apiregistration.APIService]()
+	kinds[TypeName{agones.AllocationVersion, "GameServerAllocation"}] = of[agones.GameServerAllocation]()
+	kinds[TypeName{secrets.ExternalBetaVersion, "ExternalSecret"}] = of[secrets.ExternalSecret]()
 	for gvk, t := range scheme.AllKnownTypes() {
 		if _, stored := t.FieldByName("ObjectMeta"); stored {
 			kinds[TypeName{gvk.GroupVersion().String(), gvk.Kind}] = t

@@ -25,6 +25,8 @@ type Platform struct {
 	// PortRanges holds the installation's host port ranges. Nil means unknown;
 	// "default" exists whether or not it is listed.
 	PortRanges map[string]PortRange `json:"portRanges,omitempty"`
+	// Chart is known only where fleetgen installs Agones.
+	Chart Chart
 }
 
 // Versions are "major.minor" or "major.minor.patch".

@@ -22,6 +22,19 @@ type Object struct {
 	// that are at fault together, it returns the input that is most to blame, and
 	// what of the path could not be followed there.
 	Origin func(paths ...tree.Path) (*tree.Node, tree.Path)
+	// FormerName is set where Kustomize has renamed the object. It is the name in the source file.
+	FormerName string
+	// Losses are what Kustomize's merge patches have removed from the object without saying so.
+	Losses []PatchLoss
+}
+
+// PatchLoss is a list that a merge patch has replaced, where its author would expect a merge.
+type PatchLoss struct {
+	// Patch is where the patch has the list, and Path leads to the list in the object.
+	Patch diag.Pos
+	Path  tree.Path
+	// Lost names the items and fields that are gone, as in "server.args".
+	Lost []string
 }
 
 // FromNode wraps a parsed document.

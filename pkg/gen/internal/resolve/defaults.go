@@ -25,6 +25,9 @@ func defaultSettings() model.Settings {
 func completeSettings(s *model.Settings) {
 	s.Versions.Agones = cmp.Or(s.Versions.Agones, manifest.DefaultAgonesVersion)
 	s.Versions.Kubernetes = cmp.Or(s.Versions.Kubernetes, kubernetesFor(s.Versions.Agones))
+	if s.InstallAgones.On() {
+		s.Chart = manifest.ReadChart(s.InstallAgones.Values)
+	}
 	if s.PortRanges == nil {
 		s.PortRanges = map[string]manifest.PortRange{}
 	}

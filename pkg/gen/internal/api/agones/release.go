@@ -44,7 +44,7 @@ func SupportedKubernetes(agonesVersion string) (minors []string, known bool) {
 	if !known {
 		return nil, false
 	}
-	oldest := steps(30, minor, 50, 55, 57, 60)
+	oldest := PodSchema(minor) - 1
 	for i := range 3 {
 		minors = append(minors, fmt.Sprintf("1.%d", oldest+i))
 	}

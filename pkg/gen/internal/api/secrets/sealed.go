@@ -11,8 +11,10 @@ import (
 const (
 	ExternalGroup   = "external-secrets.io"
 	ExternalVersion = ExternalGroup + "/v1"
-	SealedGroup     = "bitnami.com"
-	SealedVersion   = SealedGroup + "/v1alpha1"
+	// ExternalBetaVersion has the same fields. External Secrets served no other version before 0.16.
+	ExternalBetaVersion = ExternalGroup + "/v1beta1"
+	SealedGroup         = "bitnami.com"
+	SealedVersion       = SealedGroup + "/v1alpha1"
 )
 
 // SealedSecret becomes a Secret of the same name on the one cluster that can decrypt it.

@@ -1,0 +1,72 @@
+package check
+
+import (
+	"strings"
+
+	"fleetgen/pkg/gen/internal/api/agones"
+)
+
+// growthRules are about Fleets that a cluster accepts, and that never get the servers that they need.
+func growthRules() []rule {
+	return []rule{
+		refusal("autoscaler-stuck", "A Counter or List policy can add a server: a new one has free room, and fits "+
+			"under maxCapacity. It is a warning where the Fleet keeps one server.",
+			"correct the value", on(autoscalerCanGrow)),
+		warning("no-replicas", "Each Fleet, and each workload of a project, has replicas or an autoscaler.",
+			"set replicas, or add an autoscaler", noReplicas),
+		warning("webhook-service", "An autoscaler's webhook or Wasm address leads to its Service, in the right "+
+			"namespace and on the right port.", "set the Service's namespace", onPolicy(webhookService)),
+	}
+}
+
+func autoscalerCanGrow(c *check, a *agones.FleetAutoscaler) {
+	o, _ := c.find(agones.Group, "Fleet", a.Spec.FleetName)
+	fleet, ok := valueOf[agones.Fleet](o)
+	if !ok {
+		return
+	}
+	policyOf(a).each(func(p scalingPolicy) {
+		bounds := p.capacity()
+		if bounds == nil {
+			return
+		}
+		spec, noun := &fleet.Spec.Template.Spec, strings.ToLower(p.Type)
+		capacity, exists := roomPerServer(fleet, p)
+		used := spec.Counters[bounds.Key].Count
+		if p.Type == "List" {
+			used = int64(len(spec.Lists[bounds.Key].Values))
+		}
+		switch {
+		case !exists || capacity == 0: // the rule autoscaler-key reports these
+		case used >= capacity:
+			c.at(p.block().to("key")).fix("count what is in use, from 0, and not what is free").
+				say("a new server's %s %q is full from the start, so Agones never adds one for the buffer", noun, bounds.Key)
+		case capacity > bounds.MaxCapacity:
+			// Agones starts one server to reach a minimum, and never scales down to none.
+			keepsOne := bounds.MinCapacity > 0 || fleet.Spec.Replicas != nil && *fleet.Spec.Replicas > 0
+			c.at(p.block().to("maxCapacity")).errorIf(!keepsOne).
+				fix("raise maxCapacity, which is for the whole Fleet; or set the "+noun+"'s capacity, which defaults to 1000").
+				say("maxCapacity %d is below the %d of one server, so the Fleet never grows", bounds.MaxCapacity, capacity)
+		}
+	})
+}
+
+func noReplicas(c *check) {
+	o := c.self
+	if o.Kind != "Fleet" && (!o.scalable() || o.Typed == nil) || c.autoscalerOf(o.id()) != nil {
+		return
+	}
+	// In a project, replicas: 0 is how a fleet is drained. A trial is scaled by its Job.
+	replicas := o.Node.Str("spec", "replicas")
+	if replicas != "" && (replicas != "0" || c.set.Generated) || c.set.Elsewhere.scales(o.id()) || o.IsTrial() {
+		return
+	}
+	switch at := c.at(root("spec.replicas")); {
+	case replicas == "0":
+		at.say("replicas is 0 and there is no autoscaler, so the Fleet has no servers")
+	case o.Kind == "Fleet":
+		at.say("there is neither replicas nor an autoscaler, so the Fleet has no servers")
+	default:
+		at.say("there is neither replicas nor an autoscaler, so the %s has one pod", o.Kind)
+	}
+}

@@ -1,0 +1,39 @@
+package check
+
+import "fleetgen/pkg/gen/internal/manifest"
+
+// Inventory is what several Sets put on one cluster, so that a reference from one Set to another is no finding.
+type Inventory struct {
+	// defined leaves out each object's group, as references do. scaled holds the workloads that have an autoscaler.
+	defined, scaled map[manifest.ID]bool
+}
+
+// Inventory lists the objects of some Sets.
+func (v *Validator) Inventory(sets []Set) *Inventory {
+	inventory := &Inventory{defined: map[manifest.ID]bool{}, scaled: map[manifest.ID]bool{}}
+	for _, set := range sets {
+		c := &check{Validator: v, set: set}
+		for _, written := range set.Objects {
+			o := &object{Object: written, namespace: c.namespaceOf(written)}
+			for _, id := range o.provides() {
+				inventory.defined[id] = true
+			}
+			if target, ok := o.scaled(); ok {
+				inventory.scaled[target] = true
+			}
+		}
+	}
+	return inventory
+}
+
+func (i *Inventory) defines(id manifest.ID) bool { return i != nil && i.defined[id] }
+func (i *Inventory) scales(id manifest.ID) bool  { return i != nil && i.scaled[id] }
+
+// provides returns what a reference can find through an object: the object, and any Secret that it makes.
+func (o *object) provides() []manifest.ID {
+	ids := []manifest.ID{{Kind: o.Kind, Namespace: o.namespace, Name: o.Name}}
+	if made, source := sourceOf(o); source != nil && made != ids[0] {
+		ids = append(ids, made)
+	}
+	return ids
+}

@@ -1,0 +1,84 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+
+	"fleetgen/pkg/gen/internal/api/argocd"
+)
+
+// jobRules are about Jobs and hooks that hold up a sync, or that run when nobody meant them to.
+func jobRules() []rule {
+	return []rule{
+		warning("hook-deadline", "Every hook Job or Pod has a deadline. Otherwise a pod that cannot start holds the sync.",
+			"set activeDeadlineSeconds", onPod(hookDeadline)),
+		warning("hook-leftover", "Every named hook Job or Pod is deleted before its next run, however the last one ended.",
+			"add BeforeHookCreation to the delete policy", onPod(hookLeftover)),
+		warning("job-ttl", "No Job that Argo CD syncs automatically deletes itself, which would make it run again.",
+			"remove ttlSecondsAfterFinished, or make the Job a hook", on(jobTTL)),
+	}
+}
+
+const helmHookAnnotation = "helm.sh/hook"
+
+// runsAsHook reports whether Argo CD runs the present Job or Pod as a hook. It takes Helm's hooks for its own.
+func (c *check) runsAsHook() bool {
+	o := c.self
+	if o.Kind != "Job" && o.Kind != "Pod" {
+		return false
+	}
+	if hook := o.Annotation(argocd.HookAnnotation); hook != "" {
+		return !argocd.HasOption(hook, "Skip")
+	}
+	return c.set.Application != nil && slices.ContainsFunc(argocd.Options(o.Annotation(helmHookAnnotation)),
+		func(hook string) bool { return strings.HasPrefix(hook, "pre-") || strings.HasPrefix(hook, "post-") })
+}
+
+func hookDeadline(c *check, p *pod) {
+	if c.runsAsHook() && !has(c.self.Node, "spec", "activeDeadlineSeconds") && p.spec.ActiveDeadlineSeconds == nil {
+		c.at(root("spec.activeDeadlineSeconds")).
+			say("the hook has no deadline, so it holds the sync for as long as its pod cannot start")
+	}
+}
+
+func hookLeftover(c *check, _ *pod) {
+	o := c.self
+	if !c.runsAsHook() || o.Name == "" {
+		return
+	}
+	key := argocd.HookAnnotation + "-delete-policy"
+	policies := o.Annotation(key) + "," + o.Annotation(helmHookAnnotation+"-delete-policy")
+	includes := func(argo, helm string) bool {
+		return argocd.HasOption(policies, argo) || argocd.HasOption(policies, helm)
+	}
+	// With no policy at all, Argo CD assumes BeforeHookCreation.
+	if policies == "," || includes("BeforeHookCreation", "before-hook-creation") {
+		return
+	}
+	if o.Annotation(key) == "" {
+		key = helmHookAnnotation + "-delete-policy"
+	}
+	at := c.at(root("metadata.annotations").key(key))
+	if !includes("HookFailed", "hook-failed") {
+		at.say("a failed run is never deleted, so the next sync cannot run the hook again")
+	} else if !includes("HookSucceeded", "hook-succeeded") {
+		at.say("a finished run is never deleted, so the next sync cannot run the hook again")
+	}
+}
+
+func jobTTL(c *check, job *batchv1.Job) {
+	o := c.self
+	if job.Spec.TTLSecondsAfterFinished == nil || o.Annotation(argocd.HookAnnotation)+o.Annotation(helmHookAnnotation) != "" {
+		return
+	}
+	automated := func(app appSpec) bool {
+		policy := app.SyncPolicy
+		return policy != nil && policy.Automated != nil && (policy.Automated.Enabled == nil || *policy.Automated.Enabled)
+	}
+	if slices.ContainsFunc(c.appSpecs(), automated) {
+		c.at(root("spec.ttlSecondsAfterFinished")).
+			say("each time the Job expires, an automatic sync creates it and runs it again")
+	}
+}
