@@ -15,6 +15,10 @@ package schema
 	// Turns the trial on or off for every fleet in this layer.
 	trial?: bool | null
 
+	// Where to pull images from. Each key is the start of an image's name, up to a slash, and its value replaces that.
+	// The longest key wins. A change replaces the servers and pods whose images it renames.
+	mirrors?: {[#ImagePrefix]: #ImagePrefix | null} | null
+
 	spotPool?:      #SpotPool | null
 	syncWaves?:     #SyncWaves | null
 	installAgones?: #InstallAgones | null
@@ -74,3 +78,7 @@ package schema
 	// Each Fleet with its autoscaler. Keep it last. Default: 0.
 	fleets?: #Wave | null
 }
+
+// #ImagePrefix is a registry, perhaps followed by the first folders of an image's name.
+#ImagePrefix: =~"^[a-zA-Z0-9][-a-zA-Z0-9._]*(:[0-9]+)?(/[a-zA-Z0-9]+([._-]+[a-zA-Z0-9]+)*)*$" |
+	error("not the start of an image's name; write it like \"example.com/game\", with no https://, tag or final slash")

@@ -36,15 +36,27 @@ type Pod struct {
 	Spec           corev1.PodSpec    `json:"pod"`
 }
 
+// Containers lists the main container, the sidecars and the init containers, but none of those in Spec.
+func (p *Pod) Containers(main *Container) []*Container {
+	all := []*Container{main}
+	for _, list := range [][]Sidecar{p.Sidecars, p.InitContainers} {
+		for i := range list {
+			all = append(all, &list[i].Container)
+		}
+	}
+	return all
+}
+
 // Fields holds the container fields that input writes just as Kubernetes does.
 type Fields struct{ corev1.Container }
 
 // Container is one container, less its name and ports.
 type Container struct {
 	Fields
-	Env          []EnvVar      `json:"env"`
-	SecretMounts []SecretMount `json:"secretMounts"`
-	Order        Order         `json:"order"`
+	Env          []EnvVar `json:"env"`
+	SecretMounts []Mount  `json:"secretMounts"`
+	ConfigMounts []Mount  `json:"configMounts"`
+	Order        Order    `json:"order"`
 }
 
 // Sidecar is any container but the main one.
@@ -52,9 +64,12 @@ type Sidecar struct {
 	Entry
 	Container
 	Ports []ContainerPort `json:"ports"`
+	// Native is true for an entry of sidecars that is rendered as an init container with restartPolicy Always.
+	Native bool
 }
 
-// Order lists the keys that go first. All but Containers has been applied.
+// Order lists the keys that go first. The model's lists are already in that order, but Containers is left to
+// rendering, which joins the main container and the sidecars.
 type Order struct {
 	Env            []string `json:"env"`
 	Ports          []string `json:"ports"`
@@ -70,8 +85,8 @@ type EnvVar struct {
 	corev1.EnvVarSource
 }
 
-// SecretMount mounts the secret that Key names.
-type SecretMount struct {
+// Mount puts the keys of the secret or config that Key names in a folder.
+type Mount struct {
 	Entry
 	MountPath string   `json:"mountPath"`
 	Keys      []string `json:"keys"`

@@ -99,6 +99,7 @@ type Cluster struct {
 	Fleets   []*Fleet
 	Services []*Service
 	Secrets  []*Secret
+	Configs  []*Config
 	Objects  []*Object
 
 	// Partial is true when something was left out because of a reported mistake.

@@ -14,6 +14,7 @@ type Settings struct {
 
 	Namespace     string         `json:"namespace"`
 	PodSecurity   string         `json:"podSecurity"`
+	Mirrors       Mirrors        `json:"mirrors"`
 	SpotPool      SpotPool       `json:"spotPool"`
 	SyncWaves     SyncWaves      `json:"syncWaves"`
 	ArgoCD        ArgoCD         `json:"argocd"`

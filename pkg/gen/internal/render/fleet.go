@@ -43,7 +43,7 @@ func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 func (c *cluster) serverTemplate(f *model.Fleet) agones.GameServerTemplateSpec {
 	spec := agones.GameServerSpec{
 		Container: f.GameContainer,
-		Template:  podTemplate(&f.Pod, &f.Container, f.ContainerPorts),
+		Template:  c.localized(podTemplate(&f.Pod, &f.Container, f.ContainerPorts)),
 	}
 	for _, port := range f.Ports {
 		spec.Ports = append(spec.Ports, port.Spec())

@@ -11,7 +11,11 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-const agonesChartRepository = "https://agones.dev/chart/stable"
+const (
+	agonesChartRepository = "https://agones.dev/chart/stable"
+	// agonesRegistry is the chart's default for agones.image.registry.
+	agonesRegistry = "us-docker.pkg.dev/agones-images/release"
+)
 
 var ruleInstall = diag.Rule{
 	ID: "install-agones", Severity: diag.Error,
@@ -64,7 +68,19 @@ func chartFor(c *model.Cluster) chart {
 	}
 	values := tree.Encode(v)
 	addValues(values, c.InstallAgones.Values)
+	mirrorChartImages(values, c.Mirrors)
 	return chart{cmp.Or(c.InstallAgones.RepoURL, agonesChartRepository), chartVersion(c.Versions.Agones), string(values.YAML())}
+}
+
+// mirrorChartImages has the chart pull through a mirror, if one covers its registry.
+func mirrorChartImages(values *tree.Node, mirrors model.Mirrors) {
+	path := tree.Path{"agones", "image", "registry"}
+	registry := cmp.Or(values.Str(path...), agonesRegistry)
+	if mirrored := strings.TrimSuffix(mirrors.Apply(registry+"/"), "/"); mirrored != registry {
+		if value := values.Default("", path...); value != nil {
+			value.Text = mirrored
+		}
+	}
 }
 
 // addValues adds the user's values by sorted key, replacing none. A null has removed an inherited value.

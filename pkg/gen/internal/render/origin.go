@@ -122,13 +122,12 @@ func metadataOrigin(source *tree.Node) origin {
 	return mapped(mapping.Metadata, source, nil).below("metadata")
 }
 
-func fleetOrigin(f *model.Fleet, fleet *agones.Fleet) origin {
+func fleetOrigin(f *model.Fleet, _ *agones.Fleet) origin {
 	return func(path tree.Path) (*tree.Node, tree.Path) {
 		port := func(p model.Port) origin { return entry(p.Entry) }
-		pod := &fleet.Spec.Template.Spec.Template.Spec
 		return mapped(mapping.Fleet, f.Source, map[string]origin{
 			"ports": indexed(f.Ports, port, at(f.Source, "ports")),
-			"pod":   podOrigin(f.Source, &f.Pod, &f.Container, f.ContainerPorts, pod),
+			"pod":   podOrigin(f.Source, &f.Pod, &f.Container, f.ContainerPorts),
 		})(path)
 	}
 }

@@ -3,8 +3,6 @@ package render
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
@@ -32,12 +30,12 @@ func scheduleOrigin(s model.Schedule) origin {
 	}.origin(s.Source)
 }
 
-func serviceOrigin(s *model.Service, rendered *corev1.PodSpec) origin {
+func serviceOrigin(s *model.Service) origin {
 	return func(path tree.Path) (*tree.Node, tree.Path) {
-		pod := podOrigin(s.Source, &s.Pod, &s.Container, s.Ports, rendered)
 		if slices.Equal(path, tree.Path{"spec", "template"}) {
-			return s.Source, nil
+			return s.Source, nil // the service's spec field holds anything but the template
 		}
+		pod := podOrigin(s.Source, &s.Pod, &s.Container, s.Ports)
 		return mapped(mapping.Service, s.Source, map[string]origin{"pod": pod})(path)
 	}
 }

@@ -10,16 +10,16 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// podOrigin traces the fields of a rendered PodSpec.
-func podOrigin(
-	source *tree.Node, pod *model.Pod, main *model.Container, ports []model.ContainerPort, rendered *corev1.PodSpec,
-) origin {
-	containers := func(field string, all, raw []corev1.Container, sidecars []model.Sidecar) origin {
+// podOrigin traces the fields of a PodSpec.
+func podOrigin(source *tree.Node, pod *model.Pod, main *model.Container, ports []model.ContainerPort) origin {
+	// Rendering it again gives the same lists, with the names of images and configs as the input has them.
+	rendered := podTemplate(pod, main, ports).Spec
+	containers := func(field string, all, raw []corev1.Container, named []model.Sidecar) origin {
 		return indexed(all, func(c corev1.Container) origin {
 			if i := slices.IndexFunc(raw, func(r corev1.Container) bool { return r.Name == c.Name }); i >= 0 {
 				return at(source, "pod", field, strconv.Itoa(i))
 			}
-			for _, s := range sidecars {
+			for _, s := range named {
 				if s.Key == c.Name && s.Image == c.Image {
 					return containerOrigin(s.Source, &s.Container, s.Ports)
 				}
@@ -27,9 +27,11 @@ func podOrigin(
 			return containerOrigin(source, main, ports)
 		}, at(source))
 	}
+	sidecars := slices.Concat(pod.InitContainers, pod.Sidecars)
+	inits := containers("initContainers", rendered.InitContainers, pod.Spec.InitContainers, sidecars)
 	return routes{
 		{"containers", containers("containers", rendered.Containers, pod.Spec.Containers, pod.Sidecars)},
-		{"initContainers", containers("initContainers", rendered.InitContainers, pod.Spec.InitContainers, pod.InitContainers)},
+		{"initContainers", inits},
 		{"volumes", volumesOrigin(source, pod, main, rendered.Volumes)},
 		{"", at(source, "pod")},
 	}.origin(source)
@@ -37,17 +39,17 @@ func podOrigin(
 
 // volumesOrigin traces a pod's volumes: first the user's own, then those that its mounts add.
 func volumesOrigin(source *tree.Node, pod *model.Pod, main *model.Container, rendered []corev1.Volume) origin {
-	mounts := slices.Clone(main.SecretMounts)
-	for _, s := range slices.Concat(pod.Sidecars, pod.InitContainers) {
-		mounts = append(mounts, s.SecretMounts...)
+	var mounts []mount
+	for _, c := range pod.Containers(main) {
+		mounts = append(mounts, mountsOf(c)...)
 	}
 	added := func(v corev1.Volume) origin {
-		mount := mounts[slices.IndexFunc(mounts, func(m model.SecretMount) bool { return m.Key == v.Secret.SecretName })]
+		m := mounts[slices.IndexFunc(mounts, func(m mount) bool { return m.uses(v) })]
 		return func(path tree.Path) (*tree.Node, tree.Path) {
-			if item, ok := path.CutPrefix(tree.Path{"secret", "items"}); ok && len(item) > 0 {
-				return nearest(mount.Source, "keys", item[0])(nil)
+			if len(path) > 2 && path[1] == "items" {
+				return nearest(m.Source, "keys", path[2])(nil)
 			}
-			return mount.Source, nil
+			return m.Source, nil
 		}
 	}
 	own := source.Get("pod", "volumes").Children()
@@ -55,8 +57,7 @@ func volumesOrigin(source *tree.Node, pod *model.Pod, main *model.Container, ren
 }
 
 func containerOrigin(source *tree.Node, c *model.Container, ports []model.ContainerPort) origin {
-	mount := func(m model.SecretMount) origin { return entry(m.Entry) }
-	mounts := indexed(c.SecretMounts, mount, at(source, "volumeMounts"))
+	mounts := indexed(mountsOf(c), func(m mount) origin { return entry(m.Entry) }, at(source, "volumeMounts"))
 	return routes{
 		{"name", nearest(source, "containerName")},
 		{"env", indexed(c.Env, func(e model.EnvVar) origin { return entry(e.Entry) }, at(source, "env"))},

@@ -17,7 +17,7 @@ import (
 
 // service renders a Deployment or a Rollout, followed by its Service and its HPA.
 func (c *cluster) service(s *model.Service) []*manifest.Object {
-	template := podTemplate(&s.Pod, &s.Container, s.Ports)
+	template := c.localized(podTemplate(&s.Pod, &s.Container, s.Ports))
 	selector := &metav1.LabelSelector{MatchLabels: s.Selector}
 	meta := c.meta(s.Metadata, s.SyncWave)
 
@@ -39,7 +39,7 @@ func (c *cluster) service(s *model.Service) []*manifest.Object {
 	pod.Labels = map[string]string{}
 	maps.Copy(pod.Labels, s.Selector)
 	maps.Copy(pod.Labels, s.PodLabels)
-	workload := traced(typed, serviceOrigin(s, &pod.Spec))
+	workload := traced(typed, serviceOrigin(s))
 
 	objects := []*manifest.Object{workload}
 	if s.Service.Enabled && len(s.Ports)+len(s.Service.Spec.Ports) > 0 {

@@ -1,0 +1,28 @@
+package model
+
+// Config is an immutable ConfigMap that is named after its content.
+type Config struct {
+	Workload
+	// Files are patterns from the project's root.
+	Files []string          `json:"files"`
+	Data  map[string]string `json:"data"`
+
+	// Contents holds Data and the files, by key. It is set once the files have been read, and so is ObjectName.
+	Contents map[string]string
+	// ObjectName is the ConfigMap's name: Name, followed by a digest of Contents.
+	ObjectName string
+}
+
+// Config returns the config that pods mean by a name, which is its key or its Name. It returns nil if there is none.
+func (c *Cluster) Config(name string) *Config {
+	var named *Config
+	for _, config := range c.Configs {
+		switch name {
+		case config.Key:
+			return config
+		case config.Name:
+			named = config
+		}
+	}
+	return named
+}
