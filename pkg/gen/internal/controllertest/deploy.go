@@ -13,7 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
-	"fleetgen/pkg/gen/internal/controllertest/live"
+	"fleetgen/pkg/gen/internal/controllertest/k8s"
 )
 
 // Install pushes the project, and waits until it is Synced and every fleet has its servers.
@@ -67,7 +67,7 @@ spec:
 }
 
 // Applications returns the project's Applications, with the root Application if there is one.
-func (s *Scenario) Applications() []live.Application { return s.suite.applications.Now(s.URL) }
+func (s *Scenario) Applications() []k8s.Application { return s.suite.applications.Now(s.URL) }
 
 // Synced reports whether every cluster's Application is Synced at the last push and Healthy, with no sync running.
 func (s *Scenario) Synced() bool {
@@ -77,10 +77,10 @@ func (s *Scenario) Synced() bool {
 		wanted++
 	}
 	apps := s.Applications()
-	return len(apps) == wanted && !slices.ContainsFunc(apps, func(app live.Application) bool { return !s.synced(app) })
+	return len(apps) == wanted && !slices.ContainsFunc(apps, func(app k8s.Application) bool { return !s.synced(app) })
 }
 
-func (s *Scenario) synced(app live.Application) bool {
+func (s *Scenario) synced(app k8s.Application) bool {
 	status := app.Status
 	return status.Sync.Revision == s.head && status.Sync.Status == "Synced" && status.Health.Status == "Healthy" &&
 		app.Operation == nil && status.OperationState.Phase != "Running"
@@ -107,7 +107,7 @@ func (s *Scenario) settled() bool {
 	return true
 }
 
-func (s *Scenario) refresh(apps ...live.Application) {
+func (s *Scenario) refresh(apps ...k8s.Application) {
 	s.t.Helper()
 	for _, app := range apps {
 		err := s.suite.main.Applications.Patch(app.Namespace, app.Name, types.MergePatchType,

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/controllertest/live"
+	"fleetgen/pkg/gen/internal/controllertest/k8s"
 )
 
 // Match is an Allocated server. The test fails if the match is over when the scenario ends, unless End or MayEnd
@@ -36,7 +36,7 @@ func (r Region) StartMatch(selector string) *Match {
 	r.s.must(err)
 	match := &Match{region: r}
 	r.s.Eventually("a match has started", func() bool {
-		request := live.Allocation{TypeMeta: metav1.TypeMeta{APIVersion: live.AllocationVersion, Kind: "GameServerAllocation"}}
+		request := k8s.Allocation{TypeMeta: metav1.TypeMeta{APIVersion: k8s.AllocationVersion, Kind: "GameServerAllocation"}}
 		request.Spec.Selectors = []metav1.LabelSelector{*parsed}
 		r.s.must(r.s.cluster.Allocations.Post(r.Namespace, "", &request))
 		match.Server = request.Status.GameServerName

@@ -9,7 +9,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 
 	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/controllertest/live"
+	"fleetgen/pkg/gen/internal/controllertest/k8s"
 )
 
 // Region is one region of a scenario, as it is on the cluster.
@@ -22,17 +22,17 @@ type Region struct {
 func (s *Scenario) Region(name string) Region { return Region{s, s.Name + "-" + name} }
 
 // Application returns the region's Application, or an empty one if there is none yet.
-func (r Region) Application() live.Application {
+func (r Region) Application() k8s.Application {
 	for _, app := range r.s.Applications() {
 		if app.Spec.Destination.Namespace == r.Namespace {
 			return app
 		}
 	}
-	return live.Application{}
+	return k8s.Application{}
 }
 
 // Sync returns the region's running sync, or else its last one.
-func (r Region) Sync() live.OperationState { return r.Application().Status.OperationState }
+func (r Region) Sync() k8s.OperationState { return r.Application().Status.OperationState }
 
 // SyncHasFailed reports whether the running or last sync has failed at least once.
 func (r Region) SyncHasFailed() bool {

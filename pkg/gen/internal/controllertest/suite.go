@@ -17,7 +17,7 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/controllertest/controlplane"
-	"fleetgen/pkg/gen/internal/controllertest/live"
+	"fleetgen/pkg/gen/internal/controllertest/k8s"
 	"fleetgen/pkg/gen/internal/controllertest/sandbox"
 )
 
@@ -40,12 +40,12 @@ type Suite struct {
 	dir          string
 	main, old    *cluster
 	startOld     func() error
-	applications *live.History[live.Application] // by repository
+	applications *k8s.History[k8s.Application] // by repository
 }
 
 type cluster struct {
 	controlplane.Cluster
-	servers *live.History[agones.GameServer] // by namespace
+	servers *k8s.History[agones.GameServer] // by namespace
 }
 
 // Run is TestMain. It runs the test program again in a sandbox, and there starts the controllers and then the tests.
@@ -116,7 +116,7 @@ func (s *Suite) start() error {
 	if err := s.main.StartArgoCD(filepath.Join(settings.Dir, "out", "argocd-settings")); err != nil {
 		return err
 	}
-	s.applications = s.main.Applications.Record(func(app live.Application) (string, string) {
+	s.applications = s.main.Applications.Record(func(app k8s.Application) (string, string) {
 		return app.Spec.Source.RepoURL, app.Name
 	})
 	return errors.Join(

@@ -43,7 +43,8 @@ func (c *Cluster) StartArgoCD(settings string) error {
 	redis := c.command("redis-server", fmt.Sprint("--port ", redisPort), "--bind 127.0.0.1", `--save ""`)
 	err = start(c.dir,
 		server{name: "redis", port: redisPort, cmd: redis},
-		part("argocd-repo-server", repoServerPort, fmt.Sprint("--port=", repoServerPort), "--disable-tls"),
+		part("argocd-repo-server", repoServerPort, fmt.Sprint("--port=", repoServerPort),
+			"--disable-tls", "--client-ca-path="),
 	)
 	if err != nil {
 		return err

@@ -17,8 +17,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/cert"
 
+	"fleetgen/pkg/gen/internal/controllertest/k8s"
 	"fleetgen/pkg/gen/internal/controllertest/kubelet"
-	"fleetgen/pkg/gen/internal/controllertest/live"
 )
 
 // Token is the administrator's, on every cluster.
@@ -37,7 +37,7 @@ type Cluster struct {
 	FeatureGates string
 
 	// Start sets the rest.
-	*live.Client
+	*k8s.Client
 	Kubelet  *kubelet.Kubelet
 	dir      string
 	programs Programs
@@ -59,7 +59,7 @@ func (c *Cluster) writeCredentials() error {
 	if err != nil {
 		return err
 	}
-	c.Client, err = live.New(&rest.Config{
+	c.Client, err = k8s.New(&rest.Config{
 		Host: c.Server(), BearerToken: Token, TLSClientConfig: rest.TLSClientConfig{CAData: certificate},
 		QPS: -1, WarningHandler: rest.NoWarnings{},
 	})

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
-	"fleetgen/pkg/gen/internal/controllertest/live"
+	"fleetgen/pkg/gen/internal/controllertest/k8s"
 )
 
 // A simulated image is healthy, unless its name ends in one of these, as in "server:2-crashes".
@@ -76,7 +76,7 @@ func (c *container) execute(ctx context.Context) corev1.ContainerStateTerminated
 func (c *container) callReady() error {
 	config := rest.CopyConfig(c.pod.kubelet.client.Config)
 	config.Impersonate.UserName = "system:serviceaccount:" + c.pod.Namespace + ":" + c.pod.Spec.ServiceAccountName
-	sdk, err := live.New(config)
+	sdk, err := k8s.New(config)
 	if err != nil {
 		return err
 	}

@@ -17,12 +17,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"fleetgen/pkg/gen/internal/controllertest/live"
+	"fleetgen/pkg/gen/internal/controllertest/k8s"
 )
 
 // Kubelet runs the pods that the scheduler has placed.
 type Kubelet struct {
-	client *live.Client
+	client *k8s.Client
 	// dir has a folder for each namespace, with each pod's files and logs.
 	dir string
 	// programs has the real program of an image, by the last part of the image's repository.
@@ -30,7 +30,7 @@ type Kubelet struct {
 }
 
 // Start runs pods until the process ends.
-func Start(client *live.Client, dir string, programs map[string]string) *Kubelet {
+func Start(client *k8s.Client, dir string, programs map[string]string) *Kubelet {
 	k := &Kubelet{client, dir, programs}
 	deleters := map[types.UID]context.CancelFunc{}
 	client.Pods.Watch(func(object corev1.Pod, gone bool) {

@@ -1,6 +1,6 @@
 //go:build controllers && linux
 
-package live
+package k8s
 
 import (
 	"context"

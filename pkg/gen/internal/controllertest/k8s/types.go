@@ -1,6 +1,6 @@
 //go:build controllers && linux
 
-package live
+package k8s
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 

@@ -1,7 +1,7 @@
 //go:build controllers && linux
 
-// Package live reads, writes and watches a cluster's objects as Go structs.
-package live
+// Package k8s reads, writes and watches a cluster's objects as Go structs.
+package k8s
 
 import (
 	"context"
