@@ -9,10 +9,10 @@ import (
 	_ "time/tzdata" // time zones must be known on machines that have no zone database
 
 	"fleetgen/cmd/fleetgen/internal/cli"
-	_ "fleetgen/cmd/fleetgen/internal/collector"
 )
 
 func main() {
+	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	code := cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()

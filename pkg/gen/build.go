@@ -28,8 +28,10 @@ type Output struct {
 // Build evaluates, renders and validates the project in memory.
 func (p *Project) Build() (*Output, error) { return p.build(true) }
 
-// build lets go of each region's objects once they are checked and written,
-// unless told to keep them. They are most of the memory of a large project.
+// BuildFiles is Build without Targets and the AppProjects of Argo. It frees each region's objects once they are
+// checked and encoded, because they are most of the memory of a large project.
+func (p *Project) BuildFiles() (*Output, error) { return p.build(false) }
+
 func (p *Project) build(keepObjects bool) (*Output, error) {
 	m, findings, err := p.load()
 	if m == nil {
@@ -83,7 +85,8 @@ func (b builder) region(region *model.Region) regionOutput {
 	var overlay *render.Folder
 	folders := make([]*render.Folder, len(region.Clusters))
 	for i, c := range region.Clusters {
-		if folders[i] = b.renderer.Render(region, c); c == region.Overlay {
+		folders[i] = b.renderer.Render(region, c)
+		if c == region.Overlay {
 			overlay = folders[i]
 		}
 	}
@@ -99,7 +102,8 @@ func (b builder) region(region *model.Region) regionOutput {
 			Region: region.Name, Cluster: c.Name, Server: c.Server, Namespace: c.Namespace,
 			Application: c.Application, Dir: render.ClusterDir(region.Name, c.Name), Objects: folder.Objects,
 		}
-		if out.Workloads = append(out.Workloads, target.Workloads()...); b.keep {
+		out.Workloads = append(out.Workloads, target.Workloads()...)
+		if b.keep {
 			out.Targets = append(out.Targets, target)
 		}
 	}
@@ -114,7 +118,8 @@ func (b builder) region(region *model.Region) regionOutput {
 		}
 	}
 	out.Files = append(b.renderer.Layout(region, overlay, folders), render.ProjectFile(region, appProject))
-	if out.Findings.InRegion(region.Name); b.keep {
+	out.Findings.InRegion(region.Name)
+	if b.keep {
 		out.Argo = argo[:1]
 	}
 	return out

@@ -1,4 +1,4 @@
-package gen
+package gen_test
 
 import (
 	"maps"
@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -20,10 +22,10 @@ func TestAppProject(t *testing.T) {
 }
 
 // applicationsOf renders the ApplicationSet's template as Argo CD does.
-func applicationsOf(t *testing.T, p *Project) map[string]*tree.Node {
+func applicationsOf(t *testing.T, p *gen.Project) map[string]*tree.Node {
 	t.Helper()
 	apps := map[string]*tree.Node{}
-	for _, o := range outputOf(t, p).Argo {
+	for _, o := range gentest.Build(t, p).Argo {
 		if set, ok := o.Typed.(*argocd.ApplicationSet); ok {
 			expanded, err := argocd.Expand(set)
 			if err != nil {
@@ -39,7 +41,7 @@ func applicationsOf(t *testing.T, p *Project) map[string]*tree.Node {
 
 func TestReplicasAreIgnoredOnlyWhereAnAutoscalerOwnsThem(t *testing.T) {
 	const owned = `[{"group":"agones.dev","kind":"GameServer","jsonPointers":["/status","/spec/ports"]},{"group":"agones.dev","kind":"Fleet","jsonPointers":["/status"]}`
-	apps := applicationsOf(t, exampleWith(t, "z.cue", `regions: "eu-west": {fleets: ranked: replicas: 10, services: matchmaker: replicas: 2}`))
+	apps := applicationsOf(t, gentest.ExampleWith(t, "z.cue", `regions: "eu-west": {fleets: ranked: replicas: 10, services: matchmaker: replicas: 2}`))
 	if got := slices.Sorted(maps.Keys(apps)); strings.Join(got, " ") != "arena-eu-west-main arena-staging-main arena-us-east-blue arena-us-east-green" {
 		t.Fatalf("Applications: %v", got)
 	}
@@ -63,7 +65,7 @@ func TestReplicasAreIgnoredOnlyWhereAnAutoscalerOwnsThem(t *testing.T) {
 }
 
 func TestUsersTextSurvivesTheApplicationSetsTemplate(t *testing.T) {
-	p := exampleWith(t, "z.cue", `
+	p := gentest.ExampleWith(t, "z.cue", `
 project: git: path: "games/{{x}} no"
 regions: no: {
 	clusters: "012": server: "https://no"
@@ -71,7 +73,7 @@ regions: no: {
 	podSecurity: "unmanaged"
 	argocd: {prune: false, ignoreDifferences: [{kind: "ConfigMap", name: "1e3", jqPathExpressions: [".data[\"{{ .x }}: 'a' <b>\\n\"]"]}]}
 }`)
-	p = p.With(replaced(t, p, "regions/project.cue", `"main"`, `"{{.path}}"`))
+	p = p.With(gentest.Replaced(t, p, "regions/project.cue", `"main"`, `"{{.path}}"`))
 	app := applicationsOf(t, p)["arena-no-012"]
 	for path, want := range map[string]string{
 		"spec.source.path":                             "games/{{x}} no/out/clusters/no/012",

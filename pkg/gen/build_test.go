@@ -1,8 +1,14 @@
-package gen
+package gen_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 const (
@@ -18,7 +24,7 @@ type expect = map[string]string
 // wantValues adds input to the example, and compares values of the output, by the addresses of valueAt.
 func wantValues(t *testing.T, input string, want expect) {
 	t.Helper()
-	out := releaseOf(t, input)
+	out := gentest.BuildExample(t, input)
 	for address, value := range want {
 		if got := valueAt(out, address); got != value {
 			t.Errorf("%s\n got %s\nwant %s", address, got, value)
@@ -205,4 +211,23 @@ regions: "eu-west": {objects: motd: data: b: null, syncWaves: services: -5}`, ex
 		"argo AppProject/arena-eu-west spec.clusterResourceWhitelist":                                        `[{"group":"","kind":"Namespace","name":"arena-eu-west"},{"group":"scheduling.k8s.io","kind":"PriorityClass","name":"urgent"}]`,
 		"argo AppProject/arena-eu-west spec.namespaceResourceWhitelist.0":                                    `{"group":"","kind":"ConfigMap"}`,
 	})
+}
+
+// valueAt returns, as JSON, what is at "region/cluster Kind/name dotted.path" in the output, or "absent".
+func valueAt(out *gen.Output, address string) string {
+	parts := append(strings.Fields(address), "")
+	objects := out.Argo
+	if i := slices.IndexFunc(out.Targets, func(t manifest.Target) bool { return t.Region+"/"+t.Cluster == parts[0] }); i >= 0 {
+		objects = out.Targets[i].Objects
+	}
+	for _, o := range objects {
+		path := tree.ParsePath(strings.NewReplacer("POD", "spec.template.spec.template.spec").Replace(parts[2]))
+		for i := range path {
+			path[i] = strings.ReplaceAll(path[i], "·", ".")
+		}
+		if n := o.Node.Get(path...); o.String() == parts[1] && n != nil {
+			return string(n.JSON())
+		}
+	}
+	return "absent"
 }

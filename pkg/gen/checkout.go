@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/gitref"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/scaffold"
 	"fleetgen/pkg/gen/internal/tree"
@@ -29,7 +30,7 @@ var (
 // checkCheckout looks at what lies around the input. It never changes what is generated.
 func (p *Project) checkCheckout(m *model.Project) diag.Findings {
 	var findings diag.Findings
-	if actual, inGit := GitPath(p.Root); inGit && m.Input.Get("project").Valid() && path.Join(".", actual) != path.Join(".", m.Git.Path) {
+	if actual, inGit := gitref.PathFromRoot(p.Root); inGit && m.Input.Get("project").Valid() && path.Join(".", actual) != path.Join(".", m.Git.Path) {
 		n, _ := m.Input.Nearest(tree.Path{"project", "git", "path"})
 		message := fmt.Sprintf("the project is in %q of this repository, but Argo CD is sent to %q", path.Join(".", actual), path.Join(".", m.Git.Path))
 		findings = append(findings, ruleGitPath.At(n.Pos, "project.git.path", message))

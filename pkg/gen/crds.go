@@ -7,6 +7,7 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/source"
 )
 
 var ruleCRDFolder = diag.Rule{
@@ -20,7 +21,7 @@ func (p *Project) crds(m *model.Project) (*check.CRDs, diag.Findings, error) {
 	if m.CRDs == "" {
 		return nil, nil, nil
 	}
-	in, err := readInput(inputOptions{Dir: p.Root, MaxBytes: p.Limits.InputMiB << 20}, m.CRDs)
+	in, err := source.Read(source.Options{Dir: p.Root, MaxBytes: p.Limits.InputMiB << 20}, m.CRDs)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, diag.Findings{ruleCRDFolder.At(m.Input.Get("project", "crds").Pos, "project.crds", err.Error())}, nil
 	} else if err != nil {

@@ -2,11 +2,10 @@ package gen
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/edit"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
 )
@@ -19,10 +18,10 @@ type GenerateOptions struct {
 
 // Result is what generate did, or what check found. If Findings has errors, nothing was written.
 type Result struct {
-	Findings diag.Findings
-	Drift    []manifest.Drift
-	Regions  int
-	Files    int
+	Findings diag.Findings `json:"findings"`
+	Drift    []Drift       `json:"files"`
+	Regions  int           `json:"regions"`
+	Files    int           `json:"total"`
 }
 
 // Generate brings out/ up to date with the input. It first saves any edits made
@@ -31,15 +30,15 @@ func (p *Project) Generate(ctx context.Context, options GenerateOptions) (*Resul
 	return p.Edit(ctx, options, func() ([]manifest.File, diag.Findings, error) { return nil, nil, nil })
 }
 
-// Edit is Generate for commands that change the input. It calls edit with the
-// project locked, so that what edit reads is still there when its result is saved.
-func (p *Project) Edit(ctx context.Context, options GenerateOptions, edit func() ([]manifest.File, diag.Findings, error)) (*Result, error) {
+// Edit is Generate for commands that change the input. It calls change with the
+// project locked, so that what change reads is still there when its result is saved.
+func (p *Project) Edit(ctx context.Context, options GenerateOptions, change func() ([]manifest.File, diag.Findings, error)) (*Result, error) {
 	unlock, err := outdir.Lock(ctx, p.Root)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	edits, findings, err := edit()
+	edits, findings, err := change()
 	if err != nil || findings.HasErrors() {
 		return &Result{Findings: findings}, err
 	}
@@ -52,7 +51,7 @@ func (p *Project) Edit(ctx context.Context, options GenerateOptions, edit func()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if err := p.save(); err != nil {
+	if err := edit.Save(p.Root, p.edits); err != nil {
 		return nil, err
 	}
 	return result, plan.Apply()
@@ -77,7 +76,7 @@ func (p *Project) compare(allowDisruption bool, disruption diag.Severity) (*Resu
 		snapshot, err = outdir.Scan(p.Root)
 		scanned <- err
 	}()
-	out, err := p.build(false)
+	out, err := p.BuildFiles()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -90,23 +89,11 @@ func (p *Project) compare(allowDisruption bool, disruption diag.Severity) (*Resu
 	plan := snapshot.Plan(out.Files, out.Workloads)
 	findings := slices.Concat(out.Findings, plan.Findings)
 	if !allowDisruption {
-		findings = append(findings, refusals(p.previous(snapshot), out, disruption)...)
+		findings = append(findings, refusals(p.RecordedWorkloads(snapshot), out, disruption)...)
 	}
 	result := &Result{Findings: findings.Fold(), Regions: len(out.Model.Regions), Files: len(out.Files)}
 	if !findings.HasErrors() {
 		result.Drift = plan.Drift
 	}
 	return result, plan, nil
-}
-
-// previous returns the workloads in the present out/: by its index or, where that is lost, by what still builds.
-func (p *Project) previous(snapshot *outdir.Snapshot) []manifest.Workload {
-	workloads, known := snapshot.Workloads()
-	if !known {
-		deployed, _ := ReadOutput(os.DirFS(filepath.Join(p.Root, outdir.Name))) // what does not build is about to be mended
-		for _, target := range deployed.Targets {
-			workloads = append(workloads, target.Workloads()...)
-		}
-	}
-	return workloads
 }

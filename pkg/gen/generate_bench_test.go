@@ -1,8 +1,10 @@
-package gen
+package gen_test
 
 import (
 	"os"
 	"testing"
+
+	"fleetgen/pkg/gen"
 )
 
 // BenchmarkGenerate is for profiling. Give it a project in FLEETGEN_BENCH_PROJECT,
@@ -12,13 +14,13 @@ func BenchmarkGenerate(b *testing.B) {
 	if dir == "" {
 		b.Skip("FLEETGEN_BENCH_PROJECT is not set")
 	}
-	p, err := Open(dir)
+	p, err := gen.Open(dir)
 	if err != nil {
 		b.Fatal(err)
 	}
 	b.ReportAllocs()
 	for b.Loop() {
-		if result, err := p.Generate(b.Context(), GenerateOptions{}); err != nil || result.Findings.HasErrors() {
+		if result, err := p.Generate(b.Context(), gen.GenerateOptions{}); err != nil || result.Findings.HasErrors() {
 			b.Fatal(result, err)
 		}
 	}

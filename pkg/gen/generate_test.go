@@ -1,4 +1,4 @@
-package gen
+package gen_test
 
 import (
 	"fmt"
@@ -10,26 +10,28 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/projecttest"
 )
 
-func outOf(t testing.TB, p *Project) map[string]string {
+func outOf(t testing.TB, p *gen.Project) map[string]string {
 	t.Helper()
-	return readTree(t, filepath.Join(p.Root, "out"))
+	return gentest.ReadTree(t, filepath.Join(p.Root, "out"))
 }
 
 func TestDisruptiveEditsAreRefused(t *testing.T) {
-	edit := func(name, old, replacement string) func(*Project) manifest.File {
-		return func(p *Project) manifest.File { return replaced(t, p, "regions/"+name, old, replacement) }
+	edit := func(name, old, replacement string) func(*gen.Project) manifest.File {
+		return func(p *gen.Project) manifest.File { return gentest.Replaced(t, p, "regions/"+name, old, replacement) }
 	}
-	add := func(text string) func(*Project) manifest.File {
-		return func(*Project) manifest.File {
+	add := func(text string) func(*gen.Project) manifest.File {
+		return func(*gen.Project) manifest.File {
 			return manifest.File{Path: "regions/z.cue", Data: []byte("package regions\n" + text)}
 		}
 	}
 	for name, c := range map[string]struct {
-		edit func(*Project) manifest.File
+		edit func(*gen.Project) manifest.File
 		want string
 	}{
 		"fleet renamed":    {add(`fleets: lobby: name: "foyer"`), "drops-fleet regions/z.cue:2"},
@@ -38,7 +40,7 @@ func TestDisruptiveEditsAreRefused(t *testing.T) {
 		"namespace moved":  {add(`regions: "eu-west": namespace: "games"`), "drops-fleet regions/z.cue:2"},
 		"cluster absent":   {add(`regions: "us-east": clusters: blue: state: "absent"`), "drops-fleet regions/z.cue:2"},
 		"server moved":     {edit("eu-west.cue", "https://eu-west.", "https://eu-new."), "drops-fleet regions/eu-west.cue:4"},
-		"region deleted":   {func(*Project) manifest.File { return manifest.File{Path: "regions/us-east.cue"} }, "drops-fleet regions:0"},
+		"region deleted":   {func(*gen.Project) manifest.File { return manifest.File{Path: "regions/us-east.cue"} }, "drops-fleet regions:0"},
 		"replicas dropped": {add(`regions: "eu-west": fleets: lobby: {replicas: null, autoscaler: buffer: {bufferSize: 1, maxReplicas: 3}}`), "drops-replicas regions/z.cue:2"},
 		"service's too":    {edit("services.cue", "replicas: 2\n", "autoscaler: {maxReplicas: 3, metrics: []}\nresources: requests: cpu: 1\n"), "drops-replicas regions/services.cue:11"},
 
@@ -50,10 +52,10 @@ func TestDisruptiveEditsAreRefused(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := exampleWith(t)
-			generateOK(t, p)
-			before, edited := readTree(t, p.Root), p.With(c.edit(p))
-			result, err := edited.Generate(t.Context(), GenerateOptions{})
+			p := gentest.ExampleWith(t)
+			gentest.Generate(t, p)
+			before, edited := gentest.ReadTree(t, p.Root), p.With(c.edit(p))
+			result, err := edited.Generate(t.Context(), gen.GenerateOptions{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -67,10 +69,10 @@ func TestDisruptiveEditsAreRefused(t *testing.T) {
 			if c.want == "" {
 				return
 			}
-			if !maps.Equal(before, readTree(t, p.Root)) {
+			if !maps.Equal(before, gentest.ReadTree(t, p.Root)) {
 				t.Error("a refusal changed files")
 			}
-			if result, err := edited.Generate(t.Context(), GenerateOptions{AllowDisruption: true}); err != nil || result.Findings.HasErrors() {
+			if result, err := edited.Generate(t.Context(), gen.GenerateOptions{AllowDisruption: true}); err != nil || result.Findings.HasErrors() {
 				t.Errorf("with --allow-disruption: %v %+v", err, result)
 			}
 		})
@@ -79,12 +81,12 @@ func TestDisruptiveEditsAreRefused(t *testing.T) {
 
 func TestRefusalOutlivesDamageToOut(t *testing.T) {
 	for _, lost := range []string{"overlays", "argocd", ".fleetgen-index"} {
-		p := exampleWith(t)
-		generateOK(t, p)
+		p := gentest.ExampleWith(t)
+		gentest.Generate(t, p)
 		if err := os.RemoveAll(filepath.Join(p.Root, "out", lost)); err != nil {
 			t.Fatal(err)
 		}
-		result, err := p.With(manifest.File{Path: "regions/us-east.cue"}).Generate(t.Context(), GenerateOptions{})
+		result, err := p.With(manifest.File{Path: "regions/us-east.cue"}).Generate(t.Context(), gen.GenerateOptions{})
 		if err != nil || len(result.Findings) != 1 || result.Findings[0].Rule != "drops-fleet" {
 			t.Errorf("without %s: %v %+v", lost, err, result)
 		}
@@ -92,9 +94,9 @@ func TestRefusalOutlivesDamageToOut(t *testing.T) {
 }
 
 func TestAddingARegionChangesNoOtherRegionsFiles(t *testing.T) {
-	before, after := exampleWith(t), exampleWith(t, "z.cue", `regions: ap: {clusters: a: server: "https://ap", timeZone: "UTC"}`)
-	generateOK(t, before)
-	generateOK(t, after)
+	before, after := gentest.ExampleWith(t), gentest.ExampleWith(t, "z.cue", `regions: ap: {clusters: a: server: "https://ap", timeZone: "UTC"}`)
+	gentest.Generate(t, before)
+	gentest.Generate(t, after)
 	now := outOf(t, after)
 	for name, text := range outOf(t, before) {
 		shared := name == ".fleetgen-index" || name == "argocd/applicationset.yaml" || name == "argocd/kustomization.yaml" || strings.HasPrefix(name, "argocd-settings/")
@@ -105,11 +107,11 @@ func TestAddingARegionChangesNoOtherRegionsFiles(t *testing.T) {
 }
 
 func TestAClusterHasItsOwnObjectsOnlyWhereItDiffers(t *testing.T) {
-	p := exampleWith(t, "z.cue", `
+	p := gentest.ExampleWith(t, "z.cue", `
 regions: "us-east": clusters: green: fleets: lobby: replicas: 9
 regions: "eu-west": clusters: main: fleets: lobby: replicas: 7
 regions: staging: clusters: main: fleets: lobby: replicas: 2`)
-	generateOK(t, p)
+	gentest.Generate(t, p)
 	out := outOf(t, p)
 	for name, want := range map[string]string{
 		"clusters/us-east/blue/kustomization.yaml": "- ../../../overlays/us-east\n",
@@ -126,8 +128,8 @@ regions: staging: clusters: main: fleets: lobby: replicas: 2`)
 }
 
 func TestInputAsPeopleSaveIt(t *testing.T) {
-	clean := exampleWith(t)
-	generateOK(t, clean)
+	clean := gentest.ExampleWith(t)
+	gentest.Generate(t, clean)
 	everyFile := func(change func(string) string) func(map[string]string) {
 		return func(files map[string]string) {
 			for name, text := range files {
@@ -160,22 +162,22 @@ func TestInputAsPeopleSaveIt(t *testing.T) {
 			f["README.md"], f[".#eu-west.cue"], f["eu-west.cue~"], f["x_tool.cue"] = "{", "{", "{", "{"
 		},
 	} {
-		files := readTree(t, filepath.Join(clean.Root, "regions"))
+		files := gentest.ReadTree(t, filepath.Join(clean.Root, "regions"))
 		vary(files)
-		p := projectOf(t, files)
-		if generateOK(t, p); !maps.Equal(outOf(t, p), outOf(t, clean)) {
+		p := gentest.Project(t, files)
+		if gentest.Generate(t, p); !maps.Equal(outOf(t, p), outOf(t, clean)) {
 			t.Errorf("%s gives other output", name)
 		}
 	}
 }
 
 func TestTwoRunsAtOnce(t *testing.T) {
-	p, alone := exampleWith(t), exampleWith(t)
-	generateOK(t, alone)
+	p, alone := gentest.ExampleWith(t), gentest.ExampleWith(t)
+	gentest.Generate(t, alone)
 	var runs sync.WaitGroup
 	for range 4 {
 		runs.Go(func() {
-			if result, err := p.Generate(t.Context(), GenerateOptions{}); err != nil || result.Findings.HasErrors() {
+			if result, err := p.Generate(t.Context(), gen.GenerateOptions{}); err != nil || result.Findings.HasErrors() {
 				t.Error(result, err)
 			}
 		})
@@ -192,13 +194,13 @@ func FuzzLoad(f *testing.F) {
 	for _, text := range projecttest.Random(1) {
 		f.Add(strings.TrimPrefix(text, "package regions"), true)
 	}
-	base := exampleWith(f)
+	base := gentest.ExampleWith(f)
 	f.Fuzz(func(t *testing.T, text string, isCUE bool) {
 		file := manifest.File{Path: "regions/fuzz.yaml", Data: []byte(text + "\n")}
 		if isCUE {
 			file = manifest.File{Path: "regions/fuzz.cue", Data: []byte("package regions\n" + text)}
 		}
-		for _, finding := range findingsOf(t, base.With(file)) {
+		for _, finding := range gentest.Findings(t, base.With(file)) {
 			if finding.File == "" || finding.Rule == "" || finding.Message == "" || finding.Remedy == "" {
 				t.Errorf("an incomplete finding: %+v", finding)
 			}

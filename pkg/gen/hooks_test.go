@@ -1,4 +1,4 @@
-package gen
+package gen_test
 
 import (
 	"fmt"
@@ -13,6 +13,7 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
@@ -22,7 +23,7 @@ const withHookImage = `project: hookImage: "registry.example.com/tools/fleetgen:
 func hookJobs(t *testing.T, input string) map[string]string {
 	t.Helper()
 	jobs := map[string]string{}
-	for _, o := range releaseOf(t, input).Targets[0].Objects {
+	for _, o := range gentest.BuildExample(t, input).Targets[0].Objects {
 		if job, ok := o.Typed.(*batchv1.Job); ok {
 			pod := job.Spec.Template.Spec
 			flags := slices.DeleteFunc(pod.Containers[0].Args[4:], func(flag string) bool { return strings.HasPrefix(flag, "--template=") })
@@ -58,7 +59,7 @@ func TestHookJobs(t *testing.T) {
 
 func TestHooksCollectGarbageBeforeTheirMemoryLimit(t *testing.T) {
 	checked := 0
-	for _, o := range releaseOf(t, withHookImage+"fleets: ranked: drain: {}").Targets[0].Objects {
+	for _, o := range gentest.BuildExample(t, withHookImage+"fleets: ranked: drain: {}").Targets[0].Objects {
 		if job, ok := o.Typed.(*batchv1.Job); ok {
 			c := job.Spec.Template.Spec.Containers[0]
 			i := slices.IndexFunc(c.Env, func(e corev1.EnvVar) bool { return e.Name == "GOMEMLIMIT" })
@@ -75,8 +76,8 @@ func TestHooksCollectGarbageBeforeTheirMemoryLimit(t *testing.T) {
 
 // A drain that got the digest wrong would mark servers on every sync.
 func TestHooksKnowTheTemplateAsWrittenAndLeaveItAlone(t *testing.T) {
-	plain := releaseOf(t, "")
-	for i, target := range releaseOf(t, withHookImage+"fleets: [string]: drain: {}").Targets {
+	plain := gentest.BuildExample(t, "")
+	for i, target := range gentest.BuildExample(t, withHookImage+"fleets: [string]: drain: {}").Targets {
 		for _, o := range target.Objects {
 			if o.Kind != "Fleet" {
 				continue

@@ -25,7 +25,7 @@ func (p *Project) Load() (*model.Project, diag.Findings, error) {
 // load leaves the findings neither waived nor folded.
 func (p *Project) load() (*model.Project, diag.Findings, error) {
 	sources, err := p.Sources()
-	if limit, ok := errors.AsType[*LimitError](err); ok {
+	if limit, ok := errors.AsType[*diag.LimitError](err); ok {
 		return nil, diag.Findings{limit.Finding()}, nil
 	} else if err != nil {
 		return nil, nil, err
@@ -42,4 +42,14 @@ func (p *Project) load() (*model.Project, diag.Findings, error) {
 	}
 	m, merging := resolve.Project(input)
 	return m, slices.Concat(findings, merging, policy.Check(m)), nil
+}
+
+// LoadValid is Load for commands that need a sound project. It returns the model and no findings if the input has
+// no errors, since generate is what reports warnings. Otherwise it returns only the findings.
+func (p *Project) LoadValid() (*model.Project, diag.Findings, error) {
+	m, findings, err := p.Load()
+	if err != nil || findings.HasErrors() {
+		return nil, findings, err
+	}
+	return m, nil, nil
 }

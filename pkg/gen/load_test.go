@@ -1,13 +1,15 @@
-package gen
+package gen_test
 
 import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"fleetgen/pkg/gen/internal/gentest"
 )
 
 func TestOwnPackagesCanBeImported(t *testing.T) {
-	p := exampleWith(t, "z.cue", "import \"studio.example/lib\"\nfleets: lobby: lib.defaults")
+	p := gentest.ExampleWith(t, "z.cue", "import \"studio.example/lib\"\nfleets: lobby: lib.defaults")
 	for name, text := range map[string]string{
 		"cue.mod/module.cue": "module: \"studio.example\"\nlanguage: version: \"v0.14.0\"\n",
 		"lib/lib.cue":        "package lib\n\ndefaults: scheduling: \"Spread\"\n",
@@ -20,7 +22,7 @@ func TestOwnPackagesCanBeImported(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if findings := findingsOf(t, p); len(findings) != 1 || findings[0].Pos.String() != "lib/lib.cue:3:11" {
+	if findings := gentest.Findings(t, p); len(findings) != 1 || findings[0].Pos.String() != "lib/lib.cue:3:11" {
 		t.Errorf("got %+v", findings)
 	}
 }

@@ -1,8 +1,6 @@
-package gen
+package gen_test
 
-import (
-	"strings"
-)
+import "strings"
 
 // mistake is text added to the example, and the one finding that it must give.
 type mistake struct {

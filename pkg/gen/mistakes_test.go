@@ -1,4 +1,4 @@
-package gen
+package gen_test
 
 import (
 	"fmt"
@@ -6,19 +6,21 @@ import (
 	"strings"
 	"testing"
 
+	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
 func TestOneMistakeGivesOneFinding(t *testing.T) {
-	if findings := findingsOf(t, exampleWith(t)); len(findings) > 0 {
+	if findings := gentest.Findings(t, gentest.ExampleWith(t)); len(findings) > 0 {
 		t.Fatalf("the example is not clean: %+v", findings)
 	}
 	for _, m := range mistakes() {
 		t.Run(m.want, func(t *testing.T) {
 			t.Parallel()
-			findings := findingsOf(t, exampleWith(t, m.file, m.text))
+			findings := gentest.Findings(t, gentest.ExampleWith(t, m.file, m.text))
 			if len(findings) != 1 {
 				t.Fatalf("got %d findings: %+v", len(findings), findings)
 			}
@@ -32,11 +34,11 @@ func TestOneMistakeGivesOneFinding(t *testing.T) {
 }
 
 func TestEveryInputAndProjectRuleHasACase(t *testing.T) {
-	covered := map[string]bool{ruleLimit.ID: true, ruleGitPath.ID: true, ruleSchemaCopy.ID: true} // these need more than input
+	covered := map[string]bool{diag.LimitRule.ID: true, "git-path": true, "schema-copy": true} // these need more than input
 	for _, m := range mistakes() {
 		covered[strings.Fields(m.want)[1]] = true
 	}
-	for _, group := range RuleGroups()[:2] {
+	for _, group := range gen.RuleGroups()[:2] {
 		for _, rule := range group.Rules {
 			if !covered[rule.ID] {
 				t.Errorf("no case for %s", rule.ID)
@@ -44,7 +46,7 @@ func TestEveryInputAndProjectRuleHasACase(t *testing.T) {
 		}
 	}
 	seen := map[string]bool{}
-	for _, rule := range Rules() {
+	for _, rule := range gen.Rules() {
 		if seen[rule.ID] {
 			t.Errorf("two rules are called %s", rule.ID)
 		}
@@ -53,7 +55,7 @@ func TestEveryInputAndProjectRuleHasACase(t *testing.T) {
 }
 
 func TestIndependentMistakesComeTogether(t *testing.T) {
-	findings := findingsOf(t, exampleWith(t, "z.cue", `fleets: lobby: helth: {}
+	findings := gentest.Findings(t, gentest.ExampleWith(t, "z.cue", `fleets: lobby: helth: {}
 fleets: lobby: scheduling: "packed"
 services: queue: replicas: 5
 services: matchmaker: pod: hostNetwrk: true
@@ -80,7 +82,7 @@ func TestAMistakeThatReachesThirtyRegionsIsOneFinding(t *testing.T) {
 		`fleets: ranked: volumeMounts: [{name: "none", mountPath: "/x"}]`,
 		`regions: [=~"^r"]: fleets: ranked: autoscaler: buffer: minReplicas: 2`,
 	} {
-		findings := findingsOf(t, exampleWith(t, "many.cue", regions, "z.cue", text))
+		findings := gentest.Findings(t, gentest.ExampleWith(t, "many.cue", regions, "z.cue", text))
 		if len(findings) != 1 || findings[0].File != "regions/z.cue" || len(findings[0].Regions) < 30 {
 			t.Errorf("%s: got %+v", text, findings)
 		}
@@ -89,18 +91,18 @@ func TestAMistakeThatReachesThirtyRegionsIsOneFinding(t *testing.T) {
 
 // Each field of the sample studio is misspelt in turn, in the first place where it stands.
 func TestAMisspeltFieldIsNotAlsoMissing(t *testing.T) {
-	studio, _, err := projectOf(t, readTree(t, "../../regions")).Load()
+	studio, _, err := gentest.Project(t, gentest.ReadTree(t, "../../regions")).Load()
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, tried, reported := projectOf(t, map[string]string{"all.json": "{}"}), map[string]bool{}, 0
+	p, tried, reported := gentest.Project(t, map[string]string{"all.json": "{}"}), map[string]bool{}, 0
 	studio.Input.Walk(func(n *tree.Node) bool {
 		key := n.Key
 		if n.Parent == nil || n.Parent.Kind != tree.Map || tried[key] {
 			return true
 		}
 		tried[key], n.Key = true, key[:len(key)/2]+key[len(key)/2+1:]
-		findings := findingsOf(t, p.With(manifest.File{Path: "regions/all.json", Data: studio.Input.JSON()}))
+		findings := gentest.Findings(t, p.With(manifest.File{Path: "regions/all.json", Data: studio.Input.JSON()}))
 		// The other keys are the user's own names, whose every use is a place to mend.
 		if slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Rule == "input-field" }) {
 			if reported++; len(findings) != 1 {

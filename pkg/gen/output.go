@@ -1,12 +1,17 @@
 package gen
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/render"
@@ -26,7 +31,7 @@ type Deployed struct {
 // each cluster's kustomization. With an error it still returns what did build.
 // A folder that has no out/argocd deploys nothing.
 func ReadOutput(out fs.FS) (Deployed, error) {
-	d, err := buildArgo(out)
+	d, err := ReadArgo(out)
 	if err != nil {
 		return d, fmt.Errorf("out/argocd: %w", err)
 	}
@@ -40,8 +45,8 @@ func ReadOutput(out fs.FS) (Deployed, error) {
 	return d, errors.Join(errs...)
 }
 
-// buildArgo builds out/argocd, but no target.
-func buildArgo(out fs.FS) (Deployed, error) {
+// ReadArgo builds out/argocd, but no target.
+func ReadArgo(out fs.FS) (Deployed, error) {
 	if _, err := fs.Stat(out, "argocd"); errors.Is(err, fs.ErrNotExist) {
 		return Deployed{}, nil
 	}
@@ -49,11 +54,11 @@ func buildArgo(out fs.FS) (Deployed, error) {
 	if err != nil {
 		return Deployed{}, err
 	}
-	return withApplications(objects)
+	return ExpandArgo(objects)
 }
 
-// withApplications adds to Argo CD's objects the Applications that their ApplicationSets make. It builds no target.
-func withApplications(objects []*manifest.Object) (Deployed, error) {
+// ExpandArgo adds to Argo CD's objects the Applications that their ApplicationSets make. It builds no target.
+func ExpandArgo(objects []*manifest.Object) (Deployed, error) {
 	d := Deployed{Argo: objects}
 	for _, o := range objects {
 		if o.Kind != "ApplicationSet" {
@@ -86,4 +91,34 @@ func (d *Deployed) add(applications []argocd.Application) {
 			Application: app.Name, Dir: render.ClusterDir(region, cluster),
 		})
 	}
+}
+
+// OutputAt returns a project whose out/ is this one's at a git ref or, for "", on disk. It stays as it is until done.
+func (p *Project) OutputAt(ctx context.Context, ref string) (at *Project, done func(), err error) {
+	if ref == "" {
+		unlock, err := outdir.Lock(ctx, p.Root)
+		return p, unlock, err
+	}
+	dir, err := os.MkdirTemp("", "fleetgen-out-")
+	if err != nil {
+		return nil, nil, err
+	}
+	done = func() { _ = os.RemoveAll(dir) }
+	if err := gitref.Extract(ctx, p.Root, ref, outdir.Name, dir); err != nil {
+		done()
+		return nil, nil, err
+	}
+	return &Project{Root: dir, Limits: p.Limits}, done, nil
+}
+
+// RecordedWorkloads returns the workloads in the present out/: by its index or, where that is lost, by what still builds.
+func (p *Project) RecordedWorkloads(snapshot *outdir.Snapshot) []manifest.Workload {
+	workloads, known := snapshot.Workloads()
+	if !known {
+		deployed, _ := ReadOutput(os.DirFS(filepath.Join(p.Root, outdir.Name))) // what does not build is about to be mended
+		for _, target := range deployed.Targets {
+			workloads = append(workloads, target.Workloads()...)
+		}
+	}
+	return workloads
 }

@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
 )
 
-// inputDir is the input folder, in the project's root.
-const inputDir = "regions"
+// InputDir is the input folder, in the project's root.
+const InputDir = "regions"
 
 // ErrNoProject means that neither a folder nor any above it has regions/.
 var ErrNoProject = errors.New(`no regions/ folder here or above: run "fleetgen init", or name the project with -C`)
@@ -38,10 +40,10 @@ func Open(dir string) (*Project, error) {
 		return nil, err
 	}
 	for {
-		if info, err := os.Stat(filepath.Join(dir, inputDir)); err == nil && info.IsDir() && !insideOutput(dir) {
+		if info, err := os.Stat(filepath.Join(dir, InputDir)); err == nil && info.IsDir() && !insideOutput(dir) {
 			return &Project{Root: dir, Limits: DefaultLimits()}, nil
 		}
-		if isGitRoot(dir) || filepath.Dir(dir) == dir {
+		if gitref.IsRoot(dir) || filepath.Dir(dir) == dir {
 			return nil, ErrNoProject
 		}
 		dir = filepath.Dir(dir)
@@ -51,27 +53,6 @@ func Open(dir string) (*Project, error) {
 // insideOutput reports whether dir is out/overlays or out/clusters, where a region may be called regions.
 func insideOutput(dir string) bool {
 	return filepath.Base(filepath.Dir(dir)) == "out" && slices.Contains([]string{"overlays", "clusters"}, filepath.Base(dir))
-}
-
-func isGitRoot(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil
-}
-
-// GitPath returns the path from the root of the git repository around dir to dir,
-// with forward slashes. It is empty at the root, and outside a repository.
-func GitPath(dir string) (path string, inGit bool) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", false
-	}
-	for ; !isGitRoot(dir); dir = filepath.Dir(dir) {
-		if filepath.Dir(dir) == dir {
-			return "", false
-		}
-		path = filepath.Base(dir) + "/" + path
-	}
-	return strings.TrimSuffix(path, "/"), true
 }
 
 // With returns the project as it would be with some files changed, which have
@@ -85,7 +66,7 @@ func (p *Project) With(edits ...manifest.File) *Project {
 // Sources reads the files of regions/, sorted by path.
 func (p *Project) Sources() ([]manifest.File, error) {
 	var files []manifest.File
-	err := fs.WalkDir(os.DirFS(p.Root), inputDir, func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(p.Root), InputDir, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && len(p.edits) > 0:
 		case err != nil:
@@ -105,7 +86,7 @@ func (p *Project) Sources() ([]manifest.File, error) {
 	}
 	for _, edit := range p.edits {
 		files = slices.DeleteFunc(files, func(f manifest.File) bool { return f.Path == edit.Path })
-		if edit.Data != nil && strings.HasPrefix(edit.Path, inputDir+"/") {
+		if edit.Data != nil && strings.HasPrefix(edit.Path, InputDir+"/") {
 			files = append(files, edit)
 		}
 	}
@@ -129,10 +110,16 @@ func (p *Project) read(files []manifest.File) error {
 			return fmt.Errorf("%s is not a regular file", file.Path)
 		}
 		if total += info.Size(); total > p.Limits.InputMiB<<20 {
-			return &LimitError{File: file.Path, What: fmt.Sprintf("the input is larger than %d MiB", p.Limits.InputMiB), Flag: "--max-input"}
+			return &diag.LimitError{File: file.Path, What: fmt.Sprintf("the input is larger than %d MiB", p.Limits.InputMiB), Flag: "--max-input"}
 		}
 	}
 	errs := make([]error, len(files))
 	parallel.Each(len(files), func(i int) { files[i].Data, errs[i] = os.ReadFile(filepath.Join(p.Root, files[i].Path)) })
 	return errors.Join(errs...)
+}
+
+// GitPath returns the path from the root of the git repository around dir to dir, or "" outside a repository.
+func GitPath(dir string) string {
+	path, _ := gitref.PathFromRoot(dir)
+	return path
 }

@@ -1,4 +1,4 @@
-package gen
+package gen_test
 
 import (
 	"fmt"
@@ -12,9 +12,12 @@ import (
 
 	sigsyaml "sigs.k8s.io/yaml"
 
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/projecttest"
 	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/validate"
 )
 
 // sameObjects reports every object that only one side has, or that differs.
@@ -37,15 +40,15 @@ func TestRandomProjects(t *testing.T) {
 	for seed := range uint64(24) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			p := projectOf(t, projecttest.Random(seed))
-			generateOK(t, p)
+			p := gentest.Project(t, projecttest.Random(seed))
+			gentest.Generate(t, p)
 			first := outOf(t, p)
-			if again := generateOK(t, p); len(again.Drift) > 0 || !maps.Equal(first, outOf(t, p)) {
+			if again := gentest.Generate(t, p); len(again.Drift) > 0 || !maps.Equal(first, outOf(t, p)) {
 				t.Errorf("a second run changed %+v", again.Drift)
 			}
 
-			checked := outputOf(t, p)
-			built, err := ReadOutput(os.DirFS(filepath.Join(p.Root, "out")))
+			checked := gentest.Build(t, p)
+			built, err := gen.ReadOutput(os.DirFS(filepath.Join(p.Root, "out")))
 			if err != nil || len(built.Targets) != len(checked.Targets) {
 				t.Fatalf("out/ builds to %d targets, want %d: %v", len(built.Targets), len(checked.Targets), err)
 			}
@@ -53,7 +56,7 @@ func TestRandomProjects(t *testing.T) {
 			for i, target := range checked.Targets {
 				sameObjects(t, target.Dir, built.Targets[i].Objects, target.Objects)
 			}
-			verdict, err := Validate(ValidateOptions{Dir: p.Root, Paths: []string{"out/clusters", "out/argocd"}})
+			verdict, err := validate.Run(validate.Options{Dir: p.Root, Paths: []string{"out/clusters", "out/argocd"}})
 			if err != nil || verdict.Findings.HasErrors() {
 				t.Errorf("validate: %v %+v", err, verdict)
 			}
@@ -67,8 +70,8 @@ func TestTextStaysTextForKubectl(t *testing.T) {
 	for i, text := range texts {
 		fmt.Fprintf(&input, "objects: texts: data: k%d: %s\n", i, strconv.Quote(text))
 	}
-	p := exampleWith(t, "z.cue", input.String()+`objects: texts: {apiVersion: "v1", kind: "ConfigMap", data: {no: "key", "012": "key"}}`)
-	generateOK(t, p)
+	p := gentest.ExampleWith(t, "z.cue", input.String()+`objects: texts: {apiVersion: "v1", kind: "ConfigMap", data: {no: "key", "012": "key"}}`)
+	gentest.Generate(t, p)
 	var configMap struct{ Data map[string]any } // any, so that a value read as a number shows
 	if err := sigsyaml.Unmarshal([]byte(outOf(t, p)["overlays/eu-west/objects.yaml"]), &configMap); err != nil {
 		t.Fatal(err)

@@ -54,7 +54,7 @@ func droppedFleet(w manifest.Workload, m *model.Project) diag.Finding {
 	region := m.Input.Get("regions", w.Region)
 	cluster := region.Get("clusters", w.Cluster)
 	report := func(n *tree.Node, field, what string) diag.Finding {
-		pos, path := diag.Pos{File: inputDir}, field
+		pos, path := diag.Pos{File: InputDir}, field
 		if n != nil {
 			pos, path = n.Pos, n.Path().String()
 		}

@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/adopt"
 	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/load"
+	"fleetgen/pkg/gen/internal/lookup"
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/policy"
 	"fleetgen/pkg/gen/internal/render"
 	"fleetgen/pkg/gen/internal/resolve"
+	"fleetgen/pkg/gen/internal/source"
 )
 
 // RuleGroup is the rules of one part of fleetgen.
@@ -19,19 +20,17 @@ type RuleGroup struct {
 	Rules []diag.Rule
 }
 
-// RuleGroups lists every rule, in the order in which they run.
+// RuleGroups lists the pipeline's rules, in the order in which they run.
 func RuleGroups() []RuleGroup {
 	return []RuleGroup{
-		{"Input", slices.Concat([]diag.Rule{ruleLimit}, load.Rules(), resolve.Rules())},
+		{"Input", slices.Concat([]diag.Rule{diag.LimitRule}, load.Rules(), resolve.Rules())},
 		{"Project", slices.Concat(policy.Rules(), render.Rules(), []diag.Rule{ruleCRDFolder, ruleGitPath, ruleSchemaCopy})},
-		{"Objects", check.Rules()},
+		{"Objects", slices.Concat(source.Rules(), check.Rules())},
 		{"Changes to out/", slices.Concat([]diag.Rule{ruleDropsFleet, ruleDropsReplicas}, outdir.Rules())},
-		{"Day two", OperationRules()},
-		{"Import", adopt.Rules()},
 	}
 }
 
-// Rules lists every rule.
+// Rules lists the pipeline's rules. A command's own rules are in its package.
 func Rules() []diag.Rule {
 	var all []diag.Rule
 	for _, group := range RuleGroups() {
@@ -39,3 +38,6 @@ func Rules() []diag.Rule {
 	}
 	return all
 }
+
+// CommandRules lists the rules that several commands share.
+func CommandRules() []diag.Rule { return []diag.Rule{lookup.Rule, ruleEditByHand} }

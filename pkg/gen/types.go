@@ -8,7 +8,19 @@ type (
 	Platform = manifest.Platform
 	// PortRange is an inclusive range of host ports.
 	PortRange = manifest.PortRange
+	// Drift is one file of out/ that is not what the input generates.
+	Drift = manifest.Drift
+	// Status is how such a file differs.
+	Status = manifest.Status
 )
 
 // DefaultAgonesVersion applies where neither a project nor a flag names a version.
 const DefaultAgonesVersion = manifest.DefaultAgonesVersion
+
+// The ways in which a file can differ.
+const (
+	Changed = manifest.Changed
+	Missing = manifest.Missing
+	Stale   = manifest.Stale
+	Stray   = manifest.Stray
+)

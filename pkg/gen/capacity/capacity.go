@@ -86,8 +86,8 @@ type Report struct {
 	Total   Range      `json:"total"`
 }
 
-// Of sizes the Fleets among the rendered targets of the regions.
-func Of(regions []*model.Region, targets []manifest.Target, at *time.Time) *Report {
+// sizeRegions sizes the Fleets among the rendered targets of the regions.
+func sizeRegions(regions []*model.Region, targets []manifest.Target, at *time.Time) *Report {
 	report := &Report{At: at, Regions: []Region{}}
 	var all []Fleet
 	for _, r := range regions {

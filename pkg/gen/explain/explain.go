@@ -9,6 +9,7 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/resolve"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -57,23 +58,19 @@ type Subject struct {
 	*model.Workload
 	// implied are the values that no layer states.
 	implied []implied
-	merge   Merge
 }
 
-// Merge lays one layer over those before it.
-type Merge func(base, over *tree.Node) *tree.Node
-
 // Subjects lists the fleets, services and secrets of a cluster, whose rendered objects are given.
-func Subjects(region *model.Region, c *model.Cluster, objects []*manifest.Object, merge Merge) []Subject {
+func Subjects(region *model.Region, c *model.Cluster, objects []*manifest.Object) []Subject {
 	var subjects []Subject
 	for _, f := range c.Fleets {
-		subjects = append(subjects, Subject{"fleet", &f.Workload, fleetImplies(region, c, f, objects), merge})
+		subjects = append(subjects, Subject{"fleet", &f.Workload, fleetImplies(region, c, f, objects)})
 	}
 	for _, s := range c.Services {
-		subjects = append(subjects, Subject{"service", &s.Workload, serviceImplies(c, s, objects), merge})
+		subjects = append(subjects, Subject{"service", &s.Workload, serviceImplies(c, s, objects)})
 	}
 	for _, s := range c.Secrets {
-		subjects = append(subjects, Subject{"secret", &s.Workload, secretImplies(c, s), merge})
+		subjects = append(subjects, Subject{"secret", &s.Workload, secretImplies(c, s)})
 	}
 	return subjects
 }
@@ -161,7 +158,7 @@ func (s Subject) field(p tree.Path) Field {
 	var merged *tree.Node
 	for _, layer := range s.Layers {
 		had := merged.Has(p...)
-		merged = s.merge(merged, layer)
+		merged = resolve.Merge(merged, layer)
 		switch n, rest := layer.Nearest(p); {
 		case n == nil:
 		case len(rest) == 0:
@@ -180,4 +177,12 @@ func (s Subject) field(p tree.Path) Field {
 		}
 	}
 	return f
+}
+
+// Spell writes a value as JSON, or as "unset".
+func Spell(value *tree.Node) string {
+	if !value.Has() {
+		return "unset"
+	}
+	return string(value.JSON())
 }

@@ -34,10 +34,10 @@ type Target struct {
 
 // Outcome is a hook's verdict. A hook that could not reach one returns an error.
 type Outcome struct {
-	Passed  bool
-	Summary string
+	Passed  bool   `json:"passed"`
+	Summary string `json:"summary"`
 	// Notes say what a pass leaves open, or why the hook failed.
-	Notes []string
+	Notes []string `json:"notes"`
 }
 
 func pass(summary string, notes ...string) Outcome {

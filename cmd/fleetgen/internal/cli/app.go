@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"fleetgen/cmd/fleetgen/internal/report"
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/report"
 )
 
 // exit is an error whose cause has been printed, and which only carries the exit code.
@@ -41,7 +41,7 @@ func (a *app) open() (*gen.Project, error) {
 	p, err := gen.Open(a.dir)
 	if err == nil {
 		p.Limits = a.limits
-		a.gitPath, _ = gen.GitPath(p.Root)
+		a.gitPath = gen.GitPath(p.Root)
 	}
 	return p, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/capacity"
 )
 
 func newCapacity(a *app) *cobra.Command {
@@ -27,7 +28,7 @@ Agones's own. Cost needs prices, in the project or in any layer.`,
 			if err != nil {
 				return err
 			}
-			report, findings, err := p.Capacity(regions, at)
+			report, findings, err := capacity.Run(p, regions, at)
 			if err != nil || report == nil {
 				return a.refused(findings, err)
 			}

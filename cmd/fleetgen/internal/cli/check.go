@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/report"
 )
 
 func newCheck(a *app) *cobra.Command {
@@ -23,7 +22,7 @@ Exits 3 on drift, and 1 if the input has errors.`,
 			if err != nil {
 				return err
 			}
-			if err := verdict(result.Findings, a.printer().Checked(report.Outcome(*result))); err != nil || len(result.Drift) == 0 {
+			if err := verdict(result.Findings, a.printer().Checked(result)); err != nil || len(result.Drift) == 0 {
 				return err
 			}
 			return exitDrift

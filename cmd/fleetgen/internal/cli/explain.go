@@ -4,10 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/explain"
 )
 
 func newExplain(a *app) *cobra.Command {
-	var q gen.Question
+	var q explain.Question
 	cmd := &cobra.Command{
 		Use:   "explain REGION WORKLOAD [FIELD]",
 		Short: "Show a workload's final values, and the line of each layer that set them",
@@ -21,7 +22,7 @@ decides. Clusters on which the answer differs are shown apart.`,
 		ValidArgsFunction: byPosition(a.complete(regionNames), a.complete(workloadNames)),
 		RunE: a.inProject(func(_ *cobra.Command, p *gen.Project, args []string) error {
 			q.Region, q.Workload, q.Field = args[0], args[1], argument(args, 2)
-			explanations, findings, err := p.Explain(q)
+			explanations, findings, err := explain.Run(p, q)
 			if err != nil || explanations == nil {
 				return a.refused(findings, err)
 			}

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/report"
 )
 
 func newGenerate(a *app) *cobra.Command {
@@ -33,5 +32,5 @@ func (a *app) generated(result *gen.Result, err error) error {
 	if err != nil {
 		return err
 	}
-	return verdict(result.Findings, a.printer().Generated(report.Outcome(*result)))
+	return verdict(result.Findings, a.printer().Generated(result))
 }

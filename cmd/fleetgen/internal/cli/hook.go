@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen/hook"
-	"fleetgen/pkg/gen/report"
 )
 
 func newHook(a *app) *cobra.Command {
@@ -92,7 +91,7 @@ func (a *app) hookVerdict(fleet string, outcome hook.Outcome, err error) error {
 	if err != nil {
 		return err
 	}
-	if err := a.printer().Hook(fleet, report.HookOutcome(outcome)); err != nil || outcome.Passed {
+	if err := a.printer().Hook(fleet, outcome); err != nil || outcome.Passed {
 		return err
 	}
 	return exitFindings

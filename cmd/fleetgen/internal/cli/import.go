@@ -4,11 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/report"
+	"fleetgen/pkg/gen/importer"
 )
 
 func newImport(a *app) *cobra.Command {
-	var options gen.ImportOptions
+	var options importer.Options
 	var gates, ranges []string
 	cmd := &cobra.Command{
 		Use:   "import PATH... --region NAME --server URL",
@@ -34,12 +34,12 @@ and no Secret's values are copied. Run "fleetgen generate" afterwards.`,
 			if options.Platform.PortRanges, err = parsePortRanges(ranges); err != nil {
 				return err
 			}
-			a.gitPath, _ = gen.GitPath(a.dir)
-			result, err := gen.Import(cmd.Context(), options)
+			a.gitPath = gen.GitPath(a.dir)
+			result, err := importer.Run(cmd.Context(), options)
 			if err != nil {
 				return err
 			}
-			return verdict(result.Findings, a.printer().Imported(report.Start(result.Started), result.Adoption))
+			return verdict(result.Findings, a.printer().Imported(result))
 		},
 	}
 	flags, cluster := cmd.Flags(), &options.Platform

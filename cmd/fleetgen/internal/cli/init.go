@@ -5,12 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/report"
+	"fleetgen/pkg/gen/onboard"
 )
 
 func newInit(a *app) *cobra.Command {
-	var options gen.InitOptions
+	var options onboard.InitOptions
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Start a project, with editor support and a CI workflow",
@@ -28,7 +27,7 @@ the workflow goes to its root. No file of yours is overwritten.`,
 			} else if len(args) == 1 {
 				dir = filepath.Join(dir, args[0])
 			}
-			return a.started(gen.Init(cmd.Context(), dir, options))
+			return a.started(onboard.Init(cmd.Context(), dir, options))
 		},
 	}
 	flags := cmd.Flags()
@@ -40,9 +39,9 @@ the workflow goes to its root. No file of yours is overwritten.`,
 	return cmd
 }
 
-func (a *app) started(s *gen.Started, err error) error {
+func (a *app) started(s *onboard.Result, err error) error {
 	if err != nil {
 		return err
 	}
-	return verdict(s.Findings, a.printer().Started(report.Start(*s)))
+	return verdict(s.Findings, a.printer().Started(s))
 }

@@ -7,7 +7,7 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diff"
-	"fleetgen/pkg/gen/report"
+	"fleetgen/pkg/gen/plan"
 )
 
 func newPlan(a *app) *cobra.Command {
@@ -35,13 +35,13 @@ Once you have generated, out/ has nothing left to show: compare with a commit.`,
 				// An unset variable in CI would otherwise pass every gate.
 				return errors.New("--against is empty: give a branch, tag or commit")
 			}
-			plan, err := p.Plan(cmd.Context(), against)
+			result, err := plan.Run(cmd.Context(), p, against)
 			if err != nil {
 				return err
 			}
-			err = verdict(plan.Findings, a.printer().Plan(report.Plan(*plan), all))
-			if err == nil && failOn != "" && plan.Reaches(failOn) {
-				a.progress("fleetgen: the plan reaches %s, and --fail-on is %s", plan.Changes[0].Impact, failOn)
+			err = verdict(result.Findings, a.printer().Plan(*result, all))
+			if err == nil && failOn != "" && result.Reaches(failOn) {
+				a.progress("fleetgen: the plan reaches %s, and --fail-on is %s", result.Changes[0].Impact, failOn)
 				return exitFindings
 			}
 			return err

@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/report"
+	"fleetgen/pkg/gen/promote"
 )
 
 func newPromote(a *app) *cobra.Command {
-	var o gen.Promotion
+	var o promote.Options
 	var wave int
 	cmd := &cobra.Command{
 		Use:   "promote [WORKLOAD [IMAGE]]",
@@ -35,7 +35,8 @@ Without a workload, --hold and --release change only the hold.`,
 		},
 		ValidArgsFunction: byPosition(a.complete(workloadNames)),
 		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
-			if o.Workload, o.Image = argument(args, 0), argument(args, 1); cmd.Flags().Changed("wave") {
+			o.Workload, o.Image = argument(args, 0), argument(args, 1)
+			if cmd.Flags().Changed("wave") {
 				o.Wave = &wave
 			}
 			aimed, holding := o.Wave != nil || len(o.Regions) > 0, cmd.Flags().Changed("hold")
@@ -51,11 +52,11 @@ Without a workload, --hold and --release change only the hold.`,
 			case sourced != (o.Workload != ""), !sourced && !holding && !o.Release:
 				return errors.New("say what: WORKLOAD IMAGE, or WORKLOAD --from REGION")
 			}
-			promoted, err := p.Promote(cmd.Context(), o)
+			promoted, err := promote.Run(cmd.Context(), p, o)
 			if err != nil {
 				return err
 			}
-			return verdict(promoted.Findings, a.printer().Promoted(report.Outcome(*promoted.Result), promoted.Moves, promoted.Edited))
+			return verdict(promoted.Findings, a.printer().Promoted(promoted))
 		}),
 	}
 	flags := cmd.Flags()
@@ -71,9 +72,9 @@ Without a workload, --hold and --release change only the hold.`,
 }
 
 func (a *app) builds(p *gen.Project, workload string) error {
-	m, findings, err := p.Builds(workload)
+	builds, findings, err := promote.List(p, workload)
 	if err != nil || findings.HasErrors() {
 		return a.refused(findings, err)
 	}
-	return a.printer().Builds(m, workload)
+	return a.printer().Builds(builds)
 }

@@ -4,13 +4,18 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
 
+	"fleetgen/cmd/fleetgen/internal/report"
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/report"
+	"fleetgen/pkg/gen/importer"
+	"fleetgen/pkg/gen/plan"
+	"fleetgen/pkg/gen/promote"
+	"fleetgen/pkg/gen/retire"
 )
 
 var update = flag.Bool("update", false, "rewrite the references in docs/reference")
@@ -59,7 +64,11 @@ func commandReference(t *testing.T) string {
 func ruleReference() string {
 	var b strings.Builder
 	b.WriteString("# Rules\n\nA project can [waive](../input.md#waivers) a warning, or an error marked *policy*.\n")
-	for _, group := range gen.RuleGroups() {
+	commands := []gen.RuleGroup{
+		{Title: "Day two", Rules: slices.Concat(gen.CommandRules(), promote.Rules(), retire.Rules(), plan.Rules())},
+		{Title: "Import", Rules: importer.Rules()},
+	}
+	for _, group := range append(gen.RuleGroups(), commands...) {
 		fmt.Fprintf(&b, "\n## %s\n\n| Rule | Severity | Purpose | Remedy |\n|---|---|---|---|\n", group.Title)
 		for _, rule := range group.Rules {
 			severity := string(rule.Severity)

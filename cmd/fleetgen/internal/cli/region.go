@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/onboard"
 )
 
 func newRegion(a *app) *cobra.Command {
@@ -20,7 +21,7 @@ func newRegion(a *app) *cobra.Command {
 }
 
 func newRegionAdd(a *app) *cobra.Command {
-	var region gen.NewRegion
+	var region onboard.NewRegion
 	var wave int
 	cmd := &cobra.Command{
 		Use:   "add NAME --server URL",
@@ -30,10 +31,11 @@ func newRegionAdd(a *app) *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
-			if region.Name = args[0]; cmd.Flags().Changed("wave") {
+			region.Name = args[0]
+			if cmd.Flags().Changed("wave") {
 				region.Wave = &wave
 			}
-			return a.started(p.AddRegion(cmd.Context(), region))
+			return a.started(onboard.AddRegion(cmd.Context(), p, region))
 		}),
 	}
 	flags := cmd.Flags()
@@ -54,11 +56,11 @@ func newRegionList(a *app) *cobra.Command {
 		Example: "  fleetgen region list\n  fleetgen region list --format json",
 		Args:    cobra.NoArgs,
 		RunE: a.inProject(func(_ *cobra.Command, p *gen.Project, _ []string) error {
-			m, findings, err := p.Load()
+			clusters, findings, err := onboard.List(p)
 			if err != nil || findings.HasErrors() {
 				return a.refused(findings, err)
 			}
-			return a.printer().Regions(m.ByWave())
+			return a.printer().Regions(clusters)
 		}),
 	}
 }

@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/report"
+	"fleetgen/pkg/gen/retire"
 )
 
 func newRegionDrain(a *app) *cobra.Command {
-	return retirement(a, (*gen.Project).Drain, &cobra.Command{
+	return retirement(a, retire.Drain, &cobra.Command{
 		Use:   "drain NAME",
 		Short: "Let the matches of a region, a cluster or a fleet finish, and start no more",
 		Long: `Sets state: "draining" and regenerates. The Fleets lose their autoscalers and their
@@ -24,7 +24,7 @@ Ready servers; matches finish, and services keep running. To undo it, delete tha
 }
 
 func newRegionRemove(a *app) *cobra.Command {
-	return retirement(a, (*gen.Project).Remove, &cobra.Command{
+	return retirement(a, retire.Remove, &cobra.Command{
 		Use:   "remove NAME",
 		Short: "Remove a region, a cluster or a fleet that has drained",
 		Long: `Takes it out of regions/, with its pins, hold and waivers, regenerates, and prints what is
@@ -37,8 +37,8 @@ git repository that means the committed out/, so the two steps cannot share a co
 }
 
 // retirement gives a command the arguments that drain and remove share.
-func retirement(a *app, step func(*gen.Project, context.Context, gen.Retirement) (*gen.Retired, error), cmd *cobra.Command) *cobra.Command {
-	var what gen.Retirement
+func retirement(a *app, step func(context.Context, *gen.Project, retire.Subject) (*retire.Result, error), cmd *cobra.Command) *cobra.Command {
+	var what retire.Subject
 	var all bool
 	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), byPosition(a.complete(regionNames))
 	cmd.RunE = a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
@@ -49,11 +49,11 @@ func retirement(a *app, step func(*gen.Project, context.Context, gen.Retirement)
 		case all && (len(args) > 0 || what.Fleet == ""), !all && what.Region == "":
 			return errors.New("name one region, or give --all with --fleet")
 		}
-		retired, err := step(p, cmd.Context(), what)
+		retired, err := step(cmd.Context(), p, what)
 		if err != nil {
 			return err
 		}
-		return verdict(retired.Findings, a.printer().Retired(report.Outcome(*retired.Result), retired.Done, retired.Edited, retired.Next))
+		return verdict(retired.Findings, a.printer().Retired(retired))
 	})
 	cmd.Flags().StringVar(&what.Cluster, "cluster", "", "only this cluster")
 	cmd.Flags().StringVar(&what.Fleet, "fleet", "", "only this fleet, with its canary; FLEET-canary is the canary alone")

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fleetgen/cmd/fleetgen/internal/report"
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/report"
 )
 
 // Run runs one command line and returns its exit code.

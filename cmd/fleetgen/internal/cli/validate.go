@@ -8,10 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/validate"
 )
 
 func newValidate(a *app) *cobra.Command {
-	var options gen.ValidateOptions
+	var options validate.Options
 	var gates, ranges []string
 	cmd := &cobra.Command{
 		Use:   "validate [PATH...]",
@@ -33,16 +34,17 @@ Without one, the kustomizations in the project's out/ are checked, each against 
 				return err
 			}
 			// Findings name files from the project's root, or as the paths do.
-			if a.gitPath, _ = gen.GitPath(a.dir); len(paths) == 0 {
+			a.gitPath = gen.GitPath(a.dir)
+			if len(paths) == 0 {
 				if _, err := a.open(); err != nil {
 					return fmt.Errorf("name the manifests to validate, or run this in a project: %w", err)
 				}
 			}
-			result, err := gen.Validate(options)
+			result, err := validate.Run(options)
 			if err != nil {
 				return err
 			}
-			return verdict(result.Findings, a.printer().Validation(result.Findings, result.Checked))
+			return verdict(result.Findings, a.printer().Validation(result))
 		},
 	}
 	flags, platform := cmd.Flags(), &options.Platform

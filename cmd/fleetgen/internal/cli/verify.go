@@ -10,14 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fleetgen/cmd/fleetgen/internal/report"
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/gate"
-	"fleetgen/pkg/gen/report"
+	"fleetgen/pkg/gen/verify"
 )
 
 func newVerify(a *app) *cobra.Command {
-	var options gen.VerifyOptions
-	var junit string
+	var options verify.Options
+	var junit, crds string
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Apply out/ to a disposable cluster, and explain what fails",
@@ -37,7 +37,7 @@ It exits 1 when the manifests are at fault, and 2 when the environment is.`,
   fleetgen verify --region staging --load game:dev --image ranked=game:dev --env ranked=MODE=test`,
 		Args: cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) error {
-			if options.Backend != "" && options.Backend != gate.Kind && options.Backend != gate.APIServer {
+			if options.Backend != "" && options.Backend != verify.Kind && options.Backend != verify.APIServer {
 				return errors.New("--backend: use kind or apiserver")
 			}
 			if options.Timeout <= 0 {
@@ -51,9 +51,12 @@ It exits 1 when the manifests are at fault, and 2 when the environment is.`,
 			defer stop()
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-			options.Assets, options.CRDDir = os.Getenv("KUBEBUILDER_ASSETS"), cmp.Or(options.CRDDir, os.Getenv("CRD_DIR"))
+			options.Assets = os.Getenv("KUBEBUILDER_ASSETS")
+			if dir := cmp.Or(crds, os.Getenv("CRD_DIR")); dir != "" {
+				options.CRDDirs = []string{dir}
+			}
 			options.Observer = report.VerifyProgress{Printer: report.Printer{Out: a.stderr}}
-			result, err := p.Verify(ctx, options)
+			result, err := verify.Run(ctx, p, options)
 			if err != nil {
 				return err
 			}
@@ -63,9 +66,9 @@ It exits 1 when the manifests are at fault, and 2 when the environment is.`,
 	flags, overrides := cmd.Flags(), &options.Overrides
 	flags.StringVar((*string)(&options.Backend), "backend", "", "kind or apiserver (default kind where Docker answers)")
 	flags.StringSliceVar(&options.Regions, "region", nil, "test only the region `NAME`; may be repeated")
-	flags.StringVar(&options.CRDDir, "crds", "", "`DIR` of CRDs to use in place of pinned downloads (default $CRD_DIR)")
+	flags.StringVar(&crds, "crds", "", "`DIR` of CRDs to use in place of pinned downloads (default $CRD_DIR)")
 	flags.StringVar(&junit, "junit", "", "also write the steps to `FILE` as JUnit XML")
-	flags.DurationVar(&options.Timeout, "timeout", gen.DefaultVerifyTimeout, "how long each wait may take")
+	flags.DurationVar(&options.Timeout, "timeout", verify.DefaultTimeout, "how long each wait may take")
 	flags.BoolVar(&options.KeepOnFailure, "keep-on-failure", false, "leave a failed cluster running, and print how to connect")
 	flags.BoolVar(&overrides.StandIns, "stand-ins", false, "kind: run public images in place of those that --image and --load do not name")
 	flags.StringArrayVar(&overrides.Load, "load", nil, "kind: copy `IMAGE` from the local Docker engine to the cluster")
@@ -76,20 +79,20 @@ It exits 1 when the manifests are at fault, and 2 when the environment is.`,
 	return cmd
 }
 
-func (a *app) verified(result gate.Report, junit string) error {
+func (a *app) verified(result verify.Report, junit string) error {
 	if err := errors.Join(a.printer().Verify(result), writeJUnit(junit, result)); err != nil {
 		return err
 	}
 	switch result.Fault() {
-	case gate.Manifests:
+	case verify.Manifests:
 		return exitFindings
-	case gate.Environment:
+	case verify.Environment:
 		return exitFailure
 	}
 	return nil
 }
 
-func writeJUnit(path string, result gate.Report) error {
+func writeJUnit(path string, result verify.Report) error {
 	if path == "" {
 		return nil
 	}

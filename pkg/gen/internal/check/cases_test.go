@@ -121,9 +121,7 @@ func TestCases(t *testing.T) {
 }
 
 func TestEveryRuleHasACase(t *testing.T) {
-	// The scripts of cmd/fleetgen cover the rules about reading files.
-	failing := []string{Syntax.ID, BuildFailed.ID, NotChecked.ID}
-	passing := slices.Clone(failing)
+	var failing, passing []string
 	for _, rc := range allCases(t) {
 		if rc.fails {
 			failing = append(failing, rc.rule)

@@ -42,7 +42,6 @@ func table() []rule {
 // Rules lists every rule, for the reference and for waivers.
 func Rules() []diag.Rule {
 	rules := []diag.Rule{
-		Syntax, BuildFailed, NotChecked,
 		unknownKind, unknownField, duplicateKey, wrongType, missingField, invalidValue, kubernetesTooOld, invalidCRD,
 		unsupportedVersion, invalidPlatform,
 	}

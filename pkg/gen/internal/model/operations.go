@@ -64,26 +64,3 @@ func (r *Region) Images(workload string) []string {
 func (p *Project) ByWave() []*Region {
 	return slices.SortedStableFunc(slices.Values(p.Regions), func(a, b *Region) int { return a.Wave - b.Wave })
 }
-
-// Move is what a promotion does to one region.
-type Move struct {
-	Region   string   `json:"region"`
-	Workload string   `json:"workload,omitempty"`
-	From     []string `json:"from,omitempty"`
-	// To is the new pin, or "" where there is none to write.
-	To string `json:"to,omitempty"`
-	// Skipped says why the promotion passed the region by.
-	Skipped string `json:"skipped,omitempty"`
-	// Hold is the reason for which the region is now held.
-	Hold     string `json:"hold,omitempty"`
-	Released bool   `json:"released,omitempty"`
-}
-
-// Changes reports whether the region will run another build.
-func (m Move) Changes() bool { return m.To != "" && !slices.Equal(m.From, []string{m.To}) }
-
-// Step is one thing that is left to do after a command.
-type Step struct {
-	Text     string   `json:"text"`
-	Commands []string `json:"commands,omitempty"`
-}

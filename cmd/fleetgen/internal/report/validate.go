@@ -1,0 +1,39 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/validate"
+)
+
+// Validation prints findings, and ends with counts of what was checked.
+func (p Printer) Validation(result *validate.Result) error {
+	if p.Format == JSON {
+		result.Findings = orEmpty(result.Findings)
+		return p.json(result)
+	}
+	findings, checked := result.Findings, result.Checked
+	var from []string
+	if checked.Files > 0 || checked.Kustomizations == 0 {
+		from = append(from, plural(checked.Files, "file"))
+	}
+	if checked.Kustomizations > 0 {
+		from = append(from, plural(checked.Kustomizations, "kustomization"))
+	}
+	text := p.findingLines(findings)
+	if len(checked.Skipped) > 0 {
+		text += "skipped " + kindCounts(checked.Skipped) + "\n"
+	}
+	return p.write(text + fmt.Sprintf("checked %s in %s: %s\n", plural(checked.Objects, "object"), strings.Join(from, " and "), tally(findings)))
+}
+
+func kindCounts(counts map[string]int) string {
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[kind], oneLine(kind)))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,138 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/internal/adopt"
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/edit"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/outdir"
+	"fleetgen/pkg/gen/internal/scaffold"
+	"fleetgen/pkg/gen/internal/source"
+)
+
+// destination is the project that an import goes into.
+type destination struct {
+	*gen.Project
+	// fresh describes the project if the import creates it.
+	fresh   *scaffold.Project
+	sources []manifest.File
+	before  *gen.Output
+	unlock  func()
+}
+
+// reading starts paths from the project's folder, as other commands do, unless that has yet to be made.
+func (o *Options) reading() source.Options {
+	reading := source.Options{Stdin: o.Stdin, MaxBytes: o.Limits.InputMiB << 20}
+	missing := func(name string) bool {
+		_, err := os.Stat(filepath.Join(o.Dir, name))
+		return name != source.Stdin && !filepath.IsAbs(name) && err != nil
+	}
+	if !slices.ContainsFunc(o.Paths, missing) {
+		reading.Dir = o.Dir
+	}
+	return reading
+}
+
+// openDestination opens and locks the project around a folder, or describes a new one in it.
+func openDestination(ctx context.Context, options Options) (*destination, error) {
+	root, err := filepath.Abs(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	d := &destination{unlock: func() {}}
+	if d.Project, err = gen.Open(root); err == nil {
+		d.Limits = options.Limits
+		d.sources, err = d.Sources()
+	}
+	if err != nil && !errors.Is(err, gen.ErrNoProject) && (d.Project != nil || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, err
+	}
+	// A chart's repository may have a regions/ of its own, full of values files.
+	switch ours := slices.ContainsFunc(d.sources, declaresProject); {
+	case ours:
+		return d, d.load(ctx, options.Region)
+	case len(d.sources) > 0 && d.Root == root:
+		return nil, fmt.Errorf("%s has a regions/ folder that is not a fleetgen project: name another folder with -C", options.Dir)
+	}
+	d.Project = &gen.Project{Root: root, Limits: options.Limits}
+	d.fresh = new(scaffold.Describe(ctx, d.Root, options.Name, options.GitURL))
+	d.sources = []manifest.File{d.fresh.File()}
+	d.before, err = d.With(d.sources...).BuildFiles()
+	return d, err
+}
+
+func declaresProject(file manifest.File) bool {
+	text := string(file.Data)
+	return path.Dir(file.Path) == gen.InputDir &&
+		(strings.Contains(text, "package regions") || strings.Contains(text, "project") && strings.Contains(text, "git"))
+}
+
+func (d *destination) load(ctx context.Context, region string) error {
+	unlock, err := outdir.Lock(ctx, d.Root)
+	if err != nil {
+		return err
+	}
+	// The files may have changed while another fleetgen held the lock.
+	if d.sources, err = d.Sources(); err == nil {
+		d.before, err = d.BuildFiles()
+	}
+	if err == nil && d.before.Model != nil && d.before.Model.Input.Has("regions", region) {
+		err = fmt.Errorf("region %s already exists, at %s; import only adds regions", region, d.before.Model.Input.Get("regions", region).Pos)
+	}
+	if file := (scaffold.Region{Name: region}).File(); err == nil && scaffold.Exists(d.Root, file) {
+		err = fmt.Errorf("%s already exists, and import overwrites nothing", file.Path)
+	}
+	if d.unlock = unlock; err != nil {
+		unlock()
+	}
+	return err
+}
+
+// platform is the project's facts about a cluster, under those that the user gave.
+func (d *destination) platform(given manifest.Platform) manifest.Platform {
+	platform := d.before.Model.Platform.OverriddenBy(given)
+	platform.PortRanges = given.PortRanges // an unknown range gets a placeholder
+	return platform
+}
+
+// settle fills in what follows from the source and the project together.
+func (d *destination) settle(existing *adopt.Source) {
+	versions := &existing.Platform.Versions
+	supported, known := agones.SupportedKubernetes(versions.Agones)
+	if known && versions.Kubernetes == "" && !slices.Contains(supported, d.before.Model.Versions.Kubernetes) {
+		versions.Kubernetes = slices.Max(supported)
+	}
+	if app := existing.Application; app != nil && d.fresh != nil && app.Namespace != d.before.Model.ArgoCD.Namespace {
+		existing.ArgoNamespace = app.Namespace
+	}
+}
+
+// skeleton is what a new project gets besides its workloads.
+func (d *destination) skeleton() []manifest.File {
+	if d.fresh == nil {
+		return nil
+	}
+	pins := slices.DeleteFunc(d.fresh.Samples(), func(f manifest.File) bool { return path.Ext(f.Path) == ".cue" })
+	return slices.Concat(d.sources, pins, d.fresh.SupportFiles(d.Root))
+}
+
+// create writes files that must all be new. The copy of the schema is fleetgen's own.
+func (d *destination) create(files []manifest.File) error {
+	for _, file := range files {
+		if path.Dir(file.Path) != scaffold.SchemaDir && scaffold.Exists(d.Root, file) {
+			return fmt.Errorf("%s already exists, and import overwrites nothing", file.Path)
+		}
+	}
+	return edit.Save(d.Root, files)
+}

@@ -1,0 +1,166 @@
+// Package importer adopts the manifests that a region runs today as input that generates them again.
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/adopt"
+	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/render"
+	"fleetgen/pkg/gen/internal/resolve"
+	"fleetgen/pkg/gen/internal/source"
+	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/onboard"
+)
+
+// Options say what to import, and where it runs.
+type Options struct {
+	// Dir is the project, or the folder to create it in. Relative paths start from it, if it exists.
+	Dir string
+	// Paths are files, folders, kustomizations, or "-" for Stdin.
+	Paths []string
+	Stdin io.Reader
+	adopt.Target
+	// Name and GitURL are for a new project, as for init.
+	Name, GitURL string
+	Limits       gen.Limits
+}
+
+// Result is what import wrote, and how its output differs from the source. If Findings has errors, nothing was written.
+type Result struct {
+	onboard.Result
+	manifest.Adoption
+}
+
+// Run adds a region that generates existing manifests again, having proved in memory that no server
+// would be replaced. It only creates files, and none in out/: placeholders may have to be filled in first.
+func Run(ctx context.Context, options Options) (*Result, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	in, err := source.Read(options.reading(), options.Paths...)
+	if err != nil {
+		return nil, err
+	}
+	if in.Findings.HasErrors() {
+		return refused(in.Findings), nil
+	}
+	into, err := openDestination(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer into.unlock()
+	if into.before.Findings.HasErrors() {
+		return refused(into.before.Findings), nil
+	}
+	for _, problem := range check.GivenPlatform(options.Platform, into.before.Model.Versions.Agones) {
+		return nil, fmt.Errorf("%s: %s", problem.Message, problem.Remedy)
+	}
+	result, files, err := into.adopt(in, options.Target)
+	if err != nil || result.Findings.HasErrors() {
+		return result, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return result, into.create(files)
+}
+
+func (o *Options) check() error {
+	if o.Cluster == "" {
+		o.Cluster = "main"
+	}
+	if o.Limits == (gen.Limits{}) {
+		o.Limits = gen.DefaultLimits()
+	}
+	if len(o.Paths) == 0 {
+		return errors.New("name the manifests to import, or - for standard input")
+	}
+	return onboard.CheckRegionName(o.Region)
+}
+
+// refused keeps the errors alone, since a warning speaks of an import that took place.
+func refused(findings diag.Findings) *Result {
+	errs := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return f.Severity != diag.Error })
+	return &Result{Result: onboard.Result{Findings: errs.Fold()}}
+}
+
+// adopt works out the files that add the region, and proves them.
+func (d *destination) adopt(in *source.Input, target adopt.Target) (*Result, []manifest.File, error) {
+	existing, noNamespace := adopt.Read(in.Objects(), target)
+	d.settle(existing)
+	checked := check.New(check.Options{Skip: d.before.Model.SkipKinds}).Check(check.Set{Objects: existing.Objects, Platform: d.platform(existing.Platform)})
+	findings := append(existing.Refusals(checked, slices.Concat(gen.Rules(), Rules())), in.Findings...)
+	if findings.HasErrors() {
+		return refused(findings), nil, nil
+	}
+	if noNamespace != nil {
+		return nil, nil, noNamespace
+	}
+	draft := adopt.NewDraft(existing, adopt.Project{Model: d.before.Model, New: d.fresh != nil, Sources: d.sources, Render: renderCluster})
+	files, after, err := d.generate(draft)
+	if err != nil {
+		return nil, nil, err
+	}
+	if after.Findings.HasErrors() {
+		for _, f := range after.Findings {
+			findings = append(findings, draft.Trace(f))
+		}
+		return refused(findings), nil, nil
+	}
+	var generated []*manifest.Object
+	for _, t := range after.Targets {
+		if t.Region == target.Region {
+			generated = append(generated, t.Objects...)
+		}
+	}
+	differences, broken := existing.Prove(generated)
+	if broken = append(broken, adopt.ProveOthers(d.before.Files, after.Files)...); broken.HasErrors() {
+		return refused(broken), nil, nil
+	}
+	warnings := slices.DeleteFunc(after.Findings, func(f diag.Finding) bool { return !slices.Contains(f.Regions, target.Region) })
+	result := &Result{
+		Result: onboard.Result{Findings: slices.Concat(findings, draft.Waived(), warnings).Fold(), Files: manifest.Paths(files)},
+		Adoption: manifest.Adoption{
+			Adopted: draft.Adopted(), LeftOut: existing.LeftOut, Differences: differences, Unrendered: existing.Unrendered(),
+		},
+	}
+	result.listNextSteps(existing, draft, after)
+	return result, files, nil
+}
+
+// generate builds the project with the draft, and again for as long as the draft can allow for what is found.
+func (d *destination) generate(draft *adopt.Draft) ([]manifest.File, *gen.Output, error) {
+	for {
+		if conflicts := draft.Conflicts(); len(conflicts) > 0 {
+			return nil, &gen.Output{Findings: conflicts}, nil
+		}
+		files := slices.Concat(draft.Files(), d.skeleton())
+		out, err := d.With(files...).Build()
+		if err != nil || !draft.Allow(out.Findings, slices.Concat(gen.Rules(), Rules())) {
+			return files, out, err
+		}
+	}
+}
+
+// renderCluster renders the first cluster of some evaluated input.
+func renderCluster(input *tree.Node) []*manifest.Object {
+	m, findings := resolve.Project(input)
+	if findings.HasErrors() || len(m.Regions) == 0 {
+		return nil
+	}
+	return render.Renderer{Project: m}.Render(m.Regions[0], m.Regions[0].Clusters[0]).Objects
+}
+
+// Difference is one thing that the first sync changes.
+type Difference = manifest.Difference
+
+// Rules lists what only import reports.
+func Rules() []diag.Rule { return adopt.Rules() }

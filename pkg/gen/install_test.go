@@ -1,0 +1,95 @@
+package gen_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/gentest"
+)
+
+func expandedSet(t *testing.T, out *gen.Output, name string) (*argocd.ApplicationSet, []argocd.Application) {
+	t.Helper()
+	for _, o := range out.Argo {
+		if set, ok := o.Typed.(*argocd.ApplicationSet); ok && o.Name == name {
+			apps, err := argocd.Expand(set)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return set, apps
+		}
+	}
+	return nil, nil
+}
+
+func TestRollingSyncPutsEveryApplicationInItsWavesStep(t *testing.T) {
+	if set, _ := expandedSet(t, gentest.BuildExample(t, ""), "arena"); set.Spec.Strategy != nil {
+		t.Error("RollingSync is on by default")
+	}
+	set, apps := expandedSet(t, gentest.BuildExample(t, `project: argocd: rollingSync: true
+regions: last: {wave: 10, timeZone: "UTC", clusters: main: server: "https://last.example.com"}`), "arena")
+	var steps []string
+	for _, step := range set.Spec.Strategy.RollingSync.Steps {
+		var names []string
+		for _, app := range apps {
+			if in := step.MatchExpressions[0]; in.Operator == "In" && slices.Contains(in.Values, app.Labels[in.Key]) {
+				names = append(names, strings.TrimPrefix(app.Name, "arena-"))
+			}
+		}
+		steps = append(steps, strings.Join(names, " "))
+	}
+	if want := []string{"staging-main", "eu-west-main", "us-east-blue us-east-green", "last-main"}; !slices.Equal(steps, want) {
+		t.Errorf("steps are %q", steps)
+	}
+}
+
+func TestAgonesIsInstalledOncePerServer(t *testing.T) {
+	if set, _ := expandedSet(t, gentest.BuildExample(t, ""), "agones-arena"); set != nil {
+		t.Error("Agones is installed by default")
+	}
+	out := gentest.BuildExample(t, `project: installAgones: values: agones: {ping: install: false, allocator: annotations: note: "{{ .server }}"}
+regions: staging: installAgones: enabled: false
+regions: second: {timeZone: "UTC", clusters: main: server: "https://eu-west.k8s.example.com/"}
+regions: "us-east": clusters: blue: {
+	versions: agones: "v1.58"
+	featureGates: {WasmAutoscaler: true, PlayerTracking: false}
+	portRanges: {default: {minPort: 7100, maxPort: 7900}, voice: {minPort: 9000, maxPort: 9100}}
+	installAgones: values: agones: ping: null
+}`)
+	_, apps := expandedSet(t, out, "agones-arena")
+	var installed []string
+	for _, app := range apps {
+		installed = append(installed, app.Name+" "+app.Spec.Source.TargetRevision)
+		if policy := app.Spec.SyncPolicy; policy.Automated.Prune || len(app.Finalizers) > 0 ||
+			!app.Spec.HasSyncOption(argocd.ServerSideApply) || !app.Spec.HasSyncOption(argocd.RespectIgnoreDifferences) {
+			t.Errorf("%s syncs with %+v", app.Name, policy)
+		}
+	}
+	if want := []string{"agones-arena-eu-west-main 1.59.0", "agones-arena-us-east-blue 1.58.0", "agones-arena-us-east-green 1.59.0"}; !slices.Equal(installed, want) {
+		t.Fatalf("installed: %q", installed)
+	}
+	if got := apps[1].Spec.Source.Helm.Values; got != `agones:
+  featureGates: PlayerTracking=false&WasmAutoscaler=true
+  crds:
+    cleanupOnDelete: false
+  allocator:
+    annotations:
+      note: '{{ .server }}'
+gameservers:
+  namespaces: []
+  minPort: 7100
+  maxPort: 7900
+  additionalPortRanges:
+    voice:
+    - 9000
+    - 9100
+` {
+		t.Errorf("values:\n%s", got)
+	}
+	_, games := expandedSet(t, out, "arena")
+	if retry := games[0].Spec.SyncPolicy.Retry; retry.Limit >= 0 || !retry.Refresh {
+		t.Errorf("games give up before the CRDs exist: %+v", retry)
+	}
+}

@@ -1,0 +1,107 @@
+package onboard
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/edit"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/outdir"
+	"fleetgen/pkg/gen/internal/scaffold"
+)
+
+// NewRegion is what region add is told.
+type NewRegion = scaffold.Region
+
+// CheckRegionName runs before the name becomes part of a path.
+func CheckRegionName(name string) error {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		return fmt.Errorf("%q cannot name a region: use up to 63 lowercase letters, digits and inner dashes", name)
+	}
+	if slices.Contains([]string{"project", "fleets", "images", "schema"}, name) {
+		return fmt.Errorf("%q cannot name a region: a file of that name holds shared input", name)
+	}
+	return nil
+}
+
+// AddRegion writes a region's file, unless that would bring an error into the input.
+// Without a wave or an environment that has one, the region joins the last wave.
+func AddRegion(ctx context.Context, p *gen.Project, region NewRegion) (*Result, error) {
+	if err := CheckRegionName(region.Name); err != nil {
+		return nil, err
+	}
+	unlock, err := outdir.Lock(ctx, p.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	before, findings, err := p.Load()
+	if err != nil || findings.HasErrors() {
+		return &Result{Findings: findings}, err
+	}
+	if existing := before.Input.Get("regions", region.Name); existing != nil {
+		return nil, fmt.Errorf("region %s already exists, at %s", region.Name, existing.Pos)
+	}
+	if last := before.LastWave(); last > 0 && region.Wave == nil && !before.Input.Has("environments", region.Environment, "wave") {
+		region.Wave = &last
+	}
+	file := region.File()
+	if scaffold.Exists(p.Root, file) {
+		return nil, fmt.Errorf("%s already exists", file.Path)
+	}
+	after, findings, err := p.With(file).Load()
+	if err != nil {
+		return nil, err
+	}
+	// What the region has yet to be given, such as its own sealed secrets, is a next step and not a mistake.
+	stillToGive := func(f diag.Finding) bool { return f.Rule == "incomplete" && f.File != file.Path }
+	if wrong := slices.DeleteFunc(slices.Clone(findings), stillToGive); wrong.HasErrors() {
+		return &Result{Findings: wrong}, nil
+	}
+	result := &Result{Files: []string{file.Path}}
+	for _, f := range findings {
+		if stillToGive(f) {
+			result.AddStep("set %s for this region", f.Path)
+		}
+	}
+	result.listRegionSteps(after, after.Region(region.Name), file.Path)
+	return result, edit.Save(p.Root, []manifest.File{file})
+}
+
+// listRegionSteps lists what a new region needs that fleetgen cannot do.
+func (r *Result) listRegionSteps(m *model.Project, region *model.Region, file string) {
+	c := region.Clusters[0]
+	if !region.Source.Has("timeZone") {
+		r.AddStep("set timeZone in %s: schedules and sync windows run in UTC until then", file)
+	}
+	if len(region.Operators) == 0 {
+		r.AddStep("set operators in %s to the OIDC groups that may sync this region", file)
+	}
+	if len(m.Input.Get("images").Children()) > 0 {
+		r.AddStep("choose its builds: it runs the shared images, while other regions have pins (see `fleetgen promote`)")
+	}
+	r.AddStep("register %s with Argo CD: argocd cluster add CONTEXT", c.Server)
+	r.AddStep("have Agones %s on that cluster, by its chart or by installAgones", c.Versions.Agones)
+	for _, name := range slices.Sorted(maps.Keys(c.PortRanges)) {
+		r.AddStep("open host ports %d-%d (range %s) to players in the nodes' firewall", c.PortRanges[name].MinPort, c.PortRanges[name].MaxPort, name)
+	}
+	if slices.ContainsFunc(c.Services, func(s *model.Service) bool { return s.Rollout != nil }) {
+		r.AddStep("install Argo Rollouts on that cluster")
+	}
+	for _, secret := range c.Secrets {
+		if secret.External != nil {
+			r.AddStep("secret %s: have the External Secrets Operator and %s", secret.Name, strings.TrimSpace(secret.External.StoreKind+" "+secret.External.Store))
+		} else {
+			r.AddStep("secret %s: seal it for that cluster and namespace %s, and put the result in %s", secret.Name, c.Namespace, file)
+		}
+	}
+	r.AddStep("run `fleetgen generate`, commit and push, and then: kubectl apply -k out/argocd")
+}

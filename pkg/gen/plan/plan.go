@@ -1,0 +1,87 @@
+// Package plan says what the input would change in out/, and what players would notice.
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/diff"
+	"fleetgen/pkg/gen/internal/gitref"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/outdir"
+)
+
+var ruleUnreadableOutput = diag.Rule{
+	ID: "unreadable-output", Severity: diag.Warning,
+	Purpose: "The out/ that plan compares with builds. Where it does not, plan assumes that servers are replaced.",
+	Remedy:  "restore out/ from git, or compare with a commit in which it is whole: --against REF",
+}
+
+// Result is what the input would change. If Findings has errors, there is nothing else.
+type Result struct {
+	Findings diag.Findings `json:"findings"`
+	Changes  []diff.Change `json:"changes"`
+	// Against is the git ref whose out/ was compared with, or "" for the out/ on disk.
+	Against string `json:"against,omitempty"`
+	// Regions are those of either side, sorted.
+	Regions []string `json:"-"`
+}
+
+// Reaches reports whether any change has that impact or a worse one.
+func (r *Result) Reaches(impact diff.Impact) bool {
+	return len(r.Changes) > 0 && r.Changes[0].Impact.Rank() >= impact.Rank()
+}
+
+// Run compares the input with out/, or with out/ as it is at a git ref. It writes nothing in the project.
+func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
+	old, done, err := p.OutputAt(ctx, against)
+	if errors.Is(err, gitref.ErrNoCommit) {
+		return nil, fmt.Errorf("%w; in CI, check out with fetch-depth: 0", err)
+	} else if err != nil {
+		return nil, err
+	}
+	defer done()
+	out, err := p.Build()
+	if err != nil {
+		return nil, err
+	}
+	plan := &Result{Findings: out.Findings, Against: against}
+	if out.Findings.HasErrors() {
+		return plan, nil
+	}
+	snapshot, err := outdir.Scan(old.Root)
+	if err != nil {
+		return nil, err
+	}
+	drift := snapshot.Plan(out.Files, out.Workloads).Drift
+	c := newComparison(old, old.RecordedWorkloads(snapshot), out, drift)
+	if err := c.read(ctx); err != nil {
+		return nil, err
+	}
+	plan.Findings, plan.Regions = append(plan.Findings, c.findings...).Fold(), c.regions()
+	plan.Changes = append(diff.Compare(c.before, c.after), settingsChanges(drift)...)
+	return plan, nil
+}
+
+// settingsChanges is one change for all the patches to Argo CD's own ConfigMaps, which are not objects.
+func settingsChanges(drift []manifest.Drift) []diff.Change {
+	var files []string
+	for _, d := range drift {
+		if d.Status != manifest.Stray && strings.HasPrefix(d.Path, outdir.Name+"/argocd-settings/") {
+			files = append(files, path.Base(d.Path))
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	what := "to patch Argo CD with by hand: " + strings.Join(files, ", ")
+	return []diff.Change{{Kind: "Folder", Name: outdir.Name + "/argocd-settings", Impact: diff.None, Summary: what, Details: []string{what}}}
+}
+
+// Rules lists what only plan reports.
+func Rules() []diag.Rule { return []diag.Rule{ruleUnreadableOutput} }

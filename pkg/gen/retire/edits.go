@@ -1,0 +1,195 @@
+package retire
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/edit"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+// scope is the path of the region or the cluster that was named or, for every region, of the fleet.
+func (r *retiring) scope() tree.Path {
+	switch {
+	case r.Region == "":
+		return tree.Path{"fleets", r.Fleet}
+	case r.Cluster == "":
+		return tree.Path{"regions", r.Region}
+	}
+	return tree.Path{"regions", r.Region, "clusters", r.Cluster}
+}
+
+// layers returns the path of the site's fleet in each layer, by model.Layer. A canary is a field of its fleet.
+func (s site) layers() []tree.Path {
+	fleet := tree.Path{"fleets", s.fleets[0].Key}
+	if stable := s.fleets[0].CanaryOf; stable != "" {
+		fleet = tree.Path{"fleets", stable, "canary"}
+	}
+	region := tree.Path{"regions", s.region.Name}
+	return []tree.Path{fleet, tree.Path{"environments", s.region.Environment}.To(fleet...), region.To(fleet...), region.To("clusters", s.cluster.Name).To(fleet...)}
+}
+
+// widest is the earliest layer that an edit to the fleet may touch without reaching beyond what was named.
+func (r *retiring) widest() model.Layer {
+	switch {
+	case r.Region == "":
+		return model.SharedLayer
+	case r.Cluster == "" && len(r.sites) == len(r.sites[0].region.Clusters):
+		return model.RegionLayer
+	}
+	return model.ClusterLayer
+}
+
+// setState returns the changes that give the thing a state, each in the layer whose state counts.
+func (r *retiring) setState(state model.State) []edit.Change {
+	paths := []tree.Path{r.scope()}
+	if r.Fleet != "" {
+		paths = nil
+		for _, s := range r.sites {
+			paths = append(paths, r.deciding(s))
+		}
+	}
+	var changes []edit.Change
+	for _, p := range distinct(paths) {
+		n, _ := r.model.Input.Nearest(p)
+		changes = append(changes, edit.Change{Path: p.To("state"), Value: string(state), Home: homeOf(n)})
+	}
+	return changes
+}
+
+// deciding is the last layer within reach that gives the fleet a state, or else the first in which the fleet exists.
+func (r *retiring) deciding(s site) tree.Path {
+	var chosen tree.Path
+	for _, layer := range s.layers()[r.widest():] {
+		switch n := r.model.Input.Get(layer...); {
+		case n != nil && n.Kind == tree.Null:
+			chosen = nil
+		case n.Get("state") != nil, chosen == nil && (n != nil || r.Region != ""):
+			chosen = layer
+		}
+	}
+	return chosen
+}
+
+// homeOf is the file to add a line to, for a value under n: where n was written, unless that is in a library.
+func homeOf(n *tree.Node) string {
+	for ; n.Parent != nil; n = n.Parent {
+		if path.Dir(n.Pos.File) == gen.InputDir {
+			return n.Pos.File
+		}
+	}
+	return ""
+}
+
+func distinct(paths []tree.Path) []tree.Path {
+	slices.SortFunc(paths, slices.Compare)
+	return slices.CompactFunc(paths, slices.Equal)
+}
+
+// remove deletes the thing's definition or, where other input builds on that, makes it absent. It reports which.
+func (r *retiring) remove(d gen.Draft) (next gen.Draft, deleted bool, refusal diag.Findings) {
+	var definitions []edit.Change
+	for _, p := range r.definitions() {
+		definitions = append(definitions, edit.Change{Path: p, Delete: true, Home: r.ownFile(d)})
+	}
+	// A waiver that cannot be deleted is only unused, which generate says.
+	for _, waiver := range r.waivers() {
+		d, _ = d.Apply(waiver)
+	}
+	pins := r.pins(d.Input)
+	if next, refusal = d.Apply(slices.Concat(pins, definitions)...); refusal == nil && len(definitions) > 0 {
+		return next.TidyPins(), true, nil
+	}
+	if next, refusal = d.Apply(r.setState(model.Absent)...); refusal != nil {
+		return d, false, refusal
+	}
+	next, _ = next.Apply(pins...) // the pin of something absent does no harm
+	return next.TidyPins(), false, nil
+}
+
+// definitions lists all that is written of the thing, or nothing where it is defined for others too.
+func (r *retiring) definitions() []tree.Path {
+	if r.Fleet == "" {
+		return []tree.Path{r.scope()}
+	}
+	var paths []tree.Path
+	for _, s := range r.sites {
+		layers := s.layers()
+		if slices.ContainsFunc(layers[:r.widest()], func(p tree.Path) bool { return r.model.Input.Has(p...) }) {
+			return nil
+		}
+		paths = append(paths, layers[r.widest():]...)
+	}
+	if r.Region == "" {
+		// Where the fleet is switched off, that would now name nothing.
+		fleet := r.sites[0].layers()[model.SharedLayer]
+		scopes := r.model.Input.Get("environments").Children()
+		for _, region := range r.model.Input.Get("regions").Children() {
+			scopes = slices.Concat(scopes, []*tree.Node{region}, region.Get("clusters").Children())
+		}
+		for _, scope := range scopes {
+			paths = append(paths, scope.Path().To(fleet...))
+		}
+	}
+	return distinct(paths)
+}
+
+// ownFile is the file named after a region that goes whole. It may set nothing else.
+func (r *retiring) ownFile(d gen.Draft) string {
+	for _, source := range d.Sources {
+		if r.Fleet == "" && r.Cluster == "" && strings.TrimSuffix(source.Path, path.Ext(source.Path)) == gen.InputDir+"/"+r.Region {
+			return source.Path
+		}
+	}
+	return ""
+}
+
+// pins lists the pins and the hold that will be of nothing.
+func (r *retiring) pins(input *tree.Node) []edit.Change {
+	if r.Fleet == "" && r.Cluster == "" {
+		return []edit.Change{{Path: tree.Path{"images", r.Region}, Delete: true}, {Path: tree.Path{"holds", r.Region}, Delete: true}}
+	}
+	var changes []edit.Change
+	for _, region := range input.Get("images").Children() {
+		for _, pin := range region.Kids {
+			if r.endsIn(region.Key, pin.Key) {
+				changes = append(changes, edit.Change{Path: pin.Path(), Delete: true})
+			}
+		}
+	}
+	return changes
+}
+
+// endsIn reports whether the retirement takes the last of a workload from a region.
+func (r *retiring) endsIn(name, workload string) bool {
+	if r.Region == "" {
+		return workload == r.Fleet
+	}
+	region := r.model.Region(name)
+	if name != r.Region || region == nil || len(region.Images(workload)) == 0 || r.Fleet != "" && workload != r.Fleet {
+		return false
+	}
+	return r.Cluster == "" || !slices.ContainsFunc(region.Builds(), func(b model.Build) bool { return b.Workload == workload && b.Cluster != r.Cluster })
+}
+
+// waivers lists the waivers of nothing but the thing, the last first so that their indexes hold.
+func (r *retiring) waivers() []edit.Change {
+	var changes []edit.Change
+	for i, w := range slices.Backward(r.model.Waivers) {
+		own := w.Region == r.Region && r.Cluster == ""
+		if r.Fleet != "" {
+			name := r.sites[0].fleets[0].Name
+			named := slices.Contains([]string{"Fleet/" + name, "FleetAutoscaler/" + name, name}, w.Object)
+			own = named && r.endsIn(w.Region, r.Fleet)
+		}
+		if own {
+			changes = append(changes, edit.Change{Path: tree.Path{"project", "waivers", strconv.Itoa(i)}, Delete: true})
+		}
+	}
+	return changes
+}

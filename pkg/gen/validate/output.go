@@ -1,0 +1,175 @@
+package validate
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/outdir"
+	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/internal/policy"
+	"fleetgen/pkg/gen/internal/source"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+func rootWithOutput(dir string) (string, error) {
+	p, err := gen.Open(dir)
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Stat(filepath.Join(p.Root, outdir.Name)); errors.Is(err, fs.ErrNotExist) {
+		return "", errors.New(`there is no out/ yet: run "fleetgen generate"`)
+	}
+	return p.Root, nil
+}
+
+// projectOf returns the root of the project whose out/ holds a kustomization, or "".
+func (v *run) projectOf(src source.Source) string {
+	for dir := v.reading.Abs(src.Path); src.Kustomized && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filepath.Base(dir) != outdir.Name || !outdir.IsGenerated(dir) {
+			continue
+		}
+		if p, err := gen.Open(dir); err == nil && p.Root == filepath.Dir(dir) {
+			return p.Root
+		}
+	}
+	return ""
+}
+
+// generated checks kustomizations of a project's out/ as they are on disk,
+// with the facts, CRDs and waivers that the project's input gives.
+func (v *run) generated(root string, sources []source.Source) error {
+	m, findings, err := (&gen.Project{Root: root, Limits: v.Limits}).Load()
+	if err != nil || findings.HasErrors() {
+		v.result.Findings = append(v.result.Findings, findings...)
+		return err
+	}
+	reading, out := source.Options{Dir: root, MaxBytes: v.reading.MaxBytes}, filepath.Join(root, outdir.Name)
+	definitions := &source.Input{}
+	if m.CRDs != "" {
+		if definitions, err = source.Read(reading, m.CRDs); err != nil {
+			return err
+		}
+	}
+	o := output{model: m, platform: v.Platform}
+	o.validator = v.validator(sources, check.Options{Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}, definitions.Objects())
+	folders := make([]string, len(sources))
+	for i, src := range sources {
+		folders[i] = filepath.ToSlash(strings.TrimPrefix(v.reading.Abs(src.Path), out+string(filepath.Separator)))
+	}
+	for _, agones := range o.agonesVersions(folders) {
+		if err := v.checkGiven(agones); err != nil {
+			return err
+		}
+	}
+	if i := slices.Index(folders, "argocd"); i >= 0 {
+		o.readArgo(sources[i].Objects)
+	} else if argo, err := source.Read(reading, filepath.Join(out, "argocd")); err == nil {
+		o.readArgo(argo.Objects())
+	}
+	found := make([]diag.Findings, len(sources))
+	parallel.Each(len(sources), func(i int) { found[i] = o.check(folders[i], sources[i].Objects) })
+	v.result.Findings = slices.Concat(v.result.Findings, definitions.Findings, slices.Concat(found...))
+	return nil
+}
+
+// output is what is known about the folders of one out/.
+type output struct {
+	model     *model.Project
+	validator *check.Validator
+	// platform overrides each cluster's facts.
+	platform manifest.Platform
+	// applications are by their folder inside out/, and projects by name.
+	applications map[string]*argocd.Application
+	projects     map[string]*argocd.AppProject
+}
+
+// readArgo takes what it can from out/argocd, whose own faults are found when it is checked.
+func (o *output) readArgo(objects []*manifest.Object) {
+	o.applications, o.projects = map[string]*argocd.Application{}, map[string]*argocd.AppProject{}
+	for _, object := range objects {
+		var project argocd.AppProject
+		var set argocd.ApplicationSet
+		if object.Kind == "AppProject" && len(tree.Decode(object.Node, &project)) == 0 {
+			o.projects[project.Name] = &project
+		} else if object.Kind == "ApplicationSet" && len(tree.Decode(object.Node, &set)) == 0 {
+			apps, _ := argocd.Expand(&set)
+			for i, app := range apps {
+				if app.Spec.Source != nil {
+					parts := strings.Split(app.Spec.Source.Path, "/")
+					o.applications[strings.Join(parts[max(0, len(parts)-3):], "/")] = &apps[i]
+				}
+			}
+		}
+	}
+}
+
+// placeOf returns the region and the cluster that a folder inside out/ belongs to. Either may be nil.
+func (o *output) placeOf(folder string) (*model.Region, *model.Cluster) {
+	parts := append(strings.Split(folder, "/"), "", "")
+	region := o.model.Region(parts[1])
+	return region, region.Cluster(parts[2])
+}
+
+// agonesVersions returns the versions that some folders run on, or the project's if none is a region's.
+func (o *output) agonesVersions(folders []string) (versions []string) {
+	for _, folder := range folders {
+		if region, c := o.placeOf(folder); region != nil {
+			versions = append(versions, cmp.Or(c, region.Overlay).Versions.Agones)
+		}
+	}
+	if len(versions) == 0 {
+		return []string{o.model.Versions.Agones}
+	}
+	slices.Sort(versions)
+	return slices.Compact(versions)
+}
+
+func (o *output) check(folder string, objects []*manifest.Object) diag.Findings {
+	region, c := o.placeOf(folder)
+	if region == nil {
+		return o.checkShared(objects)
+	}
+	if c != nil {
+		return o.checkOn(region, c, objects, o.applications[folder], true)
+	}
+	// An overlay is the region's own, or stands in for its first cluster where that would not hold up.
+	app := o.applications["clusters/"+region.Name+"/"+cmp.Or(region.Overlay.Name, region.Clusters[0].Name)]
+	findings := o.checkOn(region, region.Overlay, objects, app, false)
+	if findings.HasErrors() {
+		return o.checkOn(region, region.Clusters[0], objects, app, false)
+	}
+	return findings
+}
+
+func (o *output) checkOn(region *model.Region, c *model.Cluster, objects []*manifest.Object, app *argocd.Application, synced bool) diag.Findings {
+	set := check.Set{
+		Objects: objects, Platform: c.Platform.OverriddenBy(o.platform),
+		Application: app, ChartOwnsSDKAccount: c.ChartOwnsSDKAccount, Generated: true,
+	}
+	if synced && app != nil {
+		set.Project = o.projects[app.Spec.Project]
+	}
+	return policy.Waive(o.model, o.validator.Check(set).InRegion(region.Name), gen.Rules(), false)
+}
+
+// checkShared checks a folder that serves every region, so that any region's waiver covers it.
+func (o *output) checkShared(objects []*manifest.Object) diag.Findings {
+	findings := o.validator.Check(check.Set{Objects: objects, Platform: o.model.Platform.OverriddenBy(o.platform), Generated: true})
+	everywhere := *o.model
+	everywhere.Waivers = slices.Clone(o.model.Waivers)
+	for i := range everywhere.Waivers {
+		everywhere.Waivers[i].Region = ""
+	}
+	return policy.Waive(&everywhere, findings, gen.Rules(), false)
+}

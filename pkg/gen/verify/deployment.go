@@ -1,0 +1,88 @@
+package verify
+
+import (
+	"cmp"
+	"slices"
+
+	"fleetgen/pkg/gen/internal/manifest"
+)
+
+// Target is one Application's objects, with what is known of its cluster.
+type Target struct {
+	manifest.Target
+	Platform manifest.Platform
+	// NamespaceLabels are those that Argo CD puts on the namespace.
+	NamespaceLabels map[string]string
+	// ChartOwnsSDKAccount says that the namespace has its SDK account from the Agones chart, not from Objects.
+	ChartOwnsSDKAccount bool
+	// ServerSide says that the Application applies every object server-side.
+	ServerSide bool
+	// VersionsWaived lets the apiserver backend, where Agones does not run, go on with an unsupported pair.
+	VersionsWaived bool
+}
+
+func (t Target) scope() string {
+	if t.Cluster == "" {
+		return t.Region
+	}
+	return t.Region + "/" + t.Cluster
+}
+
+// deployment is what to verify.
+type deployment struct {
+	Targets []Target
+	// Overlays are regions' overlays that no cluster syncs as they are. Only the apiserver backend tests them.
+	Overlays []Target
+	// ArgoCD holds the objects that go to Argo CD's own cluster.
+	ArgoCD []*manifest.Object
+	// SkipKinds are kinds that have no schema, and are left out.
+	SkipKinds []string
+}
+
+// prepare returns a copy of p with default versions, and without the kinds that it skips.
+func (r *run) prepare(p deployment) deployment {
+	p.Targets, p.Overlays = slices.Clone(p.Targets), slices.Clone(p.Overlays)
+	for _, targets := range [][]Target{p.Targets, p.Overlays} {
+		for i := range targets {
+			t := &targets[i]
+			t.Platform.Versions.Agones = cmp.Or(t.Platform.Versions.Agones, manifest.DefaultAgonesVersion)
+			t.Platform.Versions.Kubernetes = cmp.Or(t.Platform.Versions.Kubernetes, manifest.DefaultKubernetesVersion)
+			t.Objects = slices.DeleteFunc(slices.Clone(t.Objects), func(o *manifest.Object) bool {
+				skipped := slices.Contains(p.SkipKinds, o.Kind)
+				if skipped {
+					r.notProved("that objects of kind %s apply: project.skipKinds lists it", o.Kind)
+				}
+				return skipped
+			})
+		}
+	}
+	return p
+}
+
+// all returns the targets and overlays, then Argo CD's objects as one more.
+func (p deployment) all() []Target {
+	all := slices.Concat(p.Targets, p.Overlays)
+	if len(p.ArgoCD) == 0 {
+		return all
+	}
+	argo := Target{Target: manifest.Target{Region: argoScope, Namespace: "argocd", Objects: p.ArgoCD}}
+	if len(all) > 0 { // it needs no Agones, so it shares a server
+		argo.Platform.Versions.Agones = all[len(all)-1].Platform.Versions.Agones
+	}
+	return append(all, argo)
+}
+
+// argoScope stands where a region's name would. No region can have it.
+const argoScope = "out/argocd"
+
+// groupBy splits targets among clusters, keeping their order.
+func groupBy(targets []Target, key func(manifest.Platform) string) (groups [][]Target) {
+	for _, t := range targets {
+		if i := slices.IndexFunc(groups, func(g []Target) bool { return key(g[0].Platform) == key(t.Platform) }); i >= 0 {
+			groups[i] = append(groups[i], t)
+		} else {
+			groups = append(groups, []Target{t})
+		}
+	}
+	return groups
+}

@@ -1,0 +1,195 @@
+// Package diagnose collects a failed cluster's state and names the likeliest cause.
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/verify/internal/kube"
+)
+
+const (
+	partTimeout = 15 * time.Second
+	logLines    = "100"
+	// parallel bounds the requests in flight, and so the time that a silent kubelet can take.
+	parallel     = 16
+	maxWitnessed = 8
+	notCollected = "not collected: "
+)
+
+// part is a list, or why it could not be read.
+type part[T any] struct {
+	items []T
+	err   error
+}
+
+func (p *part[T]) read(ctx context.Context, client *kube.Client, r kube.Resource) func() error {
+	return func() error {
+		ctx, cancel := context.WithTimeout(ctx, partTimeout)
+		defer cancel()
+		if p.err = errNoCluster; client != nil {
+			p.items, p.err = kube.List[T](ctx, client, r)
+		}
+		return nil
+	}
+}
+
+var errNoCluster = errors.New("there is no connection to a cluster")
+
+// Evidence is a cluster's state at a failure.
+type Evidence struct {
+	nodes   part[corev1.Node]
+	pods    part[corev1.Pod]
+	events  part[corev1.Event]
+	servers part[agones.GameServer]
+	unready []*podEvidence
+}
+
+// podEvidence is one unready pod.
+type podEvidence struct {
+	corev1.Pod
+	logs []Section
+	// gone marks a pod that was seen during a wait and has been replaced since.
+	gone bool
+	// unbound marks a game server's pod whose account lacks the SDK's role.
+	unbound bool
+}
+
+// Witness keeps the pods that crash during a wait. Agones replaces a crashed
+// server within seconds, and its logs would be lost by the time the wait runs out.
+type Witness struct{ crashed []*podEvidence }
+
+// Look records the crashed pods of a namespace that it has not yet seen.
+func (w *Witness) Look(ctx context.Context, client *kube.Client, namespace string) {
+	pods, _ := kube.List[corev1.Pod](ctx, client, kube.Core("pods", namespace))
+	for _, pod := range pods {
+		seen := slices.ContainsFunc(w.crashed, func(p *podEvidence) bool { return p.UID == pod.UID })
+		if _, _, crashed := lastCrash(&pod); crashed && !ready(&pod) && !seen && len(w.crashed) < maxWitnessed {
+			evidence := &podEvidence{Pod: pod, gone: true}
+			var group errgroup.Group
+			evidence.read(ctx, client, &group)
+			_ = group.Wait()
+			w.crashed = append(w.crashed, evidence)
+		}
+	}
+}
+
+// Collect reads every part on its own, so that one which fails hides no other.
+// It goes on after ctx is cancelled. A nil client is a cluster that never came up.
+func Collect(ctx context.Context, client *kube.Client, witness *Witness) *Evidence {
+	ctx = context.WithoutCancel(ctx)
+	e := &Evidence{}
+	var group errgroup.Group
+	group.SetLimit(parallel)
+	group.Go(e.nodes.read(ctx, client, kube.Core("nodes", "")))
+	group.Go(e.pods.read(ctx, client, kube.Core("pods", "")))
+	group.Go(e.events.read(ctx, client, kube.Core("events", "")))
+	group.Go(e.servers.read(ctx, client, kube.Resource{APIVersion: agones.Version, Plural: "gameservers"}))
+	_ = group.Wait()
+	slices.SortStableFunc(e.events.items, func(a, b corev1.Event) int { return lastSeen(a).Compare(lastSeen(b)) })
+
+	for _, pod := range e.pods.items {
+		if !ready(&pod) || e.serverWaiting(&pod) {
+			evidence := &podEvidence{Pod: pod}
+			evidence.read(ctx, client, &group)
+			e.unready = append(e.unready, evidence)
+		}
+	}
+	_ = group.Wait()
+	for _, crashed := range witness.crashed {
+		if !slices.ContainsFunc(e.pods.items, func(p corev1.Pod) bool { return p.UID == crashed.UID }) {
+			e.unready = append(e.unready, crashed)
+		}
+	}
+	return e
+}
+
+// serverWaiting reports whether pod belongs to a GameServer that is not up. Kubernetes may well call such a pod ready.
+func (e *Evidence) serverWaiting(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(e.servers.items, func(s agones.GameServer) bool {
+		return s.Namespace == pod.Namespace && s.Name == pod.Name &&
+			!slices.Contains([]string{"Ready", "Allocated", "Reserved"}, s.Status.State)
+	})
+}
+
+func (p *podEvidence) read(ctx context.Context, client *kube.Client, group *errgroup.Group) {
+	containers := slices.Concat(p.Spec.InitContainers, p.Spec.Containers)
+	p.logs = make([]Section, 2*len(containers))
+	for i := range p.logs {
+		group.Go(func() error {
+			p.logs[i] = p.readLog(ctx, client, containers[i/2].Name, i%2 == 1)
+			return nil
+		})
+	}
+	if p.Labels["agones.dev/role"] == "gameserver" {
+		group.Go(func() error {
+			ctx, cancel := context.WithTimeout(ctx, partTimeout)
+			defer cancel()
+			allowed, err := client.CanRunSDK(ctx, p.Namespace, p.Spec.ServiceAccountName)
+			p.unbound = err == nil && !allowed
+			return nil
+		})
+	}
+}
+
+func (p *podEvidence) readLog(ctx context.Context, client *kube.Client, container string, previous bool) Section {
+	ctx, cancel := context.WithTimeout(ctx, partTimeout)
+	defer cancel()
+	query, title := url.Values{"container": {container}, "tailLines": {logLines}}, "log"
+	if previous {
+		query.Set("previous", "true")
+		title = "previous log"
+	}
+	data, err := client.Do(ctx, kube.Request{Verb: "GET", Path: kube.Core("pods", p.Namespace).Path(p.Name, "log"), Query: query})
+	return NewSection(fmt.Sprintf("%s of %s/%s, container %s", title, p.Namespace, p.Name, container), string(data), err)
+}
+
+// NewSection makes a part of the dump from what was read, or from why it was not.
+func NewSection(title, text string, err error) Section {
+	if err != nil {
+		text = notCollected + err.Error()
+	}
+	return Section{Title: title, Text: cmp.Or(text, "none")}
+}
+
+func ready(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+func statuses(pod *corev1.Pod) []corev1.ContainerStatus {
+	return slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses)
+}
+
+// lastCrash finds a container that has failed. A pod that is being deleted has its containers killed, which is no crash.
+func lastCrash(pod *corev1.Pod) (container string, end *corev1.ContainerStateTerminated, found bool) {
+	for _, status := range statuses(pod) {
+		end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
+		if end == nil {
+			continue
+		}
+		signalled := (end.ExitCode == 137 || end.ExitCode == 143) && end.Reason != "OOMKilled"
+		looping := status.State.Waiting != nil && status.State.Waiting.Reason == "CrashLoopBackOff"
+		if looping || end.ExitCode != 0 && (pod.DeletionTimestamp == nil || !signalled) {
+			return status.Name, end, true
+		}
+	}
+	return "", nil, false
+}
+
+func lastSeen(e corev1.Event) time.Time {
+	if e.LastTimestamp.IsZero() {
+		return cmp.Or(e.EventTime.Time, e.CreationTimestamp.Time)
+	}
+	return e.LastTimestamp.Time
+}

@@ -1,0 +1,177 @@
+package fit
+
+import (
+	"strings"
+	"testing"
+
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+const production = `
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata: {name: ranked}
+spec:
+  replicas: 40
+  template:
+    spec:
+      container: game
+      ports: [{name: game, portPolicy: Static, hostPort: 7777, containerPort: 7777}]
+      template:
+        spec:
+          nodeSelector: {pool: games}
+          priorityClassName: games
+          terminationGracePeriodSeconds: 3600
+          imagePullSecrets: [{name: registry}]
+          initContainers: [{name: maps, image: example.com/maps:1}]
+          containers:
+          - {name: logs, image: example.com/logs:1, readinessProbe: {tcpSocket: {port: 80}}}
+          - name: game
+            image: example.com/server:1
+            args: [--production]
+            env:
+            - {name: MODE, value: ranked}
+            - {name: TOKEN, valueFrom: {secretKeyRef: {name: bundle, key: token}}}
+            resources: {requests: {cpu: 10m}, limits: {cpu: "4", memory: 8Gi, ephemeral-storage: 10Gi, nvidia.com/gpu: "1"}}
+---
+apiVersion: agones.dev/v1
+kind: GameServer
+metadata: {name: ranked-trial, annotations: {argocd.argoproj.io/hook: Sync}}
+spec: {template: {spec: {containers: [{name: game, image: example.com/server:1}]}}}
+---
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata: {name: draining}
+spec: {replicas: 0, template: {spec: {template: {spec: {containers: [{name: game, image: example.com/server:0}]}}}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: queue}
+spec: {replicas: 9, template: {spec: {containers: [{name: queue, image: example.com/queue:1}]}}}
+---
+{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: queue}}
+---
+{apiVersion: batch/v1, kind: Job, metadata: {name: migrate}, spec: {template: {spec: {containers: [{name: job, image: example.com/job:1}]}}}}
+---
+{apiVersion: batch/v1, kind: Job, metadata: {name: alert, annotations: {argocd.argoproj.io/hook: SyncFail}}}
+---
+{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: vault}, spec: {target: {name: bundle}, dataFrom: [{extract: {key: k}}]}}
+---
+{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: motd}, spec: {target: {manifest: {kind: ConfigMap}}, data: [{secretKey: text}]}}
+---
+{apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, metadata: {name: tls}, spec: {encryptedData: {crt: x, key: x}}}
+`
+
+func parse(t *testing.T, text string) (objects []*manifest.Object) {
+	t.Helper()
+	nodes, err := tree.ParseYAML("production.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, node := range nodes {
+		objects = append(objects, manifest.FromNode(node))
+	}
+	return objects
+}
+
+func TestFit(t *testing.T) {
+	const (
+		pod  = "Fleet/ranked spec.template.spec.template.spec."
+		game = pod + "containers.1."
+	)
+	for name, c := range map[string]struct {
+		overrides Overrides
+		// want maps "Kind/name path" to a value, or to "" for none.
+		want map[string]string
+	}{
+		"by default": {want: map[string]string{
+			"Fleet/ranked spec.replicas": "2", "Fleet/draining spec.replicas": "0", "Deployment/queue spec.replicas": "1",
+			"Fleet/ranked spec.template.spec.ports.0.portPolicy": "Dynamic", "Fleet/ranked spec.template.spec.ports.0.hostPort": "",
+			pod + "nodeSelector.pool": "", pod + "priorityClassName": "", pod + "terminationGracePeriodSeconds": "5",
+			game + "resources.requests.cpu": "10m", game + "resources.requests.memory": "64Mi", game + "resources.requests.ephemeral-storage": "64Mi",
+			game + "resources.limits.memory": "8Gi", game + "image": "example.com/server:1", game + "args.0": "--production",
+			"HorizontalPodAutoscaler/queue kind": "", "Job/alert kind": "", "Job/migrate kind": "Job",
+			"Secret/bundle stringData.token": "placeholder", "Secret/tls stringData.crt": "placeholder", "Secret/registry kind": "",
+			"ConfigMap/motd data.text": "placeholder", "Secret/motd kind": "",
+		}},
+		"by workload": {Overrides{
+			Load: []string{"game"}, Images: []string{"ranked=game", "ranked/l*=logs:dev"}, Args: []string{"ranked=--a=b,c", "ranked=-v"},
+			Env: []string{"ranked=TOKEN=hunter2=", "*=CI=1"}, Secrets: []string{"tls/crt=hunter2", "registry/.dockerconfigjson={}"},
+		}, map[string]string{
+			game + "image": "game", game + "imagePullPolicy": "IfNotPresent", game + "args.0": "--a=b,c", game + "args.1": "-v",
+			game + "env.1.value": "hunter2=", game + "env.1.valueFrom.secretKeyRef.key": "", game + "env.2.name": "CI",
+			pod + "containers.0.image": "logs:dev", pod + "containers.0.env.0.name": "",
+			"GameServer/ranked-trial spec.template.spec.containers.0.image": "game",
+			"Secret/tls stringData.crt":                                     "hunter2", "Secret/registry type": "kubernetes.io/dockerconfigjson",
+		}},
+		"by repository": {Overrides{Images: []string{"example.com/server=game:dev"}}, map[string]string{
+			game + "image": "game:dev", "Fleet/draining spec.template.spec.template.spec.containers.0.image": "game:dev", pod + "containers.0.image": "example.com/logs:1",
+		}},
+		"stand-ins": {Overrides{StandIns: true, Images: []string{"queue=queue:dev"}}, map[string]string{
+			game + "image": standInGame, game + "args.0": "", pod + "containers.0.image": standInOther, pod + "containers.0.readinessProbe.tcpSocket.port": "",
+			pod + "initContainers.0.name": "", "Job/migrate kind": "", "Deployment/queue spec.template.spec.containers.0.image": "queue:dev",
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			objects := parse(t, production)
+			tweaks, err := Parse(c.overrides)
+			if err != nil {
+				t.Fatal(err)
+			}
+			fitted, running := tweaks.Fit(objects), map[string]*tree.Node{}
+			for _, o := range objects {
+				for _, instead := range append(fitted.Instead[o], fitted.Extra...) {
+					running[instead.String()] = instead.Node
+				}
+			}
+			for where, want := range c.want {
+				object, path, _ := strings.Cut(where, " ")
+				if got := running[object].Str(tree.ParsePath(path)...); got != want {
+					t.Errorf("%s is %q, want %q", where, got, want)
+				}
+			}
+			changes := strings.Join(fitted.Changes, "\n")
+			if err := tweaks.Unused(); err != nil || strings.Contains(changes, "hunter2") ||
+				!strings.Contains(changes, "Fleet/ranked: replicas 40 is 2") || !strings.Contains(changes, "nvidia.com/gpu of game removed") {
+				t.Errorf("unused: %v; changes:\n%s", err, changes)
+			}
+		})
+	}
+}
+
+func TestAnOverrideReachesTheTrialOfItsOwnFleet(t *testing.T) {
+	const server = "spec: {template: {spec: {containers: [{name: game, image: server:1}]}}}"
+	first, second := strings.Repeat("x", 60)+"-a", strings.Repeat("x", 60)+"-b"
+	var docs []string
+	for _, name := range []string{first, second} {
+		docs = append(docs, "{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: "+name+"}, spec: {template: {"+server+"}}}",
+			"{apiVersion: agones.dev/v1, kind: GameServer, metadata: {name: "+manifest.TrialName(name)+", annotations: {argocd.argoproj.io/hook: Sync}}, "+server+"}")
+	}
+	objects := parse(t, strings.Join(docs, "\n---\n"))
+	tweaks, err := Parse(Overrides{Images: []string{second + "=game:dev"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	fitted := tweaks.Fit(objects)
+	for trial, want := range map[*manifest.Object]string{objects[1]: "server:1", objects[3]: "game:dev"} {
+		if got := fitted.Instead[trial][0].Node.Str("spec", "template", "spec", "containers", "0", "image"); got != want {
+			t.Errorf("%s runs %s, want %s", trial, got, want)
+		}
+	}
+}
+
+func TestParseRefusesMalformedOverrides(t *testing.T) {
+	for want, overrides := range map[string]Overrides{
+		"--image game:dev: write": {Images: []string{"game:dev"}},
+		"--image ranked: write":   {Images: []string{"ranked=Not An Image"}},
+		"--arg [: write":          {Args: []string{"[=x"}},
+		"--env MODE: write":       {Env: []string{"MODE=test"}},
+		"--secret keys: write":    {Secrets: []string{"keys=hunter2"}},
+		"--load --nodes: not an":  {Load: []string{"--nodes"}},
+	} {
+		if _, err := Parse(overrides); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

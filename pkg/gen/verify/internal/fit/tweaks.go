@@ -1,0 +1,159 @@
+package fit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/distribution/reference"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// The public images that stand in for a user's own.
+const (
+	standInGame  = "us-docker.pkg.dev/agones-images/examples/simple-game-server:0.43"
+	standInOther = "registry.k8s.io/pause:3.10"
+	standInUser  = 65532
+)
+
+// Tweaks are the user's overrides, parsed. They remember which have matched something.
+type Tweaks struct {
+	standIns                   bool
+	loaded                     []string
+	images, args, env, secrets []*tweak
+}
+
+type tweak struct {
+	flag, selector, value string
+	used                  bool
+}
+
+// Parse checks the form of each override.
+func Parse(o Overrides) (*Tweaks, error) {
+	var errs []error
+	parse := func(flag, form string, texts []string, valid func(selector, value string) bool) (tweaks []*tweak) {
+		for _, text := range texts {
+			selector, value, ok := strings.Cut(text, "=")
+			if _, err := path.Match(selector, ""); err != nil || !ok || selector == "" || !valid(selector, value) {
+				errs = append(errs, fmt.Errorf("%s %s: write %s", flag, selector, form))
+			}
+			tweaks = append(tweaks, &tweak{flag: flag, selector: selector, value: value})
+		}
+		return tweaks
+	}
+	t := &Tweaks{standIns: o.StandIns, loaded: o.Load}
+	t.images = parse("--image", "WORKLOAD[/CONTAINER]=IMAGE or REPOSITORY=IMAGE", o.Images, func(_, image string) bool { return repository(image) != "" })
+	t.args = parse("--arg", "WORKLOAD[/CONTAINER]=ARG", o.Args, func(_, _ string) bool { return true })
+	t.env = parse("--env", "WORKLOAD[/CONTAINER]=NAME=VALUE", o.Env, func(_, pair string) bool { return strings.Index(pair, "=") > 0 })
+	t.secrets = parse("--secret", "SECRET/KEY=VALUE", o.Secrets, func(selector, _ string) bool {
+		name, key, _ := strings.Cut(selector, "/")
+		return name != "" && key != ""
+	})
+	for _, image := range o.Load {
+		if repository(image) == "" {
+			errs = append(errs, fmt.Errorf("--load %s: not an image name", image))
+		}
+	}
+	return t, errors.Join(errs...)
+}
+
+// Unused names the overrides that matched nothing in any call of Fit.
+func (t *Tweaks) Unused() error {
+	var errs []error
+	for _, tweak := range slices.Concat(t.images, t.args, t.env, t.secrets) {
+		if !tweak.used {
+			errs = append(errs, fmt.Errorf("%s %s matches nothing that would run", tweak.flag, tweak.selector))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// repository returns an image's full name without tag or digest, or "" if it is no image name.
+func repository(image string) string {
+	named, err := reference.ParseNormalizedNamed(image)
+	if err != nil {
+		return ""
+	}
+	return named.Name()
+}
+
+// container is one container and where it is.
+type container struct {
+	*corev1.Container
+	workload   string
+	main, game bool
+}
+
+func (t *tweak) selects(c container) bool {
+	name := c.workload + "/" + c.Name
+	if !strings.Contains(t.selector, "/") {
+		if !c.main {
+			return false
+		}
+		name = c.workload
+	}
+	matched, _ := path.Match(t.selector, name)
+	return matched
+}
+
+// apply overrides one container and says what it changed, leaving out values, which may be secret.
+func (t *Tweaks) apply(c container) (changes []string) {
+	image := ""
+	for _, tweak := range t.images {
+		if from := repository(tweak.selector); tweak.selects(c) || from != "" && from == repository(c.Image) {
+			image, tweak.used = tweak.value, true
+		}
+	}
+	if image == "" && t.standIns && !slices.Contains(t.loaded, c.Image) {
+		image, changes = standIn(c), append(changes, c.Name+" is a stand-in, with no command, args or probes")
+	}
+	if image != "" {
+		c.Image, changes = image, append(changes, "image of "+c.Name+" is "+image)
+	}
+	// The default for :latest is Always, which would pass over a loaded image.
+	if slices.Contains(t.loaded, c.Image) && c.ImagePullPolicy != corev1.PullIfNotPresent {
+		c.ImagePullPolicy, changes = corev1.PullIfNotPresent, append(changes, c.Name+" uses the loaded image")
+	}
+	var args []string
+	for _, tweak := range t.args {
+		if tweak.selects(c) {
+			args, tweak.used = append(args, tweak.value), true
+		}
+	}
+	if args != nil {
+		c.Args, changes = args, append(changes, "args of "+c.Name+" replaced")
+	}
+	for _, tweak := range t.env {
+		if tweak.selects(c) {
+			name, value, _ := strings.Cut(tweak.value, "=")
+			setEnv(c.Container, corev1.EnvVar{Name: name, Value: value})
+			tweak.used, changes = true, append(changes, "env "+name+" of "+c.Name+" set")
+		}
+	}
+	return changes
+}
+
+func standIn(c container) (image string) {
+	c.Command, c.Args, c.Lifecycle, c.WorkingDir = nil, nil, nil, ""
+	c.LivenessProbe, c.ReadinessProbe, c.StartupProbe = nil, nil, nil
+	c.ImagePullPolicy = corev1.PullIfNotPresent
+	if !c.game {
+		return standInOther
+	}
+	// The image gives its user by name, which a kubelet refuses under runAsNonRoot.
+	c.SecurityContext = cmp.Or(c.SecurityContext, &corev1.SecurityContext{})
+	c.SecurityContext.RunAsUser = new(int64(standInUser))
+	return standInGame
+}
+
+// setEnv keeps a variable's place, as later ones may refer to it.
+func setEnv(c *corev1.Container, variable corev1.EnvVar) {
+	if i := slices.IndexFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == variable.Name }); i >= 0 {
+		c.Env[i] = variable
+		return
+	}
+	c.Env = append(c.Env, variable)
+}

@@ -1,0 +1,191 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/verify/internal/fit"
+	"fleetgen/pkg/gen/verify/internal/kube"
+)
+
+const (
+	allocationVersion = "allocation.agones.dev/v1"
+	// rollAnnotation goes on a Fleet's template to make a new build of it.
+	rollAnnotation = "fleetgen/verify-roll"
+)
+
+// play syncs a target to a cluster where Agones runs, then plays a match through a release on each fleet.
+func (r *run) play(ctx context.Context, t Target, fitted fit.Fitted) bool {
+	step := func(name string, do func() error) bool { return r.step(ctx, t.scope(), name, do) }
+	write := func(objects []*manifest.Object, w kube.Write) error {
+		return r.each(ctx, objects, func(resource kube.Resource, o *manifest.Object) error { return r.apply(ctx, resource, o, w) })
+	}
+	if !step("prepare namespace "+t.Namespace, func() error {
+		if err := r.admit(ctx, t); err != nil {
+			return err
+		}
+		return write(fitted.Extra, kube.Write{})
+	}) {
+		return false
+	}
+
+	var applied, fleets []*manifest.Object
+	for _, wave := range waves(t.Objects) {
+		var running []*manifest.Object
+		for _, o := range wave.objects {
+			running = append(running, fitted.Instead[o]...)
+		}
+		if !step("apply "+wave.String(), func() error {
+			// Agones's webhooks judge the production values first, which fitting could hide.
+			if err := write(wave.objects, kube.Write{DryRun: true}); err != nil {
+				return err
+			}
+			return write(running, kube.Write{})
+		}) {
+			return false
+		}
+		applied = append(applied, wave.objects...)
+		for _, o := range running {
+			if holds := r.health(o); holds != nil && !step("wait for "+o.String(), func() error { return r.waitFor(ctx, o, holds) }) {
+				return false
+			}
+		}
+		// A Fleet has servers once it has replicas or an autoscaler, which a later wave may bring.
+		for _, o := range applied {
+			if size := fit.Size(o, applied); isFleet(o) && size > 0 && !slices.Contains(fleets, o) {
+				fleets = append(fleets, o)
+				if !step("wait for "+o.String(), func() error { return r.waitFor(ctx, o, r.fleetReady(r.namespaceOf(o), o.Name, size)) }) {
+					return false
+				}
+			}
+		}
+	}
+
+	for _, o := range applied {
+		if isFleet(o) && !slices.Contains(fleets, o) {
+			r.notProved("that %s in %s can start a server: its size is 0", o, t.scope())
+		}
+	}
+	for _, fleet := range fleets {
+		var match agones.GameServer
+		if !step("allocate from "+fleet.String(), func() (err error) {
+			match, err = r.allocate(ctx, fleet)
+			return err
+		}) || !step("roll "+fleet.String()+" under its match", func() error { return r.roll(ctx, fleet, match) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func isFleet(o *manifest.Object) bool { return o.GroupKind().String() == "Fleet."+agones.Group }
+
+// waitFor waits for an object. A trial server that has passed is removed, as Argo CD would, to free its ports.
+func (r *run) waitFor(ctx context.Context, o *manifest.Object, holds condition) error {
+	if err := r.wait(ctx, o.String(), holds); err != nil || o.Kind != "GameServer" || o.Annotation(argocd.HookAnnotation) == "" {
+		return err
+	}
+	return r.client.Delete(ctx, agonesResource("gameservers", r.namespaceOf(o)).Path(o.Name))
+}
+
+// allocate takes a server as a matchmaker would.
+func (r *run) allocate(ctx context.Context, fleet *manifest.Object) (match agones.GameServer, err error) {
+	type allocation struct {
+		Status struct{ State, GameServerName string }
+	}
+	namespace, name := r.namespaceOf(fleet), ""
+	request := kube.Request{
+		Verb: "POST", Path: kube.Resource{APIVersion: allocationVersion, Plural: "gameserverallocations", Namespace: namespace}.Path(),
+		Body: fmt.Appendf(nil, `{"apiVersion":%q,"kind":"GameServerAllocation","spec":{"selectors":[{"matchLabels":{%q:%q}}]}}`,
+			allocationVersion, agones.FleetLabel, fleet.Name),
+	}
+	// The allocator's cache can lag behind the Fleet's status.
+	err = r.wait(ctx, "an allocation from "+fleet.String(), func(ctx context.Context) (string, error) {
+		result, err := kube.Call[allocation](ctx, r.client, request)
+		if name = result.Status.GameServerName; err != nil || result.Status.State != "Allocated" {
+			return "the answer is " + result.Status.State, err
+		}
+		return "", nil
+	})
+	if err != nil {
+		return match, err
+	}
+	return kube.Get[agones.GameServer](ctx, r.client, agonesResource("gameservers", namespace), name)
+}
+
+// roll makes a new build of the fleet and waits until it has replaced every Ready
+// server. A Fleet's status adds up all builds, so the sets are what tell.
+func (r *run) roll(ctx context.Context, fleet *manifest.Object, match agones.GameServer) error {
+	namespace := r.namespaceOf(fleet)
+	patch := fmt.Appendf(nil, `{"spec":{"template":{"metadata":{"annotations":{%q:"new"}}}}}`, rollAnnotation)
+	var rs refusals
+	if err := rs.add(fleet, nil, r.client.MergePatch(ctx, agonesResource("fleets", namespace).Path(fleet.Name), patch)); err != nil || rs.err() != nil {
+		return errors.Join(err, rs.err())
+	}
+	// The match may hold the only server that the node has room for.
+	wanted := fit.Size(fleet, r.target.Objects) - 1
+	if wanted == 0 {
+		r.notProved("that a second build of %s starts beside a match: the one node has room for one server with hostNetwork", fleet)
+	}
+	return r.wait(ctx, "the new build of "+fleet.String(), func(ctx context.Context) (string, error) {
+		sets, err := kube.List[agones.GameServerSet](ctx, r.client, agonesResource("gameserversets", namespace))
+		if err != nil {
+			return "", err
+		}
+		// Asked last, so that a pass also covers the moment at which the roll ended.
+		return rolled(sets, fleet.Name, wanted), r.survives(ctx, match)
+	})
+}
+
+func rolled(sets []agones.GameServerSet, fleet string, wanted int32) (lacking string) {
+	var exists bool
+	var fresh, old int32
+	for _, set := range sets {
+		if set.Labels[agones.FleetLabel] != fleet {
+			continue
+		}
+		if set.Spec.Template.Annotations[rollAnnotation] == "" {
+			old += set.Status.ReadyReplicas
+		} else {
+			exists, fresh = true, set.Status.ReadyReplicas
+		}
+	}
+	switch {
+	case !exists:
+		return "it has no GameServerSet"
+	case fresh < wanted || old > 0:
+		return fmt.Sprintf("it has %d Ready, and the old build %d", fresh, old)
+	}
+	return ""
+}
+
+func (r *run) survives(ctx context.Context, match agones.GameServer) error {
+	now, err := kube.Get[agones.GameServer](ctx, r.client, agonesResource("gameservers", match.Namespace), match.Name)
+	fate := "is " + now.Status.State
+	switch {
+	case apierrors.IsNotFound(err), err == nil && (now.UID != match.UID || now.DeletionTimestamp != nil):
+		fate = "was deleted"
+	case err != nil, now.Status.State == "Allocated":
+		return err
+	}
+	return lostMatch{unmet("the allocated server " + match.Name + " " + fate + " during the roll")}
+}
+
+// lostMatch is the end of an allocated server. Unless the cluster shows a cause, the game ended it.
+type lostMatch struct{ error }
+
+func (l lostMatch) Unwrap() error { return l.error }
+
+func (l lostMatch) diagnosis() Diagnosis {
+	return Diagnosis{
+		Cause: "match-lost", Fault: Manifests, Summary: l.Error(),
+		Remedy: "see whether the game shuts down when no player joins, or on an allocationOverflow mark; --arg and --env can turn that off for the test",
+	}
+}

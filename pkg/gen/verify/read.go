@@ -1,0 +1,119 @@
+package verify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/overlay"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+// readDeployment reads the chosen regions of out/. Its findings are folders that do not build, with positions relative to out/.
+func readDeployment(p *gen.Project, m *model.Project, regions []string) (deployment, diag.Findings, error) {
+	out := os.DirFS(filepath.Join(p.Root, "out"))
+	deployed, err := gen.ReadArgo(out)
+	if err != nil {
+		return deployment{}, diag.Findings{unbuildable("argocd", fmt.Errorf("out/argocd: %w", err))}, nil
+	}
+	if regions, err = chooseDeployed(deployed.Targets, regions); err != nil {
+		return deployment{}, nil, err
+	}
+
+	plan := deployment{ArgoCD: deployed.Argo, SkipKinds: m.SkipKinds}
+	var findings diag.Findings
+	build := func(region, dir string) []*manifest.Object {
+		objects, err := overlay.Build(out, dir)
+		if err != nil {
+			findings = append(findings, diag.Findings{unbuildable(dir, err)}.InRegion(region)...)
+		}
+		return objects
+	}
+	for _, region := range regions {
+		var clusters []Target
+		for i, t := range deployed.Targets {
+			if t.Region != region {
+				continue
+			}
+			t.Objects = build(region, t.Dir)
+			clusters = append(clusters, clusterToVerify(m, t, &deployed.Applications[i]))
+			// The server cannot see into a templatePatch, so it is also shown the result.
+			plan.ArgoCD = append(plan.ArgoCD, manifest.FromTyped(&deployed.Applications[i]))
+		}
+		plan.Targets = append(plan.Targets, clusters...)
+		if _, err := fs.Stat(out, "overlays/"+region); err == nil {
+			plan.Overlays = append(plan.Overlays, unsyncedOverlay(m, clusters, build(region, "overlays/"+region))...)
+		}
+	}
+	return plan, findings, nil
+}
+
+// chooseDeployed returns the wanted regions, or all, in the order of their Applications.
+func chooseDeployed(targets []manifest.Target, wanted []string) (regions []string, err error) {
+	for _, t := range targets {
+		if !slices.Contains(regions, t.Region) {
+			regions = append(regions, t.Region)
+		}
+	}
+	if len(regions) == 0 {
+		return nil, errors.New(`out/ deploys no region: run "fleetgen generate" first`)
+	}
+	for _, name := range wanted {
+		if !slices.Contains(regions, name) {
+			return nil, fmt.Errorf("out/ has no region %q: %s", name, cmp.Or(diag.Suggest(name, regions), `see "fleetgen region list"`))
+		}
+	}
+	return slices.DeleteFunc(regions, func(name string) bool { return len(wanted) > 0 && !slices.Contains(wanted, name) }), nil
+}
+
+func unbuildable(dir string, err error) diag.Finding {
+	finding := diag.Finding{
+		Rule: "build", Severity: diag.Error, Pos: diag.Pos{File: dir}, Message: err.Error(),
+		Remedy: "run fleetgen generate, which restores files in out/ that were edited by hand",
+	}
+	if failed, ok := errors.AsType[*overlay.Error](err); ok && failed.Pos.File != "" {
+		finding.Pos, finding.Message = failed.Pos, failed.Message
+	}
+	return finding
+}
+
+// clusterToVerify joins a target to its cluster's facts. One that the input no longer has gets the project's.
+func clusterToVerify(m *model.Project, t manifest.Target, app *argocd.Application) Target {
+	settings := m.Settings
+	if c := m.Region(t.Region).Cluster(t.Cluster); c != nil {
+		settings = c.Settings
+	}
+	target := Target{Target: t, Platform: settings.Platform, ChartOwnsSDKAccount: settings.ChartOwnsSDKAccount}
+	target.ServerSide = app.Spec.HasSyncOption(argocd.ServerSideApply)
+	target.VersionsWaived = slices.ContainsFunc(m.Waivers, func(w model.Waiver) bool {
+		return w.Rule == "unsupported-version" && (w.Region == "" || w.Region == t.Region)
+	})
+	if policy := app.Spec.SyncPolicy; policy != nil && policy.ManagedNamespaceMetadata != nil {
+		target.NamespaceLabels = policy.ManagedNamespaceMetadata.Labels
+	}
+	return target
+}
+
+// unsyncedOverlay returns a region's overlay as a target, unless one of its clusters has the same objects.
+func unsyncedOverlay(m *model.Project, clusters []Target, objects []*manifest.Object) []Target {
+	if slices.ContainsFunc(clusters, func(c Target) bool {
+		return slices.EqualFunc(c.Objects, objects, func(a, b *manifest.Object) bool { return tree.Equal(a.Node, b.Node) })
+	}) {
+		return nil
+	}
+	t := clusters[0]
+	t.Cluster, t.Objects, t.NamespaceLabels = "", objects, nil // no Application labels its namespace
+	if region := m.Region(t.Region); region != nil && region.Overlay != nil {
+		t.Namespace, t.ChartOwnsSDKAccount = region.Overlay.Namespace, region.Overlay.ChartOwnsSDKAccount
+	}
+	return []Target{t}
+}

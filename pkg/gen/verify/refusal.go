@@ -1,0 +1,81 @@
+package verify
+
+import (
+	"errors"
+	"net/http"
+	"regexp"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/verify/internal/kube"
+)
+
+const refusedRemedy = "correct the input and run fleetgen generate, which also restores files in out/ that were edited by hand"
+
+// finding blames a field of o.
+func finding(rule string, o *manifest.Object, path tree.Path, message, remedy string) diag.Finding {
+	pos, field := o.Locate(path)
+	return diag.Finding{Rule: rule, Severity: diag.Error, Pos: pos, Path: field, Message: message, Remedy: remedy, Object: o.String()}
+}
+
+// refusals gathers findings over many objects, so that a run names every fault and not only the first.
+type refusals struct{ findings diag.Findings }
+
+func (rs *refusals) err() error {
+	if len(rs.findings) == 0 {
+		return nil
+	}
+	return refused(rs.findings)
+}
+
+// add records err if it is the cluster's verdict on o, and returns it if it is a
+// fault of the cluster. Fields in the verdict are taken to lie below base.
+func (rs *refusals) add(o *manifest.Object, base tree.Path, err error) error {
+	blame := func(field, message string) {
+		rs.findings = append(rs.findings, finding("refused", o, base.To(fieldPath(field)...), message, refusedRemedy))
+	}
+	if errors.Is(err, kube.ErrNotServed) {
+		blame("apiVersion", err.Error())
+		return nil
+	}
+	failed, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || !isVerdict(failed) {
+		return err
+	}
+	before, status := len(rs.findings), failed.Status()
+	// A refused patch quotes the whole object before it names the fields.
+	_, strict, _ := strings.Cut(status.Message, "strict decoding error: ")
+	for _, match := range regexp.MustCompile(`(?:unknown|duplicate) field "([^"]+)"`).FindAllStringSubmatch(strict, -1) {
+		blame(match[1], match[0])
+	}
+	if status.Details != nil && len(rs.findings) == before {
+		for _, cause := range status.Details.Causes {
+			if cause.Field != "" && cause.Field != "<nil>" {
+				blame(cause.Field, cause.Message)
+			}
+		}
+	}
+	if len(rs.findings) == before {
+		blame("", strings.ReplaceAll(err.Error(), "\n", "; "))
+	}
+	return nil
+}
+
+func isVerdict(err *apierrors.StatusError) bool {
+	switch err.Status().Code {
+	case http.StatusBadRequest, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusConflict,
+		http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+		return true
+	}
+	// Server-side apply reports an object that does not fit its schema as a fault of its own.
+	return strings.Contains(err.Error(), "failed to create typed patch object")
+}
+
+// fieldPath reads Kubernetes's spelling, such as spec.ports[0].name.
+func fieldPath(field string) tree.Path {
+	return strings.FieldsFunc(field, func(r rune) bool { return r == '.' || r == '[' || r == ']' })
+}
