@@ -10,8 +10,8 @@ package schema
 	webhook?: #Endpoint | null
 	wasm?: {...} | null
 
-	// Times at which another policy applies. The first that is active wins, and
-	// the autoscaler's own policy is the fallback.
+	// Times at which another policy applies. If several are active, one with dates wins over one without,
+	// and then that of a later layer. The autoscaler's own policy is the fallback.
 	schedules?: {[#Name]: #Schedule | null} | null
 
 	// Agones's own Chain and Schedule policies, as they are, for what schedules cannot say.
@@ -28,7 +28,8 @@ package schema
 		error("an autoscaler has one policy; keep one of buffer, counter, list, webhook, wasm, chain and schedule")
 }
 
-// #Schedule is a recurring period with a policy of its own.
+// #Schedule is a period, recurring or between two dates, with a policy of its own.
+// If that policy leaves out its ceiling, it follows the ceiling of the autoscaler's own policy.
 #Schedule: {
 	// When each period starts.
 	cron?: #Cron | null

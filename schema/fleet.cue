@@ -4,6 +4,9 @@ package schema
 #Fleet: {
 	#Workload
 
+	// Start from this other fleet as it is merged on each cluster, without its names, state, canary and pin.
+	extends?: #ObjectName | null
+
 	// Draining removes the autoscaler and every idle server, and lets matches finish. Default: active.
 	state?: #State | null
 
@@ -28,6 +31,21 @@ package schema
 	#Container
 
 	#Rollout
+}
+
+// #AllFleets is a fleet's fields, for every fleet of a layer. It cannot set name or extends.
+#AllFleets: {
+	#Fleet
+
+	name?:    #ObjectName | null
+	extends?: #ObjectName | null
+
+	_name: {
+		if name != _|_ {error("every fleet would get the same name; move name to one fleet")}
+	}
+	_extends: {
+		if extends != _|_ {error("the fleet that is extended would extend itself; move extends to the fleets that need it")}
+	}
 }
 
 // #GameServer is the template of a fleet's servers, around the pod.

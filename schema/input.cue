@@ -17,12 +17,15 @@ package schema
 	// A package that embeds a definition stays open, so its names are held by hand.
 	[=~"^(fleets|services|secrets)$"]: [Key=string]: _key: Key & #ObjectName
 	[=~"^(environments|regions)$"]: [Key=string]: _key:    Key & #Name
-	[!~"^(project|fleets|services|secrets|objects|environments|regions|images|holds)$"]: error("unknown field; a helper of your own takes a name that starts with _")
+	[!~"^(project|allFleets|fleets|services|secrets|objects|environments|regions|images|holds)$"]: error("unknown field; a helper of your own takes a name that starts with _")
 }
 
 // #Package holds the top-level fields.
 #Package: {
 	project!: #Project
+
+	// Applies to every fleet, before the fleet's own fields.
+	allFleets?: #AllFleets
 
 	// What every region runs, by name.
 	fleets?: [#ObjectName]:   #Fleet
@@ -41,6 +44,8 @@ package schema
 
 // #Workloads is what a later layer overrides, removes or adds, by name.
 #Workloads: {
+	// Applies to every fleet here, inherited ones included, just before this layer's own entry for the fleet.
+	allFleets?: #AllFleets
 	fleets?: {[#ObjectName]: #Fleet | null} | null
 	services?: {[#ObjectName]: #Service | null} | null
 	secrets?: {[#ObjectName]: #Secret | null} | null
@@ -51,7 +56,7 @@ package schema
 _pinned: {
 	[=~"^(environments|regions|clusters)$"]: [string]: _pinned
 	[=~"^(fleets|services|sidecars|initContainers)$"]: {[string]: _pinned | null} | null
-	[=~"^canary$"]: _pinned | null
+	[=~"^(allFleets|canary)$"]: _pinned | null
 	[=~"^image$"]:  #PinnedImage | null
 	[=~"^images$"]: {[string]: {[string]: #PinnedImage} | null} | null
 }

@@ -12,7 +12,7 @@ import (
 // A field that the schema allows and the model lacks would be dropped without a word.
 func TestTheModelTakesEveryFieldOfTheSchema(t *testing.T) {
 	s := newShaper()
-	elsewhere := []string{"fleets", "services", "secrets", "objects", "clusters", "nodeSelector", "trial"}
+	elsewhere := []string{"allFleets", "fleets", "services", "secrets", "objects", "clusters", "nodeSelector", "trial"}
 	for definition, models := range map[string][]any{
 		"#Project": {&model.Project{}},
 		"#Region":  {&model.Region{}, &model.Cluster{}},

@@ -24,6 +24,8 @@ type Workload struct {
 	// Layers are what Source was merged from, earliest first. Each is shaped like the
 	// workload, including those that a pin or a scope's nodeSelector or trial makes.
 	Layers []*tree.Node
+	// Steps[i] is the result of merging the layers up to Layers[i].
+	Steps []*tree.Node
 	// Key is what the input calls the workload. Name is what the cluster calls it.
 	Key string
 	Metadata
@@ -36,6 +38,8 @@ type Fleet struct {
 	State State `json:"state"`
 	// CanaryOf is the key of the fleet whose canary this is, or "".
 	CanaryOf string
+	// Extends is the key of the fleet that this one starts from, or "".
+	Extends string `json:"extends"`
 
 	Replicas           *int32                     `json:"replicas"`
 	Autoscaler         *Autoscaler                `json:"autoscaler"`

@@ -13,7 +13,7 @@ import (
 )
 
 // autoscaler completes a fleet's autoscaler, and reports whether it is whole.
-func (w *workloads) autoscaler(f *model.Fleet) bool {
+func (w *workloads) autoscaler(f *model.Fleet, layers stack) bool {
 	a := f.Autoscaler
 	a.Name = cmp.Or(a.Name, f.Name)
 	if a.Sync != nil {
@@ -30,6 +30,7 @@ func (w *workloads) autoscaler(f *model.Fleet) bool {
 		recurs := s.Cron != "" || s.Duration != "" || !s.Source.Has("between")
 		whole = (!recurs || w.require(s.Source, "cron", typo) && w.require(s.Source, "duration", typo)) &&
 			w.policy(s.Source, &s.Policy, typo) && whole
+		w.checkCeiling(*s, layers)
 		// Agones needs both dates, and refuses the manifest once the end has passed.
 		if s.Between.Start.IsZero() {
 			s.Between.Start = metav1.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
@@ -38,6 +39,7 @@ func (w *workloads) autoscaler(f *model.Fleet) bool {
 			s.Between.End = metav1.Date(2200, time.January, 1, 0, 0, 0, 0, time.UTC)
 		}
 	}
+	orderSchedules(a.Schedules, layers)
 	return whole
 }
 
@@ -84,5 +86,5 @@ func (w *workloads) policy(source *tree.Node, p *agones.Policy, remedy string) b
 }
 
 func removesPolicy(field *tree.Node) bool {
-	return field.Kind == tree.Null && slices.Contains(choicesIn(field.Parent), field.Key)
+	return field.Kind == tree.Null && slices.Contains(policies, field.Key)
 }

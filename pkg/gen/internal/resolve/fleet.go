@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"cmp"
-	"slices"
 
 	"fleetgen/pkg/gen/internal/model"
 )
@@ -14,14 +13,14 @@ func (w *workloads) fleet(s stack) {
 	}
 	w.cluster.Fleets = append(w.cluster.Fleets, f)
 	if f.Canary != nil && f.Canary.State != model.Absent && w.require(f.Canary.Source, "image", "") {
-		w.canary(f)
+		w.canary(f, s)
 	}
 }
 
 func (w *workloads) decodeFleet(s stack) *model.Fleet {
 	f := &model.Fleet{Workload: newWorkload(s, w.cluster.SyncWaves.Fleets), State: model.Active}
 	f.Trial, f.TrialDeadline.Duration = true, model.DefaultTrialDeadline
-	whole := w.decode(s.merged, f)
+	whole := w.decode(followCeilings(s.merged), f)
 	whole = w.pod(s.merged, &f.Pod, &f.Container) && whole
 	f.ContainerName = cmp.Or(f.ContainerName, f.GameContainer, "server")
 	model.Arrange(f.Ports, f.Order.Ports, model.Port.Keyed)
@@ -31,7 +30,7 @@ func (w *workloads) decodeFleet(s stack) *model.Fleet {
 		f.State, f.Replicas, f.Autoscaler, f.Trial = model.Draining, new(int32(0)), nil, false
 	}
 	if f.Autoscaler != nil {
-		whole = w.autoscaler(f) && whole
+		whole = w.autoscaler(f, s) && whole
 	}
 	if !whole {
 		return nil
@@ -40,12 +39,10 @@ func (w *workloads) decodeFleet(s stack) *model.Fleet {
 }
 
 // canary adds a second fleet: the stable one with the canary's image and a fixed size.
-func (w *workloads) canary(stable *model.Fleet) {
+func (w *workloads) canary(stable *model.Fleet, layers stack) {
 	spec := stable.Canary.Source
-	source := pick(stable.Source, func(key string) bool {
-		return key != "canary" && key != "autoscaler" && key != "replicas" && key != "verify"
-	})
-	s := stack{key: stable.Key + "-canary", layers: slices.Clip(stable.Layers), merged: source}
+	s := layers.fork(stable.Key + "-canary")
+	s.merged = without(stable.Source, "canary", "autoscaler", "replicas", "verify")
 	s.push(pick(spec, func(key string) bool { return spec.Has(key) }))
 	s.merged.Alias, s.merged.Pos = spec, spec.Pos
 	f := w.decodeFleet(s)
@@ -53,7 +50,7 @@ func (w *workloads) canary(stable *model.Fleet) {
 		return
 	}
 	f.Name, f.CanaryOf = stable.Name+"-canary", stable.Key
-	// The stable fleet's floors are not the canary's.
+	// The canary is too small to meet the stable fleet's minimums, so it is verified without them.
 	f.Verify = model.Verify{Enabled: stable.Verify.Enabled, Deadline: stable.Verify.Deadline}
 	if stable.State == model.Draining {
 		f.State, f.Replicas, f.Trial = model.Draining, new(int32(0)), false

@@ -2,16 +2,14 @@ package resolve
 
 import (
 	"slices"
-	"strings"
 
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// merge lays over on base, changing neither. Structs merge by key and keep their
-// order; anything else is replaced. A null stays in the result, where it decodes
-// as absent and shows who removed the value. A merged struct keeps the position
-// of the layer that first defined it.
-func merge(base, over *tree.Node) *tree.Node {
+// merge lays over on base and changes neither. Structs merge by key and keep their order, and anything else is
+// replaced. A null stays in the result, where it decodes as absent and shows which line removed the value.
+// A merged struct keeps the position of the layer that first defined it.
+func merge(base, over *tree.Node, at *place) *tree.Node {
 	if over == nil {
 		return base
 	}
@@ -20,14 +18,14 @@ func merge(base, over *tree.Node) *tree.Node {
 	}
 	merged := *base
 	merged.Kids = slices.Clone(base.Kids)
-	if choices := choicesIn(over); slices.ContainsFunc(choices, func(key string) bool { return over.Has(key) }) {
+	if at.isChosenIn(over) {
 		merged.Kids = slices.DeleteFunc(merged.Kids, func(kid *tree.Node) bool {
-			return slices.Contains(choices, kid.Key) && over.Get(kid.Key) == nil
+			return at.isChoice(kid.Key) && over.Get(kid.Key) == nil
 		})
 	}
 	for _, kid := range over.Kids {
 		if i := slices.IndexFunc(merged.Kids, func(k *tree.Node) bool { return k.Key == kid.Key }); i >= 0 {
-			merged.Kids[i] = merge(merged.Kids[i], kid)
+			merged.Kids[i] = merge(merged.Kids[i], kid, at.field(kid.Key))
 		} else {
 			merged.Kids = append(merged.Kids, kid)
 		}
@@ -35,27 +33,27 @@ func merge(base, over *tree.Node) *tree.Node {
 	return &merged
 }
 
-// choicesIn lists the fields of n that exclude each other, so that naming one drops the inherited one.
-func choicesIn(n *tree.Node) []string {
-	within := ""
-	if n.Parent != nil {
-		within = n.Parent.Key
-	}
+// overlap returns the part of over that would replace something in base, or nil if there is none.
+func overlap(base, over *tree.Node, at *place) *tree.Node {
 	switch {
-	case n.Key == "autoscaler", within == "schedules":
-		return []string{"buffer", "counter", "list", "webhook", "wasm", "chain", "schedule"}
-	case within == "env":
-		return []string{"value", "secretKeyRef", "configMapKeyRef", "fieldRef", "resourceFieldRef", "fileKeyRef"}
-	case within == "secrets":
-		return []string{"external", "sealed"}
-	case n.Key == "webhook":
-		return []string{"url", "service"}
-	case n.Key == "strategy":
-		return []string{"canary", "blueGreen"}
-	case within == "lifecycle", strings.HasSuffix(n.Key, "Probe"):
-		return []string{"exec", "httpGet", "tcpSocket", "grpc", "sleep"}
+	case base == nil:
+		return nil
+	case base.Kind != tree.Map || over.Kind != tree.Map:
+		return over
 	}
-	return nil
+	part := *over
+	part.Kids = nil
+	for _, kid := range over.Kids {
+		if at.isChoice(kid.Key) && at.isChosenIn(base) && !base.Has(kid.Key) {
+			part.Kids = append(part.Kids, kid)
+		} else if inner := overlap(base.Get(kid.Key), kid, at.field(kid.Key)); inner != nil {
+			part.Kids = append(part.Kids, inner)
+		}
+	}
+	if len(part.Kids) == 0 {
+		return nil
+	}
+	return &part
 }
 
 // pick returns a copy of n with only the fields that keep accepts.
@@ -68,12 +66,17 @@ func pick(n *tree.Node, keep func(key string) bool) *tree.Node {
 	return &picked
 }
 
-// wrap returns a layer that sets nothing but value, at a path. The value still says where it was written.
+// without returns a copy of n that lacks the named fields.
+func without(n *tree.Node, keys ...string) *tree.Node {
+	return pick(n, func(key string) bool { return !slices.Contains(keys, key) })
+}
+
+// wrap returns a layer that sets only value, at a path. The value keeps the position where it was written.
 func wrap(value *tree.Node, path ...string) *tree.Node {
 	if value == nil {
 		return nil
 	}
-	n := &tree.Node{Kind: value.Kind, Text: value.Text, Kids: value.Kids, Pos: value.Pos, Parent: value.Parent, Key: value.Key}
+	n := new(*value)
 	for _, key := range slices.Backward(path) {
 		if n.Key != key {
 			n.Key, n.Alias = key, value

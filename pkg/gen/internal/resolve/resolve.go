@@ -30,7 +30,7 @@ func Project(input *tree.Node) (*model.Project, diag.Findings) {
 	nodes := slices.SortedFunc(slices.Values(input.Get("regions").Children()), byKey)
 	regions, findings := make([]*model.Region, len(nodes)), make([]diag.Findings, len(nodes))
 	parallel.Each(len(nodes), func(i int) {
-		r := resolver{index: in, project: p}
+		r := resolver{index: in, project: p, pins: in.pinsByRegion[nodes[i].Key]}
 		regions[i] = r.region(nodes[i])
 		findings[i] = r.findings.InRegion(nodes[i].Key)
 	})
@@ -39,6 +39,7 @@ func Project(input *tree.Node) (*model.Project, diag.Findings) {
 	return p, append(in.checkNames(), slices.Concat(findings...)...)
 }
 
+// installers returns, for each server, the first cluster that installs Agones on it.
 func installers(regions []*model.Region) map[string]*model.Cluster {
 	first := map[string]*model.Cluster{}
 	for _, region := range regions {
@@ -57,7 +58,9 @@ func byKey(a, b *tree.Node) int { return cmp.Compare(a.Key, b.Key) }
 // resolver resolves one region.
 type resolver struct {
 	*index
-	project  *model.Project
+	project *model.Project
+	// pins is the region's entry in images, or nil.
+	pins     *tree.Node
 	findings diag.Findings
 }
 
@@ -65,9 +68,13 @@ func (r *resolver) report(rule diag.Rule, n *tree.Node, message, remedy string) 
 	r.findings = append(r.findings, n.Finding(rule, message).WithRemedy(remedy))
 }
 
-// settingsOf returns a scope without what it holds by name.
+// settingsOf returns a scope without its clusters and workloads.
 func settingsOf(scope *tree.Node) *tree.Node {
-	return pick(scope, func(key string) bool { return key != "clusters" && !slices.Contains(collections(), key) })
+	return pick(scope, func(key string) bool { return key != "clusters" && !holdsWorkloads(key) })
+}
+
+func holdsWorkloads(field string) bool {
+	return field == allFleets || slices.Contains(collections(), field)
 }
 
 func (r *resolver) region(n *tree.Node) *model.Region {
@@ -76,7 +83,8 @@ func (r *resolver) region(n *tree.Node) *model.Region {
 	}
 	environments := r.input.Get("environments")
 	environment := environments.Get(n.Str("environment"))
-	if name := n.Str("environment"); name != "" && environment == nil && n.Get("environment").Valid() && r.input.Get("environments").Valid() {
+	if name := n.Str("environment"); name != "" && environment == nil &&
+		n.Get("environment").Valid() && environments.Valid() {
 		remedy := diag.Suggest(name, environments.Keys())
 		r.report(ruleUnknownName, n.Get("environment"), fmt.Sprintf("there is no environment %q", name),
 			cmp.Or(remedy, fmt.Sprintf("declare it, even if empty: environments: %q: {}", name)))
@@ -84,7 +92,7 @@ func (r *resolver) region(n *tree.Node) *model.Region {
 
 	region := &model.Region{Name: n.Key, State: model.Active, TimeZone: "UTC"}
 	region.AppProject.Name = r.project.Name + "-" + n.Key
-	settings := merge(settingsOf(environment), settingsOf(n))
+	settings := merge(settingsOf(environment), settingsOf(n), nil)
 	tree.Decode(settings, region)
 	region.Source = &tree.Node{Kind: tree.Map, Key: n.Key, Parent: n.Parent, Pos: n.Pos, Kids: settings.Kids}
 
@@ -117,8 +125,9 @@ func (r *resolver) region(n *tree.Node) *model.Region {
 
 // changesObjects reports whether a field of a cluster can change what is written for it.
 func changesObjects(field *tree.Node) bool {
-	return slices.Contains(collections(), field.Key) || field.Key == "state" && field.Text != string(model.Active) ||
-		slices.Contains([]string{"namespace", "chartOwnsSdkAccount", "nodeSelector", "trial", "spotPool", "syncWaves"}, field.Key)
+	settings := []string{"namespace", "chartOwnsSdkAccount", "nodeSelector", "trial", "spotPool", "syncWaves"}
+	return holdsWorkloads(field.Key) || slices.Contains(settings, field.Key) ||
+		field.Key == "state" && field.Text != string(model.Active)
 }
 
 // overlay resolves a region without any cluster's overrides. If it is not whole
@@ -128,8 +137,9 @@ func (r *resolver) overlay(region *model.Region, scopes []*tree.Node) *model.Clu
 	facts := pick(scopes[1].Get("clusters", first.Name), func(key string) bool {
 		return !changesObjects(&tree.Node{Key: key})
 	})
-	trial := resolver{index: r.index, project: r.project}
-	overlay := trial.cluster(region, append(slices.Clip(scopes), facts))
+	// The findings are dropped, since no cluster runs exactly this.
+	quiet := resolver{index: r.index, project: r.project, pins: r.pins}
+	overlay := quiet.cluster(region, append(slices.Clip(scopes), facts))
 	if overlay == nil || overlay.Partial {
 		return first
 	}
@@ -142,7 +152,7 @@ func (r *resolver) cluster(region *model.Region, scopes []*tree.Node) *model.Clu
 	own := scopes[len(scopes)-1]
 	settings := settingsOf(r.input.Get("project"))
 	for _, scope := range scopes {
-		settings = merge(settings, settingsOf(scope))
+		settings = merge(settings, settingsOf(scope), nil)
 	}
 	c := &model.Cluster{Name: own.Key, State: model.Active, Settings: defaultSettings(), Partial: !r.valid}
 	c.Namespace = r.project.Name + "-" + region.Name
@@ -155,7 +165,8 @@ func (r *resolver) cluster(region *model.Region, scopes []*tree.Node) *model.Clu
 	completeSettings(&c.Settings)
 
 	if len(c.Namespace) > validation.DNS1123LabelMaxLength {
-		r.report(ruleNamespace, region.Source, fmt.Sprintf("the namespace %s is longer than 63 characters", c.Namespace), "")
+		message := fmt.Sprintf("the namespace %s is longer than 63 characters", c.Namespace)
+		r.report(ruleNamespace, region.Source, message, "")
 		return nil
 	}
 

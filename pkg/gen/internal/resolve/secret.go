@@ -20,7 +20,8 @@ func (w *workloads) secret(layers stack) {
 		}
 		if len(s.External.Keys) == 0 && !source.Has("spec") {
 			whole = false
-			w.report(ruleIncomplete, cmp.Or(source.Get("keys"), source), "the secret has no keys", "list them in keys, or give spec: dataFrom")
+			w.report(ruleIncomplete, cmp.Or(source.Get("keys"), source), "the secret has no keys",
+				"list them in keys, or give spec: dataFrom")
 		}
 	case s.Sealed != nil:
 		whole = w.require(merged.Get("sealed"), "encryptedData", "") && whole

@@ -12,7 +12,8 @@ import (
 
 func (w *workloads) service(layers stack) {
 	merged := layers.merged
-	s := &model.Service{Workload: newWorkload(layers, w.cluster.SyncWaves.Services), State: model.Active, Kind: "Deployment"}
+	s := &model.Service{Workload: newWorkload(layers, w.cluster.SyncWaves.Services), State: model.Active}
+	s.Kind = "Deployment"
 	s.Service.Enabled = true
 	whole := w.decode(merged, s)
 	whole = w.pod(merged, &s.Pod, &s.Container) && whole
@@ -42,7 +43,7 @@ func (w *workloads) serviceSpec(s *model.Service) bool {
 				"use the service's own fields: replicas, image, pod and the like")
 		}
 	}
-	spec := merge(s.RawSpec, wrap(s.RawStrategy, "strategy"))
+	spec := merge(s.RawSpec, wrap(s.RawStrategy, "strategy"), places["services"].field("spec"))
 	if s.Kind == "Deployment" {
 		s.Deployment = &appsv1.DeploymentSpec{}
 		return w.decode(spec, s.Deployment) && whole

@@ -1,8 +1,6 @@
 package resolve
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -20,96 +18,38 @@ type workloads struct {
 	cluster *model.Cluster
 	// scopes are the environment, which may be nil, the region and the cluster.
 	scopes []*tree.Node
+	fleets fleetLayers
 }
 
 func (w *workloads) resolve() {
+	w.fleets = w.newFleetLayers()
 	w.each("fleets", w.fleet)
 	w.each("services", w.service)
 	w.each("secrets", w.secret)
 	w.each("objects", w.object)
 }
 
-// each merges the layers of every workload of a collection, and passes on those that are present.
+// each merges the layers of every workload of a collection, and calls add with those that run on the cluster.
 func (w *workloads) each(collection string, add func(stack)) {
-	scopes := append([]*tree.Node{w.input}, w.scopes...)
-	layers := map[string][]*tree.Node{}
-	for i, scope := range scopes {
-		if n := scope.Get(collection); n != nil && n.Kind == tree.Null {
-			clear(layers)
-		}
-		for _, n := range scope.Get(collection).Children() {
-			if layers[n.Key] == nil {
-				layers[n.Key] = make([]*tree.Node, len(scopes))
-			}
-			layers[n.Key][i] = n
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(layers)) {
-		s := w.stack(collection, key, layers[key])
-		merged := s.merged
-		onlyEnvironment := layers[key][0] == nil && layers[key][2] == nil && layers[key][3] == nil
+	all := w.entriesOf(collection)
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		own := all[key]
+		onlyEnvironment := own[0] == nil && own[2] == nil && own[3] == nil
 		switch {
-		case merged.Kind == tree.Null, collection != "objects" && merged.Str("state") == string(model.Absent):
-		case !w.defined[collection][key], !w.valid && slices.ContainsFunc(s.layers, func(n *tree.Node) bool { return !n.Valid() }):
+		case own.removed():
+		case !w.defined[collection][key]:
 			w.cluster.Partial = true
-		case onlyEnvironment && !w.defines(collection, layers[key][1]):
+		case onlyEnvironment && !w.defines(collection, own[1]):
 			// The environment adjusts a workload that only some of its regions have.
 		default:
-			add(s)
-		}
-	}
-}
-
-// stack is one workload's layers, and what they merge to.
-type stack struct {
-	key    string
-	layers []*tree.Node
-	merged *tree.Node
-}
-
-func (s *stack) push(layer *tree.Node) {
-	if layer != nil {
-		s.layers, s.merged = append(s.layers, layer), merge(s.merged, layer)
-	}
-}
-
-// stack merges what each scope says of a workload, starting with the shared definition.
-func (w *workloads) stack(collection, key string, own []*tree.Node) stack {
-	s := stack{key: key}
-	for i, scope := range append([]*tree.Node{w.input.Get("project")}, w.scopes...) {
-		if collection == "fleets" && (s.merged == nil || s.merged.Kind == tree.Map || own[i] != nil) {
-			s.push(wrap(scope.Get("nodeSelector"), "pod", "nodeSelector"))
-			s.push(wrap(scope.Get("trial"), "trial"))
-		}
-		w.checkRemovals(s.merged, own[i])
-		s.push(own[i])
-	}
-	if s.merged.Kind != tree.Map {
-		return s
-	}
-	if pin := w.input.Get("images", w.region.Name, key); pin.Has() && (collection == "fleets" || collection == "services") {
-		s.push(wrap(pin, "image"))
-	}
-	defined := cmp.Or(own...)
-	s.merged = &tree.Node{Kind: tree.Map, Key: key, Parent: defined.Parent, Pos: defined.Pos, Kids: s.merged.Kids}
-	return s
-}
-
-// checkRemovals reports a null that removes nothing, beside an inherited key of nearly that name.
-func (w *workloads) checkRemovals(base, over *tree.Node) {
-	if base == nil || base.Kind != tree.Map {
-		return
-	}
-	for _, kid := range over.Children() {
-		inherited := base.Get(kid.Key)
-		if inherited != nil || kid.Kind != tree.Null {
-			w.checkRemovals(inherited, kid)
-			continue
-		}
-		keyed := []string{"env", "ports", "sidecars", "initContainers", "schedules", "counters", "lists", "secretMounts"}
-		others := slices.DeleteFunc(base.Keys(), func(key string) bool { return over.Get(key) != nil })
-		if slices.Contains(keyed, over.Key) && diag.Closest(kid.Key, others) != "" {
-			w.report(ruleUnknownName, kid, fmt.Sprintf("there is no %q to remove", kid.Key), diag.Suggest(kid.Key, others))
+			s, ok := w.stack(collection, key, own)
+			if collection != "objects" && s.merged.Str("state") == string(model.Absent) {
+				continue
+			}
+			if ok {
+				add(s)
+			}
+			w.cluster.Partial = w.cluster.Partial || !ok
 		}
 	}
 }
@@ -147,10 +87,12 @@ func misspelling(n, siblings *tree.Node) string {
 	return diag.DidYouMean(n.Key, others)
 }
 
-// newWorkload is a workload's defaults. A wave annotation of the user's own counts as its wave.
+// newWorkload returns a workload's defaults. A wave annotation of the user's own counts as its wave.
 func newWorkload(s stack, wave int) model.Workload {
 	if annotated, err := strconv.Atoi(s.merged.Str("annotations", argocd.WaveAnnotation)); err == nil {
 		wave = annotated
 	}
-	return model.Workload{Layers: s.layers, Key: s.key, Metadata: model.Metadata{Name: s.key}, SyncWave: wave}
+	return model.Workload{
+		Layers: s.layers, Steps: s.steps, Key: s.key, Metadata: model.Metadata{Name: s.key}, SyncWave: wave,
+	}
 }
