@@ -68,7 +68,11 @@ func (c *converter) policy(to, policy *tree.Node) {
 		return
 	}
 	schedules, chain := newMap(), policy.Get("chain").Children()
-	for ; len(chain) > 1 && isPlainSchedule(chain[0]) && !schedules.Has(chain[0].Str("id")); chain = chain[1:] {
+	for rank := 0; len(chain) > 1; chain = chain[1:] {
+		if !isPlainSchedule(chain[0]) || schedules.Has(chain[0].Str("id")) || scheduleRank(chain[0]) < rank {
+			break
+		}
+		rank = scheduleRank(chain[0])
 		put(schedules, c.schedule(chain[0].Get("schedule")), chain[0].Str("id"))
 	}
 	if len(schedules.Kids) > 0 && len(chain) == 1 && chain[0].Str("id") == model.FallbackID && isLeaf(chain[0]) {
@@ -94,9 +98,8 @@ func isPlainSchedule(entry *tree.Node) bool {
 func (c *converter) schedule(source *tree.Node) *tree.Node {
 	s := &tree.Node{Kind: tree.Map, Pos: source.Pos}
 	movePlain(s, source, mapping.Schedule)
-	// These are the dates that fleetgen writes for "always".
-	takeIf(s, "2020-01-01T00:00:00Z", "between", "start")
-	takeIf(s, "2200-01-01T00:00:00Z", "between", "end")
+	takeIf(s, alwaysStart, "between", "start")
+	takeIf(s, alwaysEnd, "between", "end")
 	if s.Has("cron") {
 		trim(s, "between")
 	}

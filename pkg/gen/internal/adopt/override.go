@@ -51,19 +51,6 @@ func mergesInOrder(base *tree.Node, keys []string) bool {
 	return slices.Equal(inherited, keys[:len(inherited)])
 }
 
-// keepScheduleOrder does the same for schedules, of which the first active one wins. They have no order field, so the chain is given as it is.
-func keepScheduleOrder(e *entry) {
-	autoscaler := e.want.Get("autoscaler")
-	if e.collection != fleets || mergesInOrder(e.base.Get("autoscaler", "schedules"), autoscaler.Get("schedules").Keys()) {
-		return
-	}
-	for _, field := range []string{"schedules", "buffer", "counter", "list", "webhook", "wasm"} {
-		take(autoscaler, field)
-	}
-	source, _ := canonical(e.from[1])
-	put(autoscaler, source.Get("spec", "policy", "chain"), "chain")
-}
-
 // minimize drops from a layer what changes nothing in the objects that preview gives for it.
 // A shared definition that a person wrote says the same in other words: "0.5" for "500m", spot for a toleration.
 func minimize(layer *tree.Node, preview func(layer *tree.Node) []*manifest.Object) {
