@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -31,15 +32,18 @@ func IsKustomization(name string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
 }
 
-// kustomize keeps its OpenAPI schema in a global, so builds take turns.
+// kustomize allows one build at a time, because Kustomize keeps its OpenAPI schema in a global.
 var kustomize sync.Mutex
 
 // Build returns what `kustomize build` gives for a folder of fsys, in the order
 // that the resources are listed. Remote resources, plugins and Helm are refused.
 // Positions name files by their path in fsys. Any error is an *Error.
-func Build(fsys fs.FS, dir string) ([]*manifest.Object, error) {
-	files := &files{fsys: fsys, root: diag.Pos{File: dir}}
-	built, err := run(files, dir)
+func Build(fsys fs.FS, dir string) ([]*manifest.Object, error) { return BuildFor(fsys, dir, nil) }
+
+// BuildFor is Build, after the edits that an Application makes to the kustomization. They may be nil.
+func BuildFor(fsys fs.FS, dir string, edits *argocd.ApplicationSourceKustomize) ([]*manifest.Object, error) {
+	files := newFiles(fsys, dir, edits)
+	built, err := files.build(dir)
 	if files.refused != nil {
 		return nil, files.refused
 	}
@@ -50,7 +54,14 @@ func Build(fsys fs.FS, dir string) ([]*manifest.Object, error) {
 	objects := make([]*manifest.Object, 0, len(built))
 	for _, content := range built {
 		object := manifest.FromNode(content)
-		position(object.Node, sources.of(object), files.root)
+		written := sources.of(object)
+		position(object.Node, written, files.root)
+		if len(written) > 0 {
+			if name := written[0].Str("metadata", "name"); name != object.Name {
+				object.FormerName = name
+			}
+			object.Losses = files.patches.losses(written[0], object)
+		}
 		objects = append(objects, object)
 	}
 	return objects, nil
@@ -84,7 +95,7 @@ func run(files *files, dir string) (built []*tree.Node, err error) {
 	return built, nil
 }
 
-// explain finds the line behind a failure, where one file alone shows it.
+// explain points a failure at the line that probably caused it, or else at the kustomization.
 func (f *files) explain(err error) *Error {
 	if f.suspect != nil {
 		return f.suspect

@@ -1,10 +1,13 @@
 package overlay
 
 import (
+	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -66,9 +69,57 @@ func TestRemoteReferencesAreRefused(t *testing.T) {
 		`patchesStrategicMerge: ["apiVersion: v1\nkind: Service"]`:             false,
 		"{resources: [../base, a.yaml], commonAnnotations: {u: 'https://a/'}}": false,
 	} {
-		f := &files{fsys: folder(map[string]string{"kustomization.yaml": text})}
+		f := newFiles(folder(map[string]string{"kustomization.yaml": text}), ".", nil)
 		if _, err := f.ReadFile("/kustomization.yaml"); (err != nil) != refused {
 			t.Errorf("%s: got %v", text, err)
 		}
+	}
+}
+
+func TestAliasesAreLimitedWhereverKustomizeReadsYAML(t *testing.T) {
+	// This passes the limit, and is still small enough to do no harm should the limit not hold.
+	aliases := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	for i := range 5 {
+		aliases += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9))
+	}
+	long := "a: &a " + strings.Repeat("x", 10_000) + "\nb: [" + strings.Repeat("*a, ", 2000) + "]\n"
+	inline := strconv.Quote(head + aliases)
+	for kustomization, refused := range map[string]bool{
+		"resources: [many.yaml]":                                                        true,
+		"resources: [many.txt]":                                                         true,
+		"resources: [long.yaml]":                                                        true,
+		"{resources: [fleet.yaml], patches: [{path: many.yaml}]}":                       true,
+		"{resources: [fleet.yaml], patches: [{patch: " + inline + "}]}":                 true,
+		"{resources: [fleet.yaml], patchesStrategicMerge: [" + inline + "]}":            true,
+		"{resources: [many.yaml], configMapGenerator: [{name: c, files: [many.yaml]}]}": true,
+		"configMapGenerator: [{name: c, files: [many.yaml]}]":                           false,
+	} {
+		_, err := Build(folder(map[string]string{
+			"kustomization.yaml": kustomization, "fleet.yaml": head,
+			"many.yaml": head + aliases, "many.txt": head + aliases, "long.yaml": head + long,
+		}), ".")
+		if refused != (err != nil) || refused && !strings.Contains(err.Error(), "aliases expand") {
+			t.Errorf("%.70s: got %v", kustomization, err)
+		}
+	}
+}
+
+func TestBuildForAppliesAnApplicationsEdits(t *testing.T) {
+	objects, err := BuildFor(folder(map[string]string{
+		"kustomization.yaml": "{resources: [fleet.yaml], namePrefix: old-, images: [{name: game, newTag: '1'}]}",
+		"fleet.yaml":         head + "  containers: [{image: game}]\n",
+	}), ".", &argocd.ApplicationSourceKustomize{
+		NamePrefix: "eu-", Namespace: "eu", Images: []string{"game=registry.example.com:5000/game:2"},
+		Patches: []argocd.KustomizePatch{{
+			Target: &argocd.KustomizeSelector{Kind: "Fleet"}, Patch: "- {op: add, path: /spec/replicas, value: 3}",
+		}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `"metadata":{"name":"eu-ranked","namespace":"eu"},` +
+		`"spec":{"containers":[{"image":"registry.example.com:5000/game:2"}],"replicas":3}`
+	if got := string(objects[0].Node.JSON()); !strings.Contains(got, want) || objects[0].FormerName != "ranked" {
+		t.Errorf("got %s, once named %q", got, objects[0].FormerName)
 	}
 }

@@ -13,19 +13,38 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// files shows an fs.FS to Kustomize as if it were mounted at /, and looks at all that is read.
+// files shows an fs.FS to Kustomize as if it were mounted at /, and inspects each file that Kustomize reads.
 type files struct {
 	// A build only reads, so the other methods are never called.
 	filesys.FileSystem
 	fsys fs.FS
-	// root is the kustomization that is being built.
-	root diag.Pos
-	docs []*tree.Node
-	// refused stops the build. suspect only explains it, should it fail.
+	// root is the kustomization that is being built, and edits are what an Application changes in it.
+	root  diag.Pos
+	edits *argocd.ApplicationSourceKustomize
+
+	// contents holds each file that has been read and inspected.
+	contents map[string][]byte
+	// uses holds the fields of kustomizations that name each file, in lower case.
+	uses map[string][]string
+	// unreadable holds the files that are not YAML. Only a generator may read those.
+	unreadable map[string]*Error
+	docs       []*tree.Node
+	patches    patches
+	batches    batches
+	// refused stops the build. suspect explains a failure, but is no failure by itself.
 	refused, suspect *Error
+}
+
+func newFiles(fsys fs.FS, dir string, edits *argocd.ApplicationSourceKustomize) *files {
+	return &files{
+		fsys: fsys, root: diag.Pos{File: dir}, edits: edits,
+		contents: map[string][]byte{}, uses: map[string][]string{}, unreadable: map[string]*Error{},
+		patches: patches{targets: map[string]*tree.Node{}, byName: map[string][]patch{}},
+	}
 }
 
 func relative(name string) string {
@@ -56,99 +75,76 @@ func (f *files) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 
 func (f *files) ReadFile(name string) ([]byte, error) {
 	name = relative(name)
+	data, read := f.contents[name]
+	if !read {
+		var err error
+		if data, err = f.load(name); err != nil {
+			return nil, err
+		}
+		f.contents[name] = data
+	}
+	// What cannot be read here cannot be screened for remote references, nor for aliases that fill the memory.
+	uses := f.uses[name]
+	if failure := f.unreadable[name]; failure != nil && (len(uses) == 0 || slices.ContainsFunc(uses, readsYAML)) {
+		f.refused = failure
+	}
+	if f.refused != nil {
+		return nil, f.refused
+	}
+	return f.batches.serve(name, data, slices.Contains(f.uses[name], "resources"))
+}
+
+func (f *files) load(name string) ([]byte, error) {
 	data, err := fs.ReadFile(f.fsys, name)
 	if err != nil {
 		return nil, err
 	}
-	docs, err := tree.ParseYAML(name, data)
-	if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
-		// What cannot be read here cannot be screened for remote references either.
-		if IsKustomization(name) || strings.Contains(string(data), "builtin") && strings.Contains(string(data), "apiVersion") {
-			f.refused = &Error{syntax.Pos, syntax.Message}
-		} else if slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) {
-			f.suspect = &Error{syntax.Pos, syntax.Message}
-		}
+	docs, isJSON := tree.ParseJSON(name, data)
+	if !isJSON {
+		docs, err = tree.ParseYAML(name, data)
 	}
-	if IsKustomization(name) && f.root.Line == 0 {
+	if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
+		f.unreadable[name] = &Error{syntax.Pos, syntax.Message}
+	}
+	isRoot := IsKustomization(name) && f.root.Line == 0
+	if isRoot {
 		f.root = diag.Pos{File: name, Line: 1, Column: 1}
 	}
 	for _, doc := range docs {
 		f.inspect(name, doc)
 	}
-	if f.refused != nil {
-		return nil, f.refused
+	if !isRoot || f.edits == nil || err != nil {
+		return data, nil //nolint:nilerr // ReadFile decides whether the file had to be YAML
 	}
-	return data, nil
+	f.inspect(name, tree.Encode(f.edits))
+	return edited(data, f.edits, func(component string) bool { return f.Exists(path.Join(path.Dir(name), component)) })
 }
 
 func (f *files) inspect(name string, doc *tree.Node) {
 	switch {
 	case IsKustomization(name):
-		f.screen(doc, "", doc.Pos)
+		f.screen(path.Dir(name), doc, "", f.root)
+		f.patches.addListed(path.Dir(name), doc)
+		f.batches.inspect(doc)
+		f.docs = append(f.docs, generated(doc)...)
 		for _, key := range []string{"resources", "bases", "components"} {
 			for _, entry := range doc.Get(key).Children() {
-				if !f.Exists(path.Join(path.Dir(name), entry.Text)) {
+				if entry.Pos.File != "" && !f.Exists(path.Join(path.Dir(name), entry.Text)) {
 					f.suspect = &Error{entry.Pos, fmt.Sprintf("%q does not exist", entry.Text)}
 				}
 			}
 		}
 	case doc.Str("apiVersion") == "builtin":
-		f.screen(doc, "", doc.Pos)
+		f.screen(path.Dir(name), doc, "", doc.Pos)
 	case strings.HasSuffix(doc.Str("kind"), "List") && doc.Get("items") != nil:
 		for _, item := range doc.Get("items").Kids {
 			f.inspect(name, item)
 		}
 	default:
 		f.docs = append(f.docs, doc)
+		f.patches.addFile(name, doc)
 		if repeated := doc.RepeatedKeys(); len(repeated) > 0 {
 			f.suspect = &Error{repeated[0].Pos, fmt.Sprintf("the key %q is written twice", repeated[0].Key)}
 		}
 	}
-}
-
-// screen refuses whatever would make Kustomize fetch or run something. field is the
-// name that n stands under, and Kustomize reads field names without regard to case.
-func (f *files) screen(n *tree.Node, field string, pos diag.Pos) {
-	if n.Pos.File != "" {
-		pos = n.Pos
-	}
-	for _, kid := range n.Kids {
-		if n.Kind == tree.Map {
-			field = strings.ToLower(kid.Key)
-		}
-		f.screen(kid, field, pos)
-	}
-	if n.Kind != tree.String {
-		return
-	}
-	reference := n.Text
-	switch field {
-	case "generators", "transformers", "validators":
-		inline, _ := tree.ParseYAML("", []byte(n.Text))
-		for _, doc := range inline {
-			if doc.Kind != tree.String {
-				f.screen(doc, "", pos)
-			}
-		}
-	case "files":
-		if _, file, keyed := strings.Cut(n.Text, "="); keyed && !remote(n.Text) {
-			reference = file
-		}
-	case "resources", "bases", "components", "crds", "configurations", "patchesstrategicmerge",
-		"path", "paths", "env", "envs", "targetfilepath":
-	default:
-		return
-	}
-	if remote(reference) {
-		f.refused = &Error{pos, fmt.Sprintf("%q is remote, and fleetgen does not use the network", reference)}
-	}
-}
-
-// remote reports whether Kustomize could take a reference for a URL or a git repository.
-func remote(reference string) bool {
-	first, _, _ := strings.Cut(strings.ToLower(reference), "/")
-	if strings.ContainsAny(first, " \n{") {
-		return strings.HasPrefix(first, "git::") || strings.Contains(strings.Fields(first + ".")[0], "@") // inline YAML
-	}
-	return first == "github.com" || strings.ContainsAny(first, ":@")
 }

@@ -73,7 +73,9 @@ func (r *yamlReader) fail(y *yaml.Node, message string) {
 
 func (r *yamlReader) convert(y *yaml.Node) *Node {
 	n := &Node{Pos: r.pos(y)}
-	if r.budget--; r.budget < 0 {
+	// A long text counts as several values, since each copy of it takes memory once it is written out.
+	r.budget -= 1 + len(y.Value)/64
+	if r.budget < 0 {
 		r.fail(y, fmt.Sprintf("aliases expand to more than %d values", aliasAllowance))
 	}
 	if r.err != nil {
