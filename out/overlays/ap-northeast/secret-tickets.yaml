@@ -5,6 +5,8 @@ metadata:
   name: tickets
   namespace: skyforge-ap-northeast
   annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "-20"
 spec:
   refreshInterval: 15m

@@ -6,6 +6,8 @@ metadata:
   namespace: skyforge-ap-northeast
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
 data:
   proxy.yaml: |
     listen: 7000

@@ -59,7 +59,7 @@ func Provides(o *Object) []Resource {
 // Needs lists the resources that an object's pods use, or that a secret or its store uses.
 func Needs(o *Object) []Need {
 	switch o.Kind {
-	case "SecretStore":
+	case "SecretStore", "ClusterSecretStore":
 		return references(o.Node.Get("spec"), tree.Path{"spec"}, nil)
 	case "ExternalSecret":
 		at := tree.Path{"spec", "secretStoreRef"}

@@ -32,6 +32,12 @@ func table() []rule {
 			Remedy:  "rename one of them",
 		}, project: argoNames, cluster: workloadNames},
 		{Rule: diag.Rule{
+			ID: "sealed-value-shared", Severity: diag.Error, Policy: true,
+			Purpose: "A sealed value is used by one secret in one namespace, since it opens nowhere else.",
+			Remedy: "seal it for each namespace, and put each result in its region's file; if it was sealed with " +
+				`--scope cluster-wide, add the annotation "sealedsecrets.bitnami.com/cluster-wide": "true"`,
+		}, project: sharedSealedValues},
+		{Rule: diag.Rule{
 			ID: "wave-order", Severity: diag.Error,
 			Purpose: "Accounts and secrets sync before the pods that need them. Otherwise the first sync waits forever.",
 			Remedy:  "move the workload to a later wave; a fleet's trial runs two waves before the fleet",

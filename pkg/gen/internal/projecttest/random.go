@@ -47,7 +47,8 @@ func Random(seed uint64) map[string]string {
 		fmt.Sprintf(`project: {name: "p%d", git: url: "https://git.example.com/deploy.git"}`, seed),
 		when(hooks, `project: hookImage: "registry.example.com/fleetgen:1.0.0"`),
 		`secrets: keys: external: {store: "vault", keys: {current: key: "game/keys", old: {key: "game/keys", property: "old"}}}`,
-		g.maybe(`secrets: tls: sealed: encryptedData: "tls.key": "AgBy3i4OJSWK+PiTySYZZA=="`),
+		g.maybe(`secrets: tls: sealed: encryptedData: "tls.key": "AgBy3i4OJSWK+PiTySYZZA=="
+secrets: tls: annotations: "sealedsecrets.bitnami.com/cluster-wide": "true"`),
 		g.maybe(`objects: rules: {apiVersion: "v1", kind: "ConfigMap", data: motd: `+g.text()+`}`),
 		`environments: test: fleets: "`+fleets[0]+`": env: STAGE: "test"`,
 	)}

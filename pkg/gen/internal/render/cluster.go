@@ -66,6 +66,8 @@ func (r Renderer) Render(region *model.Region, c *model.Cluster) *Folder {
 	}
 	out.checkSyncTimeout()
 	out.checkInstall()
+	out.protectObjects()
+	out.checkDrains()
 	return out.Folder
 }
 
@@ -90,7 +92,7 @@ func typeMeta(apiVersion, kind string) metav1.TypeMeta {
 
 // Rules lists what this stage reports: the mistakes that show only in what it derives.
 func Rules() []diag.Rule {
-	return []diag.Rule{ruleForeignNamespace, ruleVerify, ruleSyncTimeout, ruleInstall}
+	return []diag.Rule{ruleForeignNamespace, ruleVerify, ruleSyncTimeout, ruleInstall, ruleDrainBlocked}
 }
 
 func (c *cluster) report(rule diag.Rule, n *tree.Node, message string) {

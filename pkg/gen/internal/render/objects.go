@@ -36,11 +36,20 @@ func (c *cluster) objects() []*manifest.Object {
 		n.Default(source.Key, "metadata", "name")
 		model.Arrange(n.Kids, []string{"apiVersion", "kind", "metadata"}, func(kid *tree.Node) string { return kid.Key })
 		c.placeInNamespace(n, source.Source)
-		c.annotate(n)
 
 		o := manifest.FromNode(n)
 		o.Origin = blame(source.Source.Nearest)
 		objects = append(objects, o)
+	}
+	login := manifest.Dependencies(objects, func(o *manifest.Object) bool { return isStore(o.Kind) })
+	for _, o := range objects {
+		wave := c.waveOf(o)
+		if login[o] {
+			wave = c.storeLoginWave()
+		}
+		if o.Annotation(argocd.HookAnnotation) == "" {
+			o.Node.Default(strconv.Itoa(wave), "metadata", "annotations", argocd.WaveAnnotation)
+		}
 	}
 	return objects
 }
@@ -73,27 +82,6 @@ func (c *cluster) placeInNamespace(n, source *tree.Node) {
 	for _, place := range places {
 		if n.Default(c.Cluster.Namespace, place...); source.Has(place...) && n.Str(place...) != c.Cluster.Namespace {
 			c.report(ruleForeignNamespace, source.Get(place...), fmt.Sprintf("%q is not the region's namespace", n.Str(place...)))
-		}
-	}
-}
-
-// annotate gives an object its wave, unless it has one, and protects it if deleting it would end matches.
-func (c *cluster) annotate(n *tree.Node) {
-	o := manifest.FromNode(n)
-	if o.Annotation(argocd.HookAnnotation) != "" {
-		return
-	}
-	n.Default(strconv.Itoa(c.waveOf(o)), "metadata", "annotations", argocd.WaveAnnotation)
-	if !slices.Contains([]string{"Namespace", "Fleet", "GameServer", "GameServerSet"}, o.Kind) {
-		return
-	}
-	current := map[string]string{}
-	for _, key := range []string{argocd.SyncOptionsAnnotation, argocd.CompareOptionsAnnotation} {
-		current[key] = o.Annotation(key)
-	}
-	for _, key := range sortedKeys(protect(current)) {
-		if annotation := n.Default("", "metadata", "annotations", key); annotation != nil {
-			annotation.Text = current[key]
 		}
 	}
 }

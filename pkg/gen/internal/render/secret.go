@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"slices"
 
 	"fleetgen/pkg/gen/internal/api/secrets"
 	"fleetgen/pkg/gen/internal/manifest"
@@ -9,7 +10,12 @@ import (
 )
 
 func (c *cluster) secret(s *model.Secret) *manifest.Object {
-	meta := c.meta(s.Metadata, s.SyncWave)
+	wave := s.SyncWave
+	if !s.Source.Has("syncWave") && c.storeLogsInWith(s) {
+		wave = c.storeLoginWave()
+	}
+	meta := c.meta(s.Metadata, wave)
+	protect(meta.Annotations)
 	if s.Sealed != nil {
 		sealed := &secrets.SealedSecret{TypeMeta: typeMeta(secrets.SealedVersion, "SealedSecret"), ObjectMeta: meta, Spec: *s.Sealed}
 		return traced(sealed, secretOrigin(s))
@@ -26,4 +32,16 @@ func (c *cluster) secret(s *model.Secret) *manifest.Object {
 	spec.Data = append(spec.Data, s.External.Spec.Data...)
 	external := &secrets.ExternalSecret{TypeMeta: typeMeta(secrets.ExternalVersion, "ExternalSecret"), ObjectMeta: meta, Spec: spec}
 	return traced(external, secretOrigin(s))
+}
+
+func isStore(kind string) bool { return kind == "SecretStore" || kind == "ClusterSecretStore" }
+
+// storeLoginWave is for the accounts and secrets that a secret store logs in with. It comes before the store's.
+func (c *cluster) storeLoginWave() int { return c.Cluster.SyncWaves.Access - 2 }
+
+func (c *cluster) storeLogsInWith(s *model.Secret) bool {
+	names := func(need manifest.Need) bool { return need.Kind == "Secret" && need.Name == s.Name }
+	return slices.ContainsFunc(c.Cluster.Objects, func(o *model.Object) bool {
+		return isStore(o.Source.Str("kind")) && slices.ContainsFunc(manifest.Needs(manifest.FromNode(o.Source)), names)
+	})
 }
