@@ -54,6 +54,9 @@ func (p *pair) compare() []*Change {
 func (p *pair) object(old, now *manifest.Object) *Change {
 	c := about(cmp.Or(now, old))
 	switch {
+	case old == nil && p.earlierVersion(now) != nil:
+		describeConfig(c, p.earlierVersion(now), now)
+	case now == nil && p.laterVersion(old) != nil:
 	case old == nil:
 		p.added(c, now)
 	case now == nil:
