@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/kube"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/verify/internal/kube"
 )
 
 func (r *run) namespaceOf(o *manifest.Object) string { return cmp.Or(o.Namespace, r.target.Namespace) }

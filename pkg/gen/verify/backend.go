@@ -34,7 +34,7 @@ func runBackend(ctx context.Context, plan deployment, options Options) Report {
 func runOnServer(ctx context.Context, server *apiserver.Server, plan deployment) Report {
 	r := newRun(APIServer, Options{})
 	if r.step(ctx, apiServerScope, "connect", func() error { return r.connect(server.Config) }) {
-		r.storeAll(ctx, r.prepare(plan).all())
+		r.applyAll(ctx, r.prepare(plan).all())
 		r.step(ctx, apiServerScope, "remove the objects", func() error { return r.clear(ctx) })
 	}
 	return r.finish()

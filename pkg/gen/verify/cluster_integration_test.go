@@ -25,7 +25,7 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
-	"fleetgen/pkg/gen/verify/internal/kube"
+	"fleetgen/pkg/gen/internal/kube"
 )
 
 // cluster is a real API server, with the test playing the kubelet, the controllers and Agones's allocation API.

@@ -11,8 +11,8 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/apiserver"
+	"fleetgen/pkg/gen/internal/kube"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/verify/internal/kube"
 )
 
 // crdsFor finds the CRD of every custom kind that targets of one Agones version use:

@@ -13,10 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/kube"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/verify/internal/diagnose"
-	"fleetgen/pkg/gen/verify/internal/fit"
-	"fleetgen/pkg/gen/verify/internal/kube"
+	"fleetgen/pkg/gen/verify/internal/downscale"
 )
 
 // rbacLag is how long the server's authorizer may take to see a binding that it has stored.
@@ -38,7 +38,7 @@ func (r *run) dryRunPods(ctx context.Context) error {
 			blame(because(diagnose.PodRefused, "%v", err))
 			continue
 		}
-		for _, class := range fit.DropForeignClasses(&w.pod.Spec, r.target.Objects) {
+		for _, class := range downscale.DropForeignClasses(&w.pod.Spec, r.target.Objects) {
 			r.notProved("that the clusters have the %s", class)
 		}
 		namespace := r.namespaceOf(o)
@@ -73,7 +73,7 @@ func (r *run) checkSDKAccount(ctx context.Context, namespace, account string) er
 		return nil
 	}
 	err := wait.PollUntilContextTimeout(ctx, firstPoll, rbacLag, true, func(context.Context) (bool, error) {
-		return r.client.CanRunSDK(ctx, namespace, account)
+		return diagnose.CanRunSDK(ctx, r.client, namespace, account)
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
 		return because(diagnose.SDKAccount, "service account %s is not bound to the ClusterRole %s, so no server can become Ready", account, agones.SDKAccount)

@@ -44,7 +44,7 @@ func (r *run) explain(ctx context.Context, err error) *Failure {
 	failure := &Failure{Error: strings.ReplaceAll(err.Error(), "\n", "; ")}
 	var found Diagnosis
 	if r.started {
-		evidence := diagnose.Collect(ctx, r.client, &r.witness)
+		evidence := diagnose.Collect(ctx, r.client, &r.crashes)
 		failure.Dump = evidence.Dump()
 		if r.moreDump != nil {
 			failure.Dump = append(failure.Dump, r.moreDump(context.WithoutCancel(ctx))...)

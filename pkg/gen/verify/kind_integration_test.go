@@ -16,7 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/verify/internal/kube"
+	"fleetgen/pkg/gen/internal/kube"
 )
 
 // shortWait is for a step that is meant to run out. Those before it keep the full timeout.
@@ -216,7 +216,7 @@ func (c *cluster) testDiagnoses(t *testing.T) {
 		c.control(t, script{})
 		c.put(`{apiVersion: v1, kind: Namespace, metadata: {name: games}}` + "\n---\n" + strings.Replace(game(crashed), "gameserver", "other", 1))
 		r := newRun(Kind, Options{Timeout: shortWait})
-		r.started, r.client, r.tenant = true, c.client, tenant{target: region(t, "eu"), namespaces: []string{"games"}}
+		r.started, r.client, r.currentTarget = true, c.client, currentTarget{target: region(t, "eu"), namespaces: []string{"games"}}
 		r.step(t.Context(), "eu", "wait", func() error {
 			return r.wait(t.Context(), "it", func(context.Context) (string, error) {
 				c.empty("games", "v1 pods")

@@ -9,8 +9,8 @@ import (
 	"strconv"
 
 	"fleetgen/pkg/gen/internal/apiserver"
+	"fleetgen/pkg/gen/internal/kube"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/verify/internal/kube"
 )
 
 const apiServerScope = string(APIServer)
@@ -71,14 +71,14 @@ func (r *run) withAPIServer(ctx context.Context, programs apiserver.Programs, cr
 		kept := keptAt(server.Kubeconfig, server.Dir, "kill", "-KILL", strconv.Itoa(apiServer), strconv.Itoa(etcd))
 		r.tearDown(ctx, !passed, kept, func(context.Context) error { return server.Stop() })
 	}()
-	passed = passed && r.step(ctx, apiServerScope, "install the CRDs", func() error { return crds.Install(server.Config) }) && r.storeAll(ctx, targets)
+	passed = passed && r.step(ctx, apiServerScope, "install the CRDs", func() error { return crds.Install(server.Config) }) && r.applyAll(ctx, targets)
 }
 
-// storeAll tests every target, unless the cluster is at fault or is to be kept as it was at a failure.
-func (r *run) storeAll(ctx context.Context, targets []Target) (passed bool) {
+// applyAll tests every target, unless the cluster is at fault or is to be kept as it was at a failure.
+func (r *run) applyAll(ctx context.Context, targets []Target) (passed bool) {
 	passed = true
 	for _, t := range targets {
-		if r.store(ctx, t) {
+		if r.applyTarget(ctx, t) {
 			continue
 		}
 		passed = false
@@ -89,8 +89,8 @@ func (r *run) storeAll(ctx context.Context, targets []Target) (passed bool) {
 	return passed
 }
 
-// store shows that the server takes a target's objects on create and on update, both client-side and server-side.
-func (r *run) store(ctx context.Context, t Target) bool {
+// applyTarget shows that the server takes a target's objects on create and on update, both client-side and server-side.
+func (r *run) applyTarget(ctx context.Context, t Target) bool {
 	var objects []*manifest.Object
 	for _, wave := range waves(t.Objects) {
 		objects = append(objects, wave.objects...)
@@ -99,7 +99,7 @@ func (r *run) store(ctx context.Context, t Target) bool {
 		return r.client.ApplyServerSide(ctx, resource, o.Name, o.Node.JSON(), kube.Write{DryRun: dryRun || divertsRequests(o)})
 	}
 	create := func() error {
-		if err := cmp.Or(r.admit(ctx, t), r.addSDKRole(ctx), r.compareVersion(ctx)); err != nil {
+		if err := cmp.Or(r.prepareNamespaces(ctx, t), r.addSDKRole(ctx), r.compareVersion(ctx)); err != nil {
 			return err
 		}
 		return r.each(ctx, objects, func(resource kube.Resource, o *manifest.Object) error {

@@ -10,11 +10,11 @@ import (
 	"k8s.io/client-go/rest"
 
 	"fleetgen/pkg/gen/internal/apiserver"
+	"fleetgen/pkg/gen/internal/kube"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/verify/internal/diagnose"
-	"fleetgen/pkg/gen/verify/internal/fit"
+	"fleetgen/pkg/gen/verify/internal/downscale"
 	"fleetgen/pkg/gen/verify/internal/kind"
-	"fleetgen/pkg/gen/verify/internal/kube"
 )
 
 const kindScope = string(Kind)
@@ -26,14 +26,14 @@ func (r *run) onKind(ctx context.Context, plan deployment) {
 	})
 	crds := make([]apiserver.CRDs, len(groups))
 	var tools kind.Tools
-	var fitted map[string]fit.Fitted
+	var scaled map[string]downscale.Result
 	if !r.step(ctx, kindScope, "preflight", func() error {
 		var platforms []manifest.Platform
 		for _, group := range groups {
 			platforms = append(platforms, group[0].Platform)
 		}
 		var fitErr, toolErr error
-		fitted, fitErr = r.fitAll(plan.Targets)
+		scaled, fitErr = r.downscaleAll(plan.Targets)
 		tools, toolErr = kind.Preflight(ctx, platforms, r.Overrides.Load)
 		return errors.Join(checkVersions(plan.Targets), fitErr, toolErr)
 	}) || !r.step(ctx, kindScope, "find the CRDs", func() error { return r.findCRDs(ctx, groups, crds) }) {
@@ -46,26 +46,26 @@ func (r *run) onKind(ctx context.Context, plan deployment) {
 		r.notProved("that the images which stand-ins replaced can start")
 	}
 	for i, targets := range groups {
-		if !r.withKind(ctx, tools, crds[i], targets, fitted) {
+		if !r.withKind(ctx, tools, crds[i], targets, scaled) {
 			return
 		}
 	}
 }
 
-// fitAll fits each target, by its scope, before any cluster starts, so that an override which matches nothing costs no time.
-func (r *run) fitAll(targets []Target) (map[string]fit.Fitted, error) {
-	tweaks, err := fit.Parse(r.Overrides)
+// downscaleAll fits each target, by its scope, before any cluster starts, so that an override which matches nothing costs no time.
+func (r *run) downscaleAll(targets []Target) (map[string]downscale.Result, error) {
+	overrides, err := downscale.Parse(r.Overrides)
 	if err != nil {
 		return nil, err
 	}
-	fitted := map[string]fit.Fitted{}
+	scaled := map[string]downscale.Result{}
 	for _, t := range targets {
-		fitted[t.scope()] = tweaks.Fit(t.Objects)
+		scaled[t.scope()] = overrides.Apply(t.Objects)
 	}
-	return fitted, tweaks.Unused()
+	return scaled, overrides.Unused()
 }
 
-func (r *run) withKind(ctx context.Context, tools kind.Tools, crds apiserver.CRDs, targets []Target, fitted map[string]fit.Fitted) (passed bool) {
+func (r *run) withKind(ctx context.Context, tools kind.Tools, crds apiserver.CRDs, targets []Target, scaled map[string]downscale.Result) (passed bool) {
 	step := func(name string, do func() error) bool { return r.step(ctx, kindScope, name, do) }
 	versions := targets[0].Platform.Versions
 	var cluster *kind.Cluster
@@ -97,7 +97,7 @@ func (r *run) withKind(ctx context.Context, tools kind.Tools, crds apiserver.CRD
 		return false
 	}
 	for _, t := range targets {
-		for _, change := range fitted[t.scope()].Changes {
+		for _, change := range scaled[t.scope()].Changes {
 			if !slices.Contains(r.report.Changes, change) {
 				r.report.Changes = append(r.report.Changes, change)
 			}
@@ -105,7 +105,7 @@ func (r *run) withKind(ctx context.Context, tools kind.Tools, crds apiserver.CRD
 		if product := t.Platform.CloudProduct; product != "" && product != "generic" {
 			r.notProved("that the rules of %s are met: Agones ran as generic", product)
 		}
-		if !r.play(ctx, t, fitted[t.scope()]) {
+		if !r.smokeTest(ctx, t, scaled[t.scope()]) {
 			return false
 		}
 	}

@@ -120,9 +120,3 @@ PostSync wave 0: Job/ranked-verify
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
-
-func TestShellQuoting(t *testing.T) {
-	if got, want := shell("rm", "/tmp/a b", "it's", "a$b", "/x-1"), `rm '/tmp/a b' 'it'\''s' 'a$b' /x-1`; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}

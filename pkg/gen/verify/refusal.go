@@ -9,9 +9,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/kube"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
-	"fleetgen/pkg/gen/verify/internal/kube"
 )
 
 const refusedRemedy = "correct the input and run fleetgen generate, which also restores files in out/ that were edited by hand"

@@ -5,7 +5,7 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/verify/internal/diagnose"
-	"fleetgen/pkg/gen/verify/internal/fit"
+	"fleetgen/pkg/gen/verify/internal/downscale"
 )
 
 // Backend is the kind of disposable cluster.
@@ -17,7 +17,7 @@ const (
 	APIServer Backend = "apiserver"
 )
 
-// These types are defined where failures are diagnosed, and where objects are fitted to a test cluster.
+// These types are defined where failures are diagnosed, and where objects are scaled to a test cluster.
 type (
 	// Fault says who must act on a failure.
 	Fault = diagnose.Fault
@@ -26,7 +26,7 @@ type (
 	// Section is one part of the diagnostics.
 	Section = diagnose.Section
 	// Overrides are the user's changes for a test on kind.
-	Overrides = fit.Overrides
+	Overrides = downscale.Overrides
 )
 
 // A fault of the Manifests makes the command exit 1, and one of the Environment exit 2.

@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/client-go/rest"
 
+	"fleetgen/pkg/gen/internal/kube"
+	"fleetgen/pkg/gen/internal/shell"
 	"fleetgen/pkg/gen/verify/internal/diagnose"
-	"fleetgen/pkg/gen/verify/internal/kube"
 )
 
 // run is the state of one verification.
@@ -28,17 +28,17 @@ type session struct {
 	client  *kube.Client
 	// moreDump adds a backend's own sections to the dump.
 	moreDump func(context.Context) []Section
-	tenant
+	currentTarget
 }
 
-// tenant is the target now on the cluster. Targets take turns, since two may use the same names.
-type tenant struct {
+// currentTarget is the target now on the cluster. Targets take turns, since two may use the same names.
+type currentTarget struct {
 	target Target
 	// namespaces hold the target's objects. created are those of them that were not there before.
 	namespaces, created []string
 	// paths are the URL paths of the objects written.
 	paths   []string
-	witness diagnose.Witness
+	crashes diagnose.CrashRecord
 }
 
 func newRun(backend Backend, options Options) *run {
@@ -106,18 +106,7 @@ func (r *run) tearDown(ctx context.Context, failed bool, kept Kept, remove func(
 func keptAt(kubeconfig, dir string, remove ...string) Kept {
 	return Kept{
 		Kubeconfig: kubeconfig,
-		Connect:    shell("kubectl", "--kubeconfig", kubeconfig, "get", "fleets,pods,events", "--all-namespaces"),
-		Remove:     shell(remove...) + " && " + shell("rm", "-rf", dir),
+		Connect:    shell.Command("kubectl", "--kubeconfig", kubeconfig, "get", "fleets,pods,events", "--all-namespaces"),
+		Remove:     shell.Command(remove...) + " && " + shell.Command("rm", "-rf", dir),
 	}
-}
-
-func shell(words ...string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@"
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; strings.Trim(word, plain) != "" {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

@@ -12,8 +12,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/kube"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/verify/internal/kube"
 )
 
 const (
@@ -31,7 +31,7 @@ func (r *run) wait(ctx context.Context, what string, holds condition) error {
 	deadline := time.Now().Add(r.Timeout)
 	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
 		if r.report.Backend == Kind && r.target.Namespace != "" {
-			r.witness.Look(ctx, r.client, r.target.Namespace)
+			r.crashes.Look(ctx, r.client, r.target.Namespace)
 		}
 		lacking, err := holds(ctx)
 		_, hopeless := errors.AsType[unmet](err)

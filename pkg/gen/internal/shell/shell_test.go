@@ -8,3 +8,10 @@ func TestKubectlKeepsNamesAsText(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestCommandQuotesOnlyWhatNeedsIt(t *testing.T) {
+	got := Command("rm", "/tmp/a b", "it's", "a$b", "/x-1")
+	if want := `rm '/tmp/a b' 'it'\''s' 'a$b' /x-1`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -14,7 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/verify/internal/kube"
+	"fleetgen/pkg/gen/internal/kube"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 	logLines    = "100"
 	// parallel bounds the requests in flight, and so the time that a silent kubelet can take.
 	parallel     = 16
-	maxWitnessed = 8
+	maxRecorded  = 8
 	notCollected = "not collected: "
 )
 
@@ -64,16 +64,16 @@ type podEvidence struct {
 	unbound bool
 }
 
-// Witness keeps the pods that crash during a wait. Agones replaces a crashed
+// CrashRecord keeps the pods that crash during a wait. Agones replaces a crashed
 // server within seconds, and its logs would be lost by the time the wait runs out.
-type Witness struct{ crashed []*podEvidence }
+type CrashRecord struct{ crashed []*podEvidence }
 
 // Look records the crashed pods of a namespace that it has not yet seen.
-func (w *Witness) Look(ctx context.Context, client *kube.Client, namespace string) {
+func (w *CrashRecord) Look(ctx context.Context, client *kube.Client, namespace string) {
 	pods, _ := kube.List[corev1.Pod](ctx, client, kube.Core("pods", namespace))
 	for _, pod := range pods {
 		seen := slices.ContainsFunc(w.crashed, func(p *podEvidence) bool { return p.UID == pod.UID })
-		if _, _, crashed := lastCrash(&pod); crashed && !ready(&pod) && !seen && len(w.crashed) < maxWitnessed {
+		if _, _, crashed := lastCrash(&pod); crashed && !ready(&pod) && !seen && len(w.crashed) < maxRecorded {
 			evidence := &podEvidence{Pod: pod, gone: true}
 			var group errgroup.Group
 			evidence.read(ctx, client, &group)
@@ -85,7 +85,7 @@ func (w *Witness) Look(ctx context.Context, client *kube.Client, namespace strin
 
 // Collect reads every part on its own, so that one which fails hides no other.
 // It goes on after ctx is cancelled. A nil client is a cluster that never came up.
-func Collect(ctx context.Context, client *kube.Client, witness *Witness) *Evidence {
+func Collect(ctx context.Context, client *kube.Client, crashes *CrashRecord) *Evidence {
 	ctx = context.WithoutCancel(ctx)
 	e := &Evidence{}
 	var group errgroup.Group
@@ -105,7 +105,7 @@ func Collect(ctx context.Context, client *kube.Client, witness *Witness) *Eviden
 		}
 	}
 	_ = group.Wait()
-	for _, crashed := range witness.crashed {
+	for _, crashed := range crashes.crashed {
 		if !slices.ContainsFunc(e.pods.items, func(p corev1.Pod) bool { return p.UID == crashed.UID }) {
 			e.unready = append(e.unready, crashed)
 		}
@@ -134,7 +134,7 @@ func (p *podEvidence) read(ctx context.Context, client *kube.Client, group *errg
 		group.Go(func() error {
 			ctx, cancel := context.WithTimeout(ctx, partTimeout)
 			defer cancel()
-			allowed, err := client.CanRunSDK(ctx, p.Namespace, p.Spec.ServiceAccountName)
+			allowed, err := CanRunSDK(ctx, client, p.Namespace, p.Spec.ServiceAccountName)
 			p.unbound = err == nil && !allowed
 			return nil
 		})

@@ -10,9 +10,9 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/kube"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/verify/internal/fit"
-	"fleetgen/pkg/gen/verify/internal/kube"
+	"fleetgen/pkg/gen/verify/internal/downscale"
 )
 
 const (
@@ -21,17 +21,17 @@ const (
 	rollAnnotation = "fleetgen/verify-roll"
 )
 
-// play syncs a target to a cluster where Agones runs, then plays a match through a release on each fleet.
-func (r *run) play(ctx context.Context, t Target, fitted fit.Fitted) bool {
+// smokeTest syncs a target to a cluster where Agones runs, then plays a match through a release on each fleet.
+func (r *run) smokeTest(ctx context.Context, t Target, scaled downscale.Result) bool {
 	step := func(name string, do func() error) bool { return r.step(ctx, t.scope(), name, do) }
 	write := func(objects []*manifest.Object, w kube.Write) error {
 		return r.each(ctx, objects, func(resource kube.Resource, o *manifest.Object) error { return r.apply(ctx, resource, o, w) })
 	}
 	if !step("prepare namespace "+t.Namespace, func() error {
-		if err := r.admit(ctx, t); err != nil {
+		if err := r.prepareNamespaces(ctx, t); err != nil {
 			return err
 		}
-		return write(fitted.Extra, kube.Write{})
+		return write(scaled.Extra, kube.Write{})
 	}) {
 		return false
 	}
@@ -40,10 +40,10 @@ func (r *run) play(ctx context.Context, t Target, fitted fit.Fitted) bool {
 	for _, wave := range waves(t.Objects) {
 		var running []*manifest.Object
 		for _, o := range wave.objects {
-			running = append(running, fitted.Instead[o]...)
+			running = append(running, scaled.Instead[o]...)
 		}
 		if !step("apply "+wave.String(), func() error {
-			// Agones's webhooks judge the production values first, which fitting could hide.
+			// Agones's webhooks judge the production values first, which scaling down could hide.
 			if err := write(wave.objects, kube.Write{DryRun: true}); err != nil {
 				return err
 			}
@@ -59,7 +59,7 @@ func (r *run) play(ctx context.Context, t Target, fitted fit.Fitted) bool {
 		}
 		// A Fleet has servers once it has replicas or an autoscaler, which a later wave may bring.
 		for _, o := range applied {
-			if size := fit.Size(o, applied); isFleet(o) && size > 0 && !slices.Contains(fleets, o) {
+			if size := downscale.Size(o, applied); isFleet(o) && size > 0 && !slices.Contains(fleets, o) {
 				fleets = append(fleets, o)
 				if !step("wait for "+o.String(), func() error { return r.waitFor(ctx, o, r.fleetReady(r.namespaceOf(o), o.Name, size)) }) {
 					return false
@@ -130,7 +130,7 @@ func (r *run) roll(ctx context.Context, fleet *manifest.Object, match agones.Gam
 		return errors.Join(err, rs.err())
 	}
 	// The match may hold the only server that the node has room for.
-	wanted := fit.Size(fleet, r.target.Objects) - 1
+	wanted := downscale.Size(fleet, r.target.Objects) - 1
 	if wanted == 0 {
 		r.notProved("that a second build of %s starts beside a match: the one node has room for one server with hostNetwork", fleet)
 	}

@@ -1,4 +1,4 @@
-package kube
+package diagnose
 
 import (
 	"context"
@@ -6,12 +6,14 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/kube"
 )
 
 // CanRunSDK asks the server whether RBAC lets a service account do the SDK sidecar's work.
-func (c *Client) CanRunSDK(ctx context.Context, namespace, account string) (bool, error) {
-	review, err := Call[authorizationv1.SubjectAccessReview](ctx, c, Request{
-		Verb: "POST", Path: Resource{APIVersion: "authorization.k8s.io/v1", Plural: "subjectaccessreviews"}.Path(),
+func CanRunSDK(ctx context.Context, client *kube.Client, namespace, account string) (bool, error) {
+	reviews := kube.Resource{APIVersion: "authorization.k8s.io/v1", Plural: "subjectaccessreviews"}
+	review, err := kube.Call[authorizationv1.SubjectAccessReview](ctx, client, kube.Request{
+		Verb: "POST", Path: reviews.Path(),
 		Body: authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 			User:   "system:serviceaccount:" + namespace + ":" + account,
 			Groups: []string{"system:authenticated", "system:serviceaccounts", "system:serviceaccounts:" + namespace},

@@ -1,4 +1,4 @@
-package fit
+package downscale
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ import (
 const placeholderValue = "placeholder"
 
 // declared returns the name and keys of the Secret that o's controller would make, or "" if o makes none.
-func (f *fitter) declared(o *manifest.Object) (name string, keys []string) {
+func (f *scaler) declared(o *manifest.Object) (name string, keys []string) {
 	spec := o.Node.Get("spec")
 	switch o.Kind {
 	case "SealedSecret":
@@ -41,7 +41,7 @@ func (f *fitter) declared(o *manifest.Object) (name string, keys []string) {
 }
 
 // wanted returns the keys of a secret that pods name, and whether any pod uses it.
-func (f *fitter) wanted(secret string) (keys []string, used bool) {
+func (f *scaler) wanted(secret string) (keys []string, used bool) {
 	for _, o := range f.objects {
 		o.Node.Walk(func(n *tree.Node) bool {
 			pullSecret := n.Parent != nil && n.Parent.Key == "imagePullSecrets"
@@ -60,9 +60,9 @@ func (f *fitter) wanted(secret string) (keys []string, used bool) {
 }
 
 // undeclaredSecrets lists the secrets that pods use and only --secret supplies.
-func (f *fitter) undeclaredSecrets() (names []string) {
-	for _, tweak := range f.tweaks.secrets {
-		name, _, _ := strings.Cut(tweak.selector, "/")
+func (f *scaler) undeclaredSecrets() (names []string) {
+	for _, override := range f.overrides.secrets {
+		name, _, _ := strings.Cut(override.selector, "/")
 		declared := slices.ContainsFunc(f.objects, func(o *manifest.Object) bool {
 			makes, _ := f.declared(o)
 			return makes == name
@@ -75,7 +75,7 @@ func (f *fitter) undeclaredSecrets() (names []string) {
 }
 
 // standIn is what a secret's controller would make, with test values. It makes nothing but a Secret or a ConfigMap.
-func (f *fitter) standIn(o *manifest.Object) []*manifest.Object {
+func (f *scaler) standIn(o *manifest.Object) []*manifest.Object {
 	name, keys := f.declared(o)
 	switch o.Node.Str("spec", "target", "manifest", "kind") {
 	case "", "Secret":
@@ -100,15 +100,15 @@ func placeholders(keys []string) map[string]string {
 	return values
 }
 
-func (f *fitter) placeholder(name, namespace string, keys []string) *manifest.Object {
+func (f *scaler) placeholder(name, namespace string, keys []string) *manifest.Object {
 	secret := &corev1.Secret{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
 		ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: namespace},
 		StringData: placeholders(keys),
 	}
-	for _, tweak := range f.tweaks.secrets {
-		if key, ok := strings.CutPrefix(tweak.selector, name+"/"); ok {
-			secret.StringData[key], tweak.used = tweak.value, true
+	for _, override := range f.overrides.secrets {
+		if key, ok := strings.CutPrefix(override.selector, name+"/"); ok {
+			secret.StringData[key], override.used = override.value, true
 			if key == corev1.DockerConfigJsonKey {
 				secret.Type = corev1.SecretTypeDockerConfigJson
 			}

@@ -1,4 +1,4 @@
-package fit
+package downscale
 
 import (
 	"strings"
@@ -115,13 +115,13 @@ func TestFit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			objects := parse(t, production)
-			tweaks, err := Parse(c.overrides)
+			overrides, err := Parse(c.overrides)
 			if err != nil {
 				t.Fatal(err)
 			}
-			fitted, running := tweaks.Fit(objects), map[string]*tree.Node{}
+			scaled, running := overrides.Apply(objects), map[string]*tree.Node{}
 			for _, o := range objects {
-				for _, instead := range append(fitted.Instead[o], fitted.Extra...) {
+				for _, instead := range append(scaled.Instead[o], scaled.Extra...) {
 					running[instead.String()] = instead.Node
 				}
 			}
@@ -131,8 +131,8 @@ func TestFit(t *testing.T) {
 					t.Errorf("%s is %q, want %q", where, got, want)
 				}
 			}
-			changes := strings.Join(fitted.Changes, "\n")
-			if err := tweaks.Unused(); err != nil || strings.Contains(changes, "hunter2") ||
+			changes := strings.Join(scaled.Changes, "\n")
+			if err := overrides.Unused(); err != nil || strings.Contains(changes, "hunter2") ||
 				!strings.Contains(changes, "Fleet/ranked: replicas 40 is 2") || !strings.Contains(changes, "nvidia.com/gpu of game removed") {
 				t.Errorf("unused: %v; changes:\n%s", err, changes)
 			}
@@ -149,13 +149,13 @@ func TestAnOverrideReachesTheTrialOfItsOwnFleet(t *testing.T) {
 			"{apiVersion: agones.dev/v1, kind: GameServer, metadata: {name: "+manifest.TrialName(name)+", annotations: {argocd.argoproj.io/hook: Sync}}, "+server+"}")
 	}
 	objects := parse(t, strings.Join(docs, "\n---\n"))
-	tweaks, err := Parse(Overrides{Images: []string{second + "=game:dev"}})
+	overrides, err := Parse(Overrides{Images: []string{second + "=game:dev"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	fitted := tweaks.Fit(objects)
+	scaled := overrides.Apply(objects)
 	for trial, want := range map[*manifest.Object]string{objects[1]: "server:1", objects[3]: "game:dev"} {
-		if got := fitted.Instead[trial][0].Node.Str("spec", "template", "spec", "containers", "0", "image"); got != want {
+		if got := scaled.Instead[trial][0].Node.Str("spec", "template", "spec", "containers", "0", "image"); got != want {
 			t.Errorf("%s runs %s, want %s", trial, got, want)
 		}
 	}

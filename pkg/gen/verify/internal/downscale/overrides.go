@@ -1,4 +1,4 @@
-package fit
+package downscale
 
 // Overrides are the user's changes for a test on kind, as typed on the command line.
 //

@@ -1,4 +1,4 @@
-package fit
+package downscale
 
 import (
 	"fmt"
@@ -35,7 +35,7 @@ func DropForeignClasses(pod *corev1.PodSpec, objects []*manifest.Object) (droppe
 }
 
 // pod lets a pod run on one small node, and applies the user's overrides. game names the game's container, if there is one.
-func (f *fitter) pod(pod *corev1.PodSpec, workload string, game *string) {
+func (f *scaler) pod(pod *corev1.PodSpec, workload string, game *string) {
 	removed := DropForeignClasses(pod, f.objects)
 	for _, field := range []struct {
 		name string
@@ -63,7 +63,7 @@ func (f *fitter) pod(pod *corev1.PodSpec, workload string, game *string) {
 
 	fit := func(c *corev1.Container, main bool) {
 		f.note(shrink(c)...)
-		f.note(f.tweaks.apply(container{c, workload, main, main && game != nil})...)
+		f.note(f.overrides.apply(container{c, workload, main, main && game != nil})...)
 	}
 	for i := range pod.Containers {
 		c := &pod.Containers[i]

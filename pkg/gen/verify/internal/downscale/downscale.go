@@ -1,5 +1,5 @@
-// Package fit scales production objects down to one small node, and says what it changed.
-package fit
+// Package downscale scales production objects down to one small node, and says what it changed.
+package downscale
 
 import (
 	"encoding/json"
@@ -22,8 +22,8 @@ import (
 // servers is the size of a test fleet: one server to allocate, and one for the roll to replace.
 const servers = 2
 
-// Fitted is what to run in place of a target's objects.
-type Fitted struct {
+// Result is what to run in place of a target's objects.
+type Result struct {
 	// Instead holds what replaces each object. An empty entry is an object that does not run.
 	Instead map[*manifest.Object][]*manifest.Object
 	// Extra objects go in before all others.
@@ -32,37 +32,37 @@ type Fitted struct {
 	Changes []string
 }
 
-type fitter struct {
-	tweaks  *Tweaks
-	objects []*manifest.Object
-	notes   []string
+type scaler struct {
+	overrides *ParsedOverrides
+	objects   []*manifest.Object
+	notes     []string
 }
 
-func (f *fitter) note(changes ...string) { f.notes = append(f.notes, changes...) }
+func (f *scaler) note(changes ...string) { f.notes = append(f.notes, changes...) }
 
-// Fit leaves objects as they are, and returns their replacements.
-func (t *Tweaks) Fit(objects []*manifest.Object) Fitted {
-	f := &fitter{tweaks: t, objects: objects}
-	fitted := Fitted{Instead: map[*manifest.Object][]*manifest.Object{}}
+// Apply leaves objects as they are, and returns their replacements.
+func (t *ParsedOverrides) Apply(objects []*manifest.Object) Result {
+	f := &scaler{overrides: t, objects: objects}
+	scaled := Result{Instead: map[*manifest.Object][]*manifest.Object{}}
 	record := func(o *manifest.Object) {
 		if len(f.notes) > 0 {
-			fitted.Changes = append(fitted.Changes, o.String()+": "+strings.Join(f.notes, "; "))
+			scaled.Changes = append(scaled.Changes, o.String()+": "+strings.Join(f.notes, "; "))
 		}
 		f.notes = nil
 	}
 	for _, o := range objects {
-		fitted.Instead[o] = f.object(o)
+		scaled.Instead[o] = f.object(o)
 		record(o)
 	}
 	for _, name := range f.undeclaredSecrets() {
 		secret := f.placeholder(name, "", nil)
-		fitted.Extra = append(fitted.Extra, secret)
+		scaled.Extra = append(scaled.Extra, secret)
 		record(secret)
 	}
-	return fitted
+	return scaled
 }
 
-func (f *fitter) object(o *manifest.Object) []*manifest.Object {
+func (f *scaler) object(o *manifest.Object) []*manifest.Object {
 	if hook := o.Annotation(argocd.HookAnnotation); hook != "" && !strings.Contains(strings.ReplaceAll(hook, "SyncFail", ""), "Sync") {
 		return f.notRun("a " + hook + " hook is no part of a successful sync")
 	}
@@ -93,7 +93,7 @@ func (f *fitter) object(o *manifest.Object) []*manifest.Object {
 	return []*manifest.Object{o}
 }
 
-func (f *fitter) notRun(why string) []*manifest.Object {
+func (f *scaler) notRun(why string) []*manifest.Object {
 	f.note("checked but not run, as " + why)
 	return nil
 }
@@ -111,7 +111,7 @@ func edit[T any](o *manifest.Object, change func(*T)) []*manifest.Object {
 }
 
 // workloadOf gives a trial server the name of its fleet, so that one override reaches both.
-func (f *fitter) workloadOf(server *manifest.Object) string {
+func (f *scaler) workloadOf(server *manifest.Object) string {
 	for _, o := range f.objects {
 		if o.Kind == "Fleet" && manifest.TrialName(o.Name) == server.Name && server.Annotation(argocd.HookAnnotation) != "" {
 			return o.Name
@@ -120,7 +120,7 @@ func (f *fitter) workloadOf(server *manifest.Object) string {
 	return server.Name
 }
 
-// Size returns how many Ready servers a fitted Fleet should reach, given the objects beside it.
+// Size returns how many Ready servers a downscaled Fleet should reach, given the objects beside it.
 func Size(fleet *manifest.Object, objects []*manifest.Object) int32 {
 	replicas := fleet.Node.Str("spec", "replicas")
 	autoscaled := slices.ContainsFunc(objects, func(o *manifest.Object) bool {
@@ -135,7 +135,7 @@ func Size(fleet *manifest.Object, objects []*manifest.Object) int32 {
 	return servers
 }
 
-func (f *fitter) size(fleet string) int32 {
+func (f *scaler) size(fleet string) int32 {
 	for _, o := range f.objects {
 		if o.Kind == "Fleet" && o.Name == fleet {
 			return Size(o, f.objects)
@@ -144,7 +144,7 @@ func (f *fitter) size(fleet string) int32 {
 	return servers
 }
 
-func (f *fitter) fleet(fleet *agones.Fleet) {
+func (f *scaler) fleet(fleet *agones.Fleet) {
 	if replicas, size := fleet.Spec.Replicas, f.size(fleet.Name); replicas != nil && *replicas > 0 && *replicas != size {
 		f.note(fmt.Sprintf("replicas %d is %d", *replicas, size))
 		*replicas = size
@@ -152,7 +152,7 @@ func (f *fitter) fleet(fleet *agones.Fleet) {
 	f.server(&fleet.Spec.Template.Spec, fleet.Name)
 }
 
-func (f *fitter) server(spec *agones.GameServerSpec, workload string) {
+func (f *scaler) server(spec *agones.GameServerSpec, workload string) {
 	for i := range spec.Ports {
 		if port := &spec.Ports[i]; port.PortPolicy == agones.Static && !spec.Template.Spec.HostNetwork {
 			f.note(fmt.Sprintf("Static port %d is Dynamic, as a node has only one of it", port.HostPort))
@@ -162,7 +162,7 @@ func (f *fitter) server(spec *agones.GameServerSpec, workload string) {
 	f.pod(&spec.Template.Spec, workload, &spec.Container)
 }
 
-func (f *fitter) autoscaler(autoscaler *agones.FleetAutoscaler) {
+func (f *scaler) autoscaler(autoscaler *agones.FleetAutoscaler) {
 	size := f.size(autoscaler.Spec.FleetName)
 	f.note(fmt.Sprintf("the %s policy is a Buffer that holds %d", autoscaler.Spec.Policy.Type, size))
 	autoscaler.Spec.Policy = agones.Policy{Type: "Buffer", Buffer: &agones.BufferPolicy{
@@ -174,7 +174,7 @@ func (f *fitter) autoscaler(autoscaler *agones.FleetAutoscaler) {
 	}
 }
 
-func (f *fitter) service(name string, replicas *int32, template *corev1.PodTemplateSpec) {
+func (f *scaler) service(name string, replicas *int32, template *corev1.PodTemplateSpec) {
 	if replicas != nil && *replicas > 1 {
 		f.note(fmt.Sprintf("replicas %d is 1", *replicas))
 		*replicas = 1
@@ -183,7 +183,7 @@ func (f *fitter) service(name string, replicas *int32, template *corev1.PodTempl
 }
 
 // rollout runs a Rollout's pods under a Deployment, since Argo Rollouts is not installed.
-func (f *fitter) rollout(o *manifest.Object) []*manifest.Object {
+func (f *scaler) rollout(o *manifest.Object) []*manifest.Object {
 	if o.Node.Get("spec", "template") == nil || o.Node.Get("spec", "workloadRef") != nil {
 		return f.notRun("Argo Rollouts is not installed")
 	}
@@ -195,7 +195,7 @@ func (f *fitter) rollout(o *manifest.Object) []*manifest.Object {
 	})
 }
 
-func (f *fitter) job(o *manifest.Object) []*manifest.Object {
+func (f *scaler) job(o *manifest.Object) []*manifest.Object {
 	args := o.Node.Get("spec", "template", "spec", "containers", "0", "args")
 	if args.Str("0") == "hook" && slices.Contains([]string{"drain", "verify"}, args.Str("1")) {
 		return f.notRun("fleetgen's hooks judge a fleet by its production size")

@@ -1,4 +1,4 @@
-package fit
+package downscale
 
 import (
 	"cmp"
@@ -19,32 +19,32 @@ const (
 	standInUser  = 65532
 )
 
-// Tweaks are the user's overrides, parsed. They remember which have matched something.
-type Tweaks struct {
+// ParsedOverrides are the user's overrides, parsed. They remember which have matched something.
+type ParsedOverrides struct {
 	standIns                   bool
 	loaded                     []string
-	images, args, env, secrets []*tweak
+	images, args, env, secrets []*override
 }
 
-type tweak struct {
+type override struct {
 	flag, selector, value string
 	used                  bool
 }
 
 // Parse checks the form of each override.
-func Parse(o Overrides) (*Tweaks, error) {
+func Parse(o Overrides) (*ParsedOverrides, error) {
 	var errs []error
-	parse := func(flag, form string, texts []string, valid func(selector, value string) bool) (tweaks []*tweak) {
+	parse := func(flag, form string, texts []string, valid func(selector, value string) bool) (overrides []*override) {
 		for _, text := range texts {
 			selector, value, ok := strings.Cut(text, "=")
 			if _, err := path.Match(selector, ""); err != nil || !ok || selector == "" || !valid(selector, value) {
 				errs = append(errs, fmt.Errorf("%s %s: write %s", flag, selector, form))
 			}
-			tweaks = append(tweaks, &tweak{flag: flag, selector: selector, value: value})
+			overrides = append(overrides, &override{flag: flag, selector: selector, value: value})
 		}
-		return tweaks
+		return overrides
 	}
-	t := &Tweaks{standIns: o.StandIns, loaded: o.Load}
+	t := &ParsedOverrides{standIns: o.StandIns, loaded: o.Load}
 	t.images = parse("--image", "WORKLOAD[/CONTAINER]=IMAGE or REPOSITORY=IMAGE", o.Images, func(_, image string) bool { return repository(image) != "" })
 	t.args = parse("--arg", "WORKLOAD[/CONTAINER]=ARG", o.Args, func(_, _ string) bool { return true })
 	t.env = parse("--env", "WORKLOAD[/CONTAINER]=NAME=VALUE", o.Env, func(_, pair string) bool { return strings.Index(pair, "=") > 0 })
@@ -60,12 +60,12 @@ func Parse(o Overrides) (*Tweaks, error) {
 	return t, errors.Join(errs...)
 }
 
-// Unused names the overrides that matched nothing in any call of Fit.
-func (t *Tweaks) Unused() error {
+// Unused names the overrides that matched nothing in any call of Apply.
+func (t *ParsedOverrides) Unused() error {
 	var errs []error
-	for _, tweak := range slices.Concat(t.images, t.args, t.env, t.secrets) {
-		if !tweak.used {
-			errs = append(errs, fmt.Errorf("%s %s matches nothing that would run", tweak.flag, tweak.selector))
+	for _, override := range slices.Concat(t.images, t.args, t.env, t.secrets) {
+		if !override.used {
+			errs = append(errs, fmt.Errorf("%s %s matches nothing that would run", override.flag, override.selector))
 		}
 	}
 	return errors.Join(errs...)
@@ -87,7 +87,7 @@ type container struct {
 	main, game bool
 }
 
-func (t *tweak) selects(c container) bool {
+func (t *override) selects(c container) bool {
 	name := c.workload + "/" + c.Name
 	if !strings.Contains(t.selector, "/") {
 		if !c.main {
@@ -100,11 +100,11 @@ func (t *tweak) selects(c container) bool {
 }
 
 // apply overrides one container and says what it changed, leaving out values, which may be secret.
-func (t *Tweaks) apply(c container) (changes []string) {
+func (t *ParsedOverrides) apply(c container) (changes []string) {
 	image := ""
-	for _, tweak := range t.images {
-		if from := repository(tweak.selector); tweak.selects(c) || from != "" && from == repository(c.Image) {
-			image, tweak.used = tweak.value, true
+	for _, override := range t.images {
+		if from := repository(override.selector); override.selects(c) || from != "" && from == repository(c.Image) {
+			image, override.used = override.value, true
 		}
 	}
 	if image == "" && t.standIns && !slices.Contains(t.loaded, c.Image) {
@@ -118,19 +118,19 @@ func (t *Tweaks) apply(c container) (changes []string) {
 		c.ImagePullPolicy, changes = corev1.PullIfNotPresent, append(changes, c.Name+" uses the loaded image")
 	}
 	var args []string
-	for _, tweak := range t.args {
-		if tweak.selects(c) {
-			args, tweak.used = append(args, tweak.value), true
+	for _, override := range t.args {
+		if override.selects(c) {
+			args, override.used = append(args, override.value), true
 		}
 	}
 	if args != nil {
 		c.Args, changes = args, append(changes, "args of "+c.Name+" replaced")
 	}
-	for _, tweak := range t.env {
-		if tweak.selects(c) {
-			name, value, _ := strings.Cut(tweak.value, "=")
+	for _, override := range t.env {
+		if override.selects(c) {
+			name, value, _ := strings.Cut(override.value, "=")
 			setEnv(c.Container, corev1.EnvVar{Name: name, Value: value})
-			tweak.used, changes = true, append(changes, "env "+name+" of "+c.Name+" set")
+			override.used, changes = true, append(changes, "env "+name+" of "+c.Name+" set")
 		}
 	}
 	return changes

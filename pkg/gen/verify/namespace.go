@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/kube"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/verify/internal/kube"
 )
 
 const rbacVersion = "rbac.authorization.k8s.io/v1"
@@ -24,12 +24,12 @@ func namespaceObject(name string, labels map[string]string) *manifest.Object {
 	})
 }
 
-// admit takes the last target off the cluster, and gives t what a real cluster has before a first sync.
-func (r *run) admit(ctx context.Context, t Target) error {
+// prepareNamespaces takes the last target off the cluster, and gives t what a real cluster has before a first sync.
+func (r *run) prepareNamespaces(ctx context.Context, t Target) error {
 	if err := r.clear(ctx); err != nil {
 		return err
 	}
-	r.tenant = tenant{target: t, namespaces: []string{t.Namespace}}
+	r.currentTarget = currentTarget{target: t, namespaces: []string{t.Namespace}}
 	namespaces := []*manifest.Object{namespaceObject(t.Namespace, t.NamespaceLabels)}
 	for _, o := range t.Objects {
 		name := r.namespaceOf(o)
@@ -81,8 +81,8 @@ func chartAccount(namespace string) []*manifest.Object {
 
 // clear removes what the present target brought, and waits until it is gone.
 func (r *run) clear(ctx context.Context) error {
-	last := r.tenant
-	r.tenant = tenant{}
+	last := r.currentTarget
+	r.currentTarget = currentTarget{}
 	gone := last.paths
 	for _, path := range slices.Backward(last.paths) {
 		if err := r.client.Delete(ctx, path); err != nil {
