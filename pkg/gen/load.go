@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"fleetgen/pkg/gen/internal/configs"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/load"
 	"fleetgen/pkg/gen/internal/model"
@@ -41,7 +42,11 @@ func (p *Project) load() (*model.Project, diag.Findings, error) {
 		return nil, findings, nil
 	}
 	m, merging := resolve.Project(input)
-	return m, slices.Concat(findings, merging, policy.Check(m)), nil
+	reading, err := configs.Load(p.Root, m)
+	if err != nil {
+		return nil, nil, err
+	}
+	return m, slices.Concat(findings, merging, reading, policy.Check(m)), nil
 }
 
 // LoadValid is Load for commands that need a sound project. It returns the model and no findings if the input has

@@ -17,7 +17,7 @@ import (
 type Explanation struct {
 	Region   string   `json:"region"`
 	Clusters []string `json:"clusters"`
-	// Kind is fleet, service or secret.
+	// Kind is fleet, service, secret or config.
 	Kind     string  `json:"kind"`
 	Workload string  `json:"workload"`
 	Fields   []Field `json:"fields"`
@@ -60,7 +60,7 @@ type Subject struct {
 	implied []implied
 }
 
-// Subjects lists the fleets, services and secrets of a cluster, whose rendered objects are given.
+// Subjects lists the fleets, services, secrets and configs of a cluster, whose rendered objects are given.
 func Subjects(region *model.Region, c *model.Cluster, objects []*manifest.Object) []Subject {
 	var subjects []Subject
 	for _, f := range c.Fleets {
@@ -71,6 +71,10 @@ func Subjects(region *model.Region, c *model.Cluster, objects []*manifest.Object
 	}
 	for _, s := range c.Secrets {
 		subjects = append(subjects, Subject{"secret", &s.Workload, secretImplies(c, s)})
+	}
+	for _, config := range c.Configs {
+		implied := common(&config.Workload, c.Source.Get("syncWaves", "access"))
+		subjects = append(subjects, Subject{"config", &config.Workload, implied})
 	}
 	return subjects
 }

@@ -5,6 +5,7 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -52,6 +53,7 @@ func rendered(objects []*manifest.Object, kind, name string) *tree.Node {
 func fleetImplies(region *model.Region, c *model.Cluster, f *model.Fleet, objects []*manifest.Object) []implied {
 	all, spec := common(&f.Workload, c.Source.Get("syncWaves", "fleets")), rendered(objects, "Fleet", f.Name)
 	all.add(Default, f.ContainerName, nil, "containerName")
+	all.mirrored(c, f.Image)
 	if f.State == model.Draining {
 		all.draining(region, c, f)
 	} else {
@@ -76,7 +78,7 @@ func fleetImplies(region *model.Region, c *model.Cluster, f *model.Fleet, object
 	}
 	if a := f.Autoscaler; a != nil {
 		all.add(Default, a.Name, nil, "autoscaler", "name")
-		all.add(AgonesDefault, 30, nil, "autoscaler", "sync", "fixedInterval", "seconds")
+		all.add(AgonesDefault, agones.DefaultSyncSeconds, nil, "autoscaler", "sync", "fixedInterval", "seconds")
 		for _, s := range a.Schedules {
 			all.add(Default, s.TimeZone, region.Source.Get("timeZone"), "autoscaler", "schedules", s.Key, "timeZone")
 			all.add(Default, s.Between.Start, nil, "autoscaler", "schedules", s.Key, "between", "start")
@@ -85,6 +87,17 @@ func fleetImplies(region *model.Region, c *model.Cluster, f *model.Fleet, object
 	}
 	all.agones(f)
 	return all
+}
+
+// mirrored records the name under which the cluster pulls the main image, if a mirror changes it.
+func (all *implications) mirrored(c *model.Cluster, image string) {
+	pulled := c.Mirrors.Apply(image)
+	for _, mirror := range c.Source.Get("mirrors").Children() {
+		if pulled != image && (model.Mirrors{mirror.Key: mirror.Text}).Apply(image) == pulled {
+			all.add(Derived, pulled, mirror, "image")
+			return
+		}
+	}
 }
 
 // draining is set by the region, the cluster, the fleet or, for a canary, its stable fleet.
@@ -109,25 +122,9 @@ func (all *implications) draining(region *model.Region, c *model.Cluster, f *mod
 
 // agones adds what Agones gives each server, and never writes to the Fleet.
 func (all *implications) agones(f *model.Fleet) {
-	add := func(value any, path ...string) { all.add(AgonesDefault, value, nil, path...) }
-	add("Packed", "scheduling")
-	add("Never", "eviction", "safe")
-	add(false, "health", "disabled")
-	add(5, "health", "initialDelaySeconds")
-	add(5, "health", "periodSeconds")
-	add(3, "health", "failureThreshold")
-	add(9357, "sdkServer", "grpcPort")
-	add(9358, "sdkServer", "httpPort")
-	for _, port := range f.Ports {
-		add(agones.Dynamic, "ports", port.Key, "portPolicy")
-		add("UDP", "ports", port.Key, "protocol")
-		add("default", "ports", port.Key, "range")
-	}
-	for _, kind := range []string{"counters", "lists"} {
-		for _, n := range f.Source.Get(kind).Children() {
-			if n.Has() {
-				add(agones.DefaultCapacity, kind, n.Key, "capacity")
-			}
+	for _, d := range mapping.ServerDefaults {
+		for _, path := range d.PathsIn(f.Source) {
+			all.add(AgonesDefault, d.Value, nil, path...)
 		}
 	}
 }
@@ -135,6 +132,7 @@ func (all *implications) agones(f *model.Fleet) {
 func serviceImplies(c *model.Cluster, s *model.Service, objects []*manifest.Object) []implied {
 	all, spec := common(&s.Workload, c.Source.Get("syncWaves", "services")), rendered(objects, s.Kind, s.Name)
 	all.add(Default, s.State, nil, "state")
+	all.mirrored(c, s.Image)
 	all.add(Default, s.Kind, nil, "kind")
 	all.add(Default, s.ContainerName, nil, "containerName")
 	all.add(Default, spec.Get("selector", "matchLabels"), nil, "selector")

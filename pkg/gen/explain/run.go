@@ -62,7 +62,7 @@ func Run(p *gen.Project, q Question) ([]Explanation, diag.Findings, error) {
 func notRunThere(m *model.Project, region *model.Region, c *model.Cluster, workload string, known []string) diag.Findings {
 	own := m.Input.Get("regions", region.Name)
 	for _, scope := range []*tree.Node{own.Get("clusters", c.Name), own, m.Input.Get("environments", region.Environment), m.Input} {
-		for _, collection := range []string{"fleets", "services", "secrets"} {
+		for _, collection := range []string{"fleets", "services", "secrets", "configs"} {
 			n, _ := scope.Nearest(tree.Path{collection, workload, "state"})
 			if n != nil && (n.Kind == tree.Null && n.Key != "state" && m.Input.Has(collection, workload) || n.Text == string(model.Absent)) {
 				finding := n.Finding(lookup.Rule, "this takes "+workload+" out of "+region.Name)

@@ -57,6 +57,9 @@ func (r Renderer) Render(region *model.Region, c *model.Cluster) *Folder {
 	for _, s := range c.Secrets {
 		out.add("secret-"+s.Key+".yaml", out.secret(s))
 	}
+	for _, config := range c.Configs {
+		out.add("config-"+config.Key+".yaml", out.config(config))
+	}
 	out.add("objects.yaml", out.objects()...)
 	for _, s := range c.Services {
 		out.add("service-"+s.Key+".yaml", out.service(s)...)

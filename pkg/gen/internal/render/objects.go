@@ -18,8 +18,9 @@ import (
 
 var ruleForeignNamespace = diag.Rule{
 	ID: "object-namespace", Severity: diag.Error,
-	Purpose: "An entry of objects stays in its region's namespace, which is all that the AppProject allows and what Kustomize would write.",
-	Remedy:  "leave the namespace out, and each region fills in its own",
+	Purpose: "An entry of objects stays in its region's namespace, " +
+		"which is all that the AppProject allows and what Kustomize would write.",
+	Remedy: "leave the namespace out, and each region fills in its own",
 }
 
 // objects renders the pass-through objects, each as Kustomize will build it.
@@ -36,6 +37,7 @@ func (c *cluster) objects() []*manifest.Object {
 		n.Default(source.Key, "metadata", "name")
 		model.Arrange(n.Kids, []string{"apiVersion", "kind", "metadata"}, func(kid *tree.Node) string { return kid.Key })
 		c.placeInNamespace(n, source.Source)
+		c.localize(n)
 
 		o := manifest.FromNode(n)
 		o.Origin = blame(source.Source.Nearest)
@@ -80,8 +82,10 @@ func (c *cluster) placeInNamespace(n, source *tree.Node) {
 		}
 	}
 	for _, place := range places {
-		if n.Default(c.Cluster.Namespace, place...); source.Has(place...) && n.Str(place...) != c.Cluster.Namespace {
-			c.report(ruleForeignNamespace, source.Get(place...), fmt.Sprintf("%q is not the region's namespace", n.Str(place...)))
+		n.Default(c.Cluster.Namespace, place...)
+		if source.Has(place...) && n.Str(place...) != c.Cluster.Namespace {
+			message := fmt.Sprintf("%q is not the region's namespace", n.Str(place...))
+			c.report(ruleForeignNamespace, source.Get(place...), message)
 		}
 	}
 }
@@ -93,7 +97,8 @@ func (c *cluster) waveOf(o *manifest.Object) int {
 	switch o.Kind {
 	case "Namespace", "CustomResourceDefinition", "SecretStore", "ClusterSecretStore":
 		return waves.Access - 1
-	case "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "ConfigMap", "ExternalSecret", "SealedSecret",
+	case "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding",
+		"ConfigMap", "ExternalSecret", "SealedSecret",
 		"NetworkPolicy", "LimitRange", "ResourceQuota", "PriorityClass", "RuntimeClass", "StorageClass", "PersistentVolume",
 		"AnalysisTemplate", "ClusterAnalysisTemplate":
 		return waves.Access

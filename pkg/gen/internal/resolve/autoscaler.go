@@ -17,8 +17,8 @@ func (w *workloads) autoscaler(f *model.Fleet, layers stack) bool {
 	a := f.Autoscaler
 	a.Name = cmp.Or(a.Name, f.Name)
 	if a.Sync != nil {
-		a.Sync.Type = "FixedInterval"
-		a.Sync.FixedInterval.Seconds = cmp.Or(a.Sync.FixedInterval.Seconds, 30)
+		a.Sync.Type = agones.DefaultSyncType
+		a.Sync.FixedInterval.Seconds = cmp.Or(a.Sync.FixedInterval.Seconds, agones.DefaultSyncSeconds)
 	}
 	whole := w.policy(a.Source, &a.Policy, "")
 	for i := range a.Schedules {

@@ -8,7 +8,7 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-func collections() []string { return []string{"fleets", "services", "secrets", "objects"} }
+func collections() []string { return []string{"fleets", "services", "secrets", "configs", "objects"} }
 
 // index is what all regions need to know about the input as a whole.
 type index struct {
@@ -21,13 +21,16 @@ type index struct {
 	pinsByRegion           map[string]*tree.Node
 	// keysInUse holds every key that has a value somewhere in the input.
 	keysInUse func() map[string]bool
+	// configsInUse holds every name by which a pod asks for a config.
+	configsInUse func() map[string]bool
 }
 
 func newIndex(input *tree.Node) *index {
 	in := &index{
 		input: input, valid: input.Valid(), pinsByRegion: byName(input.Get("images")),
 		defined: map[string]map[string]bool{}, pinned: map[string]bool{}, regionalFleets: map[string]bool{},
-		keysInUse: sync.OnceValue(func() map[string]bool { return keysWithValues(input) }),
+		keysInUse:    sync.OnceValue(func() map[string]bool { return keysWithValues(input) }),
+		configsInUse: sync.OnceValue(func() map[string]bool { return configReferences(input) }),
 	}
 	for _, pins := range in.pinsByRegion {
 		for _, pin := range pins.Kids {
@@ -87,7 +90,7 @@ func (in *index) eachOverride(visit func(collection string, n *tree.Node)) {
 
 // defines reports whether n, which is not shared, is a new workload and not an override with a misspelt name.
 // An override that only changes the image looks like a new workload, so a name that is close to a shared one
-// must also come with ports.
+// must also come with ports. Likewise, a config with such a name must be used somewhere.
 func (in *index) defines(collection string, n *tree.Node) bool {
 	nearShared := func() bool { return diag.Closest(n.Key, in.input.Get(collection).Keys()) != "" }
 	switch {
@@ -95,6 +98,8 @@ func (in *index) defines(collection string, n *tree.Node) bool {
 		return true
 	case collection == "secrets":
 		return n.Has("external", "store") || n.Has("external", "spec") || n.Has("sealed") && !nearShared()
+	case collection == "configs":
+		return (n.Has("files") || n.Has("data")) && (!nearShared() || in.configsInUse()[n.Key])
 	case collection == "objects":
 		return n.Has("kind")
 	}

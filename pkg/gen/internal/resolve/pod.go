@@ -28,5 +28,8 @@ func (w *workloads) container(source *tree.Node, c *model.Container, noImage str
 	for _, mount := range c.SecretMounts {
 		whole = w.require(mount.Source, "mountPath", misspelling(mount.Source, source.Get("secretMounts"))) && whole
 	}
+	for _, mount := range c.ConfigMounts {
+		whole = w.require(mount.Source, "mountPath", misspelling(mount.Source, source.Get("configMounts"))) && whole
+	}
 	return whole
 }

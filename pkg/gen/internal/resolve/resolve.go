@@ -125,7 +125,7 @@ func (r *resolver) region(n *tree.Node) *model.Region {
 
 // changesObjects reports whether a field of a cluster can change what is written for it.
 func changesObjects(field *tree.Node) bool {
-	settings := []string{"namespace", "chartOwnsSdkAccount", "nodeSelector", "trial", "spotPool", "syncWaves"}
+	settings := []string{"namespace", "chartOwnsSdkAccount", "nodeSelector", "trial", "mirrors", "spotPool", "syncWaves"}
 	return holdsWorkloads(field.Key) || slices.Contains(settings, field.Key) ||
 		field.Key == "state" && field.Text != string(model.Active)
 }

@@ -26,6 +26,7 @@ func (w *workloads) resolve() {
 	w.each("fleets", w.fleet)
 	w.each("services", w.service)
 	w.each("secrets", w.secret)
+	w.each("configs", w.config)
 	w.each("objects", w.object)
 }
 
