@@ -8,6 +8,7 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -27,7 +28,7 @@ func applicationsOf(t *testing.T, p *gen.Project) map[string]*tree.Node {
 	apps := map[string]*tree.Node{}
 	for _, o := range gentest.Build(t, p).Argo {
 		if set, ok := o.Typed.(*argocd.ApplicationSet); ok {
-			expanded, err := argocd.Expand(set)
+			expanded, err := appset.Expand(set)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/gentest"
 )
 
@@ -14,7 +15,7 @@ func expandedSet(t *testing.T, out *gen.Output, name string) (*argocd.Applicatio
 	t.Helper()
 	for _, o := range out.Argo {
 		if set, ok := o.Typed.(*argocd.ApplicationSet); ok && o.Name == name {
-			apps, err := argocd.Expand(set)
+			apps, err := appset.Expand(set)
 			if err != nil {
 				t.Fatal(err)
 			}

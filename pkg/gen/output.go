@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
@@ -66,7 +67,7 @@ func ExpandArgo(objects []*manifest.Object) (Deployed, error) {
 		}
 		var set argocd.ApplicationSet
 		tree.Decode(o.Node, &set) // validation reports what does not decode
-		applications, err := argocd.Expand(&set)
+		applications, err := appset.Expand(&set)
 		if err != nil {
 			return d, fmt.Errorf("%s: %w", o, err)
 		}

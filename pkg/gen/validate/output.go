@@ -12,6 +12,7 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
@@ -103,7 +104,7 @@ func (o *output) readArgo(objects []*manifest.Object) {
 		if object.Kind == "AppProject" && len(tree.Decode(object.Node, &project)) == 0 {
 			o.projects[project.Name] = &project
 		} else if object.Kind == "ApplicationSet" && len(tree.Decode(object.Node, &set)) == 0 {
-			apps, _ := argocd.Expand(&set)
+			apps, _ := appset.Expand(&set)
 			for i, app := range apps {
 				if app.Spec.Source != nil {
 					parts := strings.Split(app.Spec.Source.Path, "/")

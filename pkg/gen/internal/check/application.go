@@ -7,6 +7,7 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
@@ -39,7 +40,7 @@ func (o *object) applications() []appSpec {
 	case *argocd.ApplicationSet:
 		at := root("spec.template.spec")
 		apps, err := o.expand(v)
-		if errors.Is(err, argocd.ErrNotOffline) && v.Spec.TemplatePatch == nil {
+		if errors.Is(err, appset.ErrNotOffline) && v.Spec.TemplatePatch == nil {
 			return []appSpec{{&v.Spec.Template.Spec, at}}
 		}
 		appSpecs := make([]appSpec, len(apps))
@@ -62,7 +63,7 @@ func (o *object) expand(set *argocd.ApplicationSet) ([]argocd.Application, error
 	}
 	if o.expansion == nil {
 		o.expansion = &expansion{}
-		o.expansion.apps, o.expansion.err = argocd.Expand(set)
+		o.expansion.apps, o.expansion.err = appset.Expand(set)
 	}
 	return o.expansion.apps, o.expansion.err
 }
@@ -97,7 +98,7 @@ func (c *check) appSpecs() []appSpec {
 
 func applicationSet(c *check, set *argocd.ApplicationSet) {
 	apps, err := c.self.expand(set)
-	if failure, ok := errors.AsType[*argocd.ExpandError](err); ok && !errors.Is(err, argocd.ErrNotOffline) {
+	if failure, ok := errors.AsType[*appset.ExpandError](err); ok && !errors.Is(err, appset.ErrNotOffline) {
 		c.report(*c.rule, failure.Path).say("Argo CD cannot render this: %v", failure.Err)
 	}
 	at := root("spec.template.metadata")

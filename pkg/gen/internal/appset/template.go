@@ -1,4 +1,4 @@
-package argocd
+package appset
 
 import (
 	"errors"
@@ -10,6 +10,7 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
 
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -20,7 +21,7 @@ type renderer struct {
 	parsed map[string]*template.Template
 }
 
-func newRenderer(spec *ApplicationSetSpec) (*renderer, error) {
+func newRenderer(spec *argocd.ApplicationSetSpec) (*renderer, error) {
 	if !spec.GoTemplate {
 		return &renderer{}, nil
 	}

@@ -1,6 +1,6 @@
 package argocd
 
-// SCMProviderGenerator lists the repositories of an organisation on one forge.
+// SCMProviderGenerator lists the repositories of an organisation at one git provider.
 type SCMProviderGenerator struct {
 	Github          *SCMGithub          `json:"github,omitempty"`
 	Gitlab          *SCMGitlab          `json:"gitlab,omitempty"`
@@ -14,7 +14,7 @@ type SCMProviderGenerator struct {
 	Polled          `json:",inline"`
 }
 
-// PullRequestGenerator lists the open pull requests of a repository on one forge.
+// PullRequestGenerator lists the open pull requests of a repository at one git provider.
 type PullRequestGenerator struct {
 	Github                      *PullRequestGithub          `json:"github,omitempty"`
 	GitLab                      *PullRequestGitLab          `json:"gitlab,omitempty"`
@@ -27,7 +27,7 @@ type PullRequestGenerator struct {
 	Polled                      `json:",inline"`
 }
 
-// Filters on what a forge lists.
+// Filters on what a git provider lists.
 type (
 	// SCMFilter picks repositories.
 	SCMFilter struct {
@@ -50,7 +50,7 @@ type (
 	}
 )
 
-// Ways to reach a forge.
+// Ways to reach a git provider.
 type (
 	// SecretRef is one key of a Secret.
 	SecretRef struct {
@@ -67,7 +67,7 @@ type (
 		API      string     `json:"api,omitempty"`
 		TokenRef *SecretRef `json:"tokenRef,omitempty"`
 	}
-	// TLSAccess says how a forge's certificate is checked.
+	// TLSAccess says how a provider's certificate is checked.
 	TLSAccess struct {
 		Insecure bool             `json:"insecure,omitempty"`
 		CARef    *ConfigMapKeyRef `json:"caRef,omitempty"`
@@ -102,7 +102,7 @@ type (
 	}
 )
 
-// The organisation whose repositories are listed, for each forge.
+// The organisation whose repositories are listed, for each provider.
 type (
 	// SCMGithub is a GitHub organisation.
 	SCMGithub struct {
@@ -158,7 +158,7 @@ type (
 	}
 )
 
-// The repository whose pull requests are listed, for each forge.
+// The repository whose pull requests are listed, for each provider.
 type (
 	// PullRequestGithub is a GitHub repository.
 	PullRequestGithub struct {

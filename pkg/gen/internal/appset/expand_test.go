@@ -1,17 +1,18 @@
-package argocd
+package appset
 
 import (
 	"errors"
 	"strings"
 	"testing"
 
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-func expand(t *testing.T, spec string) ([]Application, error) {
+func expand(t *testing.T, spec string) ([]argocd.Application, error) {
 	t.Helper()
 	docs, err := tree.ParseYAML("set", []byte(spec))
-	set := &ApplicationSet{}
+	set := &argocd.ApplicationSet{}
 	set.Namespace = "argocd"
 	if err != nil || len(tree.Decode(docs[0], &set.Spec)) > 0 {
 		t.Fatalf("bad test input: %v", err)
@@ -69,7 +70,7 @@ template: {metadata: {name: '{{name}}-{{ values.tier }}-{{other}}'}, spec: {proj
 	}
 	app := apps[0]
 	if app.Name != "eu-gold-{{other}}" || app.Spec.Project != "p" || app.Spec.Destination.Namespace != "own" ||
-		app.Finalizers[0] != ResourcesFinalizer {
+		app.Finalizers[0] != argocd.ResourcesFinalizer {
 		t.Errorf("got %s", tree.Encode(&app).JSON())
 	}
 }

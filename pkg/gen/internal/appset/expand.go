@@ -1,4 +1,5 @@
-package argocd
+// Package appset works out the Applications that Argo CD makes of an ApplicationSet.
+package appset
 
 import (
 	"encoding/json"
@@ -9,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -27,14 +29,14 @@ func (e *ExpandError) Unwrap() error { return e.Err }
 
 // Expand returns the Applications that Argo CD makes of a set's list generators, in order.
 // Any error is an *ExpandError.
-func Expand(set *ApplicationSet) ([]Application, error) {
+func Expand(set *argocd.ApplicationSet) ([]argocd.Application, error) {
 	r, err := newRenderer(&set.Spec)
 	if err != nil {
 		return nil, &ExpandError{tree.Path{"spec", "goTemplateOptions"}, err}
 	}
-	var apps []Application
+	var apps []argocd.Application
 	for i, generator := range set.Spec.Generators {
-		elements, err := generator.parameters(set.Spec.GoTemplate)
+		elements, err := parametersOf(&generator, set.Spec.GoTemplate)
 		if err != nil {
 			return nil, &ExpandError{tree.Path{"spec", "generators"}.At(i), err}
 		}
@@ -61,7 +63,7 @@ func Expand(set *ApplicationSet) ([]Application, error) {
 
 type parameters = map[string]any
 
-func (g *ApplicationSetGenerator) parameters(goTemplate bool) ([]parameters, error) {
+func parametersOf(g *argocd.ApplicationSetGenerator, goTemplate bool) ([]parameters, error) {
 	if g.List == nil {
 		return nil, ErrNotOffline
 	}
@@ -116,15 +118,15 @@ func selects(selector *metav1.LabelSelector, params parameters) bool {
 	})
 }
 
-func (r *renderer) application(set *ApplicationSet, n *tree.Node, params parameters) (Application, error) {
-	var app Application
+func (r *renderer) application(set *argocd.ApplicationSet, n *tree.Node, params parameters) (argocd.Application, error) {
+	var app argocd.Application
 	if err := r.renderTree(n, params); err != nil {
 		return app, err
 	}
 	project := n.Str("spec", "project")
 	preserved := set.Spec.SyncPolicy != nil && set.Spec.SyncPolicy.PreserveResourcesOnDeletion
 	if !preserved && n.Get("metadata", "finalizers") == nil {
-		merge(n, tree.Encode(parameters{"metadata": parameters{"finalizers": []string{ResourcesFinalizer}}}))
+		merge(n, tree.Encode(parameters{"metadata": parameters{"finalizers": []string{argocd.ResourcesFinalizer}}}))
 	}
 	err := r.patch(n, set.Spec.TemplatePatch, params)
 	for _, problem := range tree.Decode(n, &app) {
@@ -136,7 +138,7 @@ func (r *renderer) application(set *ApplicationSet, n *tree.Node, params paramet
 	if err != nil {
 		return app, &ExpandError{tree.Path{"spec", "templatePatch"}, err}
 	}
-	app.TypeMeta = metav1.TypeMeta{APIVersion: Version, Kind: "Application"}
+	app.TypeMeta = metav1.TypeMeta{APIVersion: argocd.Version, Kind: "Application"}
 	app.Namespace, app.Spec.Project = set.Namespace, project
 	return app, nil
 }
