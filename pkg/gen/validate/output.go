@@ -63,7 +63,8 @@ func (v *run) generated(root string, sources []source.Source) error {
 		}
 	}
 	o := output{model: m, platform: v.Platform}
-	o.validator = v.validator(sources, check.Options{Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}, definitions.Objects())
+	options := check.Options{Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}
+	o.validator = v.validator(sources, options, definitions.Objects())
 	folders := make([]string, len(sources))
 	for i, src := range sources {
 		folders[i] = filepath.ToSlash(strings.TrimPrefix(v.reading.Abs(src.Path), out+string(filepath.Separator)))
@@ -144,7 +145,7 @@ func (o *output) check(folder string, objects []*manifest.Object) diag.Findings 
 	if c != nil {
 		return o.checkOn(region, c, objects, o.applications[folder], true)
 	}
-	// An overlay is the region's own, or stands in for its first cluster where that would not hold up.
+	// An overlay holds the region's own settings. Where those alone would be invalid, it holds the first cluster's.
 	app := o.applications["clusters/"+region.Name+"/"+cmp.Or(region.Overlay.Name, region.Clusters[0].Name)]
 	findings := o.checkOn(region, region.Overlay, objects, app, false)
 	if findings.HasErrors() {
@@ -153,7 +154,9 @@ func (o *output) check(folder string, objects []*manifest.Object) diag.Findings 
 	return findings
 }
 
-func (o *output) checkOn(region *model.Region, c *model.Cluster, objects []*manifest.Object, app *argocd.Application, synced bool) diag.Findings {
+func (o *output) checkOn(
+	region *model.Region, c *model.Cluster, objects []*manifest.Object, app *argocd.Application, synced bool,
+) diag.Findings {
 	set := check.Set{
 		Objects: objects, Platform: c.Platform.OverriddenBy(o.platform),
 		Application: app, ChartOwnsSDKAccount: c.ChartOwnsSDKAccount, Generated: true,
@@ -166,7 +169,8 @@ func (o *output) checkOn(region *model.Region, c *model.Cluster, objects []*mani
 
 // checkShared checks a folder that serves every region, so that any region's waiver covers it.
 func (o *output) checkShared(objects []*manifest.Object) diag.Findings {
-	findings := o.validator.Check(check.Set{Objects: objects, Platform: o.model.Platform.OverriddenBy(o.platform), Generated: true})
+	platform := o.model.Platform.OverriddenBy(o.platform)
+	findings := o.validator.Check(check.Set{Objects: objects, Platform: platform, Generated: true})
 	everywhere := *o.model
 	everywhere.Waivers = slices.Clone(o.model.Waivers)
 	for i := range everywhere.Waivers {

@@ -6,16 +6,18 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
-	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/source"
 )
 
@@ -32,6 +34,10 @@ type Options struct {
 	CRDs []string
 	// Skip names kinds that are left unchecked.
 	Skip []string
+	// SkipUnknown leaves unchecked every custom kind for which there is no schema.
+	SkipUnknown bool
+	// Exclude holds patterns for the files and folders to pass over.
+	Exclude []string
 	// Platform describes the cluster. For a project, what it sets overrides each cluster's own facts.
 	Platform manifest.Platform
 	// Now decides whether a schedule has ended. Zero means the present.
@@ -47,47 +53,90 @@ type Result struct {
 // Run checks manifests as a cluster would, offline.
 func Run(options Options) (*Result, error) {
 	options.Limits = cmp.Or(options.Limits, gen.DefaultLimits())
-	reading := source.Options{Dir: options.Dir, Stdin: options.Stdin, MaxBytes: options.Limits.InputMiB << 20}
-	definitions, err := source.Read(reading, options.CRDs...)
+	v := &run{
+		Options: options, expansions: map[*manifest.Object]*appset.Expansion{},
+		reading: source.Options{Dir: options.Dir, Stdin: options.Stdin, MaxBytes: options.Limits.InputMiB << 20},
+		result:  Result{Checked: Coverage{Kinds: map[string]int{}, Skipped: map[string]int{}}},
+	}
+	if err := v.readCRDs(); err != nil {
+		return nil, err
+	}
+	apps, rest, err := v.readPaths()
 	if err != nil {
 		return nil, err
 	}
-	if len(options.CRDs) > 0 && len(definitions.Findings) == 0 && !slices.ContainsFunc(definitions.Objects(), check.IsCRD) {
-		return nil, fmt.Errorf("there is no CustomResourceDefinition in %s", strings.Join(options.CRDs, ", "))
-	}
-	if len(options.Paths) == 0 {
-		if reading.Dir, err = rootWithOutput(options.Dir); err != nil {
-			return nil, err
-		}
-		options.Paths = []string{outdir.Name}
-	}
-	in, err := source.Read(reading, options.Paths...)
-	if err != nil {
-		return nil, err
-	}
-	v := &run{Options: options, reading: reading, definitions: append(in.Objects(), definitions.Objects()...)}
-	v.result.Findings = slices.Concat(in.Findings, definitions.Findings)
-	v.result.Checked = Coverage{Kinds: map[string]int{}, Skipped: map[string]int{}}
 	byProject := map[string][]source.Source{}
-	for _, src := range in.Sources {
+	for _, src := range rest {
 		root := v.projectOf(src)
 		byProject[root] = append(byProject[root], src)
 	}
 	for _, root := range slices.Sorted(maps.Keys(byProject)) {
 		if root == "" {
-			err = v.plain(byProject[root])
-		} else {
-			err = v.generated(root, byProject[root])
+			continue
 		}
-		if err != nil {
+		if err := v.generated(root, byProject[root]); err != nil {
 			return nil, err
 		}
 	}
-	if len(in.Objects()) == 0 && len(v.result.Findings) == 0 {
-		v.result.Findings = diag.Findings{source.NotChecked.At(diag.Pos{}, "", "there are no objects in "+strings.Join(options.Paths, ", "))}
+	if len(apps)+len(byProject[""]) > 0 {
+		if err := v.plain(apps, byProject[""]); err != nil {
+			return nil, err
+		}
+	}
+	if checked := v.result.Checked; checked.Objects+len(checked.Skipped)+len(v.result.Findings) == 0 {
+		message := "there are no objects in " + strings.Join(v.Paths, ", ")
+		v.result.Findings = diag.Findings{source.NotChecked.At(diag.Pos{}, "", message)}
 	}
 	v.result.Findings = v.result.Findings.Fold()
 	return &v.result, nil
+}
+
+func (v *run) readCRDs() error {
+	in, err := source.Read(v.reading, v.CRDs...)
+	if err != nil {
+		return err
+	}
+	v.definitions, v.result.Findings = in.Objects(), in.Findings
+	if len(v.CRDs) > 0 && len(in.Findings) == 0 && !slices.ContainsFunc(v.definitions, check.IsCRD) {
+		return fmt.Errorf("there is no CustomResourceDefinition in %s", strings.Join(v.CRDs, ", "))
+	}
+	return nil
+}
+
+// readPaths returns the Applications that sync something from the same repository, and the sources that none syncs.
+func (v *run) readPaths() (apps []*application, rest []source.Source, err error) {
+	for _, pattern := range v.Exclude {
+		if _, err := filepath.Match(pattern, ""); err != nil {
+			return nil, nil, fmt.Errorf("--exclude %s: %w", pattern, err)
+		}
+	}
+	v.reading.Exclude, v.reading.Unused = v.Exclude, true
+	if len(v.Paths) == 0 {
+		if v.reading.Dir, err = rootWithOutput(v.Dir); err != nil {
+			return nil, nil, err
+		}
+		v.Paths = []string{outdir.Name}
+	}
+	in, err := source.Read(v.reading, v.Paths...)
+	if err != nil {
+		return nil, nil, err
+	}
+	if apps, rest, err = v.follow(in.Sources); err != nil {
+		return nil, nil, err
+	}
+	all := source.Input{Sources: slices.Concat(syncedBy(apps), rest)}
+	v.definitions = append(all.Objects(), v.definitions...)
+	for _, src := range all.Sources {
+		v.result.Findings = append(v.result.Findings, src.Findings...)
+	}
+	for _, src := range rest {
+		// The Application at the top of a repository is applied by hand.
+		isArgo := func(o *manifest.Object) bool { return o.APIVersion == argocd.Version }
+		if src.Unused && len(src.Objects) > 0 && !slices.ContainsFunc(src.Objects, isArgo) {
+			v.result.Findings = append(v.result.Findings, source.UnusedFile(src.Path))
+		}
+	}
+	return apps, rest, nil
 }
 
 // run is the state of one validation.
@@ -96,14 +145,17 @@ type run struct {
 	reading source.Options
 	// definitions may hold CRDs: those that were asked for, and those among the input.
 	definitions []*manifest.Object
-	result      Result
+	// expansions has each ApplicationSet that was expanded with its repository at hand.
+	expansions map[*manifest.Object]*appset.Expansion
+	result     Result
 }
 
-// validator returns a Validator for some sources, and counts them.
-func (v *run) validator(sources []source.Source, options check.Options, definitions []*manifest.Object) *check.Validator {
-	crds, findings := check.ParseCRDs(slices.Concat(definitions, v.definitions))
+// validator returns a Validator for some sources, and counts them. more may hold further CRDs.
+func (v *run) validator(sources []source.Source, options check.Options, more []*manifest.Object) *check.Validator {
+	crds, findings := check.ParseCRDs(slices.Concat(more, v.definitions))
 	v.result.Findings = append(v.result.Findings, findings...)
 	options.Now, options.CRDs, options.Skip = v.Now, crds, slices.Concat(options.Skip, v.Skip)
+	options.SkipUnknown = v.SkipUnknown
 	validator, checked := check.New(options), &v.result.Checked
 	for _, src := range sources {
 		if src.Kustomized {
@@ -131,17 +183,5 @@ func (v *run) checkGiven(agones string) error {
 		}
 		v.result.Findings = append(v.result.Findings, problem.Rule.At(diag.Pos{}, "", problem.Message))
 	}
-	return nil
-}
-
-// plain checks manifests that are no project's output.
-func (v *run) plain(sources []source.Source) error {
-	if err := v.checkGiven(manifest.DefaultAgonesVersion); err != nil {
-		return err
-	}
-	validator, sets := v.validator(sources, check.Options{}, nil), appliedTogether(sources)
-	findings := make([]diag.Findings, len(sets))
-	parallel.Each(len(sets), func(i int) { findings[i] = validator.Check(check.Set{Objects: sets[i], Platform: v.Platform}) })
-	v.result.Findings = append(v.result.Findings, slices.Concat(findings...)...)
 	return nil
 }

@@ -20,9 +20,11 @@ func newValidate(a *app) *cobra.Command {
 		Long: `Check manifests as the API server, Agones and Argo CD would, with no cluster and no network.
 
 A PATH is a YAML or JSON file, a folder, a kustomization, or - for standard input.
-Without one, the kustomizations in the project's out/ are checked, each against its own cluster.`,
+In a folder, Applications and ApplicationSets are followed to their paths in the same repository.
+Without a PATH, the kustomizations in the project's out/ are checked, each against its own cluster.`,
 		Example: `  fleetgen validate
   fleetgen validate fleet.yaml autoscaler.yaml
+  fleetgen validate . --skip-unknown --exclude charts
   fleetgen validate deploy/ --crds crds/ --skip ServiceMonitor
   helm template game ./chart | fleetgen validate - --agones-version 1.55 --feature-gates PlayerTracking=true`,
 		RunE: func(_ *cobra.Command, paths []string) (err error) {
@@ -50,6 +52,9 @@ Without one, the kustomizations in the project's out/ are checked, each against 
 	flags, platform := cmd.Flags(), &options.Platform
 	flags.StringArrayVar(&options.CRDs, "crds", nil, "a folder or file of CRDs to check custom resources against, by its `path`; may be repeated")
 	flags.StringSliceVar(&options.Skip, "skip", nil, "`kinds` to leave unchecked")
+	flags.BoolVar(&options.SkipUnknown, "skip-unknown", false, "leave unchecked every custom kind that has no schema")
+	flags.StringArrayVar(&options.Exclude, "exclude", nil,
+		"pass over the files and folders whose path or name matches this `pattern`; may be repeated")
 	flags.StringVar(&platform.Versions.Agones, "agones-version", "", "the cluster's Agones `version` (default "+gen.DefaultAgonesVersion+")")
 	flags.StringVar(&platform.Versions.Kubernetes, "kubernetes-version", "", "the cluster's Kubernetes `version` (default: one that its Agones supports)")
 	flags.StringSliceVar(&gates, "feature-gates", nil, "the Agones `gates` that differ from the defaults, as PlayerTracking=true,CountsAndLists=false")

@@ -27,7 +27,17 @@ func (p Printer) Validation(result *validate.Result) error {
 	if len(checked.Skipped) > 0 {
 		text += "skipped " + kindCounts(checked.Skipped) + "\n"
 	}
-	return p.write(text + fmt.Sprintf("checked %s in %s: %s\n", plural(checked.Objects, "object"), strings.Join(from, " and "), tally(findings)))
+	if checked.Applications > 0 {
+		text += "followed " + plural(checked.Applications, "Application") + "\n"
+	}
+	if checked.Elsewhere > 0 {
+		text += "did not follow " + plural(checked.Elsewhere, "source") + " outside this repository\n"
+	}
+	if checked.PartlyExpanded > 0 {
+		text += "could not fully expand " + plural(checked.PartlyExpanded, "ApplicationSet") + " offline\n"
+	}
+	objects := plural(checked.Objects, "object")
+	return p.write(text + fmt.Sprintf("checked %s in %s: %s\n", objects, strings.Join(from, " and "), tally(findings)))
 }
 
 func kindCounts(counts map[string]int) string {

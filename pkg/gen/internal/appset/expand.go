@@ -1,186 +1,108 @@
-// Package appset works out the Applications that Argo CD makes of an ApplicationSet.
+// Package appset works out, with no cluster, the Applications that Argo CD makes of an ApplicationSet.
 package appset
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
+	"io/fs"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// ErrNotOffline marks a generator whose parameters fleetgen does not work out, which is any but a list.
-var ErrNotOffline = errors.New("only list generators can be expanded offline")
+// Checkout returns the files of the repository that a git generator reads, or nil if they are not at hand.
+type Checkout func(*argocd.GitGenerator) fs.FS
 
-// ExpandError is a part of an ApplicationSet that Argo CD could not render.
-type ExpandError struct {
-	// Path is the field at fault, from the root of the ApplicationSet.
-	Path tree.Path
-	Err  error
+// Expansion is what can be known of an ApplicationSet offline.
+type Expansion struct {
+	// Applications come from the generators that need no cluster and no network, in order.
+	Applications []argocd.Application
+	// Examples come from the other generators. Where a value is not known, they hold a placeholder such as <name>.
+	Examples []argocd.Application
+	// Partial is true when Argo CD may make more Applications than are listed.
+	Partial bool
+	// Files are the files of the checkout that gave parameters.
+	Files []string
+	// Err stops Argo CD from making any Application. With it, the lists above are empty.
+	Err *Problem
+	// Problems do not stop Argo CD, but leave wrong text in an Application.
+	Problems []Problem
 }
 
-func (e *ExpandError) Error() string { return e.Path.String() + ": " + e.Err.Error() }
-func (e *ExpandError) Unwrap() error { return e.Err }
+// Problem is a mistake in one field of an ApplicationSet.
+type Problem struct {
+	// Path leads to the field, from the root of the ApplicationSet.
+	Path            tree.Path
+	Message, Remedy string
+	// Harmless is true when the Application may work all the same.
+	Harmless bool
+}
 
-// Expand returns the Applications that Argo CD makes of a set's list generators, in order.
-// Any error is an *ExpandError.
+func (p *Problem) Error() string { return p.Path.String() + ": " + p.Message }
+
+// Expand returns the Applications of a set whose generators are lists. Any error is a *Problem.
 func Expand(set *argocd.ApplicationSet) ([]argocd.Application, error) {
+	expansion := Inspect(set, nil)
+	if expansion.Err != nil {
+		return nil, expansion.Err
+	}
+	if expansion.Partial {
+		return nil, &Problem{Path: tree.Path{"spec", "generators"}, Message: "a generator cannot be expanded offline"}
+	}
+	return expansion.Applications, nil
+}
+
+// Inspect expands a set as far as that is possible offline, and finds its mistakes. The checkout may be nil.
+func Inspect(set *argocd.ApplicationSet, checkout Checkout) *Expansion {
 	r, err := newRenderer(&set.Spec)
 	if err != nil {
-		return nil, &ExpandError{tree.Path{"spec", "goTemplateOptions"}, err}
+		return &Expansion{Err: &Problem{Path: tree.Path{"spec", "goTemplateOptions"}, Message: err.Error()}}
 	}
-	var apps []argocd.Application
-	for i, generator := range set.Spec.Generators {
-		elements, err := parametersOf(&generator, set.Spec.GoTemplate)
-		if err != nil {
-			return nil, &ExpandError{tree.Path{"spec", "generators"}.At(i), err}
-		}
-		template := tree.Encode(&set.Spec.Template)
-		if generator.List.Template != nil {
-			override := tree.Encode(generator.List.Template)
-			// An override must spell out the required fields, but empty ones do not count.
-			override.Walk(func(n *tree.Node) bool {
-				n.Kids = slices.DeleteFunc(n.Kids, func(kid *tree.Node) bool { return kid.Kind == tree.String && kid.Text == "" })
-				return true
-			})
-			merge(template, override)
-		}
-		for _, params := range elements {
-			app, err := r.application(set, template.Clone(), params)
-			if err != nil {
-				return nil, err
-			}
-			apps = append(apps, app)
+	e := &expander{renderer: r, set: set, checkout: checkout, reported: map[string]bool{}}
+	for i := range set.Spec.Generators {
+		problem := e.expand(&set.Spec.Generators[i], tree.Path{"spec", "generators"}.At(i))
+		if problem != nil {
+			return &Expansion{Err: problem}
 		}
 	}
-	return apps, nil
+	return &e.result
 }
 
-type parameters = map[string]any
-
-func parametersOf(g *argocd.ApplicationSetGenerator, goTemplate bool) ([]parameters, error) {
-	if g.List == nil {
-		return nil, ErrNotOffline
-	}
-	var more []parameters
-	if err := yaml.Unmarshal([]byte(g.List.ElementsYaml), &more); err != nil {
-		return nil, fmt.Errorf("elementsYaml: %w", err)
-	}
-	all := make([]parameters, len(g.List.Elements))
-	for i, element := range g.List.Elements {
-		if err := json.Unmarshal(element.JSON(), &all[i]); err != nil {
-			return nil, fmt.Errorf("element %d is not a struct", i)
-		}
-		if goTemplate {
-			continue
-		}
-		if values, ok := all[i]["values"].(parameters); ok {
-			delete(all[i], "values")
-			for key, value := range values {
-				all[i]["values."+key] = value
-			}
-		}
-		for _, value := range all[i] {
-			if _, ok := value.(string); !ok {
-				return nil, fmt.Errorf("element %d holds more than strings, which needs goTemplate: true", i)
-			}
-		}
-	}
-	return slices.DeleteFunc(append(all, more...), func(p parameters) bool { return !selects(g.Selector, p) }), nil
+// expander is one run of Inspect.
+type expander struct {
+	*renderer
+	set      *argocd.ApplicationSet
+	checkout Checkout
+	result   Expansion
+	// reported holds the fields that have a Problem already.
+	reported map[string]bool
 }
 
-// selects is a label selector over dotted parameter names, whose values may be any text.
-func selects(selector *metav1.LabelSelector, params parameters) bool {
-	if selector == nil {
-		return true
+func (e *expander) expand(generator *argocd.ApplicationSetGenerator, at tree.Path) *Problem {
+	elements, problem := e.generate(generator, at, 0)
+	if problem != nil {
+		return problem
 	}
-	flat := map[string]string{}
-	tree.Encode(params).Walk(func(n *tree.Node) bool {
-		flat[dotted(n.Path())] = n.Text
-		return true
-	})
-	for key, want := range selector.MatchLabels {
-		if value, ok := flat[key]; !ok || value != want {
-			return false
-		}
+	if generator.Git != nil && len(elements) == 0 {
+		e.result.Problems = append(e.result.Problems, Problem{
+			Path: at.To("git"), Message: "the generator matches nothing in this repository, so it makes no Application",
+			Remedy: "write each path from the repository's root", Harmless: true,
+		})
 	}
-	return !slices.ContainsFunc(selector.MatchExpressions, func(e metav1.LabelSelectorRequirement) bool {
-		value, holds := flat[e.Key]
-		if e.Operator == metav1.LabelSelectorOpIn || e.Operator == metav1.LabelSelectorOpNotIn {
-			holds = holds && slices.Contains(e.Values, value)
-		}
-		return holds == (e.Operator == metav1.LabelSelectorOpNotIn || e.Operator == metav1.LabelSelectorOpDoesNotExist)
-	})
-}
-
-func (r *renderer) application(set *argocd.ApplicationSet, n *tree.Node, params parameters) (argocd.Application, error) {
-	var app argocd.Application
-	if err := r.renderTree(n, params); err != nil {
-		return app, err
+	template := templateFor(e.set, generator)
+	references, problem := e.references(template, e.set.Spec.TemplatePatch)
+	if problem != nil {
+		return problem
 	}
-	project := n.Str("spec", "project")
-	preserved := set.Spec.SyncPolicy != nil && set.Spec.SyncPolicy.PreserveResourcesOnDeletion
-	if !preserved && n.Get("metadata", "finalizers") == nil {
-		merge(n, tree.Encode(parameters{"metadata": parameters{"finalizers": []string{argocd.ResourcesFinalizer}}}))
-	}
-	err := r.patch(n, set.Spec.TemplatePatch, params)
-	for _, problem := range tree.Decode(n, &app) {
-		// Argo CD drops a field that it does not know.
-		if err == nil && !problem.Unknown {
-			err = fmt.Errorf("%s: %s", problem.Node.Path(), problem.Message)
-		}
-	}
-	if err != nil {
-		return app, &ExpandError{tree.Path{"spec", "templatePatch"}, err}
-	}
-	app.TypeMeta = metav1.TypeMeta{APIVersion: argocd.Version, Kind: "Application"}
-	app.Namespace, app.Spec.Project = set.Namespace, project
-	return app, nil
-}
-
-func (r *renderer) patch(app *tree.Node, template *string, params parameters) error {
-	if template == nil {
-		return nil
-	}
-	text, err := r.render(*template, params)
-	if err != nil {
-		return err
-	}
-	docs, err := tree.ParseYAML("rendered", []byte(text))
-	switch {
-	case err != nil || len(docs) == 0:
-		return err
-	case docs[0].Kind != tree.Map:
-		return fmt.Errorf("the patch renders to %s, not a struct", docs[0].Describe())
-	}
-	merge(app, docs[0])
-	return nil
-}
-
-// merge applies a strategic merge patch to an Application. Null removes a
-// field, structs merge, and finalizers are the only list that is not replaced.
-func merge(into, patch *tree.Node) {
-	for _, change := range patch.Kids {
-		old := into.Get(change.Key)
+	for _, element := range elements {
+		e.checkReferences(references, element.values)
+		app, problem := e.application(e.set, template.Clone(), element.values)
 		switch {
-		case old != nil && old.Kind == tree.Map && change.Kind == tree.Map:
-			merge(old, change)
-		case old != nil && old.Kind == tree.List && change.Kind == tree.List && change.Key == "finalizers":
-			for _, item := range change.Kids {
-				if !slices.ContainsFunc(old.Kids, func(kid *tree.Node) bool { return tree.Equal(kid, item) }) {
-					old.Add(item)
-				}
-			}
-		default:
-			into.Kids = slices.DeleteFunc(into.Kids, func(kid *tree.Node) bool { return kid == old })
-			if change.Kind != tree.Null {
-				into.Add(change)
-			}
+		case problem != nil && !element.example:
+			return problem
+		case !element.example:
+			e.result.Applications = append(e.result.Applications, app)
+		case problem == nil: // a placeholder may fail where the real value would not
+			e.result.Examples = append(e.result.Examples, app)
 		}
 	}
+	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-func expand(t *testing.T, spec string) ([]argocd.Application, error) {
+func parseSet(t *testing.T, spec string) *argocd.ApplicationSet {
 	t.Helper()
 	docs, err := tree.ParseYAML("set", []byte(spec))
 	set := &argocd.ApplicationSet{}
@@ -17,7 +17,12 @@ func expand(t *testing.T, spec string) ([]argocd.Application, error) {
 	if err != nil || len(tree.Decode(docs[0], &set.Spec)) > 0 {
 		t.Fatalf("bad test input: %v", err)
 	}
-	return Expand(set)
+	return set
+}
+
+func expand(t *testing.T, spec string) ([]argocd.Application, error) {
+	t.Helper()
+	return Expand(parseSet(t, spec))
 }
 
 func TestExpandPatchesEachElement(t *testing.T) {
@@ -64,7 +69,9 @@ generators:
 - list:
     elements: [{name: eu, values: {tier: gold}}]
     template: {metadata: {}, spec: {project: "", destination: {namespace: own}}}
-template: {metadata: {name: '{{name}}-{{ values.tier }}-{{other}}'}, spec: {project: p, destination: {namespace: shared}}}`)
+template:
+  metadata: {name: '{{name}}-{{ values.tier }}-{{other}}'}
+  spec: {project: p, destination: {namespace: shared}}`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,16 +84,17 @@ template: {metadata: {name: '{{name}}-{{ values.tier }}-{{other}}'}, spec: {proj
 
 func TestExpandNamesTheFieldAtFault(t *testing.T) {
 	const list = "generators: [{list: {elements: [{a: b}]}}], goTemplate: true, "
+	const strict = list + "goTemplateOptions: [missingkey=error], "
 	for spec, want := range map[string]string{
-		`{generators: [{clusters: {}}]}`:                                                                "spec.generators[0]",
-		`{generators: [{list: {elements: [{a: [1]}]}}]}`:                                                "spec.generators[0]",
-		`{` + list + `goTemplateOptions: [strict]}`:                                                     "spec.goTemplateOptions",
-		`{` + list + `templatePatch: "spec: [1]"}`:                                                      "spec.templatePatch",
-		`{` + list + `templatePatch: "{{ env 1 }}"}`:                                                    "spec.templatePatch",
-		`{` + list + `goTemplateOptions: [missingkey=error], template: {metadata: {name: "{{ .c }}"}}}`: "spec.template.metadata.name",
+		`{generators: [{clusters: {}}]}`:                           "spec.generators",
+		`{generators: [{list: {elements: [{a: [1]}]}}]}`:           "spec.generators[0].list.elements[0]",
+		`{` + list + `goTemplateOptions: [strict]}`:                "spec.goTemplateOptions",
+		`{` + list + `templatePatch: "spec: [1]"}`:                 "spec.templatePatch",
+		`{` + list + `templatePatch: "{{ env 1 }}"}`:               "spec.templatePatch",
+		`{` + strict + `template: {metadata: {name: "{{ .c }}"}}}`: "spec.template.metadata.name",
 	} {
 		_, err := expand(t, spec)
-		if failure, ok := errors.AsType[*ExpandError](err); !ok || failure.Path.String() != want {
+		if failure, ok := errors.AsType[*Problem](err); !ok || failure.Path.String() != want {
 			t.Errorf("%s: got %v, want an error at %s", spec, err, want)
 		}
 	}

@@ -2,20 +2,15 @@ package check
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
-	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
 func applicationRules() []rule {
 	return []rule{
-		refusal("application-set",
-			"An ApplicationSet's list generators render, to Applications with valid and distinct names.",
-			"correct the template", on(applicationSet)),
 		refusal("application", "An Application has a source, one destination and sync options that Argo CD knows.",
 			"add it", onApplication(application)),
 		refusal("outside-project",
@@ -31,46 +26,29 @@ type appSpec struct {
 	at *field
 }
 
-// applications returns what an object makes Argo CD sync. Where the
-// parameters of an ApplicationSet cannot be known, that is its bare template.
-func (o *object) applications() []appSpec {
+// applicationsOf returns what an object makes Argo CD sync. Where the parameters
+// of an ApplicationSet cannot be known, that includes its bare template.
+func (c *check) applicationsOf(o *object) []appSpec {
 	switch v := o.value.(type) {
 	case *argocd.Application:
 		return []appSpec{{&v.Spec, root("spec")}}
 	case *argocd.ApplicationSet:
-		at := root("spec.template.spec")
-		apps, err := o.expand(v)
-		if errors.Is(err, appset.ErrNotOffline) && v.Spec.TemplatePatch == nil {
-			return []appSpec{{&v.Spec.Template.Spec, at}}
+		var specs []appSpec
+		at, expansion := root("spec.template.spec"), c.expand(o, v)
+		for i := range expansion.Applications {
+			specs = append(specs, appSpec{&expansion.Applications[i].Spec, at})
 		}
-		appSpecs := make([]appSpec, len(apps))
-		for i := range apps {
-			appSpecs[i] = appSpec{&apps[i].Spec, at}
+		if expansion.Partial && v.Spec.TemplatePatch == nil && !overridesTemplate(o.Node) {
+			specs = append(specs, appSpec{&v.Spec.Template.Spec, at})
 		}
-		return appSpecs
+		return specs
 	}
 	return nil
 }
 
-type expansion struct {
-	apps []argocd.Application
-	err  error
-}
-
-func (o *object) expand(set *argocd.ApplicationSet) ([]argocd.Application, error) {
-	if o.Typed != nil {
-		return nil, nil // generate checks each Application that it rendered the set from
-	}
-	if o.expansion == nil {
-		o.expansion = &expansion{}
-		o.expansion.apps, o.expansion.err = appset.Expand(set)
-	}
-	return o.expansion.apps, o.expansion.err
-}
-
 func onApplication(f func(*check, appSpec)) func(*check) {
 	return func(c *check) {
-		for _, app := range c.self.applications() {
+		for _, app := range c.applicationsOf(c.self) {
 			f(c, app)
 		}
 	}
@@ -84,7 +62,7 @@ func (c *check) appSpecs() []appSpec {
 	if c.index.appSpecs == nil {
 		c.index.appSpecs = map[string][]appSpec{}
 		for i := range c.index.objects {
-			for _, app := range c.index.objects[i].applications() {
+			for _, app := range c.applicationsOf(&c.index.objects[i]) {
 				c.index.appSpecs[app.Destination.Namespace] = append(c.index.appSpecs[app.Destination.Namespace], app)
 				c.index.appSpecs["*"] = append(c.index.appSpecs["*"], app)
 			}
@@ -94,27 +72,6 @@ func (c *check) appSpecs() []appSpec {
 		return c.index.appSpecs["*"]
 	}
 	return c.index.appSpecs[c.self.Namespace]
-}
-
-func applicationSet(c *check, set *argocd.ApplicationSet) {
-	apps, err := c.self.expand(set)
-	if failure, ok := errors.AsType[*appset.ExpandError](err); ok && !errors.Is(err, appset.ErrNotOffline) {
-		c.report(*c.rule, failure.Path).say("Argo CD cannot render this: %v", failure.Err)
-	}
-	at := root("spec.template.metadata")
-	for i := range repeats(apps, func(app argocd.Application) string { return app.Name }) {
-		c.at(at.to("name")).say("two elements make an Application named %q", apps[i].Name)
-	}
-	for i := range apps {
-		if !c.hasFormat("subdomain", apps[i].Name) {
-			c.at(at.to("name")).say("%s is not a valid name for an Application", quoted(apps[i].Name))
-		}
-		for key, value := range apps[i].Labels {
-			if !c.hasFormat("qualified", key) || !c.hasFormat("labelvalue", value) {
-				c.at(at.to("labels").key(key)).say("%s: %s is not a valid label", key, quoted(value))
-			}
-		}
-	}
 }
 
 func application(c *check, app appSpec) {

@@ -121,7 +121,9 @@ func TestCases(t *testing.T) {
 }
 
 func TestEveryRuleHasACase(t *testing.T) {
-	var failing, passing []string
+	// The scripts of cmd/fleetgen and the tests of package validate cover the rules that need a kustomization.
+	failing := []string{renamed, "patch-replaces-list"}
+	passing := slices.Clone(failing)
 	for _, rc := range allCases(t) {
 		if rc.fails {
 			failing = append(failing, rc.rule)

@@ -18,6 +18,12 @@ func referenceRules() []rule {
 	return []rule{
 		warning(undefined, "Whatever an object names is defined in the input. This is a warning, as the cluster may have it.",
 			"define it, or make sure that the cluster has it", onPod(podReferences)),
+		refusal(renamed, "No reference keeps the old name of an object that Kustomize renames in the same build.",
+			"list this field under nameReference, in a file that the kustomization names in configurations; "+
+				"or do not rename the object", onPod(renamedOptionals)),
+		warning("patch-replaces-list",
+			"No merge patch drops containers or their fields. In a custom resource, Kustomize replaces the whole list.",
+			"use a JSON patch, or images: to change an image; or repeat the whole list in the patch", patchLosses),
 		refusal("unknown-key", "Every key that a pod reads is one that its Secret or ConfigMap has.",
 			"add the key, or mark the reference optional", onPod(podKeys)),
 		refusal("external-secret", "An ExternalSecret says what to fetch and from which store.",

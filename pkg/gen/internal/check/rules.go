@@ -33,6 +33,7 @@ func table() []rule {
 		quotaRules(),
 		networkPolicyRules(),
 		scalingRules(),
+		applicationSetRules(),
 		applicationRules(),
 		projectRules(),
 		ignoreRules(),

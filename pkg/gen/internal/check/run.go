@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -32,7 +33,7 @@ type object struct {
 	// encoded is value written out again, once a rule has asked for it.
 	encoded *tree.Node
 	// expansion is the Applications of an ApplicationSet, once a rule has asked for them.
-	expansion *expansion
+	expansion *appset.Expansion
 	// errorPaths are the fields that have an error already.
 	errorPaths map[string]bool
 }

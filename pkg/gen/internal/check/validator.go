@@ -15,6 +15,7 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
 )
@@ -28,6 +29,8 @@ type Options struct {
 	Skip []string
 	// SkipUnknown leaves unchecked every custom kind for which there is no schema.
 	SkipUnknown bool
+	// Expansions has the ApplicationSets that were expanded with their repository at hand. It may be nil.
+	Expansions map[*manifest.Object]*appset.Expansion
 	// RequirePinnedImages makes an untagged or latest image an error. Without it that is a
 	// warning for plain files, and nothing for a project, which has chosen to allow it.
 	RequirePinnedImages bool

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/tree"
@@ -17,60 +17,78 @@ import (
 
 // build builds each listed kustomization that no other one uses. It also
 // returns the absolute paths of the files that need no reading of their own.
-func (l *listing) build() (in *Input, used map[string]bool) {
-	var builds []*disk
-	// included holds what another kustomization reads, and sound what a build that worked has read.
-	used, included, sound := map[string]bool{}, map[string]bool{}, map[string]bool{}
+func (l *listing) build() (sources []Source, used map[string]bool) {
+	// included holds what another kustomization reads, and working holds what a successful build has read.
+	used, included, working := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	// Working in batches saves building most bases on their own, and is the same from run to run.
-	for paths := range slices.Chunk(l.kustomizations, 8) {
-		var batch []*disk
-		for _, path := range paths {
-			if !included[l.Abs(path)] {
-				batch = append(batch, newDisk(l.Options, path))
+	for batch := range slices.Chunk(l.kustomizations, 8) {
+		batch = slices.DeleteFunc(slices.Clone(batch), func(k listed) bool { return included[l.Abs(k.path)] })
+		built := make([]Source, len(batch))
+		parallel.Each(len(batch), func(i int) { built[i] = buildKustomization(l.Options, batch[i], nil) })
+		for _, source := range built {
+			for _, file := range source.Uses {
+				used[file] = true
+				included[file] = included[file] || file != source.File
+				working[file] = working[file] || source.Findings == nil
 			}
 		}
-		parallel.Each(len(batch), func(i int) { batch[i].build() })
-		for _, d := range batch {
-			for file := range d.read {
-				used[file], included[file], sound[file] = true, included[file] || file != d.file, sound[file] || d.failure == nil
-			}
-		}
-		builds = append(builds, batch...)
+		sources = append(sources, built...)
 	}
-	in, failed := &Input{}, map[string]bool{}
-	for _, d := range builds {
-		// A Component, for one, fails when it is built alone, since it has nothing to patch.
-		if failed[d.dir] = !sound[d.file]; failed[d.dir] {
-			in.Findings = append(in.Findings, d.failure...)
-		}
-		if !included[d.file] {
-			in.Sources = append(in.Sources, Source{Path: d.dir, Kustomized: true, Objects: d.objects})
-		}
+	// A Component, for one, fails when it is built alone, since it has nothing to patch.
+	sources = slices.DeleteFunc(sources, func(source Source) bool { return included[source.File] && working[source.File] })
+	failed := map[string]bool{}
+	for _, source := range sources {
+		failed[source.Path] = source.Findings != nil
 	}
 	for _, file := range l.files {
-		if failed[file.beside] {
-			used[l.Abs(file.path)] = true // what the build would have used cannot be told
+		if failed[file.below] {
+			used[l.Abs(file.path)] = true // nobody can tell what the build would have used
 		}
 	}
-	return in, used
+	return sources, used
+}
+
+func buildKustomization(options Options, kustomization listed, edits *argocd.ApplicationSourceKustomize) Source {
+	file := options.Abs(kustomization.path)
+	root := filepath.VolumeName(file) + string(filepath.Separator)
+	dir := filepath.Dir(kustomization.path)
+	d := &disk{FS: os.DirFS(root), maxBytes: options.MaxBytes, root: root, file: file, dir: dir}
+	objects, err := overlay.BuildFor(d, filepath.ToSlash(strings.TrimPrefix(filepath.Dir(file), root)), edits)
+	if failure, ok := errors.AsType[*overlay.Error](err); ok && d.failure == nil {
+		failure.Pos.File = d.display(failure.Pos.File)
+		d.failure = diag.Findings{ruleKustomization.At(failure.Pos, "", failure.Message)}
+	}
+	names := map[string]string{}
+	rename := func(pos *diag.Pos) {
+		if names[pos.File] == "" {
+			names[pos.File] = d.display(pos.File)
+		}
+		pos.File = names[pos.File]
+	}
+	for _, o := range objects {
+		o.Node.Walk(func(n *tree.Node) bool {
+			rename(&n.Pos)
+			return true
+		})
+		for i := range o.Losses {
+			rename(&o.Losses[i].Patch)
+		}
+	}
+	return Source{
+		Path: d.dir, Kustomized: true, File: file, Uses: d.read, Within: kustomization.within,
+		Objects: objects, Findings: d.failure,
+	}
 }
 
 // disk is the whole file system, as one kustomization sees it: its bases may be anywhere.
 type disk struct {
 	fs.FS
-	Options
+	maxBytes int64
 	// root is where FS starts, file the kustomization's absolute path, and dir its folder as the user named it.
 	root, file, dir string
 
-	read    map[string]bool
-	objects []*manifest.Object
+	read    []string
 	failure diag.Findings
-}
-
-func newDisk(options Options, path string) *disk {
-	file := options.Abs(path)
-	root := filepath.VolumeName(file) + string(filepath.Separator)
-	return &disk{FS: os.DirFS(root), Options: options, root: root, file: file, dir: filepath.Dir(path), read: map[string]bool{}}
 }
 
 // Stat implements fs.StatFS.
@@ -82,9 +100,9 @@ func (d *disk) ReadFile(name string) ([]byte, error) {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, errors.Join(err, fs.ErrNotExist)
 	}
-	d.read[filepath.Join(d.root, name)] = true
-	if info.Size() > d.MaxBytes {
-		d.failure = diag.Findings{tooLarge(d.display(name), d.MaxBytes)}
+	d.read = append(d.read, filepath.Join(d.root, name))
+	if info.Size() > d.maxBytes {
+		d.failure = diag.Findings{tooLarge(d.display(name), d.maxBytes)}
 		return nil, fs.ErrInvalid
 	}
 	return fs.ReadFile(d.FS, name)
@@ -97,23 +115,4 @@ func (d *disk) display(name string) string {
 		return name
 	}
 	return filepath.ToSlash(filepath.Join(d.dir, path))
-}
-
-func (d *disk) build() {
-	objects, err := overlay.Build(d, filepath.ToSlash(strings.TrimPrefix(filepath.Dir(d.file), d.root)))
-	if failure, ok := errors.AsType[*overlay.Error](err); ok && d.failure == nil {
-		failure.Pos.File = d.display(failure.Pos.File)
-		d.failure = diag.Findings{ruleKustomization.At(failure.Pos, "", failure.Message)}
-	}
-	names := map[string]string{}
-	for _, o := range objects {
-		o.Node.Walk(func(n *tree.Node) bool {
-			if names[n.Pos.File] == "" {
-				names[n.Pos.File] = d.display(n.Pos.File)
-			}
-			n.Pos.File = names[n.Pos.File]
-			return true
-		})
-	}
-	d.objects = objects
 }

@@ -19,7 +19,7 @@ func tooLarge(name string, limit int64) diag.Finding {
 
 // Parse reads YAML documents or JSON values, and unpacks Lists.
 func Parse(name string, data []byte) ([]*manifest.Object, diag.Findings) {
-	// Files that were joined with cat keep their marks.
+	// Files that were joined with cat keep their byte order marks.
 	data = bytes.ReplaceAll(tree.Text(data), []byte("\n\ufeff"), []byte("\n"))
 	docs, isJSON := tree.ParseJSON(name, data)
 	var findings diag.Findings
@@ -37,7 +37,7 @@ func Parse(name string, data []byte) ([]*manifest.Object, diag.Findings) {
 	return objects, findings
 }
 
-// syntaxFinding names the cause where it is a common one. YAML is often a line or two off.
+// syntaxFinding names the cause where it is a common one. The parser's own line is often one or two off.
 func syntaxFinding(syntax *tree.SyntaxError, data []byte) diag.Finding {
 	finding := ruleSyntax.At(syntax.Pos, "", syntax.Message)
 	lines := strings.Split(string(data), "\n")
@@ -57,7 +57,8 @@ func commonCause(line string) (message, remedy string) {
 	case strings.Contains(line, "\x00"):
 		return "the file is not text, or is UTF-16 without a byte order mark", "save it as UTF-8"
 	case templated && (before == "" || strings.HasSuffix(before, ":") || before == "-"):
-		return "the file holds an unrendered {{ template }}", "render it first, as in: helm template CHART | fleetgen validate -"
+		return "the file holds an unrendered {{ template }}",
+			"render it first, as in: helm template CHART | fleetgen validate -"
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		return "the line is indented with a tab", "indent with spaces"
 	case strings.Contains(line, "\u00a0"):
@@ -72,7 +73,8 @@ func appendObjects(objects []*manifest.Object, doc *tree.Node) []*manifest.Objec
 	items := doc.Get("items")
 	kind, isList := strings.CutSuffix(doc.Str("kind"), "List")
 	again := func(kid *tree.Node) bool { return kid.Key == "items" && kid != items }
-	if !isList || items == nil || items.Kind != tree.List && items.Kind != tree.Null || slices.ContainsFunc(doc.Kids, again) {
+	hasItems := items != nil && (items.Kind == tree.List || items.Kind == tree.Null)
+	if !isList || !hasItems || slices.ContainsFunc(doc.Kids, again) {
 		return append(objects, manifest.FromNode(doc))
 	}
 	for _, item := range items.Kids {

@@ -4,17 +4,16 @@ package source
 import (
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/outdir"
-	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/parallel"
 )
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
 
 // Options say how paths are read as manifests.
 type Options struct {
@@ -24,12 +23,16 @@ type Options struct {
 	Stdin io.Reader
 	// MaxBytes limits each file.
 	MaxBytes int64
+	// Exclude holds patterns for the files and folders to pass over. Each is matched against the path and the name.
+	Exclude []string
+	// Unused also reads the files that lie below a kustomization which does not use them.
+	Unused bool
 }
 
 // Input is the objects under some paths.
 type Input struct {
 	Sources []Source
-	// Findings are about what could not be read as objects.
+	// Findings holds those of every source.
 	Findings diag.Findings
 }
 
@@ -37,7 +40,16 @@ type Input struct {
 type Source struct {
 	Path       string
 	Kustomized bool
-	Objects    []*manifest.Object
+	// File is the absolute path of the file or of the kustomization, and Uses has those of all that a build read.
+	File string
+	Uses []string
+	// Within is the folder, among the given paths, in which the source was found. It is empty for a named file.
+	Within  string
+	Objects []*manifest.Object
+	// Findings are about what could not be read as objects.
+	Findings diag.Findings
+	// Unused is true for a file that lies below a kustomization which does not use it.
+	Unused bool
 }
 
 // Objects returns every object, in order.
@@ -55,46 +67,23 @@ func (in *Input) Objects() []*manifest.Object {
 func Read(options Options, paths ...string) (*Input, error) {
 	l := &listing{Options: options, seen: map[string]bool{}}
 	for _, path := range paths {
-		if err := l.add(filepath.Clean(path), true, ""); err != nil {
+		if err := l.add(listed{path: filepath.Clean(path), named: true}); err != nil {
 			return nil, err
 		}
 	}
-	in, used := l.build()
+	built, used := l.build()
 	files := slices.DeleteFunc(l.files, func(f listed) bool { return used[l.Abs(f.path)] })
-	sources, findings := make([]Source, len(files)), make([]diag.Findings, len(files))
-	errs := make([]error, len(files))
-	parallel.Each(len(files), func(i int) {
-		sources[i].Path = files[i].path
-		sources[i].Objects, findings[i], errs[i] = l.read(files[i])
-	})
+	sources, errs := make([]Source, len(files)), make([]error, len(files))
+	parallel.Each(len(files), func(i int) { sources[i], errs[i] = l.read(files[i]) })
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	in.Sources = append(in.Sources, sources...)
-	in.Findings = append(in.Findings, slices.Concat(findings...)...)
+	in := &Input{Sources: append(built, sources...)}
+	for _, source := range in.Sources {
+		in.Findings = append(in.Findings, source.Findings...)
+	}
 	return in, nil
 }
-
-// listing is the files and kustomizations under some paths.
-type listing struct {
-	Options
-	files          []listed
-	kustomizations []string
-	seen           map[string]bool
-}
-
-type listed struct {
-	path string
-	// named is true for a file that was given by its own path, and false for one found in a folder.
-	named bool
-	// beside is the kustomization in whose folder it was found, if any.
-	beside string
-}
-
-// Stdin is the path that stands for standard input.
-const Stdin = "-"
-
-const stdinName = "<stdin>"
 
 // Abs returns the absolute form of a path that was given to Read.
 func (o Options) Abs(path string) string {
@@ -105,100 +94,4 @@ func (o Options) Abs(path string) string {
 		return abs
 	}
 	return path
-}
-
-// first reports whether a path has not been listed yet, under this name or another.
-func (l *listing) first(actual string) bool {
-	seen := l.seen[actual]
-	l.seen[actual] = true
-	return !seen
-}
-
-func (l *listing) add(path string, named bool, beside string) error {
-	if path == Stdin {
-		if l.first(Stdin) {
-			l.files = append(l.files, listed{path: Stdin, named: true})
-		}
-		return nil
-	}
-	info, err := os.Stat(l.Abs(path))
-	switch extension := strings.ToLower(filepath.Ext(path)); {
-	case err == nil && info.IsDir():
-		return l.addFolder(path, beside)
-	case !named && !overlay.IsKustomization(filepath.Base(path)) && extension != ".yaml" && extension != ".yml" && extension != ".json":
-	case err != nil:
-		return pathError(path, err)
-	case !l.first(l.Abs(path)):
-	case overlay.IsKustomization(filepath.Base(path)):
-		l.kustomizations = append(l.kustomizations, path)
-	case named || info.Mode().IsRegular():
-		l.files = append(l.files, listed{path, named, beside})
-	}
-	return nil
-}
-
-func (l *listing) addFolder(dir, beside string) error {
-	actual, err := filepath.EvalSymlinks(l.Abs(dir))
-	if err != nil || !l.first(actual) {
-		return pathError(dir, err)
-	}
-	entries, err := os.ReadDir(actual)
-	if err != nil {
-		return pathError(dir, err)
-	}
-	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return overlay.IsKustomization(entry.Name()) }) {
-		beside = dir
-	}
-	for _, entry := range entries {
-		// The settings of a generated folder are patches, not manifests.
-		if name := entry.Name(); !strings.HasPrefix(name, ".") && (name != "argocd-settings" || !outdir.IsGenerated(actual)) {
-			if err := l.add(filepath.Join(dir, name), false, beside); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// pathError names the path as the user knows it.
-func pathError(path string, err error) error {
-	if cause, ok := errors.AsType[*os.PathError](err); ok {
-		return &os.PathError{Op: "read", Path: path, Err: cause.Err}
-	}
-	return err
-}
-
-func (l *listing) read(file listed) ([]*manifest.Object, diag.Findings, error) {
-	name, from := filepath.ToSlash(file.path), l.Stdin
-	if file.path != Stdin {
-		opened, err := os.Open(l.Abs(file.path))
-		if err != nil {
-			return nil, nil, pathError(file.path, err)
-		}
-		defer opened.Close()
-		from = opened
-	} else if name = stdinName; from == nil {
-		return nil, nil, errors.New("standard input cannot be read here")
-	}
-	start := diag.Pos{File: name, Line: 1, Column: 1}
-	if file.beside != "" {
-		return nil, diag.Findings{NotChecked.At(start, "", "no kustomization uses this file").
-			WithRemedy("list it in the kustomization, or validate it by its own path")}, nil
-	}
-	data, err := io.ReadAll(io.LimitReader(from, l.MaxBytes+1))
-	if err != nil {
-		return nil, nil, pathError(file.path, err)
-	}
-	if int64(len(data)) > l.MaxBytes {
-		return nil, diag.Findings{tooLarge(name, l.MaxBytes)}, nil
-	}
-	objects, findings := Parse(name, data)
-	if !file.named && len(findings) == 0 && len(objects) > 0 && !slices.ContainsFunc(objects, resemblesManifest) {
-		return nil, diag.Findings{NotChecked.At(start, "", "the file holds no Kubernetes objects")}, nil
-	}
-	return objects, findings, nil
-}
-
-func resemblesManifest(o *manifest.Object) bool {
-	return o.Kind != "" || o.Node.Get("metadata") != nil || o.Node.Get("spec") != nil
 }

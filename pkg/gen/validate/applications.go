@@ -1,0 +1,141 @@
+package validate
+
+import (
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/source"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+// application is an Application that is written out, or that an ApplicationSet makes.
+type application struct {
+	*argocd.Application
+	repository *repository
+	// object is where it is written, and at leads from there to its spec.
+	object *manifest.Object
+	at     tree.Path
+	// example marks one that stands for whatever a generator gets from a cluster, and that may hold placeholders.
+	example bool
+	// synced is what it syncs from this repository.
+	synced []*source.Source
+}
+
+// applicationsIn returns the Applications in some sources, and has their repository learn from them.
+func (f *follower) applicationsIn(sources []*source.Source) []*application {
+	var apps []*application
+	for _, kind := range []string{"Application", "ApplicationSet"} {
+		for _, src := range sources {
+			// A file that is named on its own is checked on its own.
+			if src.Within == "" || f.projectOf(*src) != "" {
+				continue
+			}
+			for _, o := range src.Objects {
+				if o.APIVersion == argocd.Version && o.Kind == kind && !slices.Contains(f.Skip, kind) {
+					apps = append(apps, f.applicationsOf(o, f.repositoryOf(src.Within))...)
+				}
+			}
+		}
+	}
+	return apps
+}
+
+// applicationsOf passes over an object that does not decode. Checking it reports why.
+func (f *follower) applicationsOf(o *manifest.Object, repo *repository) []*application {
+	var apps []*application
+	add := func(app *argocd.Application, at string, example bool) {
+		repo.learnFrom(&app.Spec)
+		apps = append(apps, &application{
+			Application: app, repository: repo, object: o, at: tree.ParsePath(at), example: example,
+		})
+	}
+	if o.Kind == "Application" {
+		var app argocd.Application
+		if len(tree.Decode(o.Node, &app)) == 0 {
+			add(&app, "spec", false)
+		}
+		return apps
+	}
+	var set argocd.ApplicationSet
+	if len(tree.Decode(o.Node, &set)) > 0 {
+		return nil
+	}
+	expansion, files := repo.expand(&set)
+	f.expansions[o] = expansion
+	for _, file := range files {
+		f.reached[f.reading.Abs(file)] = true
+	}
+	if expansion.Partial {
+		f.result.Checked.PartlyExpanded++
+	}
+	for i := range expansion.Applications {
+		add(&expansion.Applications[i], "spec.template.spec", false)
+	}
+	for i, app := range expansion.Examples {
+		if !unfilled(app.Spec.Destination.Namespace) {
+			add(&expansion.Examples[i], "spec.template.spec", true)
+		}
+	}
+	return apps
+}
+
+// unfilled reports whether text still holds a template or a placeholder.
+func unfilled(text string) bool { return strings.ContainsAny(text, "{<$") }
+
+// sourcesOf returns what Argo CD renders for an Application. Where there is a list, it ignores the single source.
+func sourcesOf(spec *argocd.ApplicationSpec) []argocd.ApplicationSource {
+	switch {
+	case spec.SourceHydrator != nil:
+		dry := spec.SourceHydrator.DrySource
+		return []argocd.ApplicationSource{
+			{RepoURL: dry.RepoURL, TargetRevision: dry.TargetRevision, Path: dry.Path, Tools: dry.Tools},
+		}
+	case len(spec.Sources) == 0 && spec.Source != nil:
+		return []argocd.ApplicationSource{*spec.Source}
+	}
+	return spec.Sources
+}
+
+// finding reports a field of one of the Application's sources, by its index in sourcesOf.
+func (a *application) finding(rule diag.Rule, index int, field, message string) diag.Finding {
+	at := a.at.To("source")
+	if a.Spec.SourceHydrator != nil {
+		at = a.at.To("sourceHydrator", "drySource")
+	} else if len(a.Spec.Sources) > 0 {
+		at = a.at.To("sources").At(index)
+	}
+	pos, path := a.object.Locate(at.To(field))
+	finding := rule.At(pos, path, message)
+	finding.Object = a.object.String()
+	return finding
+}
+
+// cluster names the Application's destination. Argo CD has a built-in name for its own cluster.
+func (a *application) cluster() string {
+	if a.Spec.Destination.Name == "in-cluster" {
+		return "https://kubernetes.default.svc"
+	}
+	return manifest.CanonicalServer(a.Spec.Destination.Server) + a.Spec.Destination.Name
+}
+
+// projectsIn returns the AppProjects by name. One is nil if it does not decode, or is defined in different ways.
+func projectsIn(objects []*manifest.Object) map[string]*argocd.AppProject {
+	projects, first := map[string]*argocd.AppProject{}, map[string]*manifest.Object{}
+	for _, o := range objects {
+		if o.APIVersion != argocd.Version || o.Kind != "AppProject" {
+			continue
+		}
+		if first[o.Name] == nil {
+			first[o.Name], projects[o.Name] = o, &argocd.AppProject{}
+			if len(tree.Decode(o.Node, projects[o.Name])) > 0 {
+				projects[o.Name] = nil
+			}
+		} else if !tree.Equal(first[o.Name].Node.Get("spec"), o.Node.Get("spec")) {
+			projects[o.Name] = nil
+		}
+	}
+	return projects
+}
