@@ -10,7 +10,8 @@ import (
 
 func secretRules() []rule {
 	return []rule{
-		refusal("plain-secret", "No Secret holds values, which anyone who can read the repository could read.",
+		refusal("plain-secret", "No Secret holds values, which anyone who can read the repository could read. "+
+			"It is a warning for one that Helm rendered.",
 			"use an ExternalSecret or a SealedSecret, and replace any value that has been committed", on(plainSecret)),
 		warning("sealed-value",
 			"Every value of a SealedSecret looks like kubeseal's output. With one that does not, the Secret is never made.",
@@ -19,10 +20,13 @@ func secretRules() []rule {
 }
 
 func plainSecret(c *check, s *corev1.Secret) {
+	// A chart may make up the values each time that it is rendered, as the Agones chart does.
+	fromChart := !c.set.Generated && (s.Labels["heritage"] == "Helm" ||
+		s.Labels["app.kubernetes.io/managed-by"] == "Helm")
 	if len(s.Data) > 0 {
-		c.at(root("data")).say("the Secret's values are only base64, which is not encryption")
+		c.at(root("data")).errorIf(!fromChart).say("the Secret's values are only base64, which is not encryption")
 	} else if len(s.StringData) > 0 {
-		c.at(root("stringData")).say("the Secret's values are in plain text")
+		c.at(root("stringData")).errorIf(!fromChart).say("the Secret's values are in plain text")
 	}
 }
 

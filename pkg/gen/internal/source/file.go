@@ -74,7 +74,7 @@ func isOtherData(source Source, data []byte) bool {
 		return !bytes.Contains(text, []byte("apiVersion")) && !bytes.Contains(text, []byte("kind"))
 	}
 	return len(source.Objects) > 0 && !slices.ContainsFunc(source.Objects, func(o *manifest.Object) bool {
-		return o.Kind != "" || o.Node.Get("metadata") != nil || o.Node.Get("spec") != nil
+		return o.Kind != "" || o.APIVersion != "" || o.Node.Has("metadata") && o.Node.Has("spec")
 	})
 }
 
