@@ -5,6 +5,7 @@
 package controlplane
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -12,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -75,6 +77,9 @@ func start(dir string, servers ...server) error {
 			return err
 		}
 		s.cmd.Dir, s.cmd.Env, s.cmd.Stdout, s.cmd.Stderr = dir, Environment(dir, s.env...), log, log
+		// Linux shares a busy processor between sessions, so each server gets one of its own, as a daemon would.
+		s.cmd.SysProcAttr = cmp.Or(s.cmd.SysProcAttr, &syscall.SysProcAttr{})
+		s.cmd.SysProcAttr.Setsid = true
 		if err := s.cmd.Start(); err != nil {
 			return fmt.Errorf("start %s: %w", s.name, err)
 		}
