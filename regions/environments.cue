@@ -10,14 +10,14 @@ environments: staging: {
 		ranked: {
 			env: LOG_LEVEL: "debug"
 			autoscaler: {
-				buffer: {bufferSize: 1, minReplicas: 1, maxReplicas: 4}
+				buffer: {bufferSize: 2, minReplicas: 2, maxReplicas: 4}
 				schedules: null
 			}
 			drain: null
 		}
 		casual: state: "absent"
 		// Naming another policy replaces the inherited one.
-		hub: autoscaler: buffer: {bufferSize: 1, maxReplicas: 2}
+		hub: autoscaler: buffer: {bufferSize: 2, maxReplicas: 3}
 	}
 	services: matchmaker: {
 		autoscaler: null

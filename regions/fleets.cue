@@ -55,7 +55,7 @@ fleets: hub: {
 	}
 	resources: requests: {cpu: "500m", memory: "2Gi"}
 	lists: players: capacity: 100
-	autoscaler: list: {key: "players", bufferSize: "20%", minCapacity: 200, maxCapacity: 5000}
+	autoscaler: list: {key: "players", bufferSize: "20%", minCapacity: 600, maxCapacity: 5000}
 	secretMounts: tickets: {mountPath: "/run/tickets", keys: ["current", "previous"]}
 	sidecars: proxy: {
 		image: "\(_registry)/proxy:0.9.4"

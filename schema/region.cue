@@ -76,6 +76,9 @@ package schema
 	// Default: the region's.
 	timeZone?: #Word
 	// Let people sync by hand while automatic syncs are barred.
-	manualSync?:  bool
+	manualSync?: bool
+	// Let a sync that is running finish when syncs become barred. An Argo CD
+	// older than 3.5 cannot, and does not get the field. Default: true.
+	syncOverrun?: bool
 	description?: string
 }

@@ -22,6 +22,9 @@ type Target struct {
 	Unreadable bool
 	// ServerSide is true where Argo CD syncs it by server-side apply.
 	ServerSide bool
+
+	// fleets is made on first use, by rollEmpties.
+	fleets map[string]sizedFleet
 }
 
 func (s Side) workloads() []manifest.Workload {

@@ -28,6 +28,9 @@ func (p *pair) fleet(c *Change, old, now *manifest.Object) {
 	case recreates(now):
 		c.raise(EmptiesPool)
 		c.callOut("Recreate removes every Ready server at once; matches finish")
+	case p.now.rollEmpties(now):
+		c.raise(EmptiesPool)
+		c.callOut("the first step removes every Ready server, until a new one has started; matches finish")
 	default:
 		if c.raise(ReplacesServers); c.empty() {
 			c.detail("the template changes")

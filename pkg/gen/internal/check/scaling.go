@@ -4,9 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
-
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/manifest"
@@ -34,7 +31,12 @@ func scalingRules() []rule {
 			"use portPolicy: Dynamic", on(staticPorts)),
 		warning("step-exceeds-buffer",
 			"One step of a rolling update cannot take more servers than the autoscaler keeps Ready.",
-			"set maxUnavailable to a count below the buffer", on(stepAgainstBuffer)),
+			`set maxUnavailable to a count below the buffer, or to "25%"`, on(stepAgainstBuffer)),
+		warning("small-pool",
+			"A Fleet keeps more servers Ready than one step of a rolling update removes. Agones removes at least one "+
+				"before the first new one is up.",
+			"keep at least two servers Ready, and keep maxUnavailable below their number",
+			on(smallPool), onPolicy(bufferOfOne)),
 	}, growthRules(), nodeRules(), jobRules(), extensionRules())
 }
 
@@ -129,41 +131,4 @@ func staticPorts(c *check, f *agones.Fleet) {
 		c.at(s.portAt(i, "portPolicy"), s.portAt(i, "hostPort")).
 			say("a Static port fits one server on each node, and the rest stay Starting")
 	}
-}
-
-func stepAgainstBuffer(c *check, f *agones.Fleet) {
-	autoscaler, ok := valueOf[agones.FleetAutoscaler](c.autoscalerOf(c.self.id()))
-	if !ok || f.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
-		return
-	}
-	step := intstr.FromString("25%")
-	if r := f.Spec.Strategy.RollingUpdate; r != nil && r.MaxUnavailable != nil {
-		step = *r.MaxUnavailable
-	}
-	reported := false
-	policyOf(autoscaler).each(func(p scalingPolicy) {
-		var ready, peak int64
-		if p.Type == "Buffer" && p.Buffer != nil {
-			peak = int64(p.Buffer.MaxReplicas)
-			ready = scale(p.Buffer.BufferSize, peak)
-		} else if b := p.capacity(); b != nil {
-			if room, ok := roomPerServer(f, p); ok && room > 0 {
-				peak, ready = b.MaxCapacity/room, (scale(b.BufferSize, b.MaxCapacity)+room-1)/room
-			}
-		}
-		if taken := scale(step, peak); ready > 0 && ready <= peak && taken > ready && !reported {
-			reported = true
-			c.at(root("spec.strategy.rollingUpdate.maxUnavailable")).
-				say("at peak, one step of an update may remove %d servers while %d are Ready", taken, ready)
-		}
-	})
-}
-
-// scale turns a count or a share of total into a count, of at least one if the share is not zero.
-func scale(amount intstr.IntOrString, total int64) int64 {
-	size, share := stepSize(amount)
-	if share && size > 0 {
-		return max(1, size*total/100)
-	}
-	return size
 }

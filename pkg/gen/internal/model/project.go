@@ -8,7 +8,6 @@ package model
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -62,13 +61,13 @@ const (
 type Region struct {
 	Source      *tree.Node `tree:"source"`
 	Name        string
-	Environment string              `json:"environment"`
-	State       State               `json:"state"`
-	Wave        int                 `json:"wave"`
-	TimeZone    string              `json:"timeZone"`
-	Operators   []string            `json:"operators"`
-	SyncWindows []argocd.SyncWindow `json:"syncWindows"`
-	AppProject  AppProject          `json:"appProject"`
+	Environment string       `json:"environment"`
+	State       State        `json:"state"`
+	Wave        int          `json:"wave"`
+	TimeZone    string       `json:"timeZone"`
+	Operators   []string     `json:"operators"`
+	SyncWindows []SyncWindow `json:"syncWindows"`
+	AppProject  AppProject   `json:"appProject"`
 
 	// Clusters are sorted by name, and never empty.
 	Clusters []*Cluster
@@ -135,4 +134,15 @@ func (p *Project) LastWave() (wave int) {
 		wave = max(wave, r.Wave)
 	}
 	return wave
+}
+
+// SyncWindow is a recurring time in which a region's Applications may, or may not, sync.
+type SyncWindow struct {
+	Kind        string `json:"kind"`
+	Schedule    string `json:"schedule"`
+	Duration    string `json:"duration"`
+	TimeZone    string `json:"timeZone"`
+	ManualSync  bool   `json:"manualSync"`
+	SyncOverrun *bool  `json:"syncOverrun"`
+	Description string `json:"description"`
 }

@@ -38,7 +38,7 @@ func (r Renderer) AppProject(region *model.Region, clusters []*Folder) *manifest
 	spec := argocd.AppProjectSpec{
 		SourceRepos:                []string{r.Project.Git.URL},
 		NamespaceResourceWhitelist: append(standardKinds(), region.AppProject.NamespaceResourceWhitelist...),
-		SyncWindows:                syncWindows(region),
+		SyncWindows:                r.syncWindows(region),
 	}
 	allowClusterWide := func(item argocd.ClusterResourceRestrictionItem) {
 		if !slices.Contains(spec.ClusterResourceWhitelist, item) {
@@ -90,11 +90,19 @@ func operatorPolicies(subject, appProject string) []string {
 }
 
 // syncWindows gives each window a zone and a selector. Without one Argo CD reads it as UTC, or matches nothing.
-func syncWindows(region *model.Region) []argocd.SyncWindow {
-	windows := slices.Clone(region.SyncWindows)
-	for i := range windows {
-		windows[i].TimeZone = cmp.Or(windows[i].TimeZone, region.TimeZone)
-		windows[i].Applications = []string{"*"}
+// It also lets a running sync finish, where Argo CD can: a window that closes would otherwise stop a release halfway.
+func (r Renderer) syncWindows(region *model.Region) []argocd.SyncWindow {
+	var windows []argocd.SyncWindow
+	for _, given := range region.SyncWindows {
+		overrun := given.SyncOverrun == nil || *given.SyncOverrun
+		windows = append(windows, argocd.SyncWindow{
+			Kind: given.Kind, Schedule: given.Schedule, Duration: given.Duration,
+			TimeZone:     cmp.Or(given.TimeZone, region.TimeZone),
+			Applications: []string{"*"},
+			ManualSync:   given.ManualSync,
+			SyncOverrun:  overrun && r.Project.ArgoCD.Version.Has(argocd.SyncOverrun),
+			Description:  given.Description,
+		})
 	}
 	return windows
 }
