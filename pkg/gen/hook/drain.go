@@ -2,15 +2,16 @@ package hook
 
 import (
 	"context"
-	"encoding/hex"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/types"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/live"
 )
 
 // workers is how many servers are changed at once.
@@ -29,9 +30,8 @@ type DrainOptions struct {
 // the grace period for their matches to end. It does nothing unless the Fleet exists
 // and its template is about to change.
 func Drain(ctx context.Context, target Target, options DrainOptions) (Outcome, error) {
-	// Anything but a digest would differ from every template, and so drain on every run.
-	if sum, err := hex.DecodeString(options.Template); err != nil || hex.EncodeToString(sum) != options.Template ||
-		len(options.Template) != len(agones.GameServerTemplateSpec{}.Digest()) {
+	// Anything but a digest would differ from every template, and so cause a drain on every run.
+	if !isDigest(options.Template) {
 		return Outcome{}, fmt.Errorf("%q is not a template digest: copy it from the generated Job", options.Template)
 	}
 	if options.Grace < 0 {
@@ -42,7 +42,7 @@ func Drain(ctx context.Context, target Target, options DrainOptions) (Outcome, e
 		return Outcome{}, err
 	}
 	d := drain{session: s, DrainOptions: options, marked: map[types.UID]bool{}}
-	err = s.insist(ctx, func() (err error) {
+	err = s.retry(ctx, func() (err error) {
 		d.fleet, err = s.api.getFleet(ctx)
 		return err
 	})
@@ -57,6 +57,11 @@ func Drain(ctx context.Context, target Target, options DrainOptions) (Outcome, e
 	return d.run(ctx)
 }
 
+func isDigest(text string) bool {
+	return len(text) == len(agones.GameServerTemplateSpec{}.Digest()) && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// drain is one run of Drain.
 type drain struct {
 	*session
 	DrainOptions
@@ -65,11 +70,11 @@ type drain struct {
 }
 
 func (d drain) run(ctx context.Context) (Outcome, error) {
-	// The old build goes on taking players until the Fleet is applied. Those later
-	// matches are marked too, but only the first ones are waited for, or a busy fleet
-	// would never finish, and only they have had the notice that force requires.
-	var waiting []server
-	if err := d.insist(ctx, func() (err error) {
+	// The old build goes on taking players until the Fleet is applied. Those later matches are marked too.
+	// The drain waits only for the first ones, or it would never finish on a busy fleet. Force also ends only the
+	// first ones, because the later ones have not had a whole grace period.
+	var waiting []live.Server
+	if err := d.retry(ctx, func() (err error) {
 		waiting, err = d.markMatches(ctx)
 		return err
 	}); err != nil {
@@ -79,28 +84,29 @@ func (d drain) run(ctx context.Context) (Outcome, error) {
 	if first == 0 {
 		return pass("nothing to drain: no server of the old build is Allocated"), nil
 	}
-	d.say("marked %s; waiting up to %s", count(first, "Allocated server"), d.Grace)
+	d.report("marked %s; waiting up to %s", count(first, "Allocated server"), d.Grace)
 	var later int
-	if err := d.watch(ctx, time.Now().Add(d.Grace), func() (bool, error) {
+	if err := d.poll(ctx, time.Now().Add(d.Grace), func() (bool, error) {
 		playing, err := d.markMatches(ctx)
 		if err != nil {
 			return false, err
 		}
 		waiting = stillIn(waiting, playing)
 		later = len(playing) - len(waiting)
-		d.say("%d of %d still Allocated", len(waiting), first)
+		d.report("%d of %d still Allocated", len(waiting), first)
 		return len(waiting) == 0, nil
 	}); err != nil {
 		return Outcome{}, err
 	}
 	outcome, err := d.finish(ctx, first, waiting)
 	if later > 0 {
-		outcome.Notes = append(outcome.Notes, count(later, "server")+" Allocated during the wait: marked, and left to finish")
+		note := count(later, "server") + " Allocated during the wait: marked, and left to finish"
+		outcome.Notes = append(outcome.Notes, note)
 	}
 	return outcome, err
 }
 
-func (d drain) finish(ctx context.Context, first int, left []server) (Outcome, error) {
+func (d drain) finish(ctx context.Context, first int, left []live.Server) (Outcome, error) {
 	if len(left) == 0 {
 		return pass("drained: " + count(first, "server") + " finished within the grace period"), nil
 	}
@@ -108,8 +114,8 @@ func (d drain) finish(ctx context.Context, first int, left []server) (Outcome, e
 	if !d.Force {
 		return pass(late, "their matches go on: Agones keeps Allocated servers through a rollout"), nil
 	}
-	if err := d.insist(ctx, func() error {
-		return each(left, func(s server) error { return d.api.deleteServer(ctx, s) })
+	if err := d.retry(ctx, func() error {
+		return inParallel(left, func(s live.Server) error { return d.api.deleteServer(ctx, s) })
 	}); err != nil {
 		return Outcome{}, err
 	}
@@ -122,7 +128,7 @@ func (d drain) finish(ctx context.Context, first int, left []server) (Outcome, e
 
 // markMatches returns the Allocated servers of old builds, all of them marked. A mark
 // from an earlier run is renewed, so that every run gives a whole grace period.
-func (d drain) markMatches(ctx context.Context) ([]server, error) {
+func (d drain) markMatches(ctx context.Context) ([]live.Server, error) {
 	sets, err := d.api.listSets(ctx)
 	if err != nil {
 		return nil, err
@@ -132,11 +138,13 @@ func (d drain) markMatches(ctx context.Context) ([]server, error) {
 		return nil, err
 	}
 	_, old := splitBuilds(d.fleet, sets, d.Template)
-	playing := slices.DeleteFunc(servers, func(s server) bool { return s.state() != allocated || !old.sets[s.set()] })
-	fresh := slices.DeleteFunc(slices.Clone(playing), func(s server) bool { return d.marked[s.Metadata.UID] })
+	playing := slices.DeleteFunc(servers, func(s live.Server) bool {
+		return s.State() != live.Allocated || !old.sets[s.Set()]
+	})
+	fresh := slices.DeleteFunc(slices.Clone(playing), func(s live.Server) bool { return d.marked[s.Metadata.UID] })
 	patch := fmt.Appendf(nil, `{"metadata":{"labels":{%q:"true"},"annotations":{%q:%q}}}`,
 		agones.DrainingLabel, agones.DrainDeadlineAnnotation, time.Now().Add(d.Grace).UTC().Format(time.RFC3339))
-	if err := each(fresh, func(s server) error { return d.api.patchServer(ctx, s, patch) }); err != nil {
+	if err := inParallel(fresh, func(s live.Server) error { return d.api.patchServer(ctx, s, patch) }); err != nil {
 		return nil, err
 	}
 	for _, s := range fresh {
@@ -145,17 +153,17 @@ func (d drain) markMatches(ctx context.Context) ([]server, error) {
 	return playing, nil
 }
 
-// stillIn keeps those of servers that are also in now.
-func stillIn(servers, now []server) []server {
+// stillIn keeps the servers that are also in the list now.
+func stillIn(servers, now []live.Server) []live.Server {
 	present := make(map[types.UID]bool, len(now))
 	for _, s := range now {
 		present[s.Metadata.UID] = true
 	}
-	return slices.DeleteFunc(servers, func(s server) bool { return !present[s.Metadata.UID] })
+	return slices.DeleteFunc(servers, func(s live.Server) bool { return !present[s.Metadata.UID] })
 }
 
-// each changes servers side by side, and starts no more once one change has failed.
-func each(servers []server, change func(server) error) error {
+// inParallel changes several servers at once, and starts no more once one change has failed.
+func inParallel(servers []live.Server, change func(live.Server) error) error {
 	group, failed := errgroup.WithContext(context.Background())
 	group.SetLimit(workers)
 	for _, s := range servers {

@@ -1,7 +1,6 @@
 // Package hook is what the generated Argo CD hook Jobs run inside a cluster.
 //
-// Both hooks poll. Each look at the cluster stands on its own, so an outage of the
-// API server costs nothing but time.
+// Both hooks poll, and each poll reads all that it needs. An outage of the API server therefore only delays them.
 package hook
 
 import (
@@ -24,7 +23,7 @@ type Target struct {
 	// Namespace defaults to that of the context or the pod.
 	Namespace string
 	Fleet     string
-	// Interval is the time between looks at the cluster.
+	// Interval is the time between polls.
 	Interval time.Duration
 	// Patience is how long the API server may keep failing when an answer is needed.
 	Patience time.Duration
@@ -47,8 +46,8 @@ func pass(summary string, notes ...string) Outcome {
 // session is one run of a hook.
 type session struct {
 	Target
-	api      client
-	lastSaid string
+	api        client
+	lastReport string
 }
 
 func (t Target) open() (*session, error) {
@@ -59,16 +58,18 @@ func (t Target) open() (*session, error) {
 	return &session{Target: t, api: api}, err
 }
 
-func (s *session) say(format string, args ...any) {
-	if line := fmt.Sprintf(format, args...); line != s.lastSaid && s.Progress != nil {
-		s.lastSaid = line
+// report passes on a line of progress, unless it repeats the last one.
+func (s *session) report(format string, args ...any) {
+	line := fmt.Sprintf(format, args...)
+	if line != s.lastReport && s.Progress != nil {
+		s.lastReport = line
 		s.Progress(line)
 	}
 }
 
 var errInterrupted = errors.New("interrupted before a verdict")
 
-// pause waits for the next look, which comes no later than limit.
+// pause waits for the interval, but not past limit.
 func (s *session) pause(ctx context.Context, limit time.Time) error {
 	select {
 	case <-ctx.Done():
@@ -78,9 +79,9 @@ func (s *session) pause(ctx context.Context, limit time.Time) error {
 	}
 }
 
-// insist repeats a step until it works, or has failed for longer than Patience.
-// A refusal is repeated too: a role made seconds ago may not be in force yet.
-func (s *session) insist(ctx context.Context, step func() error) error {
+// retry repeats a step until it works, or has failed for longer than Patience.
+// It also repeats a step that is forbidden, because a Role made seconds ago may not be in force yet.
+func (s *session) retry(ctx context.Context, step func() error) error {
 	limit := time.Now().Add(s.Patience)
 	for {
 		err := step()
@@ -92,23 +93,23 @@ func (s *session) insist(ctx context.Context, step func() error) error {
 		case !time.Now().Before(limit):
 			return fmt.Errorf("gave up on the API server after %s: %w", s.Patience, err)
 		}
-		s.say("will try again: %v", err)
+		s.report("will try again: %v", err)
 		if err := s.pause(ctx, limit); err != nil {
 			return err
 		}
 	}
 }
 
-// watch repeats a look until it reports done or the deadline has passed. Failures on
-// the way are ridden out, but it never returns nil without a good last look.
-func (s *session) watch(ctx context.Context, deadline time.Time, look func() (done bool, err error)) error {
+// poll repeats a step until it reports done, or the deadline has passed. It ignores errors before the deadline.
+// It returns nil only if the last step worked, so the caller never judges old data.
+func (s *session) poll(ctx context.Context, deadline time.Time, step func() (done bool, err error)) error {
 	for time.Now().Before(deadline) {
-		done, err := look()
+		done, err := step()
 		if ctx.Err() != nil {
 			return errInterrupted
 		}
 		if err != nil {
-			s.say("will try again: %v", err)
+			s.report("will try again: %v", err)
 		} else if done {
 			return nil
 		}
@@ -116,8 +117,8 @@ func (s *session) watch(ctx context.Context, deadline time.Time, look func() (do
 			return err
 		}
 	}
-	return s.insist(ctx, func() error {
-		_, err := look()
+	return s.retry(ctx, func() error {
+		_, err := step()
 		return err
 	})
 }

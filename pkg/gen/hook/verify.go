@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/live"
 )
 
 // VerifyOptions says what the new build must reach, and by when.
@@ -20,8 +21,8 @@ type VerifyOptions struct {
 // Verify passes when the build in the live Fleet's template has Ready servers.
 //
 // It passes early once that build has taken over. While old Ready servers remain, or many
-// new ones are starting, it keeps looking until the deadline and judges what it sees
-// then: a slow roll is no failure, but a build whose first servers die again is.
+// new ones are starting, it polls until the deadline and judges what it sees
+// then. A slow roll therefore passes, and a build fails if its first servers die again.
 func Verify(ctx context.Context, target Target, options VerifyOptions) (Outcome, error) {
 	if options.Deadline < 0 || options.MinReady < 1 {
 		return Outcome{}, errors.New("the deadline may not be negative, and at least 1 server must be Ready")
@@ -35,12 +36,12 @@ func Verify(ctx context.Context, target Target, options VerifyOptions) (Outcome,
 	}
 	var seen rollout
 	var outcome Outcome
-	if err := s.watch(ctx, time.Now().Add(options.Deadline), func() (settled bool, err error) {
+	if err := s.poll(ctx, time.Now().Add(options.Deadline), func() (settled bool, err error) {
 		if seen, err = s.observe(ctx, options.Counter.Key != "" || options.List.Key != ""); err != nil {
 			return false, err
 		}
 		if outcome, settled = seen.judge(options); !settled {
-			s.say("waiting: %s", outcome.Summary)
+			s.report("waiting: %s", outcome.Summary)
 		}
 		return settled, nil
 	}); err != nil {
@@ -53,13 +54,13 @@ func Verify(ctx context.Context, target Target, options VerifyOptions) (Outcome,
 	return outcome, nil
 }
 
-// rollout is one look at a Fleet. The Fleet's own status is left out, since it adds up every build.
+// rollout is a Fleet at one moment. The Fleet's own status is not used, because it adds up every build.
 type rollout struct {
 	// fleet is nil if there is none.
 	fleet        *agones.Fleet
 	current, old build
 	// servers is read only where a floor needs it.
-	servers []server
+	servers []live.Server
 }
 
 func (s *session) observe(ctx context.Context, withServers bool) (r rollout, err error) {
@@ -77,7 +78,7 @@ func (s *session) observe(ctx context.Context, withServers bool) (r rollout, err
 	return r, err
 }
 
-// judge returns the verdict if this were the last look, and whether it may be.
+// judge returns the verdict on this moment. If that is not settled, it holds only once the deadline has passed.
 func (r rollout) judge(options VerifyOptions) (outcome Outcome, settled bool) {
 	if r.fleet == nil {
 		return Outcome{Summary: "the Fleet does not exist"}, false
@@ -88,7 +89,8 @@ func (r rollout) judge(options VerifyOptions) (outcome Outcome, settled bool) {
 		return pass("the Fleet has size 0", "nothing was checked: no server of this build is wanted"), true
 	case now.ready == 0 && now.starting() <= 0 && now.busy+r.old.busy >= *size:
 		if now.busy > 0 {
-			return pass("every server is Allocated", count(now.busy, "server")+" of the new build in use, and no room for a Ready one"), true
+			return pass("every server is Allocated",
+				count(now.busy, "server")+" of the new build in use, and no room for a Ready one"), true
 		}
 		return pass("every server is Allocated", "the new build has not run yet: it starts when a match ends"), true
 	case len(now.sets) == 0:

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/live"
 )
 
 func sized(size int32, current, old build) rollout {
@@ -47,11 +48,12 @@ func TestJudge(t *testing.T) {
 	}
 }
 
-func serverOf(t *testing.T, set, state string, capacity int64) (s server) {
+func serverOf(t *testing.T, set, state string, capacity int64) (s live.Server) {
 	t.Helper()
-	if err := json.Unmarshal(fmt.Appendf(nil, `{"metadata": {"name": "%[1]s-abcde", "labels": {%[2]q: %[1]q}}, "status": {"state": %[3]q,
-		"counters": {"rooms": {"count": 1, "capacity": %[4]d}}, "lists": {"players": {"values": ["a", "b"], "capacity": %[4]d}}}}`,
-		set, setLabel, state, capacity), &s); err != nil {
+	if err := json.Unmarshal(fmt.Appendf(nil, `{"metadata": {"name": "%[1]s-abcde", "labels": {%[2]q: %[1]q}},
+		"status": {"state": %[3]q, "counters": {"rooms": {"count": 1, "capacity": %[4]d}},
+		"lists": {"players": {"values": ["a", "b"], "capacity": %[4]d}}}}`,
+		set, live.SetLabel, state, capacity), &s); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -59,9 +61,9 @@ func serverOf(t *testing.T, set, state string, capacity int64) (s server) {
 
 func TestFloors(t *testing.T) {
 	r := sized(3, build{wanted: 2, existing: 2, ready: 1, busy: 1}, build{busy: 1})
-	r.servers = []server{
-		serverOf(t, "ranked-new", ready, 4), serverOf(t, "ranked-new", allocated, 4),
-		serverOf(t, "ranked-new", "Scheduled", 4), serverOf(t, "ranked-old", allocated, 4),
+	r.servers = []live.Server{
+		serverOf(t, "ranked-new", live.Ready, 4), serverOf(t, "ranked-new", live.Allocated, 4),
+		serverOf(t, "ranked-new", "Scheduled", 4), serverOf(t, "ranked-old", live.Allocated, 4),
 	}
 	for _, c := range []struct {
 		VerifyOptions
@@ -79,22 +81,8 @@ func TestFloors(t *testing.T) {
 			t.Errorf("%+v: %+v", c.VerifyOptions, outcome)
 		}
 	}
-	r.servers = slices.Repeat([]server{serverOf(t, "ranked-new", ready, math.MaxInt64)}, 2)
+	r.servers = slices.Repeat([]live.Server{serverOf(t, "ranked-new", live.Ready, math.MaxInt64)}, 2)
 	if short := r.shortfall(VerifyOptions{Counter: Floor{Key: "rooms", MinAvailable: 1}}); short != "" {
 		t.Errorf("unlimited counters: %s", short)
-	}
-}
-
-func TestWarningsAreFoldedAndBelongToTheNewBuild(t *testing.T) {
-	warning := func(kind, name string) (e event) {
-		e.InvolvedObject.Kind, e.InvolvedObject.Name, e.Reason, e.Message = kind, name, "Failed", name+"\nbroke"
-		return e
-	}
-	got := sized(1, build{}, build{}).warnings([]event{
-		warning("Fleet", "ranked"), warning("Fleet", "casual"), warning("Pod", "ranked-old-aaaaa"),
-		warning("Pod", "ranked-new-aaaaa"), warning("Pod", "ranked-new-bbbbb"),
-	})
-	if want := []string{"event (2x) Pod Failed: * broke", "event (1x) Fleet Failed: ranked broke"}; !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
 	}
 }

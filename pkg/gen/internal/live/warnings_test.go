@@ -1,0 +1,21 @@
+package live
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestWarningsAreFoldedAndBelongToTheNewBuild(t *testing.T) {
+	warning := func(kind, name string) (e Event) {
+		e.InvolvedObject.Kind, e.InvolvedObject.Name, e.Reason, e.Message = kind, name, "Failed", name+"\nbroke"
+		return e
+	}
+	got := Warnings([]Event{
+		warning("Fleet", "ranked"), warning("Fleet", "casual"), warning("Pod", "ranked-old-aaaaa"),
+		warning("Pod", "ranked-new-aaaaa"), warning("Pod", "ranked-new-bbbbb"),
+	}, "ranked", map[string]bool{"ranked-new": true})
+	want := []string{"event (2x) Pod Failed: * broke", "event (1x) Fleet Failed: ranked broke"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
