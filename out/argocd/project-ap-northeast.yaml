@@ -71,3 +71,4 @@ spec:
     applications:
     - '*'
     manualSync: true
+    syncOverrun: true

@@ -68,3 +68,4 @@ spec:
     applications:
     - '*'
     manualSync: true
+    syncOverrun: true

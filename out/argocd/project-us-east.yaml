@@ -70,3 +70,4 @@ spec:
     applications:
     - '*'
     manualSync: true
+    syncOverrun: true

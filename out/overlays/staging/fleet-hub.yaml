@@ -78,8 +78,8 @@ spec:
   policy:
     type: Buffer
     buffer:
-      bufferSize: 1
-      maxReplicas: 2
+      bufferSize: 2
+      maxReplicas: 3
 ---
 apiVersion: agones.dev/v1
 kind: GameServer

@@ -65,8 +65,8 @@ spec:
   policy:
     type: Buffer
     buffer:
-      bufferSize: 1
-      minReplicas: 1
+      bufferSize: 2
+      minReplicas: 2
       maxReplicas: 4
 ---
 apiVersion: agones.dev/v1

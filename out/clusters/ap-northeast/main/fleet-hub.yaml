@@ -80,7 +80,7 @@ spec:
     list:
       key: players
       bufferSize: 20%
-      minCapacity: 200
+      minCapacity: 600
       maxCapacity: 5000
 ---
 apiVersion: agones.dev/v1
