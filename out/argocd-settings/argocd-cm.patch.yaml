@@ -5,28 +5,38 @@ data:
   resource.customizations.health.agones.dev_Fleet: |
     -- A fleet that wants no servers is Healthy, so that a first sync reaches its autoscaler.
     -- A tenth of the servers may be starting, because a busy fleet is always replacing some.
-    if obj.status == nil then
-      return { status = "Progressing", message = "Agones has not reported on this fleet yet" }
-    end
-    local wanted = obj.spec.replicas or 0
-    local existing = obj.status.replicas or 0
-    local ready = obj.status.readyReplicas or 0
-    local busy = (obj.status.allocatedReplicas or 0) + (obj.status.reservedReplicas or 0)
-    local text = ready .. " Ready, " .. busy .. " in use, " .. existing .. " existing, " .. wanted .. " wanted"
-    if wanted == 0 then
+    local function assess()
+      if obj.status == nil then
+        return { status = "Progressing", message = "Agones has not reported on this fleet yet" }
+      end
+      local wanted = obj.spec.replicas or 0
+      local existing = obj.status.replicas or 0
+      local ready = obj.status.readyReplicas or 0
+      local busy = (obj.status.allocatedReplicas or 0) + (obj.status.reservedReplicas or 0)
+      local text = ready .. " Ready, " .. busy .. " in use, " .. existing .. " existing, " .. wanted .. " wanted"
+      if wanted == 0 then
+        return { status = "Healthy", message = text }
+      end
+      local expected = wanted
+      if existing > wanted then
+        expected = existing
+      end
+      -- On a large fleet the whole buffer is less than a tenth, so an empty one is tested apart.
+      if (ready + busy) * 10 < expected * 9 or (ready == 0 and busy < expected) then
+        return { status = "Progressing", message = text }
+      end
       return { status = "Healthy", message = text }
     end
-    local expected = wanted
-    if existing > wanted then
-      expected = existing
+
+    -- A sync that waits for this object could hold back the commit that mends it.
+    local health = assess()
+    local annotations = obj.metadata and obj.metadata.annotations or {}
+    if annotations["fleetgen/hold-sync"] == "false" and health.status ~= "Healthy" then
+      return { status = "Healthy", message = health.status .. ", but no sync waits for it: " .. health.message }
     end
-    -- On a large fleet the whole buffer is less than a tenth, so an empty one is tested apart.
-    if (ready + busy) * 10 < expected * 9 or (ready == 0 and busy < expected) then
-      return { status = "Progressing", message = text }
-    end
-    return { status = "Healthy", message = text }
+    return health
   resource.customizations.health.agones.dev_GameServer: |
-    -- This decides a trial: Healthy lets the sync go on, and Degraded fails it.
+    -- This shows each server's state in Argo CD, and orders a sync that holds a GameServer of its own.
     local state = obj.status and obj.status.state or ""
     if state == "Ready" or state == "Allocated" or state == "Reserved" then
       return { status = "Healthy", message = state }
@@ -57,14 +67,24 @@ data:
       return true
     end
 
-    if obj.status == nil or obj.status.ableToScale == nil then
-      -- A schedule writes no status until its first period, which a sync must not wait for.
-      if onlySchedules(obj.spec.policy) then
-        return { status = "Healthy", message = "no schedule has been active yet" }
+    local function assess()
+      if obj.status == nil or obj.status.ableToScale == nil then
+        -- A schedule writes no status until its first period, which a sync must not wait for.
+        if onlySchedules(obj.spec.policy) then
+          return { status = "Healthy", message = "no schedule has been active yet" }
+        end
+        return { status = "Progressing", message = "no scaling decision yet; if this lasts, see the autoscaler's events" }
       end
-      return { status = "Progressing", message = "no scaling decision yet; if this lasts, see the autoscaler's events" }
+      if not obj.status.ableToScale then
+        return { status = "Degraded", message = "cannot scale: the fleet is missing or the policy fails" }
+      end
+      return { status = "Healthy", message = "wants " .. (obj.status.desiredReplicas or 0) .. " servers" }
     end
-    if not obj.status.ableToScale then
-      return { status = "Degraded", message = "cannot scale: the fleet is missing or the policy fails" }
+
+    -- A sync that waits for this object could hold back the commit that mends it.
+    local health = assess()
+    local annotations = obj.metadata and obj.metadata.annotations or {}
+    if annotations["fleetgen/hold-sync"] == "false" and health.status ~= "Healthy" then
+      return { status = "Healthy", message = health.status .. ", but no sync waits for it: " .. health.message }
     end
-    return { status = "Healthy", message = "wants " .. (obj.status.desiredReplicas or 0) .. " servers" }
+    return health

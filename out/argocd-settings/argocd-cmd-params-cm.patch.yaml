@@ -3,4 +3,4 @@
 #   kubectl -n argocd patch configmap argocd-cmd-params-cm --type merge --patch-file out/argocd-settings/argocd-cmd-params-cm.patch.yaml
 #   kubectl -n argocd rollout restart statefulset/argocd-application-controller
 data:
-  controller.sync.timeout.seconds: "6180"
+  controller.sync.timeout.seconds: "0"

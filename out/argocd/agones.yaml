@@ -101,6 +101,9 @@ spec:
         retry:
           limit: -1
           refresh: true
+          backoff:
+            duration: 3s
+            maxDuration: 20s
         syncOptions:
         - CreateNamespace=true
         - ServerSideApply=true

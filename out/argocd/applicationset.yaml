@@ -137,6 +137,9 @@ spec:
         retry:
           limit: -1
           refresh: true
+          backoff:
+            duration: 3s
+            maxDuration: 20s
         syncOptions:
         - CreateNamespace=true
         managedNamespaceMetadata:

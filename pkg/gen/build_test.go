@@ -50,12 +50,10 @@ func TestTemplateHoldsOnlyWhatWasAskedFor(t *testing.T) {
 
 func TestThreeKindsOfLabel(t *testing.T) {
 	wantValues(t, `fleets: lobby: {labels: a: "fleet", serverLabels: b: "server", podLabels: c: "pod", annotations: "argocd.argoproj.io/sync-options": "Prune=true,Validate=false"}`, expect{
-		euLobby + "metadata.labels":                                  `{"a":"fleet"}`,
-		euLobby + "spec.template.metadata":                           `{"labels":{"b":"server"}}`,
-		euLobby + "spec.template.spec.template.metadata":             `{"labels":{"c":"pod"}}`,
-		euLobby + options:                                            `"Prune=false,Delete=false,Validate=false"`,
-		"eu-west/main GameServer/lobby-trial metadata.labels":        "absent",
-		"eu-west/main GameServer/lobby-trial spec.template.metadata": "absent",
+		euLobby + "metadata.labels":                      `{"a":"fleet"}`,
+		euLobby + "spec.template.metadata":               `{"labels":{"b":"server"}}`,
+		euLobby + "spec.template.spec.template.metadata": `{"labels":{"c":"pod"}}`,
+		euLobby + options:                                `"Prune=false,Delete=false,Validate=false"`,
 	})
 }
 
@@ -135,7 +133,7 @@ regions: "eu-west": fleets: ranked: canary: state: "draining"`, expect{
 		"us-east/blue Fleet/ranked spec.replicas":                                       "0",
 		"us-east/blue Fleet/ranked-canary spec.replicas":                                "0",
 		"us-east/blue FleetAutoscaler/ranked kind":                                      "absent",
-		"us-east/blue GameServer/ranked-trial kind":                                     "absent",
+		"us-east/blue Fleet/ranked-trial kind":                                          "absent",
 		"us-east/blue Deployment/queue spec.replicas":                                   "2",
 		"us-east/green Fleet/ranked spec.replicas":                                      "5",
 		"us-east/green Fleet/ranked-canary spec.replicas":                               "1",
@@ -145,33 +143,6 @@ regions: "eu-west": fleets: ranked: canary: state: "draining"`, expect{
 		euRanked + "spec.replicas":                                                      "5",
 		"argo ApplicationSet/arena spec.generators.0.list.elements.2.ignoreDifferences": "[]",
 	})
-}
-
-func TestTrial(t *testing.T) {
-	const trial = "eu-west/main GameServer/lobby-trial "
-	wantValues(t, `fleets: lobby: trialDeadline: "90s"`, expect{
-		trial + "metadata.annotations":                     `{"argocd.argoproj.io/hook":"Sync","argocd.argoproj.io/hook-delete-policy":"BeforeHookCreation,HookSucceeded","argocd.argoproj.io/sync-wave":"-2"}`,
-		trial + "spec.template.spec.activeDeadlineSeconds": "90",
-		euLobby + "POD.activeDeadlineSeconds":              "absent",
-	})
-	for _, input := range []string{
-		`project: trial: false`,
-		`fleets: lobby: trial: false`,
-		`environments: live: trial: false, regions: "eu-west": environment: "live"`,
-		`environments: live: fleets: lobby: trial: false, regions: "eu-west": environment: "live"`,
-		`fleets: lobby: trial: true, regions: "eu-west": trial: false`,
-		`regions: "eu-west": clusters: main: trial: false`,
-		`regions: "eu-west": clusters: main: fleets: lobby: trial: false`,
-		`fleets: lobby: ports: chat: {portPolicy: "Static", hostPort: 9000}`,
-		`fleets: lobby: sidecars: logs: ports: a: {containerPort: 1, hostPort: 1}`,
-		`fleets: lobby: pod: containers: [{name: "x", image: "x:1", ports: [{containerPort: 9, hostPort: 9}]}]`,
-		`fleets: lobby: pod: initContainers: [{name: "x", image: "x:1", restartPolicy: "Always", ports: [{containerPort: 9, hostPort: 9}]}]`,
-		`fleets: lobby: pod: volumes: [{name: "world", persistentVolumeClaim: claimName: "world"}]`,
-	} {
-		wantValues(t, input, expect{trial + "kind": "absent", euLobby + "kind": `"Fleet"`})
-	}
-	long := strings.Repeat("x", 63)
-	wantValues(t, `fleets: lobby: name: "`+long+`"`, expect{"eu-west/main Fleet/" + long + " kind": `"Fleet"`})
 }
 
 // Kustomize gives this kind a namespace, as it does any kind that it does not know.

@@ -24,7 +24,7 @@ func hookJobs(t *testing.T, input string) map[string]string {
 	t.Helper()
 	jobs := map[string]string{}
 	for _, o := range gentest.BuildExample(t, input).Targets[0].Objects {
-		if job, ok := o.Typed.(*batchv1.Job); ok {
+		if job, ok := o.Typed.(*batchv1.Job); ok && !o.IsTrial() {
 			pod := job.Spec.Template.Spec
 			flags := slices.DeleteFunc(pod.Containers[0].Args[4:], func(flag string) bool { return strings.HasPrefix(flag, "--template=") })
 			jobs[o.Name] = fmt.Sprintf("%s %s within %ds as %s %v",
@@ -60,7 +60,7 @@ func TestHookJobs(t *testing.T) {
 func TestHooksCollectGarbageBeforeTheirMemoryLimit(t *testing.T) {
 	checked := 0
 	for _, o := range gentest.BuildExample(t, withHookImage+"fleets: ranked: drain: {}").Targets[0].Objects {
-		if job, ok := o.Typed.(*batchv1.Job); ok {
+		if job, ok := o.Typed.(*batchv1.Job); ok && !o.IsTrial() {
 			c := job.Spec.Template.Spec.Containers[0]
 			i := slices.IndexFunc(c.Env, func(e corev1.EnvVar) bool { return e.Name == "GOMEMLIMIT" })
 			if i < 0 || c.Resources.Limits.Memory().Cmp(resource.MustParse(strings.TrimSuffix(c.Env[i].Value, "B"))) <= 0 {
@@ -79,7 +79,7 @@ func TestHooksKnowTheTemplateAsWrittenAndLeaveItAlone(t *testing.T) {
 	plain := gentest.BuildExample(t, "")
 	for i, target := range gentest.BuildExample(t, withHookImage+"fleets: [string]: drain: {}").Targets {
 		for _, o := range target.Objects {
-			if o.Kind != "Fleet" {
+			if o.Kind != "Fleet" || o.IsTrial() {
 				continue
 			}
 			var fleet agones.Fleet
@@ -92,7 +92,8 @@ func TestHooksKnowTheTemplateAsWrittenAndLeaveItAlone(t *testing.T) {
 			if job := named(target.Objects, "Job/"+o.Name+"-drain"); !strings.Contains(job, "--template="+fleet.Spec.Template.Digest()) {
 				t.Errorf("%s %s: another digest in\n%s", target.Application, o, job)
 			}
-			if named(plain.Targets[i].Objects, o.String()) != string(o.Node.YAML()) {
+			_, spec, _ := strings.Cut(string(o.Node.YAML()), "\nspec:")
+			if !strings.HasSuffix(named(plain.Targets[i].Objects, o.String()), "\nspec:"+spec) {
 				t.Errorf("%s: hooks changed %s", target.Application, o)
 			}
 		}

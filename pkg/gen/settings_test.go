@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -103,29 +102,17 @@ func TestPolicyConfinesGroupsToTheirRegions(t *testing.T) {
 	}
 }
 
-func TestSyncTimeoutGrowsWithEveryWait(t *testing.T) {
-	timeout := func(input string) int {
-		seconds, err := strconv.Atoi(settingsPatch(t, gentest.BuildExample(t, input), "argocd-cmd-params-cm")["controller.sync.timeout.seconds"])
-		if err != nil {
-			t.Fatal(err)
-		}
-		return seconds
-	}
-	base := timeout("")
-	for input, more := range map[string]int{
-		`fleets: ranked: trialDeadline: "20m"`:               900,
-		"project: trial: false":                              -3 * 300,
-		withHookImage:                                        3 * 540,
-		withHookImage + `fleets: ranked: drain: grace: "1h"`: 3*540 + 3840,
-		`services: shop: {kind: "Rollout", image: "shop:1", replicas: 1, strategy: canary: steps: [
-			{pause: duration: "10m"}, {pause: duration: 30}, {pause: duration: "45"}, {pause: {}}]}`: 675,
-		`objects: migrate: {apiVersion: "batch/v1", kind: "Job", spec: {activeDeadlineSeconds: 77,
-			template: spec: {restartPolicy: "Never", containers: [{name: "migrate", image: "migrate:1"}]}}}`: 77,
-		"project: installAgones: {}":         900,
-		`project: argocd: syncTimeout: "2h"`: 7200 - base,
+func TestOnlySyncTimeoutSetsTheSyncTimeout(t *testing.T) {
+	for input, want := range map[string]string{
+		"":                                     "0",
+		`fleets: ranked: trialDeadline: "20m"`: "0",
+		withHookImage + `fleets: ranked: drain: grace: "1h"`: "0",
+		"project: installAgones: {}":                         "0",
+		`project: argocd: syncTimeout: "2h"`:                 "7200",
 	} {
-		if got := timeout(input) - base; got != more {
-			t.Errorf("%s adds %d seconds, want %d", input, got, more)
+		params := settingsPatch(t, gentest.BuildExample(t, input), "argocd-cmd-params-cm")
+		if got := params["controller.sync.timeout.seconds"]; got != want {
+			t.Errorf("%s: the timeout is %q, want %s", input, got, want)
 		}
 	}
 }

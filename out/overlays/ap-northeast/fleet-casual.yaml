@@ -8,6 +8,7 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "0"
+    fleetgen/hold-sync: "false"
 spec:
   strategy:
     type: RollingUpdate
@@ -80,7 +81,8 @@ metadata:
   name: casual
   namespace: skyforge-ap-northeast
   annotations:
-    argocd.argoproj.io/sync-wave: "0"
+    argocd.argoproj.io/sync-wave: "-20"
+    fleetgen/hold-sync: "false"
 spec:
   fleetName: casual
   policy:
@@ -92,66 +94,419 @@ spec:
       maxCapacity: 800
 ---
 apiVersion: agones.dev/v1
-kind: GameServer
+kind: Fleet
 metadata:
   name: casual-trial
   namespace: skyforge-ap-northeast
+  labels:
+    fleetgen/trial: casual
   annotations:
-    argocd.argoproj.io/hook: Sync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/sync-wave: "-2"
+    fleetgen/hold-sync: "false"
+spec:
+  strategy:
+    type: Recreate
+  template:
+    metadata:
+      labels:
+        fleetgen/template: a321744ce1041d3c
+        fleetgen/trial: casual
+    spec:
+      ports:
+      - name: game
+        containerPort: 7777
+      health:
+        initialDelaySeconds: 20
+        periodSeconds: 10
+      counters:
+        rooms:
+          capacity: 4
+      eviction:
+        safe: Always
+      template:
+        metadata:
+          labels:
+            fleetgen/component: trial
+            fleetgen/trial: casual
+        spec:
+          containers:
+          - name: server
+            image: registry.example.com/skyforge/server:3.8.0
+            ports:
+            - name: metrics
+              containerPort: 9100
+            env:
+            - name: LOG_LEVEL
+              value: info
+            - name: TICKET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: tickets
+                  key: current
+            - name: MODE
+              value: casual
+            resources:
+              limits:
+                memory: 1Gi
+              requests:
+                cpu: 750m
+                memory: 1Gi
+            terminationMessagePolicy: FallbackToLogsOnError
+          affinity:
+            nodeAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+              - weight: 100
+                preference:
+                  matchExpressions:
+                  - key: game-workload
+                    operator: In
+                    values:
+                    - spot
+          tolerations:
+          - key: game-workload
+            operator: Equal
+            value: spot
+            effect: NoSchedule
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: casual-trial-3d185bd9
+  namespace: skyforge-ap-northeast
+  labels:
+    fleetgen/trial: casual
+    fleetgen/trial-id: 3d185bd9
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/ignore-healthcheck: "true"
+    argocd.argoproj.io/sync-options: Prune=false
     argocd.argoproj.io/sync-wave: "-2"
 spec:
-  ports:
-  - name: game
-    containerPort: 7777
-  health:
-    initialDelaySeconds: 20
-    periodSeconds: 10
-  counters:
-    rooms:
-      capacity: 4
-  eviction:
-    safe: Always
+  activeDeadlineSeconds: 360
+  backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+        fleetgen/trial: casual
     spec:
-      containers:
-      - name: server
-        image: registry.example.com/skyforge/server:3.8.0
-        ports:
-        - name: metrics
-          containerPort: 9100
-        env:
-        - name: LOG_LEVEL
-          value: info
-        - name: TICKET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: tickets
-              key: current
-        - name: MODE
-          value: casual
+      initContainers:
+      - name: pods
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - pods
+        - --selector=fleetgen/trial=casual,fleetgen/component=trial
+        - --watch
+        - --output=jsonpath={.metadata.name} {.status.phase} {.status..reason} exitCode=[{.status.containerStatuses..exitCode}]
+          {.status..message}{"\n"}
+        - --namespace=skyforge-ap-northeast
         resources:
           limits:
-            memory: 1Gi
+            memory: 256Mi
           requests:
-            cpu: 750m
-            memory: 1Gi
-      activeDeadlineSeconds: 300
-      affinity:
-        nodeAffinity:
-          preferredDuringSchedulingIgnoredDuringExecution:
-          - weight: 100
-            preference:
-              matchExpressions:
-              - key: game-workload
-                operator: In
-                values:
-                - spot
-      tolerations:
-      - key: game-workload
-        operator: Equal
-        value: spot
-        effect: NoSchedule
+            cpu: "0"
+            memory: "0"
+        restartPolicy: Always
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: await-watch
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/casual-trial-3d185bd9-watch
+        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - --timeout=-1s
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: hide-matches
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=casual
+        - agones.dev/fleet-
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: start
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev
+        - casual-trial
+        - --replicas=1
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: cancel-earlier
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - delete
+        - jobs
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=3d185bd9
+        - --field-selector=status.successful=0
+        - --wait=false
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: await-verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/casual-trial-3d185bd9-watch
+        - --for=jsonpath={.status['succeeded','failed']}
+        - --timeout=-1s
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: stop
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev,gameserversets.agones.dev
+        - --selector=fleetgen/trial=casual
+        - --replicas=0
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      containers:
+      - name: unhide-matches
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=casual,!agones.dev/fleet
+        - agones.dev/fleet=casual-trial
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/casual-trial-3d185bd9-watch
+        - --for=jsonpath={.status.succeeded}=1
+        - --timeout=0
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: casual-trial-3d185bd9-watch
+  namespace: skyforge-ap-northeast
+  labels:
+    fleetgen/trial: casual
+    fleetgen/trial-id: 3d185bd9
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/ignore-healthcheck: "true"
+    argocd.argoproj.io/sync-options: Prune=false
+    argocd.argoproj.io/sync-wave: "-2"
+spec:
+  activeDeadlineSeconds: 300
+  backoffLimit: 0
+  template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+    spec:
+      initContainers:
+      - name: announce
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - jobs
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=3d185bd9
+        - --overwrite
+        - fleetgen/watching=true
+        - fleetgen/failed-
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: watch
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - gameservers.agones.dev
+        - --selector=fleetgen/trial=casual,fleetgen/template=a321744ce1041d3c
+        - --watch-only
+        - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
+          .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
+          "stop watching"}}{{end}}{{end}}{{end}}
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - gameservers.agones.dev
+        - --selector=fleetgen/trial=casual,fleetgen/template=a321744ce1041d3c
+        - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
+          "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
+          $ready}}{{template "no server became Ready"}}{{end}}
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      containers:
+      - name: delete-earlier
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - delete
+        - jobs
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=3d185bd9
+        - --wait=false
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
 ---
 apiVersion: batch/v1
 kind: Job
@@ -166,6 +521,9 @@ spec:
   activeDeadlineSeconds: 540
   backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
     spec:
       containers:
       - name: verify
@@ -183,8 +541,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: 10m
-            memory: 64Mi
+            cpu: "0"
+            memory: "0"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -8,6 +8,7 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "0"
+    fleetgen/hold-sync: "false"
 spec:
   strategy:
     type: RollingUpdate
@@ -72,7 +73,8 @@ metadata:
   name: hub
   namespace: skyforge-ap-northeast
   annotations:
-    argocd.argoproj.io/sync-wave: "0"
+    argocd.argoproj.io/sync-wave: "-20"
+    fleetgen/hold-sync: "false"
 spec:
   fleetName: hub
   policy:
@@ -84,65 +86,419 @@ spec:
       maxCapacity: 5000
 ---
 apiVersion: agones.dev/v1
-kind: GameServer
+kind: Fleet
 metadata:
   name: hub-trial
   namespace: skyforge-ap-northeast
+  labels:
+    fleetgen/trial: hub
   annotations:
-    argocd.argoproj.io/hook: Sync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/sync-wave: "-2"
+    fleetgen/hold-sync: "false"
+spec:
+  strategy:
+    type: Recreate
+  template:
+    metadata:
+      labels:
+        fleetgen/template: dd09d926efabdacf
+        fleetgen/trial: hub
+    spec:
+      container: server
+      ports:
+      - name: proxy
+        container: proxy
+        containerPort: 7000
+      - name: voice
+        portPolicy: Passthrough
+      - name: admin
+        portPolicy: None
+        containerPort: 8443
+        protocol: TCP
+      lists:
+        players:
+          capacity: 100
+      template:
+        metadata:
+          labels:
+            fleetgen/component: trial
+            fleetgen/trial: hub
+        spec:
+          volumes:
+          - name: proxy
+            configMap:
+              name: hub-proxy
+          - name: tickets-secret
+            secret:
+              secretName: tickets
+              items:
+              - key: current
+                path: current
+              - key: previous
+                path: previous
+          containers:
+          - name: server
+            image: registry.example.com/skyforge/hub:2.3.1
+            resources:
+              requests:
+                cpu: 500m
+                memory: 2Gi
+            volumeMounts:
+            - name: tickets-secret
+              readOnly: true
+              mountPath: /run/tickets
+            terminationMessagePolicy: FallbackToLogsOnError
+          - name: proxy
+            image: registry.example.com/skyforge/proxy:0.9.4
+            resources:
+              requests:
+                cpu: 100m
+                memory: 64Mi
+            volumeMounts:
+            - name: proxy
+              mountPath: /etc/proxy
+            terminationMessagePolicy: FallbackToLogsOnError
+          terminationGracePeriodSeconds: 300
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: hub-trial-22fbba45
+  namespace: skyforge-ap-northeast
+  labels:
+    fleetgen/trial: hub
+    fleetgen/trial-id: 22fbba45
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/ignore-healthcheck: "true"
+    argocd.argoproj.io/sync-options: Prune=false
     argocd.argoproj.io/sync-wave: "-2"
 spec:
-  container: server
-  ports:
-  - name: proxy
-    container: proxy
-    containerPort: 7000
-  - name: voice
-    portPolicy: Passthrough
-  - name: admin
-    portPolicy: None
-    containerPort: 8443
-    protocol: TCP
-  lists:
-    players:
-      capacity: 100
+  activeDeadlineSeconds: 360
+  backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+        fleetgen/trial: hub
     spec:
-      volumes:
-      - name: proxy
-        configMap:
-          name: hub-proxy
-      - name: tickets-secret
-        secret:
-          secretName: tickets
-          items:
-          - key: current
-            path: current
-          - key: previous
-            path: previous
+      initContainers:
+      - name: pods
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - pods
+        - --selector=fleetgen/trial=hub,fleetgen/component=trial
+        - --watch
+        - --output=jsonpath={.metadata.name} {.status.phase} {.status..reason} exitCode=[{.status.containerStatuses..exitCode}]
+          {.status..message}{"\n"}
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        restartPolicy: Always
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: await-watch
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/hub-trial-22fbba45-watch
+        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - --timeout=-1s
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: hide-matches
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=hub
+        - agones.dev/fleet-
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: start
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev
+        - hub-trial
+        - --replicas=1
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: cancel-earlier
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - delete
+        - jobs
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=22fbba45
+        - --field-selector=status.successful=0
+        - --wait=false
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: await-verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/hub-trial-22fbba45-watch
+        - --for=jsonpath={.status['succeeded','failed']}
+        - --timeout=-1s
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: stop
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev,gameserversets.agones.dev
+        - --selector=fleetgen/trial=hub
+        - --replicas=0
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       containers:
-      - name: server
-        image: registry.example.com/skyforge/hub:2.3.1
+      - name: unhide-matches
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=hub,!agones.dev/fleet
+        - agones.dev/fleet=hub-trial
+        - --namespace=skyforge-ap-northeast
         resources:
+          limits:
+            memory: 256Mi
           requests:
-            cpu: 500m
-            memory: 2Gi
-        volumeMounts:
-        - name: tickets-secret
-          readOnly: true
-          mountPath: /run/tickets
-      - name: proxy
-        image: registry.example.com/skyforge/proxy:0.9.4
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/hub-trial-22fbba45-watch
+        - --for=jsonpath={.status.succeeded}=1
+        - --timeout=0
+        - --namespace=skyforge-ap-northeast
         resources:
+          limits:
+            memory: 256Mi
           requests:
-            cpu: 100m
-            memory: 64Mi
-        volumeMounts:
-        - name: proxy
-          mountPath: /etc/proxy
-      terminationGracePeriodSeconds: 300
-      activeDeadlineSeconds: 300
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: hub-trial-22fbba45-watch
+  namespace: skyforge-ap-northeast
+  labels:
+    fleetgen/trial: hub
+    fleetgen/trial-id: 22fbba45
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/ignore-healthcheck: "true"
+    argocd.argoproj.io/sync-options: Prune=false
+    argocd.argoproj.io/sync-wave: "-2"
+spec:
+  activeDeadlineSeconds: 300
+  backoffLimit: 0
+  template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+    spec:
+      initContainers:
+      - name: announce
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - jobs
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=22fbba45
+        - --overwrite
+        - fleetgen/watching=true
+        - fleetgen/failed-
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: watch
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - gameservers.agones.dev
+        - --selector=fleetgen/trial=hub,fleetgen/template=dd09d926efabdacf
+        - --watch-only
+        - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
+          .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
+          "stop watching"}}{{end}}{{end}}{{end}}
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - gameservers.agones.dev
+        - --selector=fleetgen/trial=hub,fleetgen/template=dd09d926efabdacf
+        - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
+          "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
+          $ready}}{{template "no server became Ready"}}{{end}}
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      containers:
+      - name: delete-earlier
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - delete
+        - jobs
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=22fbba45
+        - --wait=false
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
 ---
 apiVersion: batch/v1
 kind: Job
@@ -157,6 +513,9 @@ spec:
   activeDeadlineSeconds: 540
   backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
     spec:
       containers:
       - name: verify
@@ -174,8 +533,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: 10m
-            memory: 64Mi
+            cpu: "0"
+            memory: "0"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

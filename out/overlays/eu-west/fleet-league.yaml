@@ -8,6 +8,7 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "0"
+    fleetgen/hold-sync: "false"
 spec:
   strategy:
     type: RollingUpdate
@@ -65,6 +66,7 @@ metadata:
   namespace: skyforge-eu-west
   annotations:
     argocd.argoproj.io/sync-wave: "0"
+    fleetgen/hold-sync: "false"
 spec:
   fleetName: league
   policy:
@@ -76,57 +78,410 @@ spec:
         path: scale
 ---
 apiVersion: agones.dev/v1
-kind: GameServer
+kind: Fleet
 metadata:
   name: league-trial
   namespace: skyforge-eu-west
+  labels:
+    fleetgen/trial: league
   annotations:
-    argocd.argoproj.io/hook: Sync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/sync-wave: "-2"
+    fleetgen/hold-sync: "false"
+spec:
+  strategy:
+    type: Recreate
+  template:
+    metadata:
+      labels:
+        fleetgen/template: a693009fac8f9bd0
+        fleetgen/trial: league
+    spec:
+      ports:
+      - name: game
+        range: league
+        containerPort: 7777
+      health:
+        initialDelaySeconds: 20
+        periodSeconds: 10
+      template:
+        metadata:
+          labels:
+            fleetgen/component: trial
+            fleetgen/trial: league
+        spec:
+          volumes:
+          - name: broadcast-secret
+            secret:
+              secretName: broadcast
+          containers:
+          - name: server
+            image: registry.example.com/skyforge/server:3.8.0
+            ports:
+            - name: metrics
+              containerPort: 9100
+            env:
+            - name: LOG_LEVEL
+              value: info
+            - name: TICKET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: tickets
+                  key: current
+            - name: MODE
+              value: league
+            resources:
+              limits:
+                memory: 1Gi
+              requests:
+                cpu: 750m
+                memory: 1Gi
+            volumeMounts:
+            - name: broadcast-secret
+              readOnly: true
+              mountPath: /run/broadcast
+            terminationMessagePolicy: FallbackToLogsOnError
+          nodeSelector:
+            example.com/role: game
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: league-trial-26cc322e
+  namespace: skyforge-eu-west
+  labels:
+    fleetgen/trial: league
+    fleetgen/trial-id: 26cc322e
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/ignore-healthcheck: "true"
+    argocd.argoproj.io/sync-options: Prune=false
     argocd.argoproj.io/sync-wave: "-2"
 spec:
-  ports:
-  - name: game
-    range: league
-    containerPort: 7777
-  health:
-    initialDelaySeconds: 20
-    periodSeconds: 10
+  activeDeadlineSeconds: 360
+  backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+        fleetgen/trial: league
     spec:
-      volumes:
-      - name: broadcast-secret
-        secret:
-          secretName: broadcast
-      containers:
-      - name: server
-        image: registry.example.com/skyforge/server:3.8.0
-        ports:
-        - name: metrics
-          containerPort: 9100
-        env:
-        - name: LOG_LEVEL
-          value: info
-        - name: TICKET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: tickets
-              key: current
-        - name: MODE
-          value: league
+      initContainers:
+      - name: pods
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - pods
+        - --selector=fleetgen/trial=league,fleetgen/component=trial
+        - --watch
+        - --output=jsonpath={.metadata.name} {.status.phase} {.status..reason} exitCode=[{.status.containerStatuses..exitCode}]
+          {.status..message}{"\n"}
+        - --namespace=skyforge-eu-west
         resources:
           limits:
-            memory: 1Gi
+            memory: 256Mi
           requests:
-            cpu: 750m
-            memory: 1Gi
-        volumeMounts:
-        - name: broadcast-secret
-          readOnly: true
-          mountPath: /run/broadcast
-      activeDeadlineSeconds: 300
+            cpu: "0"
+            memory: "0"
+        restartPolicy: Always
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: await-watch
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/league-trial-26cc322e-watch
+        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - --timeout=-1s
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: hide-matches
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=league
+        - agones.dev/fleet-
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: start
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev
+        - league-trial
+        - --replicas=1
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: cancel-earlier
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - delete
+        - jobs
+        - --selector=fleetgen/trial=league,fleetgen/trial-id!=26cc322e
+        - --field-selector=status.successful=0
+        - --wait=false
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: await-verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/league-trial-26cc322e-watch
+        - --for=jsonpath={.status['succeeded','failed']}
+        - --timeout=-1s
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: stop
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev,gameserversets.agones.dev
+        - --selector=fleetgen/trial=league
+        - --replicas=0
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      containers:
+      - name: unhide-matches
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=league,!agones.dev/fleet
+        - agones.dev/fleet=league-trial
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/league-trial-26cc322e-watch
+        - --for=jsonpath={.status.succeeded}=1
+        - --timeout=0
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
       nodeSelector:
-        example.com/role: game
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: league-trial-26cc322e-watch
+  namespace: skyforge-eu-west
+  labels:
+    fleetgen/trial: league
+    fleetgen/trial-id: 26cc322e
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/ignore-healthcheck: "true"
+    argocd.argoproj.io/sync-options: Prune=false
+    argocd.argoproj.io/sync-wave: "-2"
+spec:
+  activeDeadlineSeconds: 300
+  backoffLimit: 0
+  template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+    spec:
+      initContainers:
+      - name: announce
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - jobs
+        - --selector=fleetgen/trial=league,fleetgen/trial-id=26cc322e
+        - --overwrite
+        - fleetgen/watching=true
+        - fleetgen/failed-
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: watch
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - gameservers.agones.dev
+        - --selector=fleetgen/trial=league,fleetgen/template=a693009fac8f9bd0
+        - --watch-only
+        - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
+          .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
+          "stop watching"}}{{end}}{{end}}{{end}}
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - gameservers.agones.dev
+        - --selector=fleetgen/trial=league,fleetgen/template=a693009fac8f9bd0
+        - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
+          "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
+          $ready}}{{template "no server became Ready"}}{{end}}
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      containers:
+      - name: delete-earlier
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - delete
+        - jobs
+        - --selector=fleetgen/trial=league,fleetgen/trial-id!=26cc322e
+        - --wait=false
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
 ---
 apiVersion: batch/v1
 kind: Job
@@ -141,6 +496,9 @@ spec:
   activeDeadlineSeconds: 540
   backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
     spec:
       containers:
       - name: verify
@@ -158,8 +516,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: 10m
-            memory: 64Mi
+            cpu: "0"
+            memory: "0"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

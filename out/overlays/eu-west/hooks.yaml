@@ -6,7 +6,7 @@ metadata:
   namespace: skyforge-eu-west
   annotations:
     argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
+    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
     argocd.argoproj.io/sync-wave: "-20"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -16,7 +16,7 @@ metadata:
   namespace: skyforge-eu-west
   annotations:
     argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
+    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
     argocd.argoproj.io/sync-wave: "-20"
 rules:
 - verbs:
@@ -48,7 +48,7 @@ metadata:
   namespace: skyforge-eu-west
   annotations:
     argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
+    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
     argocd.argoproj.io/sync-wave: "-20"
 subjects:
 - kind: ServiceAccount
@@ -120,3 +120,181 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
   name: fleetgen-verify
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: fleetgen-trial
+  namespace: skyforge-eu-west
+  annotations:
+    argocd.argoproj.io/sync-wave: "-20"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: fleetgen-trial
+  namespace: skyforge-eu-west
+  annotations:
+    argocd.argoproj.io/sync-wave: "-20"
+rules:
+- verbs:
+  - get
+  - list
+  apiGroups:
+  - agones.dev
+  resources:
+  - fleets
+- verbs:
+  - get
+  - patch
+  apiGroups:
+  - agones.dev
+  resources:
+  - fleets/scale
+- verbs:
+  - list
+  - patch
+  apiGroups:
+  - agones.dev
+  resources:
+  - gameserversets
+- verbs:
+  - get
+  - patch
+  apiGroups:
+  - agones.dev
+  resources:
+  - gameserversets/scale
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - agones.dev
+  resources:
+  - gameservers
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
+- verbs:
+  - get
+  - list
+  - watch
+  - patch
+  - delete
+  apiGroups:
+  - batch
+  resources:
+  - jobs
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: fleetgen-trial
+  namespace: skyforge-eu-west
+  annotations:
+    argocd.argoproj.io/sync-wave: "-20"
+subjects:
+- kind: ServiceAccount
+  name: fleetgen-trial
+  namespace: skyforge-eu-west
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: fleetgen-trial
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: fleetgen-recover
+  namespace: skyforge-eu-west
+  annotations:
+    argocd.argoproj.io/hook: SyncFail
+    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
+    argocd.argoproj.io/sync-wave: "0"
+spec:
+  activeDeadlineSeconds: 60
+  backoffLimit: 0
+  template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+    spec:
+      initContainers:
+      - name: rerun
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - annotate
+        - jobs
+        - --selector=fleetgen/trial,fleetgen/failed
+        - --field-selector=status.successful=0
+        - --overwrite
+        - argocd.argoproj.io/sync-options=Replace=true,Force=true,Prune=false
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      containers:
+      - name: note-failures
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - jobs
+        - --selector=fleetgen/trial
+        - --field-selector=status.successful=0
+        - --overwrite
+        - fleetgen/failed=true
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: stop
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev,gameserversets.agones.dev
+        - --selector=fleetgen/trial
+        - --replicas=0
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault

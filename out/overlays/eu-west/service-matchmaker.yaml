@@ -66,7 +66,7 @@ metadata:
   name: matchmaker
   namespace: skyforge-eu-west
   annotations:
-    argocd.argoproj.io/sync-wave: "-10"
+    argocd.argoproj.io/sync-wave: "0"
 spec:
   scaleTargetRef:
     kind: Rollout

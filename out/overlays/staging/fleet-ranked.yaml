@@ -8,6 +8,7 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "0"
+    fleetgen/hold-sync: "false"
 spec:
   strategy:
     type: RollingUpdate
@@ -59,7 +60,8 @@ metadata:
   name: ranked
   namespace: skyforge-staging
   annotations:
-    argocd.argoproj.io/sync-wave: "0"
+    argocd.argoproj.io/sync-wave: "-20"
+    fleetgen/hold-sync: "false"
 spec:
   fleetName: ranked
   policy:
@@ -70,46 +72,399 @@ spec:
       maxReplicas: 4
 ---
 apiVersion: agones.dev/v1
-kind: GameServer
+kind: Fleet
 metadata:
   name: ranked-trial
   namespace: skyforge-staging
+  labels:
+    fleetgen/trial: ranked
   annotations:
-    argocd.argoproj.io/hook: Sync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/sync-wave: "-2"
+    fleetgen/hold-sync: "false"
+spec:
+  strategy:
+    type: Recreate
+  template:
+    metadata:
+      labels:
+        fleetgen/template: 6b6be41fdb9cc86d
+        fleetgen/trial: ranked
+    spec:
+      ports:
+      - name: game
+        containerPort: 7777
+      health:
+        initialDelaySeconds: 20
+        periodSeconds: 10
+      template:
+        metadata:
+          labels:
+            fleetgen/component: trial
+            fleetgen/trial: ranked
+        spec:
+          containers:
+          - name: server
+            image: registry.example.com/skyforge/server:3.9.0
+            ports:
+            - name: metrics
+              containerPort: 9100
+            env:
+            - name: LOG_LEVEL
+              value: debug
+            - name: TICKET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: tickets
+                  key: current
+            - name: MODE
+              value: ranked
+            resources:
+              limits:
+                memory: 1Gi
+              requests:
+                cpu: 750m
+                memory: 1Gi
+            terminationMessagePolicy: FallbackToLogsOnError
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: ranked-trial-3928bf79
+  namespace: skyforge-staging
+  labels:
+    fleetgen/trial: ranked
+    fleetgen/trial-id: 3928bf79
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/ignore-healthcheck: "true"
+    argocd.argoproj.io/sync-options: Prune=false
     argocd.argoproj.io/sync-wave: "-2"
 spec:
-  ports:
-  - name: game
-    containerPort: 7777
-  health:
-    initialDelaySeconds: 20
-    periodSeconds: 10
+  activeDeadlineSeconds: 360
+  backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+        fleetgen/trial: ranked
     spec:
-      containers:
-      - name: server
-        image: registry.example.com/skyforge/server:3.9.0
-        ports:
-        - name: metrics
-          containerPort: 9100
-        env:
-        - name: LOG_LEVEL
-          value: debug
-        - name: TICKET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: tickets
-              key: current
-        - name: MODE
-          value: ranked
+      initContainers:
+      - name: pods
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - pods
+        - --selector=fleetgen/trial=ranked,fleetgen/component=trial
+        - --watch
+        - --output=jsonpath={.metadata.name} {.status.phase} {.status..reason} exitCode=[{.status.containerStatuses..exitCode}]
+          {.status..message}{"\n"}
+        - --namespace=skyforge-staging
         resources:
           limits:
-            memory: 1Gi
+            memory: 256Mi
           requests:
-            cpu: 750m
-            memory: 1Gi
-      activeDeadlineSeconds: 300
+            cpu: "0"
+            memory: "0"
+        restartPolicy: Always
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: await-watch
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/ranked-trial-3928bf79-watch
+        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - --timeout=-1s
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: hide-matches
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=ranked
+        - agones.dev/fleet-
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: start
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev
+        - ranked-trial
+        - --replicas=1
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: cancel-earlier
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - delete
+        - jobs
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=3928bf79
+        - --field-selector=status.successful=0
+        - --wait=false
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: await-verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/ranked-trial-3928bf79-watch
+        - --for=jsonpath={.status['succeeded','failed']}
+        - --timeout=-1s
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: stop
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev,gameserversets.agones.dev
+        - --selector=fleetgen/trial=ranked
+        - --replicas=0
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      containers:
+      - name: unhide-matches
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=ranked,!agones.dev/fleet
+        - agones.dev/fleet=ranked-trial
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/ranked-trial-3928bf79-watch
+        - --for=jsonpath={.status.succeeded}=1
+        - --timeout=0
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: ranked-trial-3928bf79-watch
+  namespace: skyforge-staging
+  labels:
+    fleetgen/trial: ranked
+    fleetgen/trial-id: 3928bf79
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/ignore-healthcheck: "true"
+    argocd.argoproj.io/sync-options: Prune=false
+    argocd.argoproj.io/sync-wave: "-2"
+spec:
+  activeDeadlineSeconds: 300
+  backoffLimit: 0
+  template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+    spec:
+      initContainers:
+      - name: announce
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - jobs
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=3928bf79
+        - --overwrite
+        - fleetgen/watching=true
+        - fleetgen/failed-
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: watch
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - gameservers.agones.dev
+        - --selector=fleetgen/trial=ranked,fleetgen/template=6b6be41fdb9cc86d
+        - --watch-only
+        - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
+          .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
+          "stop watching"}}{{end}}{{end}}{{end}}
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - gameservers.agones.dev
+        - --selector=fleetgen/trial=ranked,fleetgen/template=6b6be41fdb9cc86d
+        - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
+          "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
+          $ready}}{{template "no server became Ready"}}{{end}}
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      containers:
+      - name: delete-earlier
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - delete
+        - jobs
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=3928bf79
+        - --wait=false
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
 ---
 apiVersion: batch/v1
 kind: Job
@@ -124,6 +479,9 @@ spec:
   activeDeadlineSeconds: 540
   backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
     spec:
       containers:
       - name: verify
@@ -141,8 +499,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: 10m
-            memory: 64Mi
+            cpu: "0"
+            memory: "0"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -112,15 +112,23 @@ func fleets(c *model.Cluster, objects []*manifest.Object, at *time.Time) []Fleet
 			policies[autoscaler.Spec.FleetName] = &autoscaler.Spec.Policy
 		}
 	}
+	inputs := map[string]*model.Fleet{}
+	for _, f := range c.Fleets {
+		inputs[f.Name] = f
+	}
 	var sized []Fleet
 	for _, o := range objects {
-		if o.APIVersion != agones.Version || o.Kind != "Fleet" {
+		if o.APIVersion != agones.Version || o.Kind != "Fleet" || o.IsTrial() {
 			continue
 		}
 		var fleet agones.Fleet
 		tree.Decode(o.Node, &fleet)
-		spot := slices.ContainsFunc(c.Fleets, func(f *model.Fleet) bool { return f.Name == o.Name && f.Spot })
-		f := measure(&fleet, sizeOf(&fleet, policies[o.Name], at), spot, c.Prices)
+		input := inputs[o.Name]
+		f := measure(&fleet, sizeOf(&fleet, policies[o.Name], at), input != nil && input.Spot, c.Prices)
+		// A trial ends before the roll begins, so its server adds to the peak only where the roll has no surge.
+		if input != nil && input.HasTrial() && f.Peak == f.Ceiling {
+			f.Peak = f.Peak.plus(f.PerServer)
+		}
 		f.Cluster = c.Name
 		sized = append(sized, f)
 	}

@@ -3,7 +3,6 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -26,6 +25,7 @@ import (
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
 	"fleetgen/pkg/gen/internal/kube"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // cluster is a real API server, with the test playing the kubelet, the controllers and Agones's allocation API.
@@ -118,7 +118,7 @@ func (c *cluster) serveAllocation(w http.ResponseWriter, r *http.Request) {
 type script struct {
 	// start is called once for each new Fleet, and roll once for each new build.
 	start, roll func(c *cluster, fleet agones.Fleet)
-	trialState  string
+	trialFails  bool
 	agonesDown  bool
 }
 
@@ -190,13 +190,12 @@ func (c *cluster) reconcile(s script, seen map[string]bool) {
 				`{"status":{"replicas":%d,"readyReplicas":%[1]d}}`, ready)
 		}
 	}
-	for _, server := range list[agones.GameServer](c, agonesResource("gameservers", "")) {
-		if server.Status.State == "" {
-			c.patch(agonesResource("gameservers", server.Namespace).Path(server.Name), `{"status":{"state":%q}}`, cmp.Or(s.trialState, "Ready"))
-		}
-	}
 	for _, fleet := range list[agones.Fleet](c, agonesResource("fleets", "")) {
-		if first(string(fleet.UID)) {
+		if fleet.Labels[manifest.TrialLabel] != "" {
+			if !s.trialFails && first(string(fleet.UID)) {
+				c.patch(agonesResource("fleets", fleet.Namespace).Path(fleet.Name, "status"), `{"status":{"readyReplicas":1}}`)
+			}
+		} else if first(string(fleet.UID)) {
 			s.start(c, fleet)
 		} else if fleet.Spec.Template.Annotations[rollAnnotation] != "" && first(string(fleet.UID)+" rolled") {
 			s.roll(c, fleet)

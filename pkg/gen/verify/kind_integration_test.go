@@ -64,7 +64,7 @@ R/main: apply wave -1
 R/main: apply wave 0
 R/main: wait for Deployment/matchmaker
 R/main: apply wave 1
-R/main: wait for GameServer/ranked-trial
+R/main: wait for Fleet/ranked-trial
 R/main: apply wave 2
 R/main: wait for Fleet/ranked
 R/main: apply PostSync wave 0
@@ -163,7 +163,7 @@ func (c *cluster) testDiagnoses(t *testing.T) {
 		"servers that exist but are not Ready": {script: script{start: func(c *cluster, fleet agones.Fleet) {
 			c.patch(agonesResource("fleets", "games").Path(fleet.Name, "status"), `{"status":{"replicas":2,"readyReplicas":1}}`)
 		}}, cause: "unexplained", summary: "status.readyReplicas is 1 of 2"},
-		"a failed trial": {script: script{trialState: "Unhealthy"}, step: "wait for GameServer/ranked-trial", cause: "unexplained", summary: "is Unhealthy"},
+		"a failed trial": {script: script{trialFails: true}, step: "wait for Fleet/ranked-trial", cause: "unexplained", summary: "is 0 of 1"},
 		"Agones cannot start": {script: script{agonesDown: true}, before: "agones", step: "wait for Agones",
 			cause: "crash", fault: Environment, dump: []string{"--- previous log of agones-system/ranked-a", "--- kind and helm"}},
 		"nothing to allocate": {script: script{start: func(c *cluster, fleet agones.Fleet) {
@@ -252,7 +252,7 @@ func (c *cluster) testTeardown(t *testing.T) {
 	})
 	t.Run("kept", func(t *testing.T) {
 		tools := newFakeTools(t, c.url)
-		c.control(t, script{trialState: "Error"})
+		c.control(t, script{trialFails: true})
 		kept := c.verify(t.Context(), Options{KeepOnFailure: true}, "", target()).Kept
 		if _, err := os.Stat(kept.Kubeconfig); err != nil || strings.Contains(tools.calls(), "delete") {
 			t.Errorf("%v after\n%s", err, tools.calls())

@@ -112,7 +112,7 @@ func TestWaves(t *testing.T) {
 PreSync wave 9: Job/first
 wave -1: ServiceAccount/agones-sdk ExternalSecret/join-keys RoleBinding/agones-sdk-access
 wave 0: Service/matchmaker Rollout/matchmaker
-wave 1: GameServer/ranked-trial
+wave 1: Fleet/ranked-trial
 wave 2: Fleet/ranked FleetAutoscaler/ranked
 PostSync wave 0: Job/ranked-verify
 `

@@ -9,7 +9,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/kube"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/verify/internal/downscale"
@@ -85,14 +84,19 @@ func (r *run) smokeTest(ctx context.Context, t Target, scaled downscale.Result) 
 	return true
 }
 
-func isFleet(o *manifest.Object) bool { return o.GroupKind().String() == "Fleet."+agones.Group }
+// isFleet reports whether o is a Fleet that serves players.
+func isFleet(o *manifest.Object) bool {
+	return o.GroupKind().String() == "Fleet."+agones.Group && !o.IsTrial()
+}
 
-// waitFor waits for an object. A trial server that has passed is removed, as Argo CD would, to free its ports.
+// waitFor waits for an object. A trial that has passed is scaled to zero, as its Job would, to free its ports.
 func (r *run) waitFor(ctx context.Context, o *manifest.Object, holds condition) error {
-	if err := r.wait(ctx, o.String(), holds); err != nil || o.Kind != "GameServer" || o.Annotation(argocd.HookAnnotation) == "" {
+	err := r.wait(ctx, o.String(), holds)
+	if err != nil || !o.IsTrial() {
 		return err
 	}
-	return r.client.Delete(ctx, agonesResource("gameservers", r.namespaceOf(o)).Path(o.Name))
+	path := agonesResource("fleets", r.namespaceOf(o)).Path(o.Name)
+	return r.client.MergePatch(ctx, path, []byte(`{"spec":{"replicas":0}}`))
 }
 
 // allocate takes a server as a matchmaker would.

@@ -89,7 +89,7 @@ func (r *run) podsReady(plural, namespace, name string) condition {
 	})
 }
 
-// health returns what to wait for once o is applied, or nil. Fleets are not its concern.
+// health returns what to wait for once o is applied, or nil. The caller waits for Fleets that are no trials.
 func (r *run) health(o *manifest.Object) condition {
 	namespace := r.namespaceOf(o)
 	switch o.GroupKind().String() {
@@ -103,6 +103,10 @@ func (r *run) health(o *manifest.Object) condition {
 		})
 	case "Job.batch":
 		return until(r, kube.Resource{APIVersion: "batch/v1", Plural: "jobs", Namespace: namespace}, o.Name, jobDone)
+	case "Fleet.agones.dev":
+		if o.IsTrial() {
+			return r.fleetReady(namespace, o.Name, 1)
+		}
 	case "GameServer.agones.dev":
 		return until(r, agonesResource("gameservers", namespace), o.Name, serverUp)
 	}

@@ -8,6 +8,7 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "0"
+    fleetgen/hold-sync: "false"
 spec:
   replicas: 2
   strategy:
@@ -55,46 +56,447 @@ spec:
                 memory: 1Gi
 ---
 apiVersion: agones.dev/v1
-kind: GameServer
+kind: Fleet
 metadata:
   name: ranked-canary-trial
   namespace: skyforge-ap-northeast
+  labels:
+    fleetgen/trial: ranked-canary
   annotations:
-    argocd.argoproj.io/hook: Sync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/sync-wave: "-2"
+    fleetgen/hold-sync: "false"
+spec:
+  strategy:
+    type: Recreate
+  template:
+    metadata:
+      labels:
+        fleetgen/template: 6a0106f72f8a6047
+        fleetgen/trial: ranked-canary
+    spec:
+      ports:
+      - name: game
+        containerPort: 7777
+      health:
+        initialDelaySeconds: 20
+        periodSeconds: 10
+      template:
+        metadata:
+          labels:
+            fleetgen/component: trial
+            fleetgen/trial: ranked-canary
+        spec:
+          containers:
+          - name: server
+            image: registry.example.com/skyforge/server:3.9.0
+            ports:
+            - name: metrics
+              containerPort: 9100
+            env:
+            - name: LOG_LEVEL
+              value: info
+            - name: TICKET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: tickets
+                  key: current
+            - name: MODE
+              value: ranked
+            resources:
+              limits:
+                memory: 1Gi
+              requests:
+                cpu: 750m
+                memory: 1Gi
+            terminationMessagePolicy: FallbackToLogsOnError
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: ranked-canary-trial-bb72279e
+  namespace: skyforge-ap-northeast
+  labels:
+    fleetgen/trial: ranked-canary
+    fleetgen/trial-id: bb72279e
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/ignore-healthcheck: "true"
+    argocd.argoproj.io/sync-options: Prune=false
     argocd.argoproj.io/sync-wave: "-2"
 spec:
-  ports:
-  - name: game
-    containerPort: 7777
-  health:
-    initialDelaySeconds: 20
-    periodSeconds: 10
+  activeDeadlineSeconds: 360
+  backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+        fleetgen/trial: ranked-canary
     spec:
-      containers:
-      - name: server
-        image: registry.example.com/skyforge/server:3.9.0
-        ports:
-        - name: metrics
-          containerPort: 9100
-        env:
-        - name: LOG_LEVEL
-          value: info
-        - name: TICKET_KEY
-          valueFrom:
-            secretKeyRef:
-              name: tickets
-              key: current
-        - name: MODE
-          value: ranked
+      initContainers:
+      - name: pods
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - pods
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/component=trial
+        - --watch
+        - --output=jsonpath={.metadata.name} {.status.phase} {.status..reason} exitCode=[{.status.containerStatuses..exitCode}]
+          {.status..message}{"\n"}
+        - --namespace=skyforge-ap-northeast
         resources:
           limits:
-            memory: 1Gi
+            memory: 256Mi
           requests:
-            cpu: 750m
-            memory: 1Gi
-      activeDeadlineSeconds: 300
+            cpu: "0"
+            memory: "0"
+        restartPolicy: Always
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: await-watch
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/ranked-canary-trial-bb72279e-watch
+        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - --timeout=-1s
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: hide-matches
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=ranked-canary
+        - agones.dev/fleet-
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: start
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev
+        - ranked-canary-trial
+        - --replicas=1
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: cancel-earlier
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - delete
+        - jobs
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=bb72279e
+        - --field-selector=status.successful=0
+        - --wait=false
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: await-verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/ranked-canary-trial-bb72279e-watch
+        - --for=jsonpath={.status['succeeded','failed']}
+        - --timeout=-1s
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: stop
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev,gameserversets.agones.dev
+        - --selector=fleetgen/trial=ranked-canary
+        - --replicas=0
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      containers:
+      - name: unhide-matches
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=ranked-canary,!agones.dev/fleet
+        - agones.dev/fleet=ranked-canary-trial
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - job/ranked-canary-trial-bb72279e-watch
+        - --for=jsonpath={.status.succeeded}=1
+        - --timeout=0
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: ranked-canary-trial-bb72279e-watch
+  namespace: skyforge-ap-northeast
+  labels:
+    fleetgen/trial: ranked-canary
+    fleetgen/trial-id: bb72279e
+  annotations:
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+    argocd.argoproj.io/ignore-healthcheck: "true"
+    argocd.argoproj.io/sync-options: Prune=false
+    argocd.argoproj.io/sync-wave: "-2"
+spec:
+  activeDeadlineSeconds: 300
+  backoffLimit: 0
+  template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+    spec:
+      initContainers:
+      - name: announce
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - label
+        - jobs
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id=bb72279e
+        - --overwrite
+        - fleetgen/watching=true
+        - fleetgen/failed-
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: watch
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - gameservers.agones.dev
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/template=6a0106f72f8a6047
+        - --watch-only
+        - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
+          .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
+          "stop watching"}}{{end}}{{end}}{{end}}
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      - name: verdict
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - get
+        - gameservers.agones.dev
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/template=6a0106f72f8a6047
+        - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
+          "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
+          $ready}}{{template "no server became Ready"}}{{end}}
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      containers:
+      - name: delete-earlier
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - delete
+        - jobs
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=bb72279e
+        - --wait=false
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: ranked-canary-resize
+  namespace: skyforge-ap-northeast
+  annotations:
+    argocd.argoproj.io/hook: SyncFail
+    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
+    argocd.argoproj.io/sync-wave: "0"
+spec:
+  activeDeadlineSeconds: 60
+  backoffLimit: 0
+  template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+    spec:
+      containers:
+      - name: resize
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - scale
+        - fleets.agones.dev
+        - ranked-canary
+        - --replicas=2
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-trial
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
 ---
 apiVersion: batch/v1
 kind: Job
@@ -109,6 +511,9 @@ spec:
   activeDeadlineSeconds: 840
   backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
     spec:
       containers:
       - name: drain
@@ -127,8 +532,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: 10m
-            memory: 64Mi
+            cpu: "0"
+            memory: "0"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:
@@ -160,6 +565,9 @@ spec:
   activeDeadlineSeconds: 540
   backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
     spec:
       containers:
       - name: verify
@@ -177,8 +585,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: 10m
-            memory: 64Mi
+            cpu: "0"
+            memory: "0"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -80,6 +80,9 @@ spec:
   activeDeadlineSeconds: 540
   backoffLimit: 0
   template:
+    metadata:
+      labels:
+        fleetgen/component: hook
     spec:
       containers:
       - name: verify
@@ -97,8 +100,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: 10m
-            memory: 64Mi
+            cpu: "0"
+            memory: "0"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

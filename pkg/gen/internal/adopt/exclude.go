@@ -60,13 +60,16 @@ func isResidue(o *manifest.Object) bool {
 	return false
 }
 
-// isOwnHook recognises the trial server, and the drain and verify Jobs with their accounts.
+// isOwnHook recognises the objects of a trial, and the drain and verify Jobs with their accounts.
 func isOwnHook(o *manifest.Object) bool {
 	own := func(name string) bool {
 		return slices.Contains([]string{manifest.VerifyAccount, manifest.GentleDrainAccount, manifest.ForcedDrainAccount}, name)
 	}
+	if o.IsTrial() {
+		return true
+	}
 	switch o.Kind {
-	case "GameServer":
+	case "GameServer": // The first release wrote a trial as a hook.
 		return strings.HasSuffix(o.Name, manifest.TrialSuffix) && o.Annotation(argocd.HookAnnotation) != ""
 	case "Job":
 		return own(o.Node.Str("spec", "template", "spec", "serviceAccountName"))

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -87,7 +86,7 @@ func (r report) errorIf(certain bool) report {
 func (r report) say(format string, args ...any) {
 	o := r.c.self
 	// A trial copies its Fleet's template. What can be waived is reported on the Fleet alone, so one waiver is enough.
-	trial := r.c.set.Generated && (o.IsTrial() || o.Kind == "GameServer" && o.Annotation(argocd.HookAnnotation) != "")
+	trial := r.c.set.Generated && o.IsTrial()
 	if slices.ContainsFunc(r.paths, o.hasErrorAt) || trial && (r.severity == diag.Warning || r.rule.Policy) {
 		return
 	}

@@ -4,18 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 func networkPolicyRules() []rule {
 	return []rule{
 		warning("sdk-egress",
-			"No NetworkPolicy cuts a game server off from the API server, which its SDK sidecar must reach.",
+			"No NetworkPolicy cuts a game server, a trial or a hook off from the API server, which each must reach.",
 			"allow egress to the API server", on(sidecarEgress)),
 		warning("game-ingress", "No NetworkPolicy keeps players from a game server's ports.",
 			"allow the port and its protocol in an ingress rule that has no from; a rule's default protocol is TCP",
@@ -24,9 +26,20 @@ func networkPolicyRules() []rule {
 }
 
 func sidecarEgress(c *check, _ *networkingv1.NetworkPolicy) {
-	if c.policies().cutsOffSDK[c.self] {
-		c.at(root("spec.egress")).
-			say("nothing here lets a game server's SDK sidecar reach the API server, so no server becomes Ready")
+	cutOff := c.policies().cutsOff[c.self]
+	if len(cutOff) == 0 {
+		return
+	}
+	report := c.at(root("spec.egress"))
+	generated := slices.DeleteFunc(sortedKeys(cutOff), func(value string) bool { return value == "" })
+	if len(generated) > 0 {
+		report = report.fix(fmt.Sprintf("allow egress to the API server; select the trial and hook pods by %s in (%s)",
+			manifest.ComponentLabel, strings.Join(generated, ", ")))
+	}
+	if cutOff[""] {
+		report.say("nothing here lets a game server's SDK sidecar reach the API server, so no server becomes Ready")
+	} else {
+		report.say("nothing here lets the pods of a trial or a hook reach the API server, so every release fails")
 	}
 }
 
@@ -96,7 +109,7 @@ func (c *check) spansOf(s *server, port agones.GameServerPort) []portSpan {
 
 func gameIngress(c *check, s *server) {
 	isolating := c.policies().isolating(c.self, networkingv1.PolicyTypeIngress)
-	if len(isolating) == 0 {
+	if len(isolating) == 0 || c.self.IsTrial() { // No player needs to reach a trial.
 		return
 	}
 	// Policies add up, so one rule of any of them is enough.

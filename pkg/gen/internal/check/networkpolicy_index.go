@@ -8,6 +8,8 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 type networkPolicy struct {
@@ -22,15 +24,18 @@ type policyIndex struct {
 	byLabel map[label][]networkPolicy
 	// unreadable holds the namespaces with a policy that cannot be judged, and that may allow anything.
 	unreadable map[string]bool
-	// cutsOffSDK holds the policies under which some server cannot reach the API server.
-	cutsOffSDK map[*object]bool
+	// cutsOff holds the policies under which some pod cannot reach the API server. For each, it has the values of those
+	// pods' manifest.ComponentLabel, which is "" on a fleet's own servers.
+	cutsOff map[*object]map[string]bool
 }
 
 func (c *check) policies() *policyIndex {
 	if c.index.policies != nil {
 		return c.index.policies
 	}
-	x := &policyIndex{byLabel: map[label][]networkPolicy{}, unreadable: map[string]bool{}, cutsOffSDK: map[*object]bool{}}
+	x := &policyIndex{
+		byLabel: map[label][]networkPolicy{}, unreadable: map[string]bool{}, cutsOff: map[*object]map[string]bool{},
+	}
 	c.index.policies = x
 	for i := range c.index.objects {
 		if o := &c.index.objects[i]; strings.HasSuffix(o.Kind, "NetworkPolicy") {
@@ -38,10 +43,16 @@ func (c *check) policies() *policyIndex {
 		}
 	}
 	for i := range c.index.objects {
-		isolating := x.isolating(&c.index.objects[i], networkingv1.PolicyTypeEgress)
-		if len(isolating) > 0 && !slices.ContainsFunc(isolating, reachesAPIServer) {
-			x.cutsOffSDK[isolating[0].object] = true
+		o := &c.index.objects[i]
+		isolating := x.isolating(o, networkingv1.PolicyTypeEgress)
+		if len(isolating) == 0 || slices.ContainsFunc(isolating, reachesAPIServer) {
+			continue
 		}
+		policy := isolating[0].object
+		if x.cutsOff[policy] == nil {
+			x.cutsOff[policy] = map[string]bool{}
+		}
+		x.cutsOff[policy][o.pod.meta.Labels[manifest.ComponentLabel]] = true
 	}
 	return x
 }
@@ -68,12 +79,18 @@ func (x *policyIndex) add(o *object) {
 	x.byLabel[under] = append(x.byLabel[under], networkPolicy{policy, o, selector})
 }
 
-// isolating returns the policies that limit one direction of a game server's traffic, sorted by name.
+// isolating returns the policies that limit one direction of traffic for the pod of a game server or a generated Job.
+// They are sorted by name.
 func (x *policyIndex) isolating(o *object, direction networkingv1.PolicyType) []networkPolicy {
-	if len(x.byLabel) == 0 || o.pod == nil || o.pod.server == nil || o.pod.spec.HostNetwork || x.unreadable[o.namespace] {
+	if len(x.byLabel) == 0 || o.pod == nil || o.pod.spec.HostNetwork || x.unreadable[o.namespace] {
 		return nil
 	}
-	podLabels := labels.Merge(o.pod.meta.Labels, labels.Set{roleLabel: roleValue})
+	podLabels := labels.Set(o.pod.meta.Labels)
+	if o.pod.server != nil {
+		podLabels = labels.Merge(podLabels, labels.Set{roleLabel: roleValue})
+	} else if podLabels[manifest.ComponentLabel] != manifest.HookComponent {
+		return nil
+	}
 	found := slices.Clone(x.byLabel[label{namespace: o.namespace}])
 	for key, value := range podLabels {
 		found = append(found, x.byLabel[label{o.namespace, key, value}]...)

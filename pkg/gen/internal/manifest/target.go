@@ -52,7 +52,7 @@ func (t Target) Workloads() []Workload {
 	}
 	var workloads []Workload
 	for _, o := range t.Objects {
-		if o.Kind != "Deployment" && o.Kind != "Rollout" && (o.Kind != "Fleet" || o.GroupKind().Group != agones.Group) {
+		if o.Kind != "Deployment" && o.Kind != "Rollout" && (o.Kind != "Fleet" || o.GroupKind().Group != agones.Group || o.IsTrial()) {
 			continue
 		}
 		replicas, err := strconv.Atoi(o.Node.Str("spec", "replicas"))

@@ -33,16 +33,19 @@ const (
 	RecoveryJob = "fleetgen-recover"
 )
 
+// WatchSuffix ends the name of the trial Job that gives the verdict.
+const WatchSuffix = "-watch"
+
 // TrialOf returns the name of the fleet that the object tries out, or "" if it is no trial Fleet, server or Job.
 func (o *Object) TrialOf() string { return o.Node.Str("metadata", "labels", TrialLabel) }
 
-// IsTrial reports whether the object exists only to run trials.
+// IsTrial reports whether the object exists only to run trials, or to recover from one that failed.
 func (o *Object) IsTrial() bool {
 	switch o.Kind {
 	case "ServiceAccount", "Role", "RoleBinding":
 		return o.Name == TrialAccount
 	case "Job":
-		return o.Name == RecoveryJob || o.TrialOf() != ""
+		return o.Node.Str("spec", "template", "spec", "serviceAccountName") == TrialAccount
 	}
 	return o.TrialOf() != ""
 }

@@ -60,7 +60,9 @@ func (r Renderer) App(region *model.Region, f *Folder) *App {
 		app.SyncOptions = append(app.SyncOptions, argocd.RespectIgnoreDifferences)
 	}
 	for _, option := range c.ArgoCD.SyncOptions {
-		if !slices.Contains(app.SyncOptions, option) {
+		// A failed trial Job matches git, so this option would skip it and let its build through.
+		skipsTrial := option == "ApplyOutOfSyncOnly=true" && slices.ContainsFunc(c.Fleets, (*model.Fleet).HasTrial)
+		if !skipsTrial && !slices.Contains(app.SyncOptions, option) {
 			app.SyncOptions = append(app.SyncOptions, option)
 		}
 	}

@@ -3,6 +3,7 @@ package render
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -44,16 +45,17 @@ type group struct {
 type cluster struct {
 	*Folder
 	Renderer
+	order
 	region *model.Region
 }
 
 // Render renders everything that runs on one cluster.
 func (r Renderer) Render(region *model.Region, c *model.Cluster) *Folder {
-	out := &cluster{Folder: &Folder{Cluster: c}, Renderer: r, region: region}
+	out := &cluster{Folder: &Folder{Cluster: c}, Renderer: r, order: r.orderOf(c), region: region}
 	if !c.ChartOwnsSDKAccount {
 		out.Objects = sdkAccess(c.Namespace, c.SyncWaves.Access)
 	}
-	out.add("hooks.yaml", out.hookAccess()...)
+	out.add("hooks.yaml", slices.Concat(out.hookAccess(), out.trialAccess(), out.recovery())...)
 	for _, s := range c.Secrets {
 		out.add("secret-"+s.Key+".yaml", out.secret(s))
 	}
@@ -64,6 +66,7 @@ func (r Renderer) Render(region *model.Region, c *model.Cluster) *Folder {
 	for _, s := range c.Services {
 		out.add("service-"+s.Key+".yaml", out.service(s)...)
 	}
+	out.noteWaits(out.Objects)
 	for _, f := range c.Fleets {
 		out.add("fleet-"+f.Key+".yaml", out.fleet(f)...)
 	}

@@ -15,17 +15,16 @@ import (
 func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 	fleet := &agones.Fleet{
 		TypeMeta:   typeMeta(agones.Version, "Fleet"),
-		ObjectMeta: c.meta(f.Metadata, f.SyncWave),
+		ObjectMeta: c.fleetMeta(f),
 		Spec:       agones.FleetSpec{Strategy: strategy(f), Template: c.serverTemplate(f)},
 	}
 	mapping.Fleet.Copy(fleet, f)
 	protect(fleet.Annotations)
-	objects := []*manifest.Object{traced(fleet, fleetOrigin(f, fleet))}
+	objects := []*manifest.Object{traced(fleet, fleetOrigin(f))}
 	if a := f.Autoscaler; a != nil {
 		objects = append(objects, traced(&agones.FleetAutoscaler{
-			TypeMeta: typeMeta(agones.AutoscalingVersion, "FleetAutoscaler"),
-			// In a later wave, an unhealthy neighbour would hold it back and leave the fleet empty.
-			ObjectMeta: c.meta(a.Metadata, f.SyncWave),
+			TypeMeta:   typeMeta(agones.AutoscalingVersion, "FleetAutoscaler"),
+			ObjectMeta: c.autoscalerMeta(f),
 			Spec:       agones.FleetAutoscalerSpec{FleetName: f.Name, Policy: a.Compiled(), Sync: a.Sync},
 		}, autoscalerOrigin(a)))
 		if f.Replicas != nil {
@@ -33,9 +32,9 @@ func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 		}
 	}
 	if f.HasTrial() {
-		objects = append(objects, c.trial(f, fleet))
+		objects = append(objects, c.trial(f, fleet)...)
 	}
-	return append(objects, c.hooks(f, fleet)...)
+	return slices.Concat(objects, c.resize(f), c.hooks(f, fleet))
 }
 
 // serverTemplate renders the template's converted fields. It writes only what the user asked for, since any change

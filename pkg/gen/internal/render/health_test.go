@@ -5,6 +5,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 	"sigs.k8s.io/yaml"
+
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 func toLua(l *lua.LState, value any) lua.LValue {
@@ -91,6 +93,18 @@ func TestAutoscalerHealth(t *testing.T) {
 		"chain with a fallback":         "spec: {policy: {type: Chain, chain: [{type: Schedule}, {type: Buffer}]}}",
 	})
 	wantHealth(t, kind, "Degraded", map[string]string{"fleet deleted": buffer + ", status: {ableToScale: false}"})
+}
+
+func TestAnObjectThatMustNotHoldTheSyncIsHealthy(t *testing.T) {
+	const marked = `metadata: {annotations: {` + manifest.HoldSyncAnnotation + `: "false"}}, `
+	wantHealth(t, "agones.dev_Fleet", "Healthy", map[string]string{
+		"no status":         marked + "spec: {replicas: 4}",
+		"never calls Ready": marked + "spec: {replicas: 8}, status: {replicas: 10, readyReplicas: 6}",
+	})
+	wantHealth(t, "autoscaling.agones.dev_FleetAutoscaler", "Healthy", map[string]string{
+		"before its fleet": marked + "spec: {policy: {type: Buffer}}",
+		"fleet deleted":    marked + "spec: {policy: {type: Buffer}}, status: {ableToScale: false}",
+	})
 }
 
 func TestGameServerHealth(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 func drainAccount(f *model.Fleet) string {
@@ -19,7 +20,7 @@ func drainAccount(f *model.Fleet) string {
 	return manifest.GentleDrainAccount
 }
 
-// hookAccess is the accounts and roles that the cluster's hook Jobs run as.
+// hookAccess renders the accounts that the drain and verify Jobs run as.
 func (c *cluster) hookAccess() (objects []*manifest.Object) {
 	fleets := map[string][]string{}
 	wave := c.Cluster.SyncWaves.Access
@@ -32,21 +33,41 @@ func (c *cluster) hookAccess() (objects []*manifest.Object) {
 			fleets[manifest.VerifyAccount] = append(fleets[manifest.VerifyAccount], f.Name)
 		}
 	}
+	hookImage := c.Project.Input.Get("project", "hookImage")
 	for _, name := range sortedKeys(fleets) {
-		// An ordinary object would come too late for a PreSync Job, and hang the first install.
-		meta := c.hookMeta(name, syncStep{preSync, wave}, "BeforeHookCreation,HookSucceeded")
+		// An ordinary object would come too late for a PreSync Job, and hang the first install. The account must not
+		// outlive a failed attempt: when a retry begins by deleting hooks, Argo CD reuses the last attempt's results.
+		meta := c.hookMeta(name, syncStep{preSync, wave}, "BeforeHookCreation,HookSucceeded,HookFailed")
 		if name == manifest.VerifyAccount {
 			meta = c.meta(model.Metadata{Name: name}, c.Cluster.SyncWaves.Access)
 		}
-		objects = append(objects, c.hookAccount(meta, hookRights(name, fleets[name]))...)
+		objects = append(objects, accountWithRole(meta, hookRights(name, fleets[name]), hookImage)...)
 	}
 	return objects
 }
 
-func hookRights(account string, fleets []string) []rbacv1.PolicyRule {
-	allow := func(group, resource string, verbs ...string) rbacv1.PolicyRule {
-		return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs}
+// trialAccess renders the account that every kubectl Job runs as.
+func (c *cluster) trialAccess() []*manifest.Object {
+	if len(c.onTrial) == 0 {
+		return nil
 	}
+	meta := c.meta(model.Metadata{Name: manifest.TrialAccount}, min(c.Cluster.SyncWaves.Access, c.firstTrial))
+	return accountWithRole(meta, []rbacv1.PolicyRule{
+		allow(agones.Group, "fleets", "get", "list"),
+		allow(agones.Group, "fleets/scale", "get", "patch"),
+		allow(agones.Group, "gameserversets", "list", "patch"),
+		allow(agones.Group, "gameserversets/scale", "get", "patch"),
+		allow(agones.Group, "gameservers", "list", "watch"),
+		allow("", "pods", "list", "watch"),
+		allow("batch", "jobs", "get", "list", "watch", "patch", "delete"),
+	}, c.onTrial[0].Source)
+}
+
+func allow(group, resource string, verbs ...string) rbacv1.PolicyRule {
+	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs}
+}
+
+func hookRights(account string, fleets []string) []rbacv1.PolicyRule {
 	rules := []rbacv1.PolicyRule{allow(agones.Group, "fleets", "get"), allow(agones.Group, "gameserversets", "list")}
 	rules[0].ResourceNames = slices.Sorted(slices.Values(fleets))
 	switch account {
@@ -58,8 +79,9 @@ func hookRights(account string, fleets []string) []rbacv1.PolicyRule {
 	return append(rules, allow(agones.Group, "gameservers", "list"), allow("", "events", "list"))
 }
 
-func (c *cluster) hookAccount(meta metav1.ObjectMeta, rules []rbacv1.PolicyRule) []*manifest.Object {
-	rbac, from := rbacv1.SchemeGroupVersion.String(), routes{}.origin(c.Project.Input.Get("project", "hookImage"))
+// accountWithRole renders a ServiceAccount with its Role. Findings about them are reported at source.
+func accountWithRole(meta metav1.ObjectMeta, rules []rbacv1.PolicyRule, source *tree.Node) []*manifest.Object {
+	rbac, from := rbacv1.SchemeGroupVersion.String(), routes{}.origin(source)
 	return []*manifest.Object{
 		traced(&corev1.ServiceAccount{TypeMeta: typeMeta("v1", "ServiceAccount"), ObjectMeta: meta}, from),
 		traced(&rbacv1.Role{TypeMeta: typeMeta(rbac, "Role"), ObjectMeta: meta, Rules: rules}, from),

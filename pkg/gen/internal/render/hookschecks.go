@@ -24,7 +24,8 @@ func (c *cluster) checkVerify(f *model.Fleet) {
 		return
 	}
 	if most := mostReady(f); most > 0 && v.MinReady > most {
-		c.report(ruleVerify, f.Source.Get("verify", "minReady"), fmt.Sprintf("minReady is %d, but the fleet keeps no more than %d Ready", v.MinReady, most))
+		c.report(ruleVerify, f.Source.Get("verify", "minReady"),
+			fmt.Sprintf("minReady is %d, but the fleet keeps no more than %d Ready", v.MinReady, most))
 	}
 	c.checkFloor(v.Counter, "counter", sortedKeys(f.Counters))
 	c.checkFloor(v.List, "list", sortedKeys(f.Lists))
@@ -34,14 +35,15 @@ func (c *cluster) checkFloor(floor *model.Floor, kind string, declared []string)
 	switch {
 	case floor == nil:
 	case !floor.Source.Has("key") || floor.MinAvailable+floor.MinCount == 0:
-		c.advise(ruleVerify, floor.Source, "the floor is incomplete", "give key, and minAvailable or minCount of 1 or more")
+		c.advise(ruleVerify, floor.Source, "the floor is incomplete",
+			"give key, and minAvailable or minCount of 1 or more")
 	case !slices.Contains(declared, floor.Key):
 		c.advise(ruleVerify, floor.Source.Get("key"), fmt.Sprintf("the fleet has no %s %q", kind, floor.Key),
 			cmp.Or(diag.Suggest(floor.Key, declared), "declare it under "+kind+"s"))
 	}
 }
 
-// mostReady is how many Ready servers the fleet can count on at best, outside its schedules.
+// mostReady returns the largest number of Ready servers that the fleet keeps, outside its schedules.
 func mostReady(f *model.Fleet) int32 {
 	switch a := f.Autoscaler; {
 	case a == nil && f.Replicas != nil:

@@ -32,7 +32,7 @@ func (c *cluster) hpa(s *model.Service, target *manifest.Object) *manifest.Objec
 	}
 	hpa := &autoscalingv2.HorizontalPodAutoscaler{
 		TypeMeta:   typeMeta("autoscaling/v2", "HorizontalPodAutoscaler"),
-		ObjectMeta: c.meta(a.Metadata, s.SyncWave),
+		ObjectMeta: c.meta(a.Metadata, c.hpaWave(s)),
 		Spec:       spec,
 	}
 	mapping.ServiceAutoscaler.Copy(hpa, a)

@@ -134,8 +134,10 @@ func chartCertificates() (rules []argocd.ResourceIgnoreDifferences) {
 // retry is how Applications retry a failed sync. Waves order nothing between Applications,
 // so where Agones arrives beside the games, they have no limit and wait for its CRDs.
 func (r Renderer) retry() *argocd.RetryStrategy {
+	// A new commit is synced only at the next retry, so the pauses stay short. Argo CD's own grow to minutes.
+	retry := &argocd.RetryStrategy{Limit: 5, Refresh: true, Backoff: &argocd.Backoff{Duration: "3s", MaxDuration: "20s"}}
 	if len(r.Project.Installers) > 0 {
-		return &argocd.RetryStrategy{Limit: -1, Refresh: true}
+		retry.Limit = -1
 	}
-	return &argocd.RetryStrategy{Limit: 5, Refresh: true}
+	return retry
 }

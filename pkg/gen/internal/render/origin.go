@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
@@ -122,24 +121,12 @@ func metadataOrigin(source *tree.Node) origin {
 	return mapped(mapping.Metadata, source, nil).below("metadata")
 }
 
-func fleetOrigin(f *model.Fleet, _ *agones.Fleet) origin {
+func fleetOrigin(f *model.Fleet) origin {
 	return func(path tree.Path) (*tree.Node, tree.Path) {
 		port := func(p model.Port) origin { return entry(p.Entry) }
 		return mapped(mapping.Fleet, f.Source, map[string]origin{
 			"ports": indexed(f.Ports, port, at(f.Source, "ports")),
 			"pod":   podOrigin(f.Source, &f.Pod, &f.Container, f.ContainerPorts),
 		})(path)
-	}
-}
-
-func trialOrigin(f *model.Fleet, fleet *agones.Fleet) origin {
-	return func(path tree.Path) (*tree.Node, tree.Path) {
-		return routes{
-			{"metadata.name", nearest(f.Source, "name")},
-			{"spec.scheduling", at(f.Source, "scheduling")},
-			{"spec.template.metadata.labels", at(f.Source, "trialPodLabels")},
-			{"spec.template.spec.activeDeadlineSeconds", at(f.Source, "trialDeadline")},
-			{"", fleetOrigin(f, fleet).below("spec", "template")},
-		}.origin(f.Source)(path)
 	}
 }

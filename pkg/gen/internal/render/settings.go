@@ -23,7 +23,8 @@ func (r Renderer) settingsFiles() []manifest.File {
 	configs := &helm.Configs
 	configs.CM = healthChecks()
 	configs.RBAC = map[string]string{"policy." + r.Project.Name + ".csv": r.policy()}
-	configs.Params = map[string]string{"controller.sync.timeout.seconds": strconv.FormatInt(r.syncTimeoutSeconds(), 10)}
+	timeout := strconv.FormatInt(r.syncTimeoutSeconds(), 10)
+	configs.Params = map[string]string{"controller.sync.timeout.seconds": timeout}
 	restarts := []string{"rollout restart statefulset/argocd-application-controller"}
 	if r.Project.ArgoCD.RollingSync {
 		configs.Params["applicationsetcontroller.enable.progressive.syncs"] = "true"
@@ -33,7 +34,8 @@ func (r Renderer) settingsFiles() []manifest.File {
 		r.mergePatch("argocd-cm", configs.CM),
 		r.mergePatch("argocd-rbac-cm", configs.RBAC),
 		r.mergePatch("argocd-cmd-params-cm", configs.Params, restarts...),
-		settingsFile("helm-values.yaml", "# The same settings as the patches here, as one more values file for Argo CD's Helm chart.\n", helm),
+		settingsFile("helm-values.yaml",
+			"# The same settings as the patches here, as one more values file for Argo CD's Helm chart.\n", helm),
 	}
 }
 

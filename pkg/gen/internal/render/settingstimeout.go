@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"time"
 
@@ -15,42 +14,36 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// syncMargin is for what has no deadline: servers and services coming up, or Agones being installed.
-const syncMargin = 15 * time.Minute
-
 var ruleSyncTimeout = diag.Rule{
 	ID: "sync-timeout", Severity: diag.Error,
-	Purpose: "The sync timeout outlasts a sync's deadlines and pauses. Argo CD does not retry a sync that it has timed out.",
-	Remedy:  "raise it, or remove it and fleetgen works one out",
+	Purpose: "The sync timeout outlasts a sync's deadlines and pauses. " +
+		"Argo CD does not retry a sync that it has timed out.",
+	Remedy: "raise it, or remove it: each step that fleetgen adds has a deadline of its own",
 }
 
-// waits holds, in seconds, the deadlines and pauses at each step of one sync.
-type waits map[syncStep][]int64
+// waits holds the longest deadline or pause at each step of one sync, in seconds.
+type waits map[syncStep]int64
 
-func (w waits) add(step syncStep, seconds int64) { w[step] = append(w[step], seconds) }
+func (w waits) add(step syncStep, seconds int64) { w[step] = max(w[step], seconds) }
 
-// sum adds up every wait. least counts only the longest of those that run side by side.
-func (w waits) sum() (all, least int64) {
-	for _, step := range w {
-		least += slices.Max(step)
-		for _, seconds := range step {
-			all += seconds
-		}
+func (w waits) total() (seconds int64) {
+	for _, longest := range w {
+		seconds += longest
 	}
-	return all, least
+	return seconds
 }
 
 func (r Renderer) waitsOf(c *model.Cluster) waits {
 	w := waits{}
 	for _, f := range c.Fleets {
 		if f.HasTrial() {
-			w.add(syncStep{syncPhase, f.SyncWave + model.TrialWaveOffset}, wholeSeconds(f.TrialDeadline.Duration))
+			w.add(syncStep{syncPhase, f.FirstWave()}, wholeSeconds(f.TrialDeadline.Duration))
 		}
 		if r.Project.Drains(f) {
-			w.add(drainStep(f), jobDeadline(f.Drain.GracePeriod()))
+			w.add(drainStep(f), wholeSeconds(f.Drain.GracePeriod()+hookSlack))
 		}
 		if r.Project.Verifies(f) {
-			w.add(syncStep{phase: postSync}, jobDeadline(f.Verify.TimeAllowed()))
+			w.add(syncStep{phase: postSync}, wholeSeconds(f.Verify.TimeAllowed()+hookSlack))
 		}
 	}
 	for _, s := range c.Services {
@@ -71,14 +64,16 @@ func (r Renderer) waitsOf(c *model.Cluster) waits {
 	return w
 }
 
-// objectWait reads the deadline of a Job or the like, or the pauses of a Rollout. Validation reports what does not decode.
+// objectWait reads the deadline of a Job or a Deployment, or the pauses of a Rollout.
+// Validation reports what does not decode.
 func objectWait(object *tree.Node) int64 {
 	if object.Str("kind") == "Rollout" && object.Has("spec") {
 		var spec rollouts.RolloutSpec
 		tree.Decode(object.Get("spec"), &spec)
 		return rolloutWait(&spec)
 	}
-	seconds, _ := strconv.ParseInt(cmp.Or(object.Str("spec", "activeDeadlineSeconds"), object.Str("spec", "progressDeadlineSeconds")), 10, 32)
+	deadline := cmp.Or(object.Str("spec", "activeDeadlineSeconds"), object.Str("spec", "progressDeadlineSeconds"))
+	seconds, _ := strconv.ParseInt(deadline, 10, 32)
 	return seconds
 }
 
@@ -117,23 +112,13 @@ func orZero(seconds *int32) int64 {
 	return int64(*seconds)
 }
 
-// syncTimeoutSeconds is one value for all of Argo CD, so it suits the slowest cluster.
-// Argo CD reads anything past 32 bits as no timeout.
+// syncTimeoutSeconds is 0, which is no timeout, unless the project sets one. The timeout applies to every Application
+// of an Argo CD, so nothing else in a project may change it. Argo CD reads anything past 32 bits as no timeout.
 func (r Renderer) syncTimeoutSeconds() int64 {
 	if chosen := r.Project.ArgoCD.SyncTimeout; chosen != nil {
 		return min(wholeSeconds(chosen.Duration), math.MaxInt32)
 	}
-	var longest int64
-	for _, region := range r.Project.Regions {
-		for _, c := range region.Clusters {
-			all, _ := r.waitsOf(c).sum()
-			if c.InstallAgones.On() {
-				all += wholeSeconds(syncMargin) // the timeout spans the retries that wait for the CRDs
-			}
-			longest = max(longest, all)
-		}
-	}
-	return min(longest+wholeSeconds(syncMargin), math.MaxInt32)
+	return 0
 }
 
 func (c *cluster) checkSyncTimeout() {
@@ -141,8 +126,8 @@ func (c *cluster) checkSyncTimeout() {
 	if chosen == nil {
 		return
 	}
-	if _, least := c.waitsOf(c.Cluster).sum(); wholeSeconds(chosen.Duration) <= least {
+	if total := c.waitsOf(c.Cluster).total(); wholeSeconds(chosen.Duration) <= total {
 		c.report(ruleSyncTimeout, c.Project.Input.Get("project", "argocd", "syncTimeout"),
-			fmt.Sprintf("a sync's deadlines and pauses alone take up to %s", time.Duration(least)*time.Second))
+			fmt.Sprintf("a sync's deadlines and pauses alone take up to %s", time.Duration(total)*time.Second))
 	}
 }

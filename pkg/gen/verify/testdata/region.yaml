@@ -32,15 +32,18 @@ spec:
     buffer: {bufferSize: 10, minReplicas: 10, maxReplicas: 40}
 ---
 apiVersion: agones.dev/v1
-kind: GameServer
+kind: Fleet
 metadata:
   name: ranked-trial
-  annotations: {argocd.argoproj.io/hook: Sync, argocd.argoproj.io/sync-wave: "1"}
+  labels: {fleetgen/trial: ranked}
+  annotations: {argocd.argoproj.io/sync-wave: "1"}
 spec:
   template:
     spec:
-      containers:
-      - {name: game, image: registry.example.com/ranked:1.0.0}
+      template:
+        spec:
+          containers:
+          - {name: game, image: registry.example.com/ranked:1.0.0}
 ---
 apiVersion: batch/v1
 kind: Job

@@ -22,6 +22,8 @@ const (
 	RetryRefresh Feature = 2
 	// NamedClusterResources is name in an AppProject's clusterResourceWhitelist.
 	NamedClusterResources Feature = 3
+	// LiveSyncOptions is Replace=true and Force=true read from the live object, and not only from git.
+	LiveSyncOptions Feature = 3
 	// ApplicationPruneOptions is Prune=false and Delete=false as sync options of a whole Application.
 	ApplicationPruneOptions Feature = 4
 	// SyncOverrun is syncOverrun on a sync window, by which a running sync may finish.

@@ -11,14 +11,16 @@ local function onlySchedules(policy)
   return true
 end
 
-if obj.status == nil or obj.status.ableToScale == nil then
-  -- A schedule writes no status until its first period, which a sync must not wait for.
-  if onlySchedules(obj.spec.policy) then
-    return { status = "Healthy", message = "no schedule has been active yet" }
+local function assess()
+  if obj.status == nil or obj.status.ableToScale == nil then
+    -- A schedule writes no status until its first period, which a sync must not wait for.
+    if onlySchedules(obj.spec.policy) then
+      return { status = "Healthy", message = "no schedule has been active yet" }
+    end
+    return { status = "Progressing", message = "no scaling decision yet; if this lasts, see the autoscaler's events" }
   end
-  return { status = "Progressing", message = "no scaling decision yet; if this lasts, see the autoscaler's events" }
+  if not obj.status.ableToScale then
+    return { status = "Degraded", message = "cannot scale: the fleet is missing or the policy fails" }
+  end
+  return { status = "Healthy", message = "wants " .. (obj.status.desiredReplicas or 0) .. " servers" }
 end
-if not obj.status.ableToScale then
-  return { status = "Degraded", message = "cannot scale: the fleet is missing or the policy fails" }
-end
-return { status = "Healthy", message = "wants " .. (obj.status.desiredReplicas or 0) .. " servers" }

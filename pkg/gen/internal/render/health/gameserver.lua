@@ -1,4 +1,4 @@
--- This decides a trial: Healthy lets the sync go on, and Degraded fails it.
+-- This shows each server's state in Argo CD, and orders a sync that holds a GameServer of its own.
 local state = obj.status and obj.status.state or ""
 if state == "Ready" or state == "Allocated" or state == "Reserved" then
   return { status = "Healthy", message = state }

@@ -68,9 +68,12 @@ func (f *scaler) object(o *manifest.Object) []*manifest.Object {
 	}
 	switch o.GroupKind().String() {
 	case "Fleet.agones.dev":
+		if o.IsTrial() {
+			return edit(o, f.trial)
+		}
 		return edit(o, f.fleet)
 	case "GameServer.agones.dev":
-		return edit(o, func(s *agones.GameServer) { f.server(&s.Spec, f.workloadOf(o)) })
+		return edit(o, func(s *agones.GameServer) { f.server(&s.Spec, o.Name) })
 	case "FleetAutoscaler.autoscaling.agones.dev":
 		return edit(o, f.autoscaler)
 	case "Deployment.apps":
@@ -110,16 +113,6 @@ func edit[T any](o *manifest.Object, change func(*T)) []*manifest.Object {
 	return []*manifest.Object{edited}
 }
 
-// workloadOf gives a trial server the name of its fleet, so that one override reaches both.
-func (f *scaler) workloadOf(server *manifest.Object) string {
-	for _, o := range f.objects {
-		if o.Kind == "Fleet" && manifest.TrialName(o.Name) == server.Name && server.Annotation(argocd.HookAnnotation) != "" {
-			return o.Name
-		}
-	}
-	return server.Name
-}
-
 // Size returns how many Ready servers a downscaled Fleet should reach, given the objects beside it.
 func Size(fleet *manifest.Object, objects []*manifest.Object) int32 {
 	replicas := fleet.Node.Str("spec", "replicas")
@@ -150,6 +143,13 @@ func (f *scaler) fleet(fleet *agones.Fleet) {
 		*replicas = size
 	}
 	f.server(&fleet.Spec.Template.Spec, fleet.Name)
+}
+
+// trial starts a trial's server, in place of its Jobs. The overrides for its fleet apply to it too.
+func (f *scaler) trial(fleet *agones.Fleet) {
+	f.note("has one server until that is Ready")
+	fleet.Spec.Replicas = new(int32(1))
+	f.server(&fleet.Spec.Template.Spec, fleet.Labels[manifest.TrialLabel])
 }
 
 func (f *scaler) server(spec *agones.GameServerSpec, workload string) {
@@ -196,6 +196,9 @@ func (f *scaler) rollout(o *manifest.Object) []*manifest.Object {
 }
 
 func (f *scaler) job(o *manifest.Object) []*manifest.Object {
+	if o.IsTrial() {
+		return f.notRun("verify runs the trial itself, to keep a failed server for the diagnosis")
+	}
 	args := o.Node.Get("spec", "template", "spec", "containers", "0", "args")
 	if args.Str("0") == "hook" && slices.Contains([]string{"drain", "verify"}, args.Str("1")) {
 		return f.notRun("fleetgen's hooks judge a fleet by its production size")

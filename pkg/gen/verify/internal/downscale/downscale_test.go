@@ -36,9 +36,9 @@ spec:
             resources: {requests: {cpu: 10m}, limits: {cpu: "4", memory: 8Gi, ephemeral-storage: 10Gi, nvidia.com/gpu: "1"}}
 ---
 apiVersion: agones.dev/v1
-kind: GameServer
-metadata: {name: ranked-trial, annotations: {argocd.argoproj.io/hook: Sync}}
-spec: {template: {spec: {containers: [{name: game, image: example.com/server:1}]}}}
+kind: Fleet
+metadata: {name: ranked-trial, labels: {fleetgen/trial: ranked}}
+spec: {template: {spec: {template: {spec: {containers: [{name: game, image: example.com/server:1}]}}}}}
 ---
 apiVersion: agones.dev/v1
 kind: Fleet
@@ -102,8 +102,9 @@ func TestFit(t *testing.T) {
 			game + "image": "game", game + "imagePullPolicy": "IfNotPresent", game + "args.0": "--a=b,c", game + "args.1": "-v",
 			game + "env.1.value": "hunter2=", game + "env.1.valueFrom.secretKeyRef.key": "", game + "env.2.name": "CI",
 			pod + "containers.0.image": "logs:dev", pod + "containers.0.env.0.name": "",
-			"GameServer/ranked-trial spec.template.spec.containers.0.image": "game",
-			"Secret/tls stringData.crt":                                     "hunter2", "Secret/registry type": "kubernetes.io/dockerconfigjson",
+			"Fleet/ranked-trial spec.template.spec.template.spec.containers.0.image": "game",
+			"Fleet/ranked-trial spec.replicas":                                       "1",
+			"Secret/tls stringData.crt":                                              "hunter2", "Secret/registry type": "kubernetes.io/dockerconfigjson",
 		}},
 		"by repository": {Overrides{Images: []string{"example.com/server=game:dev"}}, map[string]string{
 			game + "image": "game:dev", "Fleet/draining spec.template.spec.template.spec.containers.0.image": "game:dev", pod + "containers.0.image": "example.com/logs:1",
@@ -146,7 +147,8 @@ func TestAnOverrideReachesTheTrialOfItsOwnFleet(t *testing.T) {
 	var docs []string
 	for _, name := range []string{first, second} {
 		docs = append(docs, "{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: "+name+"}, spec: {template: {"+server+"}}}",
-			"{apiVersion: agones.dev/v1, kind: GameServer, metadata: {name: "+manifest.TrialName(name)+", annotations: {argocd.argoproj.io/hook: Sync}}, "+server+"}")
+			"{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: "+manifest.TrialName(name)+
+				", labels: {fleetgen/trial: "+name+"}}, spec: {template: {"+server+"}}}")
 	}
 	objects := parse(t, strings.Join(docs, "\n---\n"))
 	overrides, err := Parse(Overrides{Images: []string{second + "=game:dev"}})
@@ -155,7 +157,7 @@ func TestAnOverrideReachesTheTrialOfItsOwnFleet(t *testing.T) {
 	}
 	scaled := overrides.Apply(objects)
 	for trial, want := range map[*manifest.Object]string{objects[1]: "server:1", objects[3]: "game:dev"} {
-		if got := scaled.Instead[trial][0].Node.Str("spec", "template", "spec", "containers", "0", "image"); got != want {
+		if got := scaled.Instead[trial][0].Node.Str("spec", "template", "spec", "template", "spec", "containers", "0", "image"); got != want {
 			t.Errorf("%s runs %s, want %s", trial, got, want)
 		}
 	}
