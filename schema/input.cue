@@ -37,10 +37,14 @@ package schema
 	environments?: [#Name]: #Environment
 	regions?: [#Name]:      #Region
 
-	// Per region, the image of a fleet or service. Lives in images.yaml, which `promote` edits.
-	images?: {[#Name]: {[#ObjectName]: #Image} | null} | null
+	// Per region, the image of a fleet or service, or of its sidecar. Lives in images.yaml, which `promote` edits.
+	images?: {[#Name]: {[#PinName]: #Image} | null} | null
 	holds?: #Holds | null
 }
+
+// #PinName is the name of a fleet or service. For a sidecar or init container, add a slash and its name: "hub/proxy".
+#PinName: =~"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?(/[a-z0-9]([-a-z0-9]*[a-z0-9])?)?$" |
+	error("not a valid name; use a fleet's or a service's, or for a sidecar one such as \"hub/proxy\"")
 
 // #Workloads is what a later layer overrides, removes or adds, by name.
 #Workloads: {

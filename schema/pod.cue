@@ -18,6 +18,9 @@ package schema
 
 // #Pod is the pod around a workload's main container.
 #Pod: {
+	// Only a promotion or a rollback that names this workload moves it. For an old version that old clients still need.
+	frozen?: bool | null
+
 	// The main container's name. Default: "server" in a fleet, and the service's own name in a service.
 	containerName?: #Name | null
 	// What Services and network policies select on.

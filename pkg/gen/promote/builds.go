@@ -18,6 +18,7 @@ type Build struct {
 	Wave     int      `json:"wave"`
 	Image    string   `json:"image"`
 	Pinned   bool     `json:"pinned"`
+	Frozen   bool     `json:"frozen,omitempty"`
 	Hold     string   `json:"hold,omitempty"`
 }
 
@@ -52,18 +53,24 @@ func List(p *gen.Project, workload string) (*Builds, diag.Findings, error) {
 func listBuilds(m *model.Project, workload string) []Build {
 	var rows []Build
 	for _, region := range m.ByWave() {
-		first := len(rows)
-		for _, b := range region.Builds() {
-			if i := slices.IndexFunc(rows[first:], func(r Build) bool { return r.Workload == b.Workload && r.Image == b.Image }); i >= 0 {
-				rows[first+i].Clusters = append(rows[first+i].Clusters, b.Cluster)
-			} else if workload == "" || b.Workload == workload {
-				pinned := m.Input.Has("images", region.Name, b.Workload)
-				rows = append(rows, Build{b.Workload, region.Name, []string{b.Cluster}, region.Wave, b.Image, pinned, m.Hold(region.Name)})
+		for key, builds := range region.BuildsByKey() {
+			if workload != "" && key != workload {
+				continue
 			}
-		}
-		for i := first; i < len(rows); i++ {
-			if len(rows[i].Clusters) == len(region.Clusters) {
-				rows[i].Clusters = nil
+			for _, image := range model.Images(builds) {
+				row := Build{
+					Workload: key, Region: region.Name, Wave: region.Wave, Image: image, Hold: m.Hold(region.Name),
+					Pinned: m.Input.Has("images", region.Name, key), Frozen: builds[0].Owner.Frozen,
+				}
+				for _, b := range builds {
+					if b.Image == image {
+						row.Clusters = append(row.Clusters, b.Cluster)
+					}
+				}
+				if len(row.Clusters) >= len(region.Clusters) {
+					row.Clusters = nil
+				}
+				rows = append(rows, row)
 			}
 		}
 	}

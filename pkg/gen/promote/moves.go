@@ -1,6 +1,7 @@
 package promote
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,53 +9,60 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/lookup"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/pin"
 )
 
-// moves works out what happens to each region that the promotion is aimed at.
-func (o Options) moves(m *model.Project) ([]Move, diag.Findings) {
+// promotion is a checked set of options.
+type promotion struct {
+	Options
+	model *model.Project
+	// choose is nil if only holds change.
+	choose choice
+	// inSource holds the containers of the From region, by the key of their pin.
+	inSource map[string][]model.Build
+}
+
+// plan works out what happens to each region that the promotion is aimed at.
+func (o Options) plan(m *model.Project) ([]pin.Move, diag.Findings) {
+	p := promotion{Options: o, model: m}
 	regions, refusal := o.regions(m)
-	if refusal == nil && o.Workload != "" {
-		o.Image, refusal = o.build(m)
+	if refusal == nil && o.MovesBuilds() {
+		p.choose, refusal = o.choice(m)
 	}
 	if refusal != nil {
 		return nil, refusal
 	}
-	var moves []Move
+	if o.From != "" {
+		p.inSource = m.Region(o.From).BuildsByKey()
+	}
+	var all []pin.Move
 	var warnings diag.Findings
-	last, changed := -1, false
+	lastWave, changed := -1, false
 	for _, region := range regions {
-		move := Move{Region: region.Name, Workload: o.Workload, From: region.Images(o.Workload), Hold: m.Hold(region.Name)}
-		switch {
-		case o.Workload != "" && len(move.From) == 0 && o.Wave == nil:
-			return nil, lookup.Refuse("leave that region out", "region %s does not run %s", region.Name, o.Workload)
-		case o.Workload != "" && len(move.From) == 0:
-			move.Skipped = "does not run it"
-		case o.Wave != nil && move.Hold != "" && !o.Release:
-			move.Skipped = "held"
-		case o.Release:
-			move.To, move.Hold, move.Released = o.Image, "", move.Hold != ""
-		case o.Hold != "":
-			move.To, move.Hold = o.Image, o.Hold
-		default:
-			if move.To = o.Image; move.Hold != "" {
-				hold := m.Input.Get("holds", region.Name)
-				warnings = append(warnings, hold.Finding(ruleHeld, "region "+region.Name+" is still held: "+move.Hold))
-			}
+		hold := m.Hold(region.Name)
+		moves, refusal := p.regionMoves(region, hold)
+		if refusal != nil {
+			return nil, refusal
 		}
-		if move.Changes() {
-			last = max(last, region.Wave)
+		if slices.ContainsFunc(moves, pin.Move.Changes) {
+			lastWave, changed = max(lastWave, region.Wave), true
 		}
-		changed = changed || move.Changes() || move.Hold != m.Hold(region.Name)
-		moves = append(moves, move)
+		changed = changed || moves[0].Hold != hold
+		if hold != "" && o.Wave == nil && o.Hold == "" && !o.Release {
+			message := "region " + region.Name + " is still held: " + hold
+			warnings = append(warnings, m.Input.Get("holds", region.Name).Finding(ruleHeld, message))
+		}
+		all = append(all, moves...)
 	}
 	if !changed {
 		warnings = append(warnings, ruleNoPromotion.At(diag.Pos{}, "", "this changes no region's build or hold"))
 	}
 	if o.Hold == "" { // with a hold it is a rollback
-		warnings = append(warnings, o.earlierWaves(m, regions, last)...)
+		warnings = append(warnings, p.earlierWaves(regions, lastWave)...)
 	}
-	return moves, warnings
+	return all, warnings
 }
 
 func (o Options) regions(m *model.Project) ([]*model.Region, diag.Findings) {
@@ -71,73 +79,82 @@ func (o Options) regions(m *model.Project) ([]*model.Region, diag.Findings) {
 	}
 	var waves []string
 	for _, region := range m.ByWave() {
-		if waves = append(waves, strconv.Itoa(region.Wave)); region.Wave == *o.Wave {
+		waves = append(waves, strconv.Itoa(region.Wave))
+		if region.Wave == *o.Wave {
 			regions = append(regions, region)
 		}
 	}
 	if len(regions) == 0 {
-		return nil, lookup.Refuse("use one of: "+strings.Join(slices.Compact(waves), ", "), "no region is in wave %d", *o.Wave)
+		remedy := "use one of: " + strings.Join(slices.Compact(waves), ", ")
+		return nil, lookup.Refuse(remedy, "no region is in wave %d", *o.Wave)
 	}
 	return regions, nil
 }
 
-// build checks the workload, and returns the image to promote.
-func (o Options) build(m *model.Project) (string, diag.Findings) {
-	if refusal := checkWorkload(m, o.Workload); refusal != nil {
-		return "", refusal
+// regionMoves returns at least one move. Each says what becomes of the region's hold.
+func (p promotion) regionMoves(region *model.Region, hold string) ([]pin.Move, diag.Findings) {
+	moves, refusal := p.pins(region)
+	skipped := pin.Move{Region: region.Name, Workload: p.Workload, Hold: hold}
+	switch {
+	case p.Wave != nil && hold != "" && !p.Release:
+		skipped.Skipped, skipped.From = pin.Held, region.Images(p.Workload)
+		return []pin.Move{skipped}, nil
+	case refusal != nil:
+		refusal[0].Message = "in " + region.Name + ", " + refusal[0].Message
+		return nil, refusal
+	case p.choose == nil, moves == nil && p.wholeRegion():
+		moves = []pin.Move{{Region: region.Name}}
+	case moves == nil && p.Wave == nil:
+		what := cmp.Or(p.Workload, strings.Join(p.Images, " or "))
+		return nil, lookup.Refuse("leave that region out", "region %s does not run %s", region.Name, what)
+	case moves == nil:
+		skipped.Skipped = "does not run it"
+		return []pin.Move{skipped}, nil
 	}
-	for _, region := range m.Regions {
-		for _, b := range region.Builds() {
-			if b.Workload == o.Workload && b.CanaryOf != "" {
-				return "", lookup.Refuse("set canary.image in fleet "+b.CanaryOf+", or promote "+b.CanaryOf+" itself", "%s is a canary, which takes no pin", b.Workload)
-			}
+	for i := range moves {
+		moves[i].Hold = cmp.Or(p.Hold, hold)
+		if p.Release {
+			moves[i].Hold, moves[i].Released = "", hold != ""
 		}
 	}
-	if o.From == "" {
-		return o.Image, nil
-	}
-	source, refusal := lookup.Region(m, o.From)
-	if refusal != nil {
-		return "", refusal
-	}
-	switch images := source.Images(o.Workload); len(images) {
-	case 0:
-		return "", lookup.Refuse("name a region that does, or give the image", "region %s does not run %s", o.From, o.Workload)
-	case 1:
-		return images[0], nil
-	default:
-		return "", lookup.Refuse("give the image: "+strings.Join(images, " or "), "the clusters of %s run different builds of %s", o.From, o.Workload)
-	}
+	return moves, nil
 }
 
-func checkWorkload(m *model.Project, workload string) diag.Findings {
-	var known []string
-	for _, region := range m.Regions {
-		for _, b := range region.Builds() {
-			known = append(known, b.Workload)
-		}
-	}
-	if slices.Contains(known, workload) {
+// earlierWaves warns of the active regions before a wave that the same promotion would change.
+func (p promotion) earlierWaves(promoted []*model.Region, wave int) diag.Findings {
+	if wave < 0 {
 		return nil
 	}
-	return lookup.Unknown("fleet or service", workload, known)
-}
-
-// earlierWaves warns of the active regions before a wave that will not be running the build.
-func (o Options) earlierWaves(m *model.Project, promoted []*model.Region, wave int) diag.Findings {
+	aimedAt := map[*model.Region]bool{}
+	for _, region := range promoted {
+		aimedAt[region] = true
+	}
 	var behind []string
-	for _, region := range m.ByWave() {
-		images := region.Images(o.Workload)
-		if region.Wave < wave && region.State == model.Active && len(images) > 0 && !slices.Contains(images, o.Image) && !slices.Contains(promoted, region) {
-			held := ""
-			if m.Hold(region.Name) != "" {
-				held = ", held: " + m.Hold(region.Name)
-			}
-			behind = append(behind, fmt.Sprintf("%s (wave %d%s)", region.Name, region.Wave, held))
+	for _, region := range p.model.ByWave() {
+		if region.Wave >= wave || region.State != model.Active || aimedAt[region] {
+			continue
 		}
+		if moves, refusal := p.pins(region); refusal == nil && !slices.ContainsFunc(moves, changesBuild) {
+			continue
+		}
+		held := ""
+		if reason := p.model.Hold(region.Name); reason != "" {
+			held = ", held: " + reason
+		}
+		behind = append(behind, fmt.Sprintf("%s (wave %d%s)", region.Name, region.Wave, held))
 	}
 	if len(behind) == 0 {
 		return nil
 	}
-	return diag.Findings{ruleEarlierWave.At(diag.Pos{}, "", "an earlier wave does not run this build: "+strings.Join(behind, ", "))}
+	message := "an earlier wave does not run this build: " + strings.Join(behind, ", ")
+	return diag.Findings{ruleEarlierWave.At(diag.Pos{}, "", message)}
+}
+
+// changesBuild is Move.Changes without regard to the registry.
+func changesBuild(m pin.Move) bool {
+	to := manifest.SplitImage(m.To)
+	return m.To != "" && !slices.ContainsFunc(m.From, func(image string) bool {
+		from := manifest.SplitImage(image)
+		return from.Base() == to.Base() && from.Version == to.Version
+	})
 }

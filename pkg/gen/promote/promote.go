@@ -1,16 +1,13 @@
-// Package promote moves image pins and holds, and lists the build that each region should run.
+// Package promote chooses the images and holds of a promotion, and lists the build that each region should run.
 package promote
 
 import (
 	"context"
-	"path"
-	"strings"
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/edit"
-	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/pin"
 )
 
 var (
@@ -31,12 +28,14 @@ var (
 	}
 )
 
-// Options is what promote is told. Without a Workload it only sets or lifts holds.
+// Options is what promote is told. With none of Images, From and Tag it only sets or lifts holds.
 type Options struct {
+	// Workload names one container, as its pin does. Without it, Images or From decide which containers move.
 	Workload string
-	// Image is the build, unless From names a region whose build to take.
-	Image, From string
-	// Regions are promoted even if held. A Wave passes those by.
+	// Images are the builds, unless From names a region whose builds to take, or Tag is another tag for the Workload.
+	Images    []string
+	From, Tag string
+	// Regions are promoted even if they are on hold. A Wave skips those.
 	Regions []string
 	Wave    *int
 	// Hold is a reason to hold the regions for, and Release lifts their holds.
@@ -44,72 +43,18 @@ type Options struct {
 	Release bool
 }
 
-// Result is what promote did. If Findings has errors, it did nothing.
-type Result struct {
-	*gen.Result
-	Moves []Move `json:"promotions"`
-	// Edited lists the files of regions/ that changed.
-	Edited []string `json:"edited"`
-}
+// MovesBuilds reports whether the options name a build in any way.
+func (o Options) MovesBuilds() bool { return len(o.Images) > 0 || o.From != "" || o.Tag != "" }
+
+// wholeRegion reports whether the promotion takes all that the From region runs.
+func (o Options) wholeRegion() bool { return o.From != "" && o.Workload == "" }
 
 // Run moves pins and holds, and regenerates.
-func Run(ctx context.Context, p *gen.Project, promotion Options) (*Result, error) {
-	promoted := &Result{}
-	var err error
-	promoted.Result, err = p.Edit(ctx, gen.GenerateOptions{}, func() ([]manifest.File, diag.Findings, error) {
-		m, findings, err := p.LoadValid()
-		if m == nil {
-			return nil, findings, err
-		}
-		if promoted.Moves, findings = promotion.moves(m); findings.HasErrors() {
-			return nil, findings, nil
-		}
-		d, err := p.NewDraft(m.Input)
-		if err != nil {
-			return nil, nil, err
-		}
-		d, refusal := d.Apply(pinChanges(promoted.Moves, pinsFile(d))...)
-		if refusal != nil {
-			return nil, refusal, nil
-		}
-		d = d.TidyPins()
-		promoted.Edited = d.Paths()
-		return d.Edits, findings, nil
+func Run(ctx context.Context, p *gen.Project, options Options) (*pin.Result, error) {
+	return pin.Apply(ctx, p, func(m *model.Project) ([]pin.Move, diag.Findings, error) {
+		moves, findings := options.plan(m)
+		return moves, findings, nil
 	})
-	if err == nil && promoted.Findings.HasErrors() {
-		promoted.Moves, promoted.Edited = nil, nil
-	}
-	return promoted, err
-}
-
-func pinChanges(moves []Move, home string) []edit.Change {
-	var changes []edit.Change
-	for _, move := range moves {
-		if move.To != "" {
-			changes = append(changes, edit.Change{Path: tree.Path{"images", move.Region, move.Workload}, Value: move.To, Home: home})
-		}
-		if move.Released {
-			changes = append(changes, edit.Change{Path: tree.Path{"holds", move.Region}, Delete: true})
-		} else if move.Hold != "" {
-			changes = append(changes, edit.Change{Path: tree.Path{"holds", move.Region}, Value: move.Hold, Home: home})
-		}
-	}
-	return changes
-}
-
-// pinsFile is where a new pin goes: images.yaml however it is spelt, or another shared file that has pins.
-func pinsFile(d gen.Draft) string {
-	stem := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
-	for _, source := range d.Sources {
-		blank := strings.TrimSpace(string(tree.Text(source.Data))) == "" && !strings.Contains(path.Ext(source.Path), "ml")
-		if stem(source.Path) == gen.InputDir+"/images" && !blank {
-			return source.Path
-		}
-	}
-	if pins := d.Input.Get("images"); pins != nil && path.Dir(pins.Pos.File) == gen.InputDir && d.Input.Get("regions", path.Base(stem(pins.Pos.File))) == nil {
-		return pins.Pos.File
-	}
-	return gen.InputDir + "/images.yaml"
 }
 
 // Rules lists what only promote reports.

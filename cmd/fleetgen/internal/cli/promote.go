@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,43 +15,42 @@ func newPromote(a *app) *cobra.Command {
 	var o promote.Options
 	var wave int
 	cmd := &cobra.Command{
-		Use:   "promote [WORKLOAD [IMAGE]]",
-		Short: "Move image pins and regenerate, or show which build each region should run",
-		Long: `Pins a fleet or a service to an image in regions/images.yaml, and regenerates.
-If that fails, nothing changes. With no flags it prints which build each region should run.
+		Use:   "promote [IMAGE... | WORKLOAD [IMAGE]]",
+		Short: "Pin regions to a build and regenerate, or show which build each region should run",
+		Long: `Pins images in regions/images.yaml, and regenerates. If that fails, nothing changes.
 
-A wave passes by the regions that are held, so that a rollback stays put.
-Without a workload, --hold and --release change only the hold.`,
+With images, it pins every fleet, service and sidecar that runs one of their repositories.
+With --from alone, it takes all that a region runs. With a workload, it moves only that one.
+With no flags, it prints which build each region should run.
+
+A wave skips the regions that are on hold. A frozen workload moves only when it is named.
+Each region keeps its own registry, unless you give a workload, an image and --region.
+Without a build, --hold and --release change only the hold.`,
 		Example: `  fleetgen promote
-  fleetgen promote ranked registry.example.com/arena/server:1.6.0 --wave 0
-  fleetgen promote ranked --from staging --wave 1
-  fleetgen promote ranked registry.example.com/arena/server:1.4.0 --region eu-west --hold "1.6.0 drops players"
+  fleetgen promote registry.example.com/arena/server:1.6.0 registry.example.com/arena/proxy:0.9.5 --wave 0
+  fleetgen promote --from staging --wave 1
+  fleetgen promote ranked --tag 1.6.1 --region eu-west
   fleetgen promote --region eu-west --release`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 2 && len(o.Regions) > 0 { // as in --region eu-west us-east
-				o.Regions = append(o.Regions, args[2:]...)
-				return nil
-			}
-			return cobra.MaximumNArgs(2)(cmd, args)
-		},
 		ValidArgsFunction: byPosition(a.complete(workloadNames)),
 		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
-			o.Workload, o.Image = argument(args, 0), argument(args, 1)
 			if cmd.Flags().Changed("wave") {
 				o.Wave = &wave
 			}
+			if err := sortPromoteArguments(&o, args); err != nil {
+				return err
+			}
 			aimed, holding := o.Wave != nil || len(o.Regions) > 0, cmd.Flags().Changed("hold")
-			switch sourced := o.Image != "" || o.From != ""; {
-			case len(args) < 2 && !aimed && !sourced && !holding && !o.Release:
+			switch {
+			case !aimed && !o.MovesBuilds() && !holding && !o.Release:
 				return a.builds(p, o.Workload)
 			case !aimed:
 				return errors.New("say where: --region NAME or --wave N")
-			case o.Image != "" && o.From != "":
-				return errors.New("give an image or --from, not both")
+			case len(o.Images) > 0 && o.From+o.Tag != "":
+				return errors.New("give only one of an image, --from and --tag")
 			case holding && strings.TrimSpace(o.Hold) == "":
 				return errors.New("--hold takes the reason, for whoever reads it next")
-			case sourced != (o.Workload != ""), !sourced && !holding && !o.Release:
-				return errors.New("say what: WORKLOAD IMAGE, or WORKLOAD --from REGION")
+			case o.Tag != "" && o.Workload == "", !o.MovesBuilds() && (o.Workload != "" || !holding && !o.Release):
+				return errors.New("say what: IMAGE, --from REGION, WORKLOAD IMAGE, or WORKLOAD --tag TAG")
 			}
 			promoted, err := promote.Run(cmd.Context(), p, o)
 			if err != nil {
@@ -60,15 +60,42 @@ Without a workload, --hold and --release change only the hold.`,
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&o.Regions, "region", nil, "a region to promote, even if it is held; repeat or use commas for more")
+	flags.StringSliceVar(&o.Regions, "region", nil, "a region to promote, even if held; repeat or use commas for more")
 	flags.IntVar(&wave, "wave", 0, "promote the regions of this wave that are not held")
-	flags.StringVar(&o.From, "from", "", "take the build that this region runs")
+	flags.StringVar(&o.From, "from", "", "take the builds that this region runs")
+	flags.StringVar(&o.Tag, "tag", "", "keep the workload's repository, and take this tag")
 	flags.StringVar(&o.Hold, "hold", "", "hold the regions, for this `reason`")
 	flags.BoolVar(&o.Release, "release", false, "lift the regions' holds")
 	cmd.MarkFlagsMutuallyExclusive("region", "wave")
+	cmd.MarkFlagsMutuallyExclusive("from", "tag")
 	cmd.MarkFlagsMutuallyExclusive("hold", "release")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("from", a.complete(regionNames)))
 	return cmd
+}
+
+// sortPromoteArguments tells workloads from images by the tag or digest. A sidecar's name has a slash, but neither.
+// Names after the images are more regions, as in --region eu-west us-east.
+func sortPromoteArguments(o *promote.Options, args []string) error {
+	isImage := func(arg string) bool { return strings.ContainsAny(arg, ":@") }
+	if len(args) > 0 && !isImage(args[0]) {
+		o.Workload, args = args[0], args[1:]
+		if len(args) > 0 && o.From+o.Tag == "" { // its image, which may have no tag
+			o.Images, args = []string{args[0]}, args[1:]
+		}
+	}
+	for _, arg := range args {
+		switch {
+		case isImage(arg) && (o.Workload == "" || o.Images == nil):
+			o.Images = append(o.Images, arg)
+		case isImage(arg):
+			return errors.New("a workload takes one image; leave its name out to promote several")
+		case len(o.Regions) > 0:
+			o.Regions = append(o.Regions, arg)
+		default:
+			return fmt.Errorf("%q is not an image with a tag; name at most one workload, before its image", arg)
+		}
+	}
+	return nil
 }
 
 func (a *app) builds(p *gen.Project, workload string) error {

@@ -1,26 +1,40 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 
+	"fleetgen/pkg/gen/pin"
 	"fleetgen/pkg/gen/promote"
 )
 
-// Promoted prints what became of each region, and then what was generated.
-func (p Printer) Promoted(result *promote.Result) error {
+// Promoted prints what a promotion or a rollback did to each region, and then what was generated.
+func (p Printer) Promoted(result *pin.Result) error {
 	if p.Format == JSON {
 		fillOutcome(result.Result)
-		result.Moves, result.Edited = orEmpty(result.Moves), orEmpty(result.Edited)
+		result.Moves, result.Delays, result.Edited = orEmpty(result.Moves), orEmpty(result.Delays), orEmpty(result.Edited)
 		return p.json(result)
 	}
 	var rows [][]string
-	for _, move := range result.Moves {
-		rows = append(rows, []string{move.Region, describeMove(move)})
+	for moves := result.Moves; len(moves) > 0; {
+		end := slices.IndexFunc(moves, func(m pin.Move) bool { return m.Region != moves[0].Region })
+		if end < 0 {
+			end = len(moves)
+		}
+		for _, line := range describeMoves(moves[:end]) {
+			rows = append(rows, []string{moves[0].Region, line})
+		}
+		moves = moves[end:]
+	}
+	for _, delay := range result.Delays {
+		text := "delayed: its sync windows allow no automatic sync"
+		if !delay.Until.IsZero() {
+			text += " until " + delay.Until.Format("Mon 2 Jan 15:04 MST")
+		}
+		rows = append(rows, []string{delay.Region, text})
 	}
 	if err := p.write(table(rows) + editedLine(result.Edited)); err != nil {
 		return err
@@ -28,24 +42,43 @@ func (p Printer) Promoted(result *promote.Result) error {
 	return p.Generated(result.Result)
 }
 
-func describeMove(m promote.Move) string {
-	var parts []string
+// describeMoves tells what became of one region. The workloads that moved alike share a line.
+func describeMoves(moves []pin.Move) []string {
+	first := moves[0]
+	if first.Skipped == pin.Held {
+		return []string{"skipped, held: " + first.Hold}
+	}
+	var lines []string
+	workloads := map[string][]string{}
+	for _, m := range moves {
+		var line string
+		switch {
+		case m.Skipped != "":
+			line = "skipped: " + m.Skipped
+		case m.Changes():
+			line = strings.Join(m.From, ", ") + " → " + m.To
+		case m.To != "":
+			line = "already runs " + m.To
+		default:
+			continue
+		}
+		if workloads[line] == nil {
+			lines = append(lines, line)
+		}
+		workloads[line] = append(workloads[line], m.Workload)
+	}
+	for i, line := range lines {
+		lines[i] = strings.TrimPrefix(strings.Join(workloads[line], ", ")+": "+line, ": ")
+	}
 	switch {
-	case m.Skipped != "" && m.Hold != "":
-		return "passed by, held: " + m.Hold
-	case m.Skipped != "":
-		return "passed by: " + m.Skipped
-	case m.Changes():
-		parts = append(parts, fmt.Sprintf("%s: %s → %s", m.Workload, strings.Join(m.From, ", "), m.To))
-	case m.To != "":
-		parts = append(parts, fmt.Sprintf("%s: already runs %s", m.Workload, m.To))
+	case first.Released:
+		return append(lines, "released")
+	case first.Hold != "":
+		return append(lines, "held: "+first.Hold)
+	case lines == nil:
+		return []string{"no change, and not held"}
 	}
-	if m.Released {
-		parts = append(parts, "released")
-	} else if m.Hold != "" {
-		parts = append(parts, "held: "+m.Hold)
-	}
-	return cmp.Or(strings.Join(parts, "; "), "not held")
+	return lines
 }
 
 func editedLine(files []string) string {
@@ -87,6 +120,9 @@ func (p Printer) Builds(builds *promote.Builds) error {
 		}
 		if r.Pinned {
 			place += " (pinned)"
+		}
+		if r.Frozen {
+			place += " (frozen)"
 		}
 		line := []string{r.Workload, strconv.Itoa(r.Wave), r.Image, place}
 		if i := slices.IndexFunc(lines, func(l []string) bool { return slices.Equal(l[:3], line[:3]) }); i >= 0 {

@@ -30,6 +30,8 @@ type Workload struct {
 	Key string
 	Metadata
 	SyncWave int `json:"syncWave"`
+	// Frozen keeps a fleet or a service out of the promotions that do not name it.
+	Frozen bool `json:"frozen"`
 }
 
 // Fleet is one Fleet. A draining one has zero Replicas, no Autoscaler and no Trial.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -81,12 +82,26 @@ func (w *workloads) stack(collection, key string, own entries) (stack, bool) {
 	if !ok || !w.valid && slices.ContainsFunc(s.layers, func(n *tree.Node) bool { return !n.Valid() }) {
 		return s, false
 	}
-	if pin := w.pins.Get(key); pin.Has() && (collection == "fleets" || collection == "services") {
-		s.push(wrap(pin, "image"))
+	if collection == "fleets" || collection == "services" {
+		w.pushPins(&s)
 	}
 	first := cmp.Or(own[:]...)
 	s.merged = &tree.Node{Kind: tree.Map, Key: key, Parent: first.Parent, Pos: first.Pos, Kids: s.merged.Kids}
 	return s, w.valid || s.merged.Valid()
+}
+
+// pushPins adds the region's pins for a workload, and for each sidecar and init container that it has on this cluster.
+func (w *workloads) pushPins(s *stack) {
+	if pin := w.pins.Get(s.key); pin.Has() {
+		s.push(wrap(pin, "image"))
+	}
+	for _, field := range []string{"sidecars", "initContainers"} {
+		for _, sidecar := range s.merged.Get(field).Children() {
+			if pin := w.pins.Get(model.SidecarPin(s.key, sidecar.Key)); pin.Has() && sidecar.Kind == tree.Map {
+				s.push(wrap(pin, field, sidecar.Key, "image"))
+			}
+		}
+	}
 }
 
 // checkRemovals reports a null that removes nothing, where an inherited key has nearly the same name.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/tree"
@@ -35,7 +37,7 @@ func (in *index) checkNames() diag.Findings {
 			findings[len(findings)-1].Remedy += " If it is a new one, give it ports, even ports: {}"
 		}
 	})
-	regions := byName(in.input.Get("regions"))
+	regions, sidecars := byName(in.input.Get("regions")), sync.OnceValue(in.sidecarNames)
 	for _, n := range slices.Concat(in.input.Get("images").Children(), in.input.Get("holds").Children()) {
 		if n.Kind != tree.Invalid && regions[n.Key] == nil {
 			unknown(n, "region", in.input.Get("regions").Keys(), "")
@@ -43,8 +45,12 @@ func (in *index) checkNames() diag.Findings {
 		}
 		known := in.pinnable(regions[n.Key])
 		for _, pin := range n.Kids {
-			if pin.Kind == tree.String && !slices.Contains(known, pin.Key) {
+			switch workload, sidecar, ofSidecar := strings.Cut(pin.Key, "/"); {
+			case pin.Kind != tree.String:
+			case !slices.Contains(known, workload):
 				unknown(pin, "fleet or service", known, "")
+			case ofSidecar && !sidecars()[sidecar]:
+				unknown(pin, "sidecar", nil, "correct the name after the slash, or delete this pin")
 			}
 		}
 	}
@@ -59,4 +65,18 @@ func (in *index) pinnable(region *tree.Node) []string {
 		names = slices.Concat(names, scope.Get("fleets").Keys(), scope.Get("services").Keys())
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// sidecarNames holds the name of every sidecar and init container. A fleet may have its own from allFleets or extends.
+func (in *index) sidecarNames() map[string]bool {
+	names := map[string]bool{}
+	in.input.Walk(func(n *tree.Node) bool {
+		if n.Key == "sidecars" || n.Key == "initContainers" {
+			for _, key := range n.Keys() {
+				names[key] = true
+			}
+		}
+		return true
+	})
+	return names
 }

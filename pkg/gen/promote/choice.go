@@ -1,0 +1,181 @@
+package promote
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/distribution/reference"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/lookup"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
+)
+
+// choice returns the image that a container should run, or "" if the promotion does not reach it.
+type choice func(model.Build) (string, diag.Findings)
+
+// choice checks what is to be promoted, and returns how each container's image follows from it.
+func (o Options) choice(m *model.Project) (choice, diag.Findings) {
+	for _, image := range o.Images {
+		if _, err := reference.ParseNormalizedNamed(image); err != nil {
+			return nil, lookup.Refuse("write it as registry/name:tag", "%q is not an image reference", image)
+		}
+	}
+	var source *model.Region
+	if o.From != "" {
+		var refusal diag.Findings
+		if source, refusal = lookup.Region(m, o.From); refusal != nil {
+			return nil, refusal
+		}
+	}
+	r := newRepositories(m)
+	switch {
+	case o.Workload != "":
+		return o.namedChoice(m, r, source)
+	case source != nil:
+		return r.regionChoice(source), nil
+	}
+	return r.imagesChoice(o.Images)
+}
+
+// namedChoice reaches the one container that the promotion names.
+func (o Options) namedChoice(m *model.Project, r repositories, source *model.Region) (choice, diag.Findings) {
+	if refusal := checkPinnable(m, o.Workload); refusal != nil {
+		return nil, refusal
+	}
+	var next choice
+	switch {
+	case o.Tag != "":
+		version, refusal := tagVersion(o.Tag)
+		if refusal != nil {
+			return nil, refusal
+		}
+		next = func(b model.Build) (string, diag.Findings) {
+			return manifest.SplitImage(b.Image).Repository + version, nil
+		}
+	case source != nil:
+		images := source.Images(o.Workload)
+		if len(images) == 0 {
+			return nil, lookup.Refuse("name a region that does, or give the image",
+				"region %s does not run %s", o.From, o.Workload)
+		}
+		image, refusal := oneBuild(images, "the clusters of "+o.From+" run different builds of "+o.Workload)
+		if refusal != nil {
+			return nil, refusal
+		}
+		next = func(b model.Build) (string, diag.Findings) { return r.keepRegistry(b, image) }
+	case o.Wave != nil:
+		next = func(b model.Build) (string, diag.Findings) {
+			return r.keepRegistry(b, manifest.SplitImage(o.Images[0]))
+		}
+	default:
+		next = func(b model.Build) (string, diag.Findings) {
+			return unmirrored(b, manifest.SplitImage(o.Images[0])), nil
+		}
+	}
+	return func(b model.Build) (string, diag.Findings) {
+		if b.Workload != o.Workload {
+			return "", nil
+		}
+		return next(b)
+	}, nil
+}
+
+var tagPattern = regexp.MustCompile(`^(` + reference.TagRegexp.String() + `)?(@` + reference.DigestRegexp.String() + `)?$`)
+
+// tagVersion takes a tag, a digest or both. Whatever digest the image had does not carry over, since it would win.
+func tagVersion(tag string) (string, diag.Findings) {
+	if strings.HasPrefix(tag, "sha256:") {
+		tag = "@" + tag
+	}
+	if !tagPattern.MatchString(tag) {
+		return "", lookup.Refuse("give only what follows the colon, such as 1.6.0", "%q is not a tag", tag)
+	}
+	return strings.Replace(":"+tag, ":@", "@", 1), nil
+}
+
+// oneBuild returns the first of some images, unless they are different builds.
+func oneBuild(images []string, problem string) (manifest.Image, diag.Findings) {
+	first := manifest.SplitImage(images[0])
+	for _, image := range images[1:] {
+		if other := manifest.SplitImage(image); other.Base() != first.Base() || other.Version != first.Version {
+			return first, lookup.Refuse("give one image: "+strings.Join(images, " or "), "%s", problem)
+		}
+	}
+	return first, nil
+}
+
+// unmirrored returns an image under its original name, if it was given as the cluster's mirror has it.
+func unmirrored(b model.Build, image manifest.Image) string {
+	if manifest.SplitImage(b.Mirrors.Apply(b.Image)).Repository == image.Repository {
+		image.Repository = manifest.SplitImage(b.Image).Repository
+	}
+	return image.String()
+}
+
+// keepRegistry returns a build of the container's own workload, as the registry that the container uses has it.
+func (r repositories) keepRegistry(b model.Build, image manifest.Image) (string, diag.Findings) {
+	now := manifest.SplitImage(b.Image)
+	sameRegistry := now.Registry() == image.Registry()
+	switch {
+	case r.copies(now, image), !sameRegistry && now.Base() == image.Base():
+		return now.Repository + image.Version, nil
+	case sameRegistry:
+		return image.String(), nil
+	}
+	return "", lookup.Refuse("to change the registry on purpose, give the image with --region",
+		"%s runs %s, and this kind of promotion never moves it to %s", b.Workload, now.Repository, image.Registry())
+}
+
+// imagesChoice reaches every container that runs the repository of one of the images.
+func (r repositories) imagesChoice(images []string) (choice, diag.Findings) {
+	for _, image := range images {
+		if split := manifest.SplitImage(image); !r.known(split) {
+			known := slices.Sorted(maps.Keys(r.groups))
+			return nil, lookup.Refuse(diag.Suggest(split.FullRepository(), known), "no container runs %s", split.Repository)
+		}
+	}
+	return r.byRepository(images, "different builds were given for"), nil
+}
+
+// regionChoice gives a container what the same container runs in the source region. One that the source lacks,
+// such as a mode that only production has, gets the source's build of its repository.
+func (r repositories) regionChoice(source *model.Region) choice {
+	own := source.BuildsByKey()
+	released := slices.DeleteFunc(source.Builds(), func(b model.Build) bool {
+		return b.Owner.Frozen || b.Draining || b.CanaryOf != "" || b.Raw
+	})
+	others := r.byRepository(model.Images(released), source.Name+" runs different builds that could go to")
+	return func(b model.Build) (string, diag.Findings) {
+		if same := own[b.Workload]; same != nil && b.CanaryOf == "" {
+			problem := "the clusters of " + source.Name + " run different builds of"
+			if image, refusal := r.byRepository(model.Images(same), problem)(b); image != "" || refusal != nil {
+				return image, refusal
+			}
+		}
+		return others(b)
+	}
+}
+
+// byRepository gives a container the version of whichever image is of its repository, or of a copy of that.
+func (r repositories) byRepository(images []string, problem string) choice {
+	byBase := map[string][]string{}
+	for _, image := range images {
+		base := manifest.SplitImage(image).Base()
+		byBase[base] = append(byBase[base], image)
+	}
+	return func(b model.Build) (string, diag.Findings) {
+		now := manifest.SplitImage(b.Image)
+		matching := slices.DeleteFunc(slices.Clone(byBase[now.Base()]), func(image string) bool {
+			return !r.copies(now, manifest.SplitImage(image))
+		})
+		if len(matching) == 0 {
+			return "", nil
+		}
+		image, refusal := oneBuild(matching, problem+" "+b.Workload)
+		return now.Repository + image.Version, refusal
+	}
+}
