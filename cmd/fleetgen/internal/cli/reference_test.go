@@ -16,6 +16,7 @@ import (
 	"fleetgen/pkg/gen/plan"
 	"fleetgen/pkg/gen/promote"
 	"fleetgen/pkg/gen/retire"
+	"fleetgen/pkg/gen/rollback"
 )
 
 var update = flag.Bool("update", false, "rewrite the references in docs/reference")
@@ -65,7 +66,8 @@ func ruleReference() string {
 	var b strings.Builder
 	b.WriteString("# Rules\n\nA project can [waive](../input.md#waivers) a warning, or an error marked *policy*.\n")
 	commands := []gen.RuleGroup{
-		{Title: "Day two", Rules: slices.Concat(gen.CommandRules(), promote.Rules(), retire.Rules(), plan.Rules())},
+		{Title: "Day two", Rules: slices.Concat(
+			gen.CommandRules(), promote.Rules(), rollback.Rules(), retire.Rules(), plan.Rules())},
 		{Title: "Import", Rules: importer.Rules()},
 	}
 	for _, group := range append(gen.RuleGroups(), commands...) {

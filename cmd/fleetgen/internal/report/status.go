@@ -1,0 +1,130 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"fleetgen/pkg/gen/status"
+)
+
+// trouble is one thing to tell before the table. The same trouble on many clusters is told once.
+type trouble struct {
+	// rank orders troubles, the worst first.
+	rank           int
+	label, subject string
+	places         []string
+	status.Advice
+}
+
+const (
+	rankFailed = iota
+	rankUnreadable
+	rankDiffers
+	rankCeiling
+)
+
+// Status prints the troubles, then what is running, then one line that sums up.
+func (p Printer) Status(r *status.Report) error {
+	if p.Format == JSON {
+		r.Fleets, r.Services = orEmpty(r.Fleets), orEmpty(r.Services)
+		r.Syncs, r.Unreadable = orEmpty(r.Syncs), orEmpty(r.Unreadable)
+		return p.json(r)
+	}
+	var b strings.Builder
+	for _, t := range troubles(r) {
+		colour := color.FgYellow
+		if t.rank <= rankUnreadable {
+			colour = color.FgRed
+		}
+		where := strings.TrimPrefix(t.subject+" in "+abridge(t.places, 4), " in ")
+		fmt.Fprintf(&b, "%s %s\n", p.paint(t.label+":", colour, color.Bold), oneLine(where+": "+t.Reason))
+		for _, line := range t.Details {
+			b.WriteString("    | " + oneLine(line) + "\n")
+		}
+		if t.Command != "" {
+			b.WriteString("    run: " + oneLine(t.Command) + "\n")
+		}
+	}
+	if b.Len() > 0 {
+		b.WriteString("\n")
+	}
+	return p.write(b.String() + runningTable(r) + StatusSummary(r) + "\n")
+}
+
+func troubles(r *status.Report) []*trouble {
+	var all []*trouble
+	alike := map[[4]string]*trouble{}
+	add := func(rank int, label, subject string, place string, advice status.Advice) {
+		key := [4]string{label, subject, advice.Reason, advice.Command}
+		if alike[key] == nil {
+			alike[key] = &trouble{rank: rank, label: label, subject: subject, Advice: advice}
+			all = append(all, alike[key])
+		}
+		alike[key].places = append(alike[key].places, place)
+	}
+	for _, u := range r.Unreadable {
+		place := u.Place.String()
+		if u.Region == "" {
+			place = "Argo CD's cluster"
+		}
+		add(rankUnreadable, string(status.Unreachable), "", place, status.Advice{Reason: u.Error})
+	}
+	for _, w := range r.Workloads() {
+		subject := w.Kind + " " + w.Name
+		switch {
+		case w.Failed:
+			add(rankFailed, "failed", subject, w.Place.String(), w.Advice)
+		case w.State != status.Current && w.State != status.Unreachable:
+			add(rankDiffers, string(w.State), subject, w.Place.String(), w.Advice)
+		}
+		if w.AtCeiling {
+			add(rankCeiling, "at its ceiling", subject, w.Place.String(), status.Advice{
+				Reason: "the autoscaler may add no more servers",
+			})
+		}
+	}
+	for _, s := range r.Syncs {
+		rank := rankDiffers
+		if s.Command != "" {
+			rank = rankFailed
+		}
+		add(rank, s.State, "sync", s.Place.String(), s.Advice)
+	}
+	slices.SortStableFunc(all, func(a, b *trouble) int { return cmp.Compare(a.rank, b.rank) })
+	return all
+}
+
+// StatusSummary counts the fleets and services by state, in one line.
+func StatusSummary(r *status.Report) string {
+	counts := map[status.State]int{}
+	for _, w := range r.Workloads() {
+		counts[w.State]++
+	}
+	var parts []string
+	for _, state := range []status.State{
+		status.Current, status.Rolling, status.Behind, status.Missing, status.Orphan, status.Unreachable,
+	} {
+		if counts[state] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))
+		}
+	}
+	if len(r.Syncs) > 0 {
+		parts = append(parts, plural(len(r.Syncs), "sync")+" not finished")
+	}
+	return fmt.Sprintf("%s and %s on %s: %s", plural(len(r.Fleets), "fleet"), plural(len(r.Services), "service"),
+		plural(r.Clusters, "cluster"), cmp.Or(strings.Join(parts, ", "), "nothing to compare"))
+}
+
+// StatusProgress is the summary, with the first thing that is still awaited.
+func StatusProgress(r *status.Report) string {
+	for _, t := range troubles(r) {
+		if t.rank < rankCeiling && t.label != string(status.Orphan) {
+			return oneLine(fmt.Sprintf("%s; %s %s: %s", StatusSummary(r), t.places[0], t.subject, t.Reason))
+		}
+	}
+	return StatusSummary(r)
+}

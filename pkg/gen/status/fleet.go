@@ -1,0 +1,174 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/live"
+)
+
+// wantedFleet is a Fleet of out/ with its autoscaler, which may be nil.
+type wantedFleet struct {
+	fleet      *agones.Fleet
+	autoscaler *agones.FleetAutoscaler
+}
+
+// tally counts a Fleet's servers. Its status is of no use here, because that adds up every build.
+type tally struct {
+	// digest is that of the wanted template.
+	digest string
+	builds []Build
+	// sets holds the names of the sets that have the wanted template, and states counts their servers.
+	sets   map[string]bool
+	states map[string]int
+	// busy counts the Allocated and Reserved servers of every build.
+	busy, oldReady int
+}
+
+// count tells builds apart as Agones does, by the template of each server's set.
+func (s *snapshot) count(fleet, digest string) tally {
+	t := tally{digest: digest, sets: map[string]bool{}, states: map[string]int{}}
+	images := map[string]string{}
+	for _, set := range s.sets[fleet] {
+		images[set.Name] = gameImage(set.Spec.Template)
+		if set.Spec.Template.Digest() == digest {
+			t.sets[set.Name] = true
+		}
+	}
+	builds := map[Build]Build{}
+	for group, n := range s.servers[fleet] {
+		key := Build{Image: cmp.Or(images[group.set], "unknown"), Wanted: t.sets[group.set]}
+		build := cmp.Or(builds[key], key)
+		if build.Wanted {
+			t.states[group.state] += n
+		}
+		switch group.state {
+		case live.Ready:
+			build.Ready += n
+			if !build.Wanted {
+				t.oldReady += n
+			}
+		case live.Allocated:
+			build.Allocated += n
+			t.busy += n
+		case live.Reserved:
+			t.busy += n
+		}
+		if build != key {
+			builds[key] = build
+		}
+	}
+	t.builds = slices.SortedFunc(maps.Values(builds), func(a, b Build) int {
+		switch {
+		case a.Wanted == b.Wanted:
+			return cmp.Compare(b.Image, a.Image)
+		case a.Wanted:
+			return -1
+		}
+		return 1
+	})
+	return t
+}
+
+func gameImage(template agones.GameServerTemplateSpec) string {
+	containers := template.Spec.Template.Spec.Containers
+	for _, c := range containers {
+		if c.Name == template.Spec.Container || len(containers) == 1 {
+			return c.Image
+		}
+	}
+	return ""
+}
+
+func (t tally) workload(name string) Workload {
+	w := Workload{Kind: "Fleet", Name: name, Builds: t.builds}
+	for _, build := range t.builds {
+		w.Ready += build.Ready
+		w.Allocated += build.Allocated
+	}
+	return w
+}
+
+// judgeFleet compares a live Fleet with out/.
+func (s *snapshot) judgeFleet(want wantedFleet) (Workload, tally) {
+	name, digest := want.fleet.Name, want.fleet.Spec.Template.Digest()
+	t := s.count(name, digest)
+	w := t.workload(name)
+	w.Image = gameImage(want.fleet.Spec.Template)
+	fleet := s.fleets[name]
+	if fleet == nil {
+		w.State, w.Reason = Missing, "the cluster has no such Fleet"
+		return w, t
+	}
+	var autoscaler *agones.FleetAutoscaler
+	if want.autoscaler != nil {
+		autoscaler = s.autoscalers[want.autoscaler.Name]
+	}
+	w.AtCeiling = atCeiling(fleet, autoscaler)
+	w.State, w.Reason = Behind, cmp.Or(fleetDifference(want, fleet), s.autoscalerDifference(want, autoscaler))
+	if w.Reason == "" {
+		w.State, w.Reason = Rolling, cmp.Or(autoscalerProblem(autoscaler), t.shortfall(size(fleet)))
+	}
+	if w.Reason == "" {
+		w.State = Current
+	}
+	return w, t
+}
+
+func size(fleet *agones.Fleet) int {
+	if fleet.Spec.Replicas == nil {
+		return 0
+	}
+	return int(*fleet.Spec.Replicas)
+}
+
+// fleetDifference says how a live Fleet's definition differs from out/, or returns "".
+func fleetDifference(want wantedFleet, fleet *agones.Fleet) string {
+	wanted := want.fleet.Spec
+	if image := gameImage(fleet.Spec.Template); image != gameImage(wanted.Template) {
+		return "the Fleet still has " + image
+	}
+	if fleet.Spec.Template.Digest() != wanted.Template.Digest() {
+		return "the Fleet's template differs at " + cmp.Or(firstDifference(wanted.Template, fleet.Spec.Template),
+			firstDifference(fleet.Spec.Template, wanted.Template), "an empty field")
+	}
+	if want.autoscaler == nil && wanted.Replicas != nil && size(fleet) != size(want.fleet) {
+		return fmt.Sprintf("the Fleet has replicas: %d, and out/ says %d", size(fleet), size(want.fleet))
+	}
+	wanted.Replicas, wanted.Template = nil, fleet.Spec.Template
+	if path := firstDifference(wanted, fleet.Spec); path != "" {
+		return "the Fleet differs at " + path
+	}
+	return ""
+}
+
+// shortfall says what a roll to size servers still lacks, or returns "".
+func (t tally) shortfall(size int) string {
+	ready := t.states[live.Ready]
+	switch {
+	case t.oldReady > 0:
+		return fmt.Sprintf("an old build still has Ready servers: %d old, %d new", t.oldReady, ready)
+	case size == 0 && ready > 0:
+		return fmt.Sprintf("it is draining, and Ready servers are left: %d", ready)
+	case t.busy >= size:
+		return ""
+	// A busy fleet is always replacing a few servers, so a tenth may be starting.
+	case ready == 0 || (ready+t.busy)*10 < size*9:
+		return fmt.Sprintf("%d of %d servers are up", ready+t.busy, size)
+	}
+	return ""
+}
+
+// stalls has a line for each state in which servers of the wanted build are not up.
+func (t tally) stalls() []string {
+	var lines []string
+	for _, state := range slices.Sorted(maps.Keys(t.states)) {
+		if meaning := live.Meaning(state); meaning != "" {
+			lines = append(lines, fmt.Sprintf("%d %s: %s", t.states[state], state, meaning))
+		}
+	}
+	return lines
+}
