@@ -13,6 +13,8 @@ package schema
 	clusters!: [#Name]: #Cluster
 	environment?: #Name
 	state?:       #State
+	// The regions that allocations go to, in order, when this region's own clusters have no server.
+	failover?: [...#Name] | null
 
 	#Environment
 }
@@ -38,10 +40,21 @@ package schema
 	application?: #Name
 	// The kubeconfig context that reaches this cluster. Default: the one whose server is this cluster's server.
 	context?: #Context
+	// How other clusters reach this cluster's Agones allocator.
+	allocator?: #Allocator | null
 
 	#Workloads
 	#Settings
 	argocd?: #Sync | null
+}
+
+// #Allocator is a cluster's Agones allocator service, as other clusters see it.
+#Allocator: {
+	// Its host and port. Agones assumes port 443 where there is none.
+	endpoint!: =~"^([A-Za-z0-9.-]+|\\[[0-9A-Fa-f:]+\\])(:[0-9]{1,5})?$" |
+		error("not a host and a port; write it with no scheme or path, as allocator.example.com:443")
+	// The Secret that holds the client certificate, on each cluster that sends allocations here.
+	secret!: #ObjectName
 }
 
 // #Context is the name of a context in a kubeconfig.

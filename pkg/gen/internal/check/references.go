@@ -26,6 +26,8 @@ func referenceRules() []rule {
 			"use a JSON patch, or images: to change an image; or repeat the whole list in the patch", patchLosses),
 		refusal("unknown-key", "Every key that a pod reads is one that its Secret or ConfigMap has.",
 			"add the key, or mark the reference optional", onPod(podKeys)),
+		policy("allocation-policy", "An allocation policy for another cluster names a secret with a client certificate.",
+			"name a secret that has the keys tls.crt and tls.key", on(allocationPolicy)),
 		refusal("external-secret", "An ExternalSecret says what to fetch and from which store.",
 			"add it", on(externalSecret)),
 	}

@@ -68,6 +68,7 @@ type Region struct {
 	Operators   []string     `json:"operators"`
 	SyncWindows []SyncWindow `json:"syncWindows"`
 	AppProject  AppProject   `json:"appProject"`
+	Failover    []string     `json:"failover"`
 
 	// Clusters are sorted by name, and never empty.
 	Clusters []*Cluster
@@ -91,7 +92,10 @@ type Cluster struct {
 	State       State  `json:"state"`
 	Application string `json:"application"`
 	// Context is the kubeconfig context. When it is empty, Server picks one.
-	Context string `json:"context"`
+	Context   string     `json:"context"`
+	Allocator *Allocator `json:"allocator"`
+	// Peers are where its multi-cluster allocations go. It has none unless its region has a failover or an allocator.
+	Peers []Peer
 	Settings
 
 	// Each list is sorted by key, except that a canary follows its fleet.

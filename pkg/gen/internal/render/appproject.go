@@ -25,6 +25,7 @@ func standardKinds() []metav1.GroupKind {
 		{Group: rollouts.Group, Kind: "Rollout"},
 		{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"},
 		{Group: agones.AutoscalingGroup, Kind: "FleetAutoscaler"},
+		{Group: agones.MulticlusterGroup, Kind: "GameServerAllocationPolicy"},
 		{Group: "batch", Kind: "Job"},
 		{Group: secrets.SealedGroup, Kind: "SealedSecret"},
 		{Group: secrets.ExternalGroup, Kind: "ExternalSecret"},

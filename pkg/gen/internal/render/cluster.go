@@ -63,6 +63,7 @@ func (r Renderer) Render(region *model.Region, c *model.Cluster) *Folder {
 		out.add("config-"+config.Key+".yaml", out.config(config))
 	}
 	out.add("objects.yaml", out.objects()...)
+	out.add("allocation-policies.yaml", out.allocationPolicies()...)
 	for _, s := range c.Services {
 		out.add("service-"+s.Key+".yaml", out.service(s)...)
 	}

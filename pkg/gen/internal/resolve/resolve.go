@@ -36,6 +36,7 @@ func Project(input *tree.Node) (*model.Project, diag.Findings) {
 	})
 	p.Regions = slices.DeleteFunc(regions, func(r *model.Region) bool { return r == nil })
 	p.Installers = installers(p.Regions)
+	findings = append(findings, linkPeers(p))
 	return p, append(in.checkNames(), slices.Concat(findings...)...)
 }
 
