@@ -2,7 +2,6 @@
 package capacity
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -140,29 +139,16 @@ func measure(fleet *agones.Fleet, s size, spot bool, prices *model.Prices) Fleet
 	f.PerServer, f.Unsized = perServer(&fleet.Spec.Template.Spec)
 	f.Floor, f.Ceiling, f.Idle, f.Open = f.PerServer.times(s.floor), f.PerServer.times(s.ceiling), f.PerServer.times(s.idle), s.open
 	f.Peak = f.PerServer.times(s.ceiling + surge(fleet, s.ceiling))
-	if f.OnDemand = f.Ceiling; spot {
+	f.OnDemand = f.Ceiling
+	if spot {
 		f.Spot, f.OnDemand = f.Ceiling, Usage{}
 	}
-	if prices == nil {
-		return f
-	}
-	rates := prices.Rates
-	if spot {
-		rates = model.Rates{CPUHour: cmp.Or(prices.Spot.CPUHour, rates.CPUHour), MemoryGiBHour: cmp.Or(prices.Spot.MemoryGiBHour, rates.MemoryGiBHour)}
-	}
-	if rates != (model.Rates{}) {
-		f.Cost = &Cost{monthly(f.Floor, rates), monthly(f.Ceiling, rates), prices.Currency}
+	if rates, priced := ratesOf(prices, spot); priced {
+		monthly := func(u Usage) float64 { return cents(hourly(u, rates) * HoursPerMonth) }
+		f.Cost = &Cost{monthly(f.Floor), monthly(f.Ceiling), prices.Currency}
 	}
 	return f
 }
-
-func monthly(u Usage, rates model.Rates) float64 {
-	free := new(0.0)
-	hourly := float64(u.MilliCPU)/1000**cmp.Or(rates.CPUHour, free) + float64(u.MemoryBytes)/(1<<30)**cmp.Or(rates.MemoryGiBHour, free)
-	return cents(hourly * HoursPerMonth)
-}
-
-func cents(amount float64) float64 { return math.Round(amount*100) / 100 }
 
 func total(fleets []Fleet) Range {
 	var sum Range

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/robfig/cron/v3"
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -56,7 +55,7 @@ func candidates(server *agones.GameServerSpec, id string, p agones.Policy, at *t
 		}
 		return sizes, false
 	case p.Type == "Schedule" && p.Schedule != nil:
-		if at != nil && !active(p.Schedule, *at) {
+		if at != nil && !p.Schedule.Calendar().Active(*at) {
 			return nil, false
 		}
 		sizes, final = candidates(server, cmp.Or(id, "schedule"), p.Schedule.Policy, at)
@@ -103,28 +102,6 @@ func buffered(buffer intstr.IntOrString, least, most, each, used int64) size {
 }
 
 func divideUp(a, b int64) int64 { return (a + b - 1) / b }
-
-// active decides as Agones does, which starts a period 90 seconds early.
-func active(s *agones.SchedulePolicy, at time.Time) bool {
-	if at.Before(s.Between.Start.Time) || !s.Between.End.IsZero() && at.After(s.Between.End.Time) {
-		return false
-	}
-	period := s.ActivePeriod
-	if period.StartCron == "" {
-		return true
-	}
-	zone, zoneErr := time.LoadLocation(period.Timezone)
-	starts, cronErr := cron.ParseStandard(period.StartCron)
-	if zoneErr != nil || cronErr != nil {
-		return false
-	}
-	length, err := time.ParseDuration(period.Duration)
-	if err != nil {
-		return true // with no duration, a period never ends
-	}
-	start := starts.Next(at.Add(-length).In(zone))
-	return at.After(start.Add(-90*time.Second)) && at.Before(start.Add(length))
-}
 
 // surge is how many servers a rollout adds to a fleet of that size.
 func surge(fleet *agones.Fleet, servers int64) int64 {

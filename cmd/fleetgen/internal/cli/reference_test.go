@@ -17,6 +17,7 @@ import (
 	"fleetgen/pkg/gen/promote"
 	"fleetgen/pkg/gen/retire"
 	"fleetgen/pkg/gen/rollback"
+	"fleetgen/pkg/gen/simulate"
 )
 
 var update = flag.Bool("update", false, "rewrite the references in docs/reference")
@@ -67,7 +68,7 @@ func ruleReference() string {
 	b.WriteString("# Rules\n\nA project can [waive](../input.md#waivers) a warning, or an error marked *policy*.\n")
 	commands := []gen.RuleGroup{
 		{Title: "Day two", Rules: slices.Concat(
-			gen.CommandRules(), promote.Rules(), rollback.Rules(), retire.Rules(), plan.Rules())},
+			gen.CommandRules(), promote.Rules(), rollback.Rules(), retire.Rules(), plan.Rules(), simulate.Rules())},
 		{Title: "Import", Rules: importer.Rules()},
 	}
 	for _, group := range append(gen.RuleGroups(), commands...) {

@@ -67,7 +67,7 @@ Exit codes: 0 fine, 1 errors found, 2 wrong usage or a failure of I/O or a tool,
 	flags.DurationVar(&a.limits.Time, "max-time", a.limits.Time, "give up on CUE that takes longer to evaluate")
 	flags.Int64Var(&a.limits.MemoryMiB, "max-memory", a.limits.MemoryMiB, "give up on CUE that needs more than this many MiB")
 	root.AddCommand(newInit(a), newGenerate(a), newCheck(a), newValidate(a), newRegion(a), newImport(a), newVerify(a), newHook(a), newVersion(a))
-	root.AddCommand(newPlan(a), newCapacity(a), newExplain(a))
+	root.AddCommand(newPlan(a), newCapacity(a), newSimulate(a), newExplain(a))
 	root.AddCommand(newPromote(a), newRollback(a), newStatus(a), newCleanup(a))
 	a.completeFlags(root)
 	cobra.CheckErr(root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
