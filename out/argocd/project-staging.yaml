@@ -45,6 +45,8 @@ spec:
     kind: SealedSecret
   - group: external-secrets.io
     kind: ExternalSecret
+  - group: multicluster.agones.dev
+    kind: GameServerAllocationPolicy
   - group: policy
     kind: PodDisruptionBudget
   - group: rbac.authorization.k8s.io
