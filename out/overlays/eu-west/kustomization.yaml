@@ -5,9 +5,11 @@ namespace: skyforge-eu-west
 resources:
 - ../../base
 - hooks.yaml
+- secret-allocator-client.yaml
 - secret-broadcast.yaml
 - secret-tickets.yaml
 - objects.yaml
+- allocation-policies.yaml
 - service-matchmaker.yaml
 - service-queue.yaml
 - fleet-casual.yaml

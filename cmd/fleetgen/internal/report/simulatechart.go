@@ -49,9 +49,10 @@ func drawChart(o *simulate.Outcome) (string, error) {
 	}
 	chart := chartdraw.Chart{
 		Width: 1000, Height: 260,
-		Background: chartdraw.Style{Padding: chartdraw.NewBox(12, 30, 12, 4)},
-		XAxis:      chartdraw.XAxis{Ticks: timeTicks(o.Samples[0].Time, o.Samples[len(o.Samples)-1].Time)},
-		YAxis:      chartdraw.YAxis{Ticks: heights},
+		Background:     chartdraw.Style{Padding: chartdraw.NewBox(12, 30, 12, 4)},
+		XAxis:          chartdraw.XAxis{Ticks: timeTicks(o.Samples[0].Time, o.Samples[len(o.Samples)-1].Time)},
+		YAxis:          chartdraw.YAxis{Ticks: heights},
+		YAxisSecondary: chartdraw.YAxis{Style: chartdraw.Hidden()},
 		Series: []chartdraw.Series{
 			band("f0c94a", 60, func(s simulate.Sample) bool { return s.Schedule != "" }),
 			band("d93025", 70, func(s simulate.Sample) bool { return s.Waiting > 0 }),

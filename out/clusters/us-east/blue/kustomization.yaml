@@ -5,8 +5,10 @@ namespace: skyforge-us-east
 resources:
 - ../../../base
 - hooks.yaml
+- secret-allocator-client.yaml
 - secret-tickets.yaml
 - objects.yaml
+- allocation-policies.yaml
 - service-matchmaker.yaml
 - service-queue.yaml
 - fleet-casual.yaml
