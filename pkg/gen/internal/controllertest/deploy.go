@@ -54,15 +54,22 @@ func (s *Scenario) UseRootApplication() {
 	s.underRoot = true
 	s.Fleetgen("generate")
 	s.Commit()
+	s.CreateApplication(s.Name+"-root", "out/argocd", "argocd")
+}
+
+// CreateApplication makes an Application by hand, which syncs a folder of the project to a namespace.
+func (s *Scenario) CreateApplication(name, folder, namespace string) {
+	s.t.Helper()
 	_, err := s.suite.main.Kubectl(fmt.Sprintf(`
 apiVersion: argoproj.io/v1alpha1
 kind: Application
-metadata: {name: %s-root, namespace: argocd}
+metadata: {name: %s, namespace: argocd}
 spec:
   project: default
-  source: {repoURL: %q, targetRevision: main, path: out/argocd}
-  destination: {server: %q, namespace: argocd}
-  syncPolicy: {automated: {prune: true, selfHeal: true}}`, s.Name, s.URL, MainServer), "apply", "--filename=-")
+  source: {repoURL: %q, targetRevision: main, path: %s}
+  destination: {server: %q, namespace: %s}
+  syncPolicy: {automated: {prune: true, selfHeal: true}, syncOptions: [CreateNamespace=true]}`,
+		name, s.URL, folder, MainServer, namespace), "apply", "--filename=-")
 	s.must(err)
 }
 

@@ -56,6 +56,13 @@ func (f Fleet) HasReady(count int) func() bool {
 	return func() bool { return f.Ready() == count }
 }
 
+// IsStarting reports whether one of the fleet's servers is on a node and has not called Ready yet.
+func (f Fleet) IsStarting() bool {
+	return slices.ContainsFunc(f.Servers(), func(server agones.GameServer) bool {
+		return server.Status.State == "Scheduled"
+	})
+}
+
 // Runs returns the condition that a release is over: some servers are Ready, and all that are not in a match are
 // Ready and have that image tag.
 func (f Fleet) Runs(build string) func() bool {

@@ -43,6 +43,12 @@ func (r Region) SyncHasFailed() bool {
 // Synced is Scenario.Synced for this region alone.
 func (r Region) Synced() bool { return r.s.synced(r.Application()) }
 
+// NeedsNoSync returns the condition that the region is still Synced, and that no sync has started since this call.
+func (r Region) NeedsNoSync() func() bool {
+	last := r.Sync().StartedAt
+	return func() bool { return r.Application().Status.Sync.Status == "Synced" && r.Sync().StartedAt == last }
+}
+
 // Refresh has Argo CD look at git for this region alone, as its polling would.
 func (r Region) Refresh() { r.s.refresh(r.Application()) }
 

@@ -13,13 +13,11 @@ func TestFirstInstallDoesNotFlap(t *testing.T) {
 	s.Install()
 	game := s.Fleet("game")
 	s.Eventually("the buffer is full", game.HasReady(3))
-	lastSync := game.Region.Sync().StartedAt
+	needsNoSync := game.Region.NeedsNoSync()
 
 	game.StartMatch()
 	s.Eventually("the buffer is full again", game.HasReady(3))
-	s.Throughout(20*time.Second, "Argo CD finds nothing to heal", func() bool {
-		return game.Region.Application().Status.Sync.Status == "Synced" && game.Region.Sync().StartedAt == lastSync
-	})
+	s.Throughout(20*time.Second, "Argo CD finds nothing to heal", needsNoSync)
 }
 
 func TestGoodBuildReplacesOnlyIdleServers(t *testing.T) {
@@ -48,6 +46,48 @@ func TestGoodBuildOnOldAgones(t *testing.T) {
 	s.WaitSynced()
 }
 
+func TestCanaryRunsBesideItsFleet(t *testing.T) {
+	s := suite.New(t)
+	s.Install()
+	game, canary := s.Fleet("game"), s.Fleet("game-canary")
+	record := game.Record()
+
+	s.Push(`fleets: game: canary: {image: "registry.example.com/game/server:2", replicas: 2}`)
+	s.Eventually("the canary is up", canary.Runs("2"))
+	canary.StartMatch()
+
+	s.Push(`fleets: game: canary: state: "draining"`)
+	s.WaitSynced()
+	s.Eventually("the canary takes no more matches", canary.HasReady(0))
+	record.MustKeepReady(3)
+	record.MustNotStart("2")
+}
+
+// Agones fills in the strategy only when a Fleet is created, and refuses half of one later.
+func TestStrategyCanChangeBothWays(t *testing.T) {
+	s := suite.New(t, `fleets: game: strategy: type: "Recreate"`)
+	s.Install()
+	record := s.Fleet("game").Record()
+
+	s.Push(`fleets: game: strategy: null`)
+	s.WaitSynced()
+	s.Push(`fleets: game: strategy: type: "Recreate"`)
+	s.WaitSynced()
+	record.MustKeepReady(3)
+}
+
+// This is why there is a trial.
+func TestCrashingBuildEmptiesAFleetThatHasNoTrial(t *testing.T) {
+	s := suite.New(t, `fleets: game: trial: false`)
+	s.Install()
+	game := s.Fleet("game")
+
+	s.Push(Build("game", "2-crashes"))
+	s.Eventually("no server is Ready", game.HasReady(0))
+	s.Push(Build("game", "1"))
+	s.Eventually("the revert is live", game.Runs("1"))
+}
+
 func TestHooksRunUnderTheirOwnAccounts(t *testing.T) {
 	s := suite.New(t, `project: hookImage: "`+HookImage+`"`, `fleets: game: drain: grace: "10s"`)
 	s.Install()
@@ -55,7 +95,9 @@ func TestHooksRunUnderTheirOwnAccounts(t *testing.T) {
 	match := game.StartMatch()
 
 	s.Push(Build("game", "2"))
-	s.Eventually("the match is told to wind down", func() bool { return match.Get().Labels["fleetgen/draining"] == "true" })
+	s.Eventually("the match is told to wind down", func() bool {
+		return match.Get().Labels["fleetgen/draining"] == "true"
+	})
 	s.Eventually("the new build is live", game.Runs("2"))
 	s.WaitSynced()
 	if logs := game.Region.Logs("game-verify"); !strings.Contains(logs, "Ready") {
