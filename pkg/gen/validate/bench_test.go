@@ -17,7 +17,8 @@ func BenchmarkCheckRendered(b *testing.B) {
 		b.Fatal(err)
 	}
 	set := check.Set{Objects: out.Targets[0].Objects, Generated: true, Application: &argocd.Application{}}
-	set.Application.Spec.Destination.Namespace, set.Project = out.Targets[0].Namespace, out.Argo[0].Typed.(*argocd.AppProject)
+	set.Application.Spec.Destination.Namespace = out.Targets[0].Namespace
+	set.Project = out.Argo[0].Typed.(*argocd.AppProject)
 	validator := check.New(check.Options{})
 	for b.Loop() {
 		if findings := validator.Check(set); len(findings) > 0 {

@@ -49,7 +49,8 @@ func TestValidateGivesTheRecordedVerdicts(t *testing.T) {
 				if want != "finding" && findings.HasErrors() != (want == "error") {
 					t.Errorf("want %s (%s), got %v", want, row[3], findings)
 				}
-				if field != "-" && !slices.ContainsFunc(findings, func(f diag.Finding) bool { return strings.Contains(f.Path, field) }) {
+				atField := func(f diag.Finding) bool { return strings.Contains(f.Path, field) }
+				if field != "-" && !slices.ContainsFunc(findings, atField) {
 					t.Errorf("want a finding at %s (%s), got %v", field, row[3], findings)
 				}
 				if findings.Count(diag.Error) > 1 {

@@ -23,7 +23,8 @@ func validateText(t testing.TB, text string, limits gen.Limits) *Result {
 	return result
 }
 
-const twoMaps = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: b}\ndata:\n  k: no\n"
+const twoMaps = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n---\n" +
+	"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: b}\ndata:\n  k: no\n"
 
 func TestFilesAsPeopleSaveThemGiveTheSameVerdict(t *testing.T) {
 	want := validateText(t, twoMaps, gen.Limits{})
@@ -55,7 +56,8 @@ func TestJSONAndLists(t *testing.T) {
 		"typed list": `{"apiVersion": "v1", "kind": "ConfigMapList", "items": [` + good + ", {" + bad + "]}",
 	} {
 		got := validateText(t, text, gen.Limits{})
-		if got.Checked.Objects != 2 || len(got.Findings) != 1 || got.Findings[0].Pos.String() != "<stdin>:2:11" || got.Findings[0].Path != "data.n" {
+		if got.Checked.Objects != 2 || len(got.Findings) != 1 ||
+			got.Findings[0].Pos.String() != "<stdin>:2:11" || got.Findings[0].Path != "data.n" {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
@@ -91,7 +93,8 @@ func FuzzValidate(f *testing.F) {
 		data, _ := os.ReadFile(seed)
 		f.Add(data)
 	}
-	f.Add([]byte(`{"kind": "List", "items": [null, 1.5e3, {"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [null]}}]}`))
+	f.Add([]byte(`{"kind": "List", "items": [null, 1.5e3, ` +
+		`{"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [null]}}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		result, err := Run(Options{Paths: []string{"-"}, Stdin: bytes.NewReader(data)})
 		if err != nil {

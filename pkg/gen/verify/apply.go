@@ -28,7 +28,9 @@ func (r *run) apply(ctx context.Context, resource kube.Resource, o *manifest.Obj
 		}
 	}
 	var err error
-	if r.target.ServerSide || hasOption(o, argocd.SyncOptionsAnnotation, argocd.ServerSideApply) || hasOption(o, argocd.SyncOptionsAnnotation, argocd.Replace) {
+	options := o.Annotation(argocd.SyncOptionsAnnotation)
+	if r.target.ServerSide || argocd.HasOption(options, argocd.ServerSideApply) ||
+		argocd.HasOption(options, argocd.Replace) {
 		err = r.client.ApplyServerSide(ctx, resource, o.Name, o.Node.JSON(), w)
 	} else {
 		err = r.client.ApplyClientSide(ctx, resource, o.Node.JSON(), w)

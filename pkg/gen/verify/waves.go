@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
@@ -34,19 +33,15 @@ func (r rank) String() string {
 	return map[int]string{preSync: "PreSync ", postSync: "PostSync "}[r.phase] + fmt.Sprint("wave ", r.number)
 }
 
-func hasOption(o *manifest.Object, annotation, option string) bool {
-	return slices.ContainsFunc(strings.Split(o.Annotation(annotation), ","), func(s string) bool { return strings.TrimSpace(s) == option })
-}
-
 func rankOf(o *manifest.Object) rank {
 	// Argo CD also takes a wave that is no number for 0.
 	number, _ := strconv.Atoi(o.Annotation(argocd.WaveAnnotation))
 	switch {
 	case o.Kind == "Namespace" || o.Kind == "CustomResourceDefinition":
 		return rank{foundations, 0}
-	case hasOption(o, argocd.HookAnnotation, "PreSync"):
+	case argocd.HasOption(o.Annotation(argocd.HookAnnotation), "PreSync"):
 		return rank{preSync, number}
-	case o.Annotation(argocd.HookAnnotation) == "" || hasOption(o, argocd.HookAnnotation, "Sync"):
+	case o.Annotation(argocd.HookAnnotation) == "" || argocd.HasOption(o.Annotation(argocd.HookAnnotation), "Sync"):
 		return rank{mainSync, number}
 	}
 	return rank{postSync, number}
@@ -65,7 +60,9 @@ func waves(objects []*manifest.Object) (all []wave) {
 		}
 		return len(first)
 	}
-	sorted := slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return hasOption(o, argocd.HookAnnotation, "Skip") })
+	sorted := slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
+		return argocd.HasOption(o.Annotation(argocd.HookAnnotation), "Skip")
+	})
 	slices.SortStableFunc(sorted, func(a, b *manifest.Object) int {
 		x, y := rankOf(a), rankOf(b)
 		return cmp.Or(x.phase-y.phase, cmp.Compare(x.number, y.number), place(a)-place(b))

@@ -70,7 +70,8 @@ func hookLeftover(c *check, _ *pod) {
 
 func jobTTL(c *check, job *batchv1.Job) {
 	o := c.self
-	if job.Spec.TTLSecondsAfterFinished == nil || o.Annotation(argocd.HookAnnotation)+o.Annotation(helmHookAnnotation) != "" {
+	isHook := o.Annotation(argocd.HookAnnotation) != "" || o.Annotation(helmHookAnnotation) != ""
+	if job.Spec.TTLSecondsAfterFinished == nil || isHook {
 		return
 	}
 	automated := func(app appSpec) bool {

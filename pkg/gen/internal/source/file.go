@@ -81,7 +81,8 @@ func isOtherData(source Source, data []byte) bool {
 // UnusedFile is the finding for a file that lies below a kustomization, and that nothing uses.
 func UnusedFile(path string) diag.Finding {
 	start := diag.Pos{File: filepath.ToSlash(path), Line: 1, Column: 1}
-	return NotChecked.At(start, "", "no kustomization uses this file").WithRemedy("list it in the kustomization, or remove it")
+	return NotChecked.At(start, "", "no kustomization uses this file").
+		WithRemedy("list it in the kustomization, or remove it")
 }
 
 // unrendered is an error, so that a run which leaves manifests unchecked does not pass.

@@ -13,12 +13,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// Digest names the build that a template describes. Two templates have the same
-// digest when Agones would not replace servers to get from one to the other.
+// Digest identifies a template. Two templates have the same digest when
+// Agones would not replace servers to get from one to the other.
 //
-// So a template keeps its digest on its way through a cluster, which fills in the
-// CRD's defaults, drops zero values and respells quantities. Spelling out a default
-// that Agones applies only to GameServers, such as a port policy, changes it.
+// A cluster fills in the CRD's defaults, drops zero values and rewrites quantities, and none of that changes
+// the digest. Writing out a default that Agones applies only to GameServers, such as a port policy, does change it.
 //
 // Generated Jobs carry a digest that another release of fleetgen may compare, so it
 // depends on field names and values alone, and not on the layout of the Go types.
@@ -48,8 +47,8 @@ func (s GameServerSpec) asStored() GameServerSpec {
 	return s
 }
 
-// settings has one line for each thing that a value says. A zero value says nothing,
-// but a pointer, a list item and a map key each say that they are there.
+// settings has one line for each field that is set, as path=value. A zero value gets no line.
+// A pointer, a list item and a map key each get a line even then, because their presence matters.
 type settings []string
 
 func (s *settings) collect(path string, v reflect.Value) {

@@ -45,7 +45,8 @@ func TestDigestChangesExactlyWhenAgonesRolls(t *testing.T) {
 		{"{name: EMPTY}", `{name: EMPTY, value: ""}`, false},
 		{"rooms: {}", "rooms: {count: 0, capacity: 1000}", false},
 		{"players: {}", "players: {capacity: 1000, values: []}", false},
-		{"  template:\n", "  immutableReplicas: 1\n  health: {disabled: false}\n  sdkServer: {}\n  template:\n    metadata: {creationTimestamp: null, labels: {}}\n", false},
+		{"  template:\n", "  immutableReplicas: 1\n  health: {disabled: false}\n  sdkServer: {}\n" +
+			"  template:\n    metadata: {creationTimestamp: null, labels: {}}\n", false},
 		{"args:", "command: []\n        args:", false},
 
 		{"game:1", "game:2", true},
@@ -61,7 +62,8 @@ func TestDigestChangesExactlyWhenAgonesRolls(t *testing.T) {
 		{"cpu: 500m", `cpu: 500m, ephemeral-storage: "0"`, true},
 	} {
 		edited := parseTemplate(t, strings.Replace(written, c.old, c.new, 1))
-		if rolls := edited.Digest() != parseTemplate(t, written).Digest(); rolls != c.rolls || !strings.Contains(written, c.old) {
+		rolls := edited.Digest() != parseTemplate(t, written).Digest()
+		if rolls != c.rolls || !strings.Contains(written, c.old) {
 			t.Errorf("%q to %q: digest changed = %t, want %t", c.old, c.new, rolls, c.rolls)
 		}
 	}

@@ -17,7 +17,7 @@ func Match(pattern, text string, separators ...rune) bool {
 	return err == nil && compiled.Match(text)
 }
 
-// passes is Match, where a pattern that starts with ! matches all that the rest of it does not.
+// passes is like Match, but a pattern that starts with ! is negated. denying reports whether it was.
 func passes(pattern, text string, separators ...rune) (passed, denying bool) {
 	pattern, denying = strings.CutPrefix(pattern, "!")
 	return Match(pattern, text, separators...) != denying, denying
@@ -46,7 +46,7 @@ func plainURL(url string) string {
 }
 
 // MayAllowDestination reports whether the project's Applications may sync to a destination.
-// Only Argo CD knows which name goes with which server, so an entry given the other way may match.
+// Only Argo CD knows which name goes with which server, so an entry by name may match a server, and the reverse.
 func (s *AppProjectSpec) MayAllowDestination(d ApplicationDestination) bool {
 	allowed := false
 	for _, entry := range s.Destinations {
@@ -74,5 +74,6 @@ func (s *AppProjectSpec) AllowsKind(group, kind, name string, namespaced bool) b
 	listed := func(entry ClusterResourceRestrictionItem) bool {
 		return Match(entry.Kind, kind) && Match(entry.Group, group) && (entry.Name == "" || Match(entry.Name, name))
 	}
-	return slices.ContainsFunc(s.ClusterResourceWhitelist, listed) && !slices.ContainsFunc(s.ClusterResourceBlacklist, listed)
+	return slices.ContainsFunc(s.ClusterResourceWhitelist, listed) &&
+		!slices.ContainsFunc(s.ClusterResourceBlacklist, listed)
 }

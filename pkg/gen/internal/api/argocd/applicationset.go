@@ -46,8 +46,9 @@ type ApplicationSetTemplateMeta struct {
 
 // ApplicationSetSyncPolicy limits what the controller does to Applications and their objects.
 type ApplicationSetSyncPolicy struct {
-	PreserveResourcesOnDeletion bool   `json:"preserveResourcesOnDeletion,omitempty"`
-	ApplicationsSync            string `json:"applicationsSync,omitempty" schema:"enum=create-only|create-update|create-delete|sync"`
+	PreserveResourcesOnDeletion bool `json:"preserveResourcesOnDeletion,omitempty"`
+
+	ApplicationsSync string `json:"applicationsSync,omitempty" schema:"enum=create-only|create-update|create-delete|sync"`
 }
 
 // ApplicationSetStrategy orders the syncs of the Applications.

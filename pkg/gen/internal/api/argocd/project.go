@@ -17,21 +17,23 @@ type AppProject struct {
 // AppProjectSpec holds the limits. An absent NamespaceResourceWhitelist allows every
 // kind and an empty one allows none; an absent ClusterResourceWhitelist allows none.
 type AppProjectSpec struct {
-	Description                     string                                 `json:"description,omitempty" schema:"max=255"`
-	SourceRepos                     []string                               `json:"sourceRepos,omitempty"`
-	SourceNamespaces                []string                               `json:"sourceNamespaces,omitempty"`
-	Destinations                    []ApplicationDestination               `json:"destinations,omitempty"`
-	DestinationServiceAccounts      []ApplicationDestinationServiceAccount `json:"destinationServiceAccounts,omitempty"`
-	PermitOnlyProjectScopedClusters bool                                   `json:"permitOnlyProjectScopedClusters,omitempty"`
-	ClusterResourceWhitelist        []ClusterResourceRestrictionItem       `json:"clusterResourceWhitelist,omitempty"`
-	ClusterResourceBlacklist        []ClusterResourceRestrictionItem       `json:"clusterResourceBlacklist,omitempty"`
-	NamespaceResourceWhitelist      []metav1.GroupKind                     `json:"namespaceResourceWhitelist,omitempty"`
-	NamespaceResourceBlacklist      []metav1.GroupKind                     `json:"namespaceResourceBlacklist,omitempty"`
-	OrphanedResources               *OrphanedResourcesMonitorSettings      `json:"orphanedResources,omitempty"`
-	Roles                           []ProjectRole                          `json:"roles,omitempty"`
-	SyncWindows                     []SyncWindow                           `json:"syncWindows,omitempty"`
-	SignatureKeys                   []SignatureKey                         `json:"signatureKeys,omitempty"`
-	SourceIntegrity                 *SourceIntegrity                       `json:"sourceIntegrity,omitempty"`
+	Description                string                                 `json:"description,omitempty" schema:"max=255"`
+	SourceRepos                []string                               `json:"sourceRepos,omitempty"`
+	SourceNamespaces           []string                               `json:"sourceNamespaces,omitempty"`
+	Destinations               []ApplicationDestination               `json:"destinations,omitempty"`
+	DestinationServiceAccounts []ApplicationDestinationServiceAccount `json:"destinationServiceAccounts,omitempty"`
+
+	PermitOnlyProjectScopedClusters bool `json:"permitOnlyProjectScopedClusters,omitempty"`
+
+	ClusterResourceWhitelist   []ClusterResourceRestrictionItem  `json:"clusterResourceWhitelist,omitempty"`
+	ClusterResourceBlacklist   []ClusterResourceRestrictionItem  `json:"clusterResourceBlacklist,omitempty"`
+	NamespaceResourceWhitelist []metav1.GroupKind                `json:"namespaceResourceWhitelist,omitempty"`
+	NamespaceResourceBlacklist []metav1.GroupKind                `json:"namespaceResourceBlacklist,omitempty"`
+	OrphanedResources          *OrphanedResourcesMonitorSettings `json:"orphanedResources,omitempty"`
+	Roles                      []ProjectRole                     `json:"roles,omitempty"`
+	SyncWindows                []SyncWindow                      `json:"syncWindows,omitempty"`
+	SignatureKeys              []SignatureKey                    `json:"signatureKeys,omitempty"`
+	SourceIntegrity            *SourceIntegrity                  `json:"sourceIntegrity,omitempty"`
 }
 
 // ClusterResourceRestrictionItem is a cluster-scoped kind, or with Name some objects of it.

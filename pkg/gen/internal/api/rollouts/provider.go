@@ -114,8 +114,10 @@ type (
 		Query      string            `json:"query,omitempty"`
 		Queries    map[string]string `json:"queries,omitempty"`
 		Formula    string            `json:"formula,omitempty"`
-		Aggregator string            `json:"aggregator,omitempty" schema:"enum=avg|min|max|sum|last|percentile|mean|l2norm|area"`
-		SecretRef  DatadogSecretRef  `json:"secretRef,omitzero"`
+
+		Aggregator string `json:"aggregator,omitempty" schema:"enum=avg|min|max|sum|last|percentile|mean|l2norm|area"`
+
+		SecretRef DatadogSecretRef `json:"secretRef,omitzero"`
 	}
 	// DatadogSecretRef names the Secret with the API keys.
 	DatadogSecretRef struct {

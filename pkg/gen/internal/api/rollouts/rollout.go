@@ -85,8 +85,8 @@ type BlueGreenStrategy struct {
 
 // AntiAffinity keeps the pods of two versions on different nodes.
 type AntiAffinity struct {
-	PreferredDuringSchedulingIgnoredDuringExecution *PreferredAntiAffinity `json:"preferredDuringSchedulingIgnoredDuringExecution,omitempty"`
-	RequiredDuringSchedulingIgnoredDuringExecution  *struct{}              `json:"requiredDuringSchedulingIgnoredDuringExecution,omitempty"`
+	Preferred *PreferredAntiAffinity `json:"preferredDuringSchedulingIgnoredDuringExecution,omitempty"`
+	Required  *struct{}              `json:"requiredDuringSchedulingIgnoredDuringExecution,omitempty"`
 }
 
 // PreferredAntiAffinity is a preference of some weight.

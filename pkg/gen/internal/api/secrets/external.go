@@ -16,13 +16,14 @@ type ExternalSecret struct {
 
 // ExternalSecretSpec says what is fetched, from where and how often.
 type ExternalSecretSpec struct {
-	RefreshInterval string                            `json:"refreshInterval,omitempty" schema:"format=duration"`
-	RefreshPolicy   string                            `json:"refreshPolicy,omitempty" schema:"enum=CreatedOnce|Periodic|OnChange"`
-	SyncWindows     *SyncWindows                      `json:"syncWindows,omitempty"`
-	SecretStoreRef  SecretStoreRef                    `json:"secretStoreRef,omitzero"`
-	Target          ExternalSecretTarget              `json:"target,omitzero"`
-	Data            []ExternalSecretData              `json:"data,omitempty"`
-	DataFrom        []ExternalSecretDataFromRemoteRef `json:"dataFrom,omitempty"`
+	RefreshInterval string `json:"refreshInterval,omitempty" schema:"format=duration"`
+	RefreshPolicy   string `json:"refreshPolicy,omitempty" schema:"enum=CreatedOnce|Periodic|OnChange"`
+
+	SyncWindows    *SyncWindows                      `json:"syncWindows,omitempty"`
+	SecretStoreRef SecretStoreRef                    `json:"secretStoreRef,omitzero"`
+	Target         ExternalSecretTarget              `json:"target,omitzero"`
+	Data           []ExternalSecretData              `json:"data,omitempty"`
+	DataFrom       []ExternalSecretDataFromRemoteRef `json:"dataFrom,omitempty"`
 }
 
 // SyncWindows allows or denies refreshes at recurring times.
@@ -75,8 +76,9 @@ type SourceRef struct {
 // GeneratorRef names a resource that makes values.
 type GeneratorRef struct {
 	APIVersion string `json:"apiVersion,omitempty"`
-	Kind       string `json:"kind" schema:"required,enum=ACRAccessToken|BeyondtrustWorkloadCredentialsDynamicSecret|ClusterGenerator|CloudsmithAccessToken|ECRAuthorizationToken|Fake|GCRAccessToken|GithubAccessToken|GitlabDeployToken|QuayAccessToken|Password|SSHKey|STSSessionToken|UUID|VaultDynamicSecret|Webhook|Grafana|MFA"`
-	Name       string `json:"name" schema:"required,min=1,max=253,format=subdomain"`
+	//nolint:lll // a tag cannot be wrapped
+	Kind string `json:"kind" schema:"required,enum=ACRAccessToken|BeyondtrustWorkloadCredentialsDynamicSecret|ClusterGenerator|CloudsmithAccessToken|ECRAuthorizationToken|Fake|GCRAccessToken|GithubAccessToken|GitlabDeployToken|QuayAccessToken|Password|SSHKey|STSSessionToken|UUID|VaultDynamicSecret|Webhook|Grafana|MFA"`
+	Name string `json:"name" schema:"required,min=1,max=253,format=subdomain"`
 }
 
 // ExternalSecretDataFromRemoteRef fills keys that are known only once they are fetched.

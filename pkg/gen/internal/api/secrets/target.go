@@ -2,12 +2,13 @@ package secrets
 
 // ExternalSecretTarget is the Secret to write. An empty Name means the ExternalSecret's own.
 type ExternalSecretTarget struct {
-	Name           string                  `json:"name,omitempty" schema:"min=1,max=253,format=subdomain"`
-	CreationPolicy string                  `json:"creationPolicy,omitempty" schema:"enum=Owner|Orphan|Merge|None|CreateOrMerge"`
-	DeletionPolicy string                  `json:"deletionPolicy,omitempty" schema:"enum=Delete|Merge|Retain"`
-	Immutable      bool                    `json:"immutable,omitempty"`
-	Manifest       *ManifestReference      `json:"manifest,omitempty"`
-	Template       *ExternalSecretTemplate `json:"template,omitempty"`
+	Name           string `json:"name,omitempty" schema:"min=1,max=253,format=subdomain"`
+	CreationPolicy string `json:"creationPolicy,omitempty" schema:"enum=Owner|Orphan|Merge|None|CreateOrMerge"`
+	DeletionPolicy string `json:"deletionPolicy,omitempty" schema:"enum=Delete|Merge|Retain"`
+	Immutable      bool   `json:"immutable,omitempty"`
+
+	Manifest *ManifestReference      `json:"manifest,omitempty"`
+	Template *ExternalSecretTemplate `json:"template,omitempty"`
 }
 
 // ManifestReference makes the target some other kind than Secret.

@@ -1,6 +1,6 @@
 package agones
 
-// Marks that fleetgen's drain hook puts on servers, for the game to watch.
+// The label and the annotation that fleetgen's drain hook puts on servers, for the game to watch.
 const (
 	// DrainingLabel is "true" on an Allocated GameServer whose build is being replaced.
 	DrainingLabel = "fleetgen/draining"
