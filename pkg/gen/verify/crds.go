@@ -43,6 +43,13 @@ func (r *run) crdsFor(ctx context.Context, local apiserver.CRDs, targets []Targe
 		}
 		maps.Copy(crds, available.Only([]schema.GroupKind{kind}))
 	}
+	var most int64
+	for _, t := range targets {
+		most = max(most, t.Platform.Chart.ListMaxItems)
+	}
+	if most > 0 {
+		crds.AllowLists(most)
+	}
 	return crds, nil
 }
 

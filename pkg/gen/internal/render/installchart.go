@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -69,7 +70,7 @@ func chartFor(c *model.Cluster) chart {
 	values := tree.Encode(v)
 	addValues(values, c.InstallAgones.Values)
 	mirrorChartImages(values, c.Mirrors)
-	return chart{cmp.Or(c.InstallAgones.RepoURL, agonesChartRepository), chartVersion(c.Versions.Agones), string(values.YAML())}
+	return chart{cmp.Or(c.InstallAgones.RepoURL, agonesChartRepository), agones.ChartVersion(c.Versions.Agones), string(values.YAML())}
 }
 
 // mirrorChartImages has the chart pull through a mirror, if one covers its registry.
@@ -96,17 +97,6 @@ func addValues(to, from *tree.Node) {
 			to.Add(value.Clone())
 		}
 	}
-}
-
-// chartVersion pins "1.59" to one release. Argo CD would read it as a range.
-func chartVersion(version string) string {
-	switch version = strings.TrimPrefix(version, "v"); {
-	case strings.Count(version, ".") == 2:
-		return version
-	case version == "1.52":
-		return "1.52.2" // the only known release that had patches
-	}
-	return version + ".0"
 }
 
 // reservedValues are the chart's values that the user may not set, each with what to do.
@@ -155,7 +145,8 @@ func (c *cluster) checkChart() {
 			c.advise(ruleInstall, n, "the chart wants a struct here", "write a struct")
 		}
 	}
-	if chartVersion(c.Cluster.Versions.Agones) == "1.60.0" && values.Str("agones", "crds", "install") != "false" {
+	c.checkChartValues()
+	if agones.ChartVersion(c.Cluster.Versions.Agones) == "1.60.0" && values.Str("agones", "crds", "install") != "false" {
 		c.advise(ruleInstall, c.Cluster.Source.Get("versions", "agones"), "Argo CD cannot apply the CRDs of Agones 1.60.0",
 			`use "1.59", or install the CRDs yourself and set installAgones.values.agones.crds.install to false`)
 	}

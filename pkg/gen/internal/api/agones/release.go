@@ -51,6 +51,18 @@ func SupportedKubernetes(agonesVersion string) (minors []string, known bool) {
 	return minors, true
 }
 
+// ChartVersion returns the exact version of the chart to install. Helm and Argo CD would read "1.59" as a range.
+func ChartVersion(agonesVersion string) string {
+	version := strings.TrimPrefix(agonesVersion, "v")
+	switch {
+	case strings.Count(version, ".") == 2:
+		return version
+	case version == "1.52":
+		return "1.52.2" // the only known release that had patches
+	}
+	return version + ".0"
+}
+
 // Gate is a feature gate as one release has it.
 type Gate struct {
 	// On is the default.

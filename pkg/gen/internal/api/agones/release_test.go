@@ -16,3 +16,13 @@ func TestSupportedKubernetes(t *testing.T) {
 		}
 	}
 }
+
+func TestChartVersionIsExact(t *testing.T) {
+	for version, want := range map[string]string{
+		"1.59": "1.59.0", "v1.60": "1.60.0", "1.52": "1.52.2", "1.52.1": "1.52.1",
+	} {
+		if got := ChartVersion(version); got != want {
+			t.Errorf("%s gives %s, want %s", version, got, want)
+		}
+	}
+}

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
@@ -77,7 +78,7 @@ func (c *Cluster) InstallAgones(ctx context.Context) error {
 		return err
 	}
 	args := []string{
-		"install", "agones", "agones", "--repo", chartRepo, "--version", chartVersion(c.platform.Versions.Agones),
+		"install", "agones", "agones", "--repo", chartRepo, "--version", agones.ChartVersion(c.platform.Versions.Agones),
 		"--namespace", Namespace, "--create-namespace", "--values", file, "--kubeconfig", c.Kubeconfig(),
 	}
 	if c.tools.helmMajor >= 4 { // its default is server-side apply, which refuses the CRDs of Agones 1.60

@@ -40,15 +40,6 @@ func nodeFor(kubernetesVersion string) (node, bool) {
 	return n, ok
 }
 
-// chartVersion is exact, since helm would read "1.59" as a range.
-func chartVersion(agonesVersion string) string {
-	version := strings.TrimPrefix(agonesVersion, "v")
-	if strings.Count(version, ".") == 1 {
-		return version + ".0"
-	}
-	return version
-}
-
 // chartValues fit Agones on one small node, with the platform's gates and port ranges.
 func chartValues(platform manifest.Platform) ([]byte, error) {
 	type values = map[string]any
@@ -61,6 +52,9 @@ func chartValues(platform manifest.Platform) ([]byte, error) {
 	// The overlays bring their own SDK accounts, so the chart gets no game namespace.
 	ranges := values{}
 	gameservers := values{"namespaces": []string{}, "additionalPortRanges": ranges}
+	if most := platform.Chart.ListMaxItems; most > 0 {
+		gameservers["lists"] = values{"maxItems": most}
+	}
 	for name, r := range platform.PortRanges {
 		if name == "default" {
 			gameservers["minPort"], gameservers["maxPort"] = r.MinPort, r.MaxPort

@@ -20,21 +20,15 @@ func TestEverySupportedKubernetesHasAPinnedNode(t *testing.T) {
 	}
 }
 
-func TestChartVersionIsExact(t *testing.T) {
-	for version, want := range map[string]string{"1.59": "1.59.0", "1.52.2": "1.52.2", "v1.60": "1.60.0"} {
-		if got := chartVersion(version); got != want {
-			t.Errorf("%s gives %s, want %s", version, got, want)
-		}
-	}
-}
-
 func TestChartValuesCarryThePlatform(t *testing.T) {
 	got, err := chartValues(manifest.Platform{
+		Chart:        manifest.Chart{ListMaxItems: 5000},
 		FeatureGates: map[string]bool{"PlayerTracking": true, "CountsAndLists": false},
 		PortRanges:   map[string]manifest.PortRange{"default": {MinPort: 7100, MaxPort: 7200}, "voice": {MinPort: 9000, MaxPort: 9100}},
 	})
 	for _, want := range []string{
-		`featureGates: CountsAndLists=false&PlayerTracking=true\n`, `minPort: 7100\n`, `maxPort: 7200\n`, `voice:\s+- 9000\s+- 9100\n`, `namespaces: \[\]\n`,
+		`featureGates: CountsAndLists=false&PlayerTracking=true\n`, `maxItems: 5000\n`,
+		`minPort: 7100\n`, `maxPort: 7200\n`, `voice:\s+- 9000\s+- 9100\n`, `namespaces: \[\]\n`,
 	} {
 		if err != nil || !regexp.MustCompile(want).Match(got) {
 			t.Errorf("%v: no %s in\n%s", err, want, got)
