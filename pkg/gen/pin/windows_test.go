@@ -4,28 +4,27 @@ import (
 	"testing"
 	"time"
 
-	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/model"
 )
 
 func TestDelay(t *testing.T) {
-	window := func(kind, schedule, duration string) argocd.SyncWindow {
-		return argocd.SyncWindow{Kind: kind, Schedule: schedule, Duration: duration}
+	window := func(kind, schedule, duration string) model.SyncWindow {
+		return model.SyncWindow{Kind: kind, Schedule: schedule, Duration: duration}
 	}
 	friday, office := window("deny", "0 17 * * 5", "7h"), window("allow", "0 9 * * 1-5", "10h")
 	inUTC := friday
 	inUTC.TimeZone = "UTC"
 	now := time.Date(2030, 6, 7, 9, 0, 0, 0, time.UTC) // Friday, 18:00 in Tokyo
 	for name, c := range map[string]struct {
-		windows []argocd.SyncWindow
+		windows []model.SyncWindow
 		until   string
 	}{
 		"none":                   {nil, ""},
-		"a deny window":          {[]argocd.SyncWindow{friday}, "Sat 00:00"},
-		"one in another zone":    {[]argocd.SyncWindow{inUTC}, ""},
-		"an open allow window":   {[]argocd.SyncWindow{office}, ""},
-		"deny, then no allow":    {[]argocd.SyncWindow{office, friday}, "Mon 09:00"},
-		"a deny that never ends": {[]argocd.SyncWindow{window("deny", "0 0 * * *", "25h")}, "never"},
+		"a deny window":          {[]model.SyncWindow{friday}, "Sat 00:00"},
+		"one in another zone":    {[]model.SyncWindow{inUTC}, ""},
+		"an open allow window":   {[]model.SyncWindow{office}, ""},
+		"deny, then no allow":    {[]model.SyncWindow{office, friday}, "Mon 09:00"},
+		"a deny that never ends": {[]model.SyncWindow{window("deny", "0 0 * * *", "25h")}, "never"},
 	} {
 		d, delayed := delay(&model.Region{TimeZone: "Asia/Tokyo", SyncWindows: c.windows}, now)
 		got := ""
