@@ -1,16 +1,19 @@
 package retire
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
-	"strings"
 
-	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/shell"
 )
 
-const applyArgo = "kubectl apply -k out/argocd"
+// Step is one thing that is left to do after a command.
+type Step struct {
+	Text     string   `json:"text"`
+	Commands []string `json:"commands,omitempty"`
+}
 
 func (r *retiring) afterDrain() []Step {
 	steps := []Step{{Text: "commit and push; Ready servers are then removed, so send new players elsewhere first"}}
@@ -18,57 +21,55 @@ func (r *retiring) afterDrain() []Step {
 		return slices.ContainsFunc(s.fleets, func(f *model.Fleet) bool { return f.Autoscaler != nil && f.Replicas != nil })
 	}
 	if slices.ContainsFunc(r.sites, counted) {
-		steps = append(steps, Step{
-			Text: "update Argo CD, which ignores replicas, and so the drain, until then", Commands: []string{applyArgo},
-		})
+		steps = append(steps, r.applyArgo("update Argo CD, which until then ignores replicas and so does not drain"))
 	}
-	for _, s := range r.sites {
-		if len(s.fleets) > 0 {
-			steps = append(steps, Step{Text: "on " + s.cluster.Server + ", wait until this lists no server", Commands: []string{s.listServers()}})
-		}
-	}
-	return append(steps, Step{Text: "remove it, in a later commit", Commands: []string{r.command("remove")}})
+	return append(steps,
+		Step{Text: "wait until this shows no Ready or Allocated server of it", Commands: []string{r.inRegion("status")}},
+		Step{Text: "remove it, in a later commit", Commands: []string{r.command("remove")}})
 }
 
-func (s site) listServers() string {
-	return fmt.Sprintf("kubectl -n %s get gameservers.agones.dev -l '%s in (%s)'", s.cluster.Namespace, agones.FleetLabel, strings.Join(s.names(), ","))
-}
-
-// afterRemove lists what stays behind: Argo CD deletes no Fleet, and nothing at all of an Application that has gone.
+// afterRemove ends in cleanup, since Argo CD deletes no Fleet, and nothing at all of an Application that has gone.
 func (r *retiring) afterRemove() []Step {
 	steps := []Step{{Text: "commit and push"}}
 	if r.Fleet == "" {
-		argo := Step{Text: "update Argo CD, unless a root Application does", Commands: []string{applyArgo}}
-		if r.Cluster == "" && len(r.sites) > 0 {
-			argo.Commands = append(argo.Commands,
-				fmt.Sprintf("kubectl -n %s delete appprojects.argoproj.io %s", r.model.ArgoCD.Namespace, r.sites[0].region.AppProject.Name))
-		}
-		steps = append(steps, argo)
+		steps = append(steps, r.applyArgo("update Argo CD, unless a root Application does"))
+	}
+	if !slices.ContainsFunc(r.sites, func(s site) bool { return s.cluster.Server != manifest.PlaceholderServer }) {
+		return steps
+	}
+	steps = append(steps, Step{
+		Text: "delete what Argo CD leaves behind; this ends no match", Commands: []string{r.inRegion("cleanup") + " --yes"},
+	})
+	if r.Fleet != "" {
+		return steps
+	}
+	if r.Cluster == "" && r.model.ArgoCDContext() == "" {
+		steps = append(steps, Step{Text: "delete the AppProject " + r.sites[0].region.AppProject.Name +
+			" in Argo CD; cleanup does that too if project.argocd.context is set"})
 	}
 	for _, s := range r.sites {
-		c := s.cluster
-		if c.Server == manifest.PlaceholderServer {
-			continue
-		}
-		if len(s.fleets) > 0 {
-			steps = append(steps,
-				Step{Text: "on " + c.Server + ", make sure that this lists no server: deleting a Fleet ends its matches", Commands: []string{s.listServers()}},
-				Step{Text: "then delete what Argo CD leaves behind", Commands: []string{
-					fmt.Sprintf("kubectl -n %s delete fleets.agones.dev %s", c.Namespace, strings.Join(s.names(), " ")),
-				}})
-		}
-		if r.Fleet != "" {
-			continue
-		}
-		steps = append(steps, Step{
-			Text:     "on " + c.Server + ", services, secrets and accounts are left too; if nothing else lives in the namespace",
-			Commands: []string{"kubectl delete namespace " + c.Namespace},
-		})
-		if !r.sharesServer(c) {
-			steps = append(steps, Step{Text: "if nothing else deploys to that cluster", Commands: []string{"argocd cluster rm " + c.Server}})
+		if server := s.cluster.Server; server != manifest.PlaceholderServer && !r.sharesServer(s.cluster) {
+			steps = append(steps, Step{
+				Text:     "if nothing else deploys to that cluster",
+				Commands: []string{shell.Command("argocd", "cluster", "rm", server)},
+			})
 		}
 	}
 	return steps
+}
+
+// inRegion is a fleetgen command for the retirement's region or, if that is every region, for all.
+func (r *retiring) inRegion(command string) string {
+	if r.Region == "" {
+		return "fleetgen " + command
+	}
+	return "fleetgen " + command + " --region " + r.Region
+}
+
+// applyArgo names a placeholder where Argo CD's context is not known, so that it never runs against the current one.
+func (r *retiring) applyArgo(text string) Step {
+	context := cmp.Or(r.model.ArgoCDContext(), "ARGOCD_CONTEXT")
+	return Step{Text: text, Commands: []string{shell.Kubectl(context, "apply", "-k", "out/argocd")}}
 }
 
 // sharesServer reports whether a cluster that stays is on the same server.
@@ -82,10 +83,4 @@ func (r *retiring) sharesServer(c *model.Cluster) bool {
 		}
 	}
 	return false
-}
-
-// Step is one thing that is left to do after a command.
-type Step struct {
-	Text     string   `json:"text"`
-	Commands []string `json:"commands,omitempty"`
 }
