@@ -16,7 +16,7 @@ func NewFile(path string, objects ...*Object) File {
 		if i > 0 {
 			data = append(data, "---\n"...)
 		}
-		data = append(data, o.Node.YAML()...)
+		data = o.Node.AppendYAML(data)
 	}
 	return File{Path: path, Data: data}
 }
