@@ -42,6 +42,15 @@ func Build(fsys fs.FS, dir string) ([]*manifest.Object, error) { return BuildFor
 
 // BuildFor is Build, after the edits that an Application makes to the kustomization. They may be nil.
 func BuildFor(fsys fs.FS, dir string, edits *argocd.ApplicationSourceKustomize) ([]*manifest.Object, error) {
+	if edits == nil {
+		if objects, ok := readGenerated(fsys, dir); ok {
+			return objects, nil
+		}
+	}
+	return buildWithKustomize(fsys, dir, edits)
+}
+
+func buildWithKustomize(fsys fs.FS, dir string, edits *argocd.ApplicationSourceKustomize) ([]*manifest.Object, error) {
 	files := newFiles(fsys, dir, edits)
 	built, err := files.build(dir)
 	if files.refused != nil {
