@@ -33,11 +33,6 @@ func roleBinding(c *check, b *rbacv1.RoleBinding) {
 	if b.RoleRef.Kind == "Role" {
 		c.refer(rbacv1.GroupName, "Role", b.RoleRef.Name, root("roleRef.name"))
 	}
-	for i, subject := range b.Subjects {
-		if subject.Kind == rbacv1.ServiceAccountKind {
-			c.requireFormat("subdomain", subject.Name, root("subjects").item(i).to("name"))
-		}
-	}
 }
 
 func clusterRoleBinding(c *check, b *rbacv1.ClusterRoleBinding) {

@@ -4,12 +4,17 @@ package check
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -19,40 +24,79 @@ import (
 	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
 	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
-// dryRun returns a function that asks a real API server whether it would create an object.
-func dryRun(t *testing.T) func(*manifest.Object) (accepted bool, answer string) {
+// realServer asks a real API server for its verdict on objects.
+type realServer struct {
+	client *http.Client
+	host   string
+}
+
+func startAPIServer(t *testing.T) realServer {
 	config := apiservertest.Start(t, "SealedSecret").Config
 	client, err := rest.HTTPClientFor(config)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return func(o *manifest.Object) (bool, string) {
-		path := "/api/v1"
-		if o.APIVersion != "v1" {
-			path = "/apis/" + o.APIVersion
-		}
-		if !New(Options{}).clusterScoped(o) {
-			path += "/namespaces/default"
-		}
-		resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(o.APIVersion, o.Kind))
-		url := strings.TrimSuffix(config.Host, "/") + path + "/" + resource.Resource + "?dryRun=All&fieldValidation=Strict"
-		response, err := client.Post(url, "application/json", bytes.NewReader(o.Node.JSON()))
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer response.Body.Close()
-		body, _ := io.ReadAll(io.LimitReader(response.Body, 600))
-		return response.StatusCode == http.StatusCreated, string(body)
+	return realServer{client, strings.TrimSuffix(config.Host, "/")}
+}
+
+// post creates an object, and returns why the server refused it, or "".
+func (s realServer) post(o *manifest.Object, query string) string {
+	path := "/api/v1"
+	if o.APIVersion != "v1" {
+		path = "/apis/" + o.APIVersion
 	}
+	if !manifest.ClusterScoped(o.GroupKind()) {
+		path += "/namespaces/" + cmp.Or(o.Namespace, "default")
+	}
+	plural, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(o.APIVersion, o.Kind))
+	url := s.host + path + "/" + plural.Resource + "?fieldValidation=Strict" + query
+	response, err := s.client.Post(url, "application/json", bytes.NewReader(o.Node.JSON()))
+	if err != nil {
+		return err.Error() // a few invalid Jobs make the server drop the request
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body)
+	if response.StatusCode == http.StatusCreated {
+		return ""
+	}
+	var status metav1.Status
+	_ = json.Unmarshal(body, &status)
+	return fmt.Sprintf("%s: %.600s", response.Status, status.Message)
+}
+
+// refusal returns why the server would refuse an object, or the pod that is made from it, or else "".
+func (s realServer) refusal(o *manifest.Object) string {
+	if o.Kind == "Pod" && o.Node.Has("spec") {
+		// The ServiceAccount plugin would do this, but it is off where no controller makes the accounts.
+		o = manifest.FromNode(o.Node.Clone())
+		if spec := o.Node.Get("spec"); spec.Str("serviceAccountName")+spec.Str("serviceAccount") == "" {
+			spec.Kids = slices.DeleteFunc(spec.Kids, func(kid *tree.Node) bool { return kid.Key == "serviceAccount" })
+			spec.Add(&tree.Node{Kind: tree.String, Key: "serviceAccount", Text: "default"})
+		}
+	}
+	if o.Kind != "Fleet" {
+		if refusal := s.post(o, "&dryRun=All"); refusal != "" {
+			return refusal
+		}
+	}
+	pod, err := createdPod(o)
+	switch {
+	case err != nil:
+		return err.Error()
+	case pod != nil:
+		return s.refusal(pod)
+	}
+	return ""
 }
 
 func TestARealAPIServerAgreesOnBuiltInKinds(t *testing.T) {
-	create := dryRun(t)
+	server := startAPIServer(t)
 	for _, rc := range append(readCases(t, "apiserver"), storageLimitCases()...) {
-		if accepted, answer := create(parse(t, rc.text)[0]); accepted == rc.fails {
-			t.Errorf("%s: the API server disagrees: %s\n%.600s", rc.name, answer, rc.text)
+		if refusal := server.refusal(parse(t, rc.text)[0]); (refusal != "") != rc.fails {
+			t.Errorf("%s: the API server disagrees: %s\n%.600s", rc.name, refusal, rc.text)
 		}
 	}
 }

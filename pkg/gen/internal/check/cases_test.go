@@ -21,7 +21,8 @@ import (
 //	fails RULE at PATH   the rule reports a field whose path ends with PATH, and there is at most one error
 //	passes RULE          the rule reports nothing, and there is no error
 //
-// The cases in testdata/apiserver are single built-in objects, and a real API server confirms their verdicts.
+// The cases in testdata/apiserver are single objects. A real API server confirms their verdicts, for a Fleet on its
+// pod.
 type ruleCase struct {
 	name, rule, at, text string
 	fails                bool

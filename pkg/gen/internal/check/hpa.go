@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -40,10 +42,17 @@ func hpaSettings(c *check) {
 		c.at(root("spec.scaleTargetRef.kind")).say("a %s cannot be scaled", target.Kind)
 		return
 	}
+	written := c.self.Node.Str("spec", "scaleTargetRef", "apiVersion")
+	if c.cluster.kubernetes >= 34 &&
+		(strings.Count(written, "/") > 1 || target.Group == "" && target.Kind != "ReplicationController") {
+		c.at(root("spec.scaleTargetRef.apiVersion")).fix("use " + cmp.Or(version, "the target's own apiVersion")).
+			say("the target's apiVersion must name its API group")
+		return
+	}
 	if _, found := c.lookup(target); found {
 		return
 	}
-	if version != "" && version != c.self.Node.Str("spec", "scaleTargetRef", "apiVersion") {
+	if version != "" && version != written {
 		c.at(root("spec.scaleTargetRef.apiVersion")).fix("use "+version).
 			say("a %s is not found under this apiVersion", target.Kind)
 		return

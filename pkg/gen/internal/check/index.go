@@ -32,6 +32,12 @@ type index struct {
 	appSpecs      map[string][]appSpec
 	podsByLabel   map[label][]*object
 	allWellFormed bool
+	// serverLabels are the labels that a Fleet or its GameServers have, and that their pods do not.
+	serverLabels map[label]bool
+	// nodePorts holds the first Service that asks for each node port.
+	nodePorts map[int32]*object
+	// byKind is keyed by kind and namespace alone.
+	byKind map[manifest.ID][]*object
 	// warnedOfSDK holds the namespaces that have been warned of a missing SDK account.
 	warnedOfSDK map[string]bool
 }
@@ -81,6 +87,19 @@ func (c *check) lookup(id manifest.ID) (*object, bool) {
 		return nil, true
 	}
 	return o, true
+}
+
+// ofKind returns the objects of a kind in a namespace, in the Set's order.
+func (c *check) ofKind(kind, namespace string) []*object {
+	if c.index.byKind == nil {
+		c.index.byKind = map[manifest.ID][]*object{}
+		for i := range c.index.objects {
+			o := &c.index.objects[i]
+			key := manifest.ID{Kind: o.Kind, Namespace: o.namespace}
+			c.index.byKind[key] = append(c.index.byKind[key], o)
+		}
+	}
+	return c.index.byKind[manifest.ID{Kind: kind, Namespace: namespace}]
 }
 
 // namesOf lists the objects of a kind in the present object's namespace, with the Secrets that others will make.

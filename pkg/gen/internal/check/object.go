@@ -5,10 +5,8 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -16,43 +14,14 @@ import (
 func objectRules() []rule {
 	return []rule{
 		refusal("invalid-name", "Every object has a name and a namespace that its kind allows.", "rename it", objectName),
+		refusal("owners-and-finalizers", "Every owner and finalizer is one that the API server takes.",
+			"correct it, or remove it", ownersAndFinalizers),
 		refusal("duplicate-object", "No object is defined twice. It is a warning for plain files, where the later one wins.",
 			"rename one of them, or remove it", duplicateObject),
 		refusal("object-too-large", "Every object fits in etcd, and in the annotation that client-side apply copies it to.",
 			"make it smaller, or annotate it with "+argocd.SyncOptionsAnnotation+": "+argocd.ServerSideApply, objectSize),
 		refusal("sync-annotation", "Argo CD's hook and wave annotations hold values that it understands.",
 			"correct the value", syncAnnotations),
-	}
-}
-
-func objectName(c *check) {
-	o, at := c.self, root("metadata.name")
-	if o.Namespace != "" {
-		c.requireFormat("label", o.Namespace, root("metadata.namespace"))
-	}
-	if o.Name == "" {
-		if !has(o.Node, "metadata", "generateName") && o.APIVersion != agones.AllocationVersion {
-			c.at(at).fix("add it").say("name is required")
-		}
-		return
-	}
-	format, longest := "subdomain", 253
-	switch group := o.GroupKind().Group; {
-	case group == rbacv1.GroupName, o.Kind == "APIService", o.Kind == "IPAddress", o.Kind == "CertificateSigningRequest":
-		format = "segment"
-	case group == "" && o.Kind == "Service" && c.cluster.kubernetes < 36:
-		format = "service"
-	case group == "" && (o.Kind == "Service" || o.Kind == "Namespace"), group == "apps" && o.Kind == "StatefulSet":
-		format = "label"
-	case group == agones.Group, group == "batch" && o.Kind == "Job":
-		longest = 63 // the name becomes a label
-	case group == "batch":
-		longest = 52 // a CronJob adds the time to name its Jobs
-	}
-	if len(o.Name) > longest {
-		c.at(at).fix("shorten it").say("the name of a %s may have at most %d characters", o.Kind, longest)
-	} else if !c.hasFormat(format, o.Name) {
-		c.at(at).fix(c.schemas.Format(format).Remedy).say("the name is not valid for a %s", o.Kind)
 	}
 }
 

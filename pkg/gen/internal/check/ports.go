@@ -91,51 +91,6 @@ func portRanges(c *check, s *server) {
 	}
 }
 
-func hostPorts(c *check, p *pod) {
-	type socket struct {
-		protocol, ip string
-		port         int32
-	}
-	claimed := map[socket]bool{}
-	claim := func(s socket, inside int32, at *field) {
-		switch {
-		case p.spec.HostNetwork && s.port != inside && inside != 0:
-			c.at(at, p.at.to("hostNetwork")).fix("make them equal, or remove hostNetwork").
-				say("with hostNetwork, hostPort %d must equal containerPort %d", s.port, inside)
-		case claimed[s]:
-			c.at(at).say("the pod claims host port %d/%s twice", s.port, s.protocol)
-		}
-		claimed[s] = true
-	}
-	for _, one := range p.containers {
-		for i, port := range one.Ports {
-			if port.HostPort != 0 && !one.init {
-				claim(socket{cmp.Or(string(port.Protocol), "TCP"), port.HostIP, port.HostPort}, port.ContainerPort,
-					one.at.to("ports").item(i).to("hostPort"))
-			}
-		}
-	}
-	if p.server == nil {
-		return
-	}
-	for i, port := range p.server.Ports {
-		switch policy := cmp.Or(port.PortPolicy, agones.Dynamic); {
-		case policy == agones.Dynamic && p.spec.HostNetwork:
-			c.at(p.at.to("hostNetwork"), p.server.portAt(i, "portPolicy")).
-				fix("use portPolicy: Passthrough, or remove hostNetwork").
-				say("with hostNetwork, host and container ports must be equal, which a Dynamic port's are not")
-		case policy == agones.Static && port.HostPort != 0:
-			protocols := []string{cmp.Or(port.Protocol, "UDP")}
-			if port.Protocol == "TCPUDP" {
-				protocols = []string{"TCP", "UDP"}
-			}
-			for _, protocol := range protocols {
-				claim(socket{protocol: protocol, port: port.HostPort}, port.ContainerPort, p.server.portAt(i, "hostPort"))
-			}
-		}
-	}
-}
-
 func sdkPortsFree(c *check, s *server) {
 	grpc, http := s.sdkPorts()
 	taken := func(port int32) bool { return port == sdkHealthPort || port == grpc || port == http }

@@ -1,7 +1,7 @@
 package check
 
 import (
-	"strings"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -10,12 +10,21 @@ import (
 	"fleetgen/pkg/gen/internal/kubeschema"
 )
 
-func podResources(c *check, p *pod) {
-	for _, one := range p.containers {
-		requirements(c, &one.Resources, one.at)
-	}
-	if p.spec.Resources != nil {
-		requirements(c, p.spec.Resources, p.at)
+func containerResources(c *check, p *pod, one container) {
+	requirements(c, &one.Resources, one.at)
+	claims := one.Resources.Claims
+	for i, claim := range claims {
+		at := one.at.to("resources.claims").item(i)
+		overlaps := func(earlier corev1.ResourceClaim) bool {
+			return earlier.Name == claim.Name &&
+				(earlier.Request == claim.Request || earlier.Request == "" || claim.Request == "")
+		}
+		if !slices.ContainsFunc(p.spec.ResourceClaims,
+			func(own corev1.PodResourceClaim) bool { return own.Name == claim.Name }) {
+			c.at(at.to("name")).fix("add it to the pod's resourceClaims").say("the pod has no resource claim %q", claim.Name)
+		} else if slices.ContainsFunc(claims[:i], overlaps) {
+			c.at(at).fix("keep one of them").say("the container has the claim %q twice", claim.Name)
+		}
 	}
 }
 
@@ -24,14 +33,16 @@ func requirements(c *check, r *corev1.ResourceRequirements, parent *field) {
 		return parent.to("resources").to(side).key(string(name))
 	}
 	amount := func(side string, name corev1.ResourceName, q resource.Quantity) {
-		switch standard := kubeschema.StandardResource(string(name)); {
-		case !standard && (!strings.Contains(string(name), "/") || !c.hasFormat("qualified", string(name))):
-			c.at(at(side, name)).fix("use cpu, memory, ephemeral-storage, or a device's full name such as nvidia.com/gpu").
-				fix(diag.DidYouMean(string(name), []string{"cpu", "memory", "ephemeral-storage"})).say("%q is not a resource", name)
-		case q.Sign() < 0:
-			c.at(at(side, name)).fix("use 0 or more").say("%s is negative", name)
-		case !standard && q.MilliValue()%1000 != 0:
-			c.at(at(side, name)).fix("round it up").say("%s comes in whole numbers", name)
+		problem, remedy := kubeschema.AmountProblem(string(name), q)
+		switch {
+		case !c.hasFormat("resource", string(name)):
+			c.at(at(side, name)).fix(c.schemas.Format("resource").Remedy).
+				fix(diag.DidYouMean(string(name), []string{"cpu", "memory", "ephemeral-storage"})).
+				say("%q is not a resource", name)
+		case problem != "":
+			c.at(at(side, name)).fix(remedy).say("%s", problem)
+		case kubeschema.HugePages(string(name)) && !requests(r, corev1.ResourceCPU) && !requests(r, corev1.ResourceMemory):
+			c.at(at(side, name)).fix("add one of them").say("huge pages need a request or a limit for cpu or memory")
 		}
 	}
 	for name, limit := range r.Limits {
@@ -39,13 +50,11 @@ func requirements(c *check, r *corev1.ResourceRequirements, parent *field) {
 	}
 	for name, request := range r.Requests {
 		amount("requests", name, request)
-		limit, limited := r.Limits[name]
-		switch shared := name == corev1.ResourceCPU || name == corev1.ResourceMemory ||
-			name == corev1.ResourceEphemeralStorage; {
+		switch limit, limited := r.Limits[name]; {
 		case limited && request.Cmp(limit) > 0:
 			c.at(at("requests", name), at("limits", name)).
 				say("the %s request %s is above its limit %s", name, quantityText(request), quantityText(limit))
-		case !shared && (!limited || request.Cmp(limit) != 0):
+		case !kubeschema.Overcommittable(string(name)) && (!limited || request.Cmp(limit) != 0):
 			c.at(at("requests", name), at("limits", name)).fix("set a limit equal to the request").
 				say("%s cannot be overcommitted", name)
 		}

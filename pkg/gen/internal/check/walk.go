@@ -78,9 +78,10 @@ func (w *walk) structure(n *tree.Node, p *kubeschema.Schema) {
 		w.incomplete = true
 		w.report(missingField).fix("set one of them").say("one of these is required: %s", strings.Join(p.Choices, ", "))
 	}
-	if p.CrossField != nil {
-		if name, message := p.CrossField(n); message != "" {
-			w.report(invalidValue, name).say("%s", message)
+	for _, rule := range p.CrossFields {
+		if at, message := rule(n); message != "" {
+			below := strings.Split(at, ".")
+			w.invalid(n.Str(below...), below...).say("%s", message)
 		}
 	}
 }
@@ -94,6 +95,9 @@ func (w *walk) field(n *tree.Node, k *kubeschema.Constraint) {
 		w.report(kubernetesTooOld).
 			say("%s came with Kubernetes 1.%d, but this cluster knows the pod fields of 1.%d", n.Key, k.Since, w.kubernetes)
 		return
+	}
+	if k.NotEmpty && n.Kind == tree.String && n.Text == "" {
+		w.report(invalidValue).fix("fill it in, or remove it").say("%s may be left out, but not empty", n.Key)
 	}
 	if k.Min > math.MinInt64 || k.Max < math.MaxInt64 {
 		w.bounds(n, k)
@@ -150,12 +154,15 @@ func (w *walk) scalar(n *tree.Node, k *kubeschema.Constraint, below ...string) {
 	}
 }
 
-// wrongFormat reports a value that lacks its format. Agones takes a placeholder in
-// the pod's spec, so in a file that may yet be rendered that is only a warning.
-func (w *walk) wrongFormat(n *tree.Node, f *kubeschema.Format, below ...string) {
+// invalid starts a finding about a value. Agones takes a placeholder in the pod's spec,
+// so in a file that may yet be rendered that is only a warning.
+func (w *walk) invalid(text string, below ...string) report {
 	_, inPod := w.path.CutPrefix(w.podSpec)
-	w.report(invalidValue, below...).errorIf(w.podSpec == nil || !inPod || !placeholder(n.Text)).
-		fix(f.Remedy).say("%s is not %s", n.Describe(), f.Name)
+	return w.report(invalidValue, below...).errorIf(w.podSpec == nil || !inPod || !placeholder(text))
+}
+
+func (w *walk) wrongFormat(n *tree.Node, f *kubeschema.Format, below ...string) {
+	w.invalid(n.Text, below...).fix(f.Remedy).say("%s is not %s", n.Describe(), f.Name)
 }
 
 func (w *walk) items(list *tree.Node, k *kubeschema.Constraint) {

@@ -15,8 +15,14 @@ func workloadRules() []rule {
 	return []rule{
 		refusal("workload",
 			"A workload selects its own pods, restarts them as its kind requires, and has a strategy that can make progress.",
-			"remove the field", onPod(workloadPods), on(deployment)),
+			"remove the field", onPod(workloadPods), on(deployment), on(job), on(cronJob)),
 	}
+}
+
+// builtinWorkload reports whether the API server itself checks the object's pod template.
+func (o *object) builtinWorkload() bool {
+	group := o.GroupKind().Group
+	return group == appsv1.GroupName || group == batchv1.GroupName
 }
 
 func workloadPods(c *check, p *pod) {
@@ -32,12 +38,6 @@ func workloadPods(c *check, p *pod) {
 		selector = v.Spec.Selector
 	case *rollouts.Rollout:
 		selector = v.Spec.Selector
-	case *batchv1.Job, *batchv1.CronJob:
-		if policy := p.spec.RestartPolicy; policy != corev1.RestartPolicyNever && policy != corev1.RestartPolicyOnFailure {
-			c.at(p.at.to("restartPolicy")).fix("set it to Never or OnFailure").
-				say("the pods of a Job cannot restart Always, which is the default")
-		}
-		return
 	default:
 		return
 	}

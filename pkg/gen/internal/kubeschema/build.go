@@ -13,13 +13,13 @@ import (
 type Schemas struct {
 	mu      sync.Mutex
 	made    map[reflect.Type]*Schema
-	formats map[string]*Format
+	formats formats
 	tables  func() tables
 }
 
 // New returns Schemas that read the tables when they are first needed.
 func New() *Schemas {
-	return &Schemas{made: map[reflect.Type]*Schema{}, formats: formats(), tables: sync.OnceValue(newTables)}
+	return &Schemas{made: map[reflect.Type]*Schema{}, formats: newFormats(), tables: sync.OnceValue(newTables)}
 }
 
 // Format returns a format by the name that the tables use for it.
@@ -43,7 +43,7 @@ func (s *Schemas) build(t reflect.Type) *Schema {
 	switch {
 	case t.Kind() == reflect.Struct && !reflect.PointerTo(t).Implements(of[json.Unmarshaler]()):
 		s.made[t] = p // before its fields, since a type may hold itself
-		p.Fields, p.CrossField = map[string]*Constraint{}, s.tables().crossFields[t]
+		p.Fields, p.CrossFields = map[string]*Constraint{}, s.tables().crossFields[t]
 		s.addFields(p, t, nil)
 	case t.Kind() == reflect.Map || t.Kind() == reflect.Slice:
 		p.Elem, p.List = s.build(t.Elem()), t.Kind() == reflect.Slice
@@ -92,6 +92,8 @@ func (s *Schemas) addTag(p *Schema, name, tag string) {
 	case "":
 	case "required":
 		k.Required, p.Required = true, append(p.Required, name)
+	case "notempty":
+		k.Builtin, k.NotEmpty = false, true
 	case "choice":
 		p.Choices = append(p.Choices, name)
 	case "enum":

@@ -132,6 +132,9 @@ func excused(path string) bool {
 		"chain[].chain", "schedule.policy.chain", "schedule.policy.schedule", "chain[].type", "schedule.policy.type",
 		// A webhook fills these in, or they may be empty.
 		"sync.type", "fixedInterval.seconds", "service.namespace", "list[].group", "httpHeaders[].value", "sysctls[].value",
+		"sleep.seconds", "preference", "iscsi.lun", "scaleIO.secretRef",
+		// Package check tests these.
+		"ownerReferences[].apiVersion", "ownerReferences[].kind", "ownerReferences[].name", "ownerReferences[].uid",
 		// These belong to alpha features.
 		"lifecycle.stopSignal", "syncSource.path",
 	}, func(end string) bool { return strings.HasSuffix(path, end) })

@@ -1,68 +1,41 @@
 package kubeschema
 
 import (
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
-	policyv1 "k8s.io/api/policy/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// CrossFieldRule tests a struct's fields against each other, wherever its type is used.
-// It returns the field at fault and what is wrong, or an empty message.
-type CrossFieldRule func(n *tree.Node) (name, message string)
+// CrossFieldRule tests a struct's fields against each other, wherever its type is used. It returns the dotted path
+// of the field at fault and what is wrong, or an empty message. The fields have the right types, but may be absent.
+type CrossFieldRule func(n *tree.Node) (at, message string)
 
-func crossFields() map[reflect.Type]CrossFieldRule {
-	return map[reflect.Type]CrossFieldRule{
-		of[metav1.LabelSelectorRequirement](): requirement,
-		of[corev1.NodeSelectorRequirement]():  requirement,
-		of[corev1.Toleration]():               toleration,
-		of[corev1.SeccompProfile]():           profile,
-		of[corev1.AppArmorProfile]():          profile,
-		of[corev1.SecurityContext]():          privileges,
-		of[corev1.Volume]():                   volumeSource,
-		of[corev1.EnvVar]():                   exclusive("value", "valueFrom"),
-		of[corev1.VolumeMount]():              all(exclusive("subPath", "subPathExpr"), recursiveMount),
-		of[corev1.TopologySpreadConstraint](): needs("matchLabelKeys", "labelSelector"),
-		of[corev1.PodAffinityTerm]():          needs("matchLabelKeys", "labelSelector"),
-		of[corev1.NodeSelectorTerm]():         nodeFields,
-		of[networkingv1.NetworkPolicyPort]():  all(needs("endPort", "port"), portSpan),
-		of[networkingv1.HTTPIngressPath]():    ingressPath,
-		of[networkingv1.NetworkPolicyPeer](): all(someOf("podSelector", "namespaceSelector", "ipBlock"),
-			exclusive("podSelector", "ipBlock"), exclusive("namespaceSelector", "ipBlock")),
-		of[networkingv1.IngressSpec]():         all(someOf("rules", "defaultBackend"), notBlank("ingressClassName")),
-		of[batchv1.CronJobSpec]():              notBlank("timeZone"),
-		of[policyv1.PodDisruptionBudgetSpec](): exclusive("minAvailable", "maxUnavailable"),
-		of[corev1.ResourceFieldSelector]():     all(resourceField, divisor),
-		of[corev1.EmptyDirVolumeSource]():      notNegative("sizeLimit"),
-		of[corev1.ProjectedVolumeSource]():     projectedPaths,
-		of[corev1.EnvVarSource](): podField("spec.nodeName", "spec.serviceAccountName",
-			"status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs"),
-		of[corev1.DownwardAPIVolumeFile](): all(podField("metadata.labels", "metadata.annotations"),
-			needs("resourceFieldRef", "resourceFieldRef.containerName")),
-		of[corev1.PersistentVolumeClaimSpec](): claimSize,
-		of[corev1.ResourceQuotaSpec]():         quota,
-		of[corev1.LimitRangeItem]():            limitRange,
-		of[rbacv1.PolicyRule]():                policyRule,
-		of[rbacv1.Subject]():                   subjectGroup,
-		of[autoscalingv2.MetricSpec]():         metricSource,
-		of[autoscalingv2.MetricTarget](): all(someOf("averageUtilization", "averageValue", "value"),
-			exclusive("averageValue", "averageUtilization"), positive("value"), positive("averageValue")),
+// given reports whether a field is set to something other than an empty string or an empty list.
+func given(n *tree.Node, dotted string) bool {
+	field := n.Get(strings.Split(dotted, ".")...)
+	return Present(field, true) && (field.Kind != tree.List || len(field.Kids) > 0)
+}
+
+// texts returns the items of a list of scalars.
+func texts(list *tree.Node) []string {
+	var items []string
+	for _, item := range list.Children() {
+		items = append(items, item.Text)
 	}
+	return items
+}
+
+// number returns a whole number, or 0 if it is absent.
+func number(n *tree.Node, path ...string) int64 {
+	value, _ := strconv.ParseInt(n.Str(path...), 10, 64)
+	return value
 }
 
 func exclusive(a, b string) CrossFieldRule {
 	return func(n *tree.Node) (string, string) {
-		if has(n, b) && has(n, a) {
+		if has(n, b) && given(n, a) && given(n, b) {
 			return b, a + " and " + b + " cannot both be set"
 		}
 		return "", ""
@@ -70,10 +43,19 @@ func exclusive(a, b string) CrossFieldRule {
 }
 
 func needs(a, dotted string) CrossFieldRule {
-	b := tree.ParsePath(dotted)
 	return func(n *tree.Node) (string, string) {
-		if has(n, a) && !has(n, b...) {
+		if has(n, a) && given(n, a) && !given(n, dotted) {
 			return a, a + " needs " + dotted
+		}
+		return "", ""
+	}
+}
+
+// needsValue allows a field only where another has the given value.
+func needsValue(a, b, value string) CrossFieldRule {
+	return func(n *tree.Node) (string, string) {
+		if has(n, a) && n.Str(b) != value {
+			return a, a + " needs " + b + ": " + value
 		}
 		return "", ""
 	}
@@ -81,23 +63,39 @@ func needs(a, dotted string) CrossFieldRule {
 
 func someOf(names ...string) CrossFieldRule {
 	return func(n *tree.Node) (string, string) {
-		if slices.ContainsFunc(names, func(name string) bool { return has(n, name) && !emptyList(n.Get(name)) }) {
+		if slices.ContainsFunc(names, func(name string) bool { return given(n, name) }) {
 			return "", ""
 		}
 		return names[0], "one of these is required: " + strings.Join(names, ", ")
 	}
 }
 
-func emptyList(n *tree.Node) bool { return n.Kind == tree.List && len(n.Kids) == 0 }
-
-// notBlank is for the few optional strings where "" does not mean absent.
-func notBlank(name string) CrossFieldRule {
+// oneBlock allows at most one field that is an object, apart from those named.
+func oneBlock(subject string, except ...string) CrossFieldRule {
 	return func(n *tree.Node) (string, string) {
-		if n.Has(name) && !has(n, name) {
-			return name, name + " may be left out, but not empty"
+		first := ""
+		for _, kid := range n.Kids {
+			if kid.Kind != tree.Map || slices.Contains(except, kid.Key) {
+				continue
+			}
+			if first != "" {
+				return kid.Key, subject + " cannot be both " + first + " and " + kid.Key
+			}
+			first = kid.Key
 		}
 		return "", ""
 	}
+}
+
+// namedWhenSeveral requires a name of each port, where there are several.
+func namedWhenSeveral(n *tree.Node) (string, string) {
+	ports := n.Get("ports").Children()
+	for _, port := range ports {
+		if len(ports) > 1 && !has(port, "name") {
+			return "ports." + port.Key + ".name", "where there are several ports, each needs a name"
+		}
+	}
+	return "", ""
 }
 
 func positive(name string) CrossFieldRule {
@@ -116,26 +114,4 @@ func notNegative(name string) CrossFieldRule {
 		}
 		return "", ""
 	}
-}
-
-func all(parts ...CrossFieldRule) CrossFieldRule {
-	return func(n *tree.Node) (name, message string) {
-		for i := 0; i < len(parts) && message == ""; i++ {
-			name, message = parts[i](n)
-		}
-		return name, message
-	}
-}
-
-func requirement(n *tree.Node) (string, string) {
-	values := n.Get("values").Children()
-	switch operator := n.Str("operator"); {
-	case (operator == "In" || operator == "NotIn") && len(values) == 0:
-		return "values", operator + " needs at least one value"
-	case (operator == "Exists" || operator == "DoesNotExist") && len(values) > 0:
-		return "values", operator + " takes no values"
-	case (operator == "Gt" || operator == "Lt") && (len(values) != 1 || !parses(strconv.Atoi)(values[0].Text)):
-		return "values", operator + " takes exactly one whole number"
-	}
-	return "", ""
 }

@@ -1,7 +1,8 @@
 // Package kubeschema says what a cluster requires of each field of the kinds that fleetgen knows.
 //
-// The Go types of Kubernetes carry no constraints, so tables add them: fields_*.go for single fields, enums.go for
-// string types, and crossfield*.go for fields that depend on each other. Package check applies them to objects.
+// The Go types of Kubernetes carry no constraints, so tables add them, in one file for each topic. A row gives the
+// constraints on a type's single fields, and the rules on fields that depend on each other. Package check applies
+// them to objects, and holds the rules that need a whole pod, the cluster's version or another object.
 package kubeschema
 
 import "fleetgen/pkg/gen/internal/tree"
@@ -14,7 +15,7 @@ type Schema struct {
 	List   bool
 	// Required names the fields that must be set. Exactly one of the fields in Choices must be set.
 	Required, Choices []string
-	CrossField        CrossFieldRule
+	CrossFields       []CrossFieldRule
 }
 
 // Constraint is what is required of one field. It comes from the schema tags of package api, and from the tables.
@@ -22,6 +23,7 @@ type Schema struct {
 //
 //	choice       exactly one of the struct's fields that say so is set
 //	unique=KEY   no two items of the list have the same KEY
+//	notempty     the field may be left out, but an empty string is refused
 //	templated    its strings are filled in later, so nothing below it is checked
 //	since=N      the field came with Kubernetes 1.N
 type Constraint struct {
@@ -32,6 +34,7 @@ type Constraint struct {
 	Unique   *string
 	Since    int
 	Required bool
+	NotEmpty bool
 	// Open marks a struct that takes unknown fields.
 	Open bool
 	// Builtin marks a field for which an empty string means the same as no value.

@@ -1,0 +1,115 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// limitItems returns the items of one type from the LimitRanges of the present object's namespace.
+func (c *check) limitItems(kind corev1.LimitType) []corev1.LimitRangeItem {
+	var items []corev1.LimitRangeItem
+	for _, o := range c.ofKind("LimitRange", c.self.namespace) {
+		if limits, ok := valueOf[corev1.LimitRange](o); ok {
+			for _, item := range limits.Spec.Limits {
+				if item.Type == kind {
+					items = append(items, item)
+				}
+			}
+		}
+	}
+	return items
+}
+
+// withDefaults returns copies of the containers, with the resources that the API server fills in.
+func withDefaults(containers []container, items []corev1.LimitRangeItem) []container {
+	filled := slices.Clone(containers)
+	for i, one := range containers {
+		copied := *one.Container
+		r := &copied.Resources
+		r.Requests = firstOfEach(r.Requests, r.Limits)
+		for _, item := range items {
+			r.Limits = firstOfEach(r.Limits, item.Default, item.Max)
+			r.Requests = firstOfEach(r.Requests, item.DefaultRequest, item.Default, item.Max, item.Min)
+		}
+		filled[i].Container = &copied
+	}
+	return filled
+}
+
+// firstOfEach joins lists of resources. Where several have a resource, the earliest decides.
+func firstOfEach(lists ...corev1.ResourceList) corev1.ResourceList {
+	joined := corev1.ResourceList{}
+	for _, list := range slices.Backward(lists) {
+		maps.Copy(joined, list)
+	}
+	return joined
+}
+
+func podLimits(c *check, p *pod) {
+	if len(c.ofKind("LimitRange", c.self.namespace)) == 0 {
+		return
+	}
+	items := c.limitItems(corev1.LimitTypeContainer)
+	containers := withDefaults(c.createdContainers(p), items)
+	for _, one := range containers {
+		switch problem := limitProblem(items, one.Resources); {
+		case problem == "":
+		case p.server != nil && one.Name == sdkContainer:
+			c.at(p.at).errorIf(c.cluster.Chart.SDK != nil).
+				fix("set the sidecar's resources in the Agones chart, or change the LimitRange").
+				say("a LimitRange refuses the SDK sidecar, and so every pod: %s", problem)
+		default:
+			c.at(one.at.to("resources")).say("a LimitRange refuses the container: %s", problem)
+		}
+	}
+	total := totalResources(containers)
+	if own := p.spec.Resources; own != nil {
+		total.Requests, total.Limits = firstOfEach(own.Requests, total.Requests, own.Limits),
+			firstOfEach(own.Limits, total.Limits)
+	}
+	if problem := limitProblem(c.limitItems(corev1.LimitTypePod), total); problem != "" {
+		c.at(p.at.to("containers")).say("a LimitRange refuses the pod's total: %s", problem)
+	}
+}
+
+func claimLimits(c *check, claim *corev1.PersistentVolumeClaim) {
+	for _, item := range c.limitItems(corev1.LimitTypePersistentVolumeClaim) {
+		// A claim's request is held to both bounds, and its limit to neither.
+		requested := claim.Spec.Resources.Requests
+		bounds := []corev1.LimitRangeItem{{Min: item.Min, Max: item.Max}}
+		if problem := limitProblem(bounds,
+			corev1.ResourceRequirements{Requests: requested, Limits: requested}); problem != "" {
+			c.at(root("spec.resources.requests")).say("a LimitRange refuses the claim: %s", problem)
+		}
+	}
+}
+
+// limitProblem says why resources are outside some item of a LimitRange, or returns "".
+func limitProblem(items []corev1.LimitRangeItem, r corev1.ResourceRequirements) string {
+	for _, item := range items {
+		for _, name := range sortedKeys(firstOfEach(item.Min, item.Max, item.Default, item.DefaultRequest,
+			item.MaxLimitRequestRatio)) {
+			request, requested := r.Requests[name]
+			limit, limited := r.Limits[name]
+			least, hasMin := item.Min[name]
+			most, hasMax := item.Max[name]
+			ratio, hasRatio := item.MaxLimitRequestRatio[name]
+			switch {
+			case hasMin && (!requested || request.Cmp(least) < 0 || limited && limit.Cmp(least) < 0):
+				return fmt.Sprintf("%s needs a request of at least %s", name, quantityText(least))
+			case hasMax && (!limited || limit.Cmp(most) > 0 || request.Cmp(most) > 0):
+				return fmt.Sprintf("%s must be limited to at most %s", name, quantityText(most))
+			case item.Type == corev1.LimitTypeContainer && limited && request.Cmp(limit) > 0:
+				return fmt.Sprintf("with its defaults, the %s request %s is above the limit %s", name, quantityText(request),
+					quantityText(limit))
+			case hasRatio && (request.IsZero() || limit.IsZero() ||
+				float64(limit.MilliValue())/float64(request.MilliValue())*1000 > float64(ratio.MilliValue())):
+				return fmt.Sprintf("%s needs a limit that is at most %s times its request", name, quantityText(ratio))
+			}
+		}
+	}
+	return ""
+}

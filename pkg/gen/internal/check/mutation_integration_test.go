@@ -1,0 +1,166 @@
+//go:build integration
+
+package check
+
+import (
+	"flag"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/kubeschema"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+var (
+	mutationSeed  = flag.Uint64("seed", 1, "the seed of the mutations")
+	mutationCount = flag.Int("mutants", 120, "how many mutants to make of each object")
+)
+
+// score counts the mutants of one group by what the API server and fleetgen said.
+type score struct{ refused, caught, accepted, falseErrors, stricter, clusterDecides int }
+
+// TestMutantsGetTheAPIServersVerdict edits valid objects at random, and compares fleetgen's verdicts with those of a
+// real API server. An edit that the server accepts is kept, so that edits add up. One that it refuses is undone, so
+// that an obvious mistake does not hide a subtle one.
+func TestMutantsGetTheAPIServersVerdict(t *testing.T) {
+	server := startAPIServer(t)
+	cluster, originals := readObjects(t, "cluster"), readObjects(t, "pods")
+	for _, o := range cluster {
+		if refusal := server.post(o, ""); refusal != "" {
+			t.Fatal(refusal)
+		}
+	}
+	for _, pod := range readObjects(t, "pods") {
+		originals = append(originals, asFleet(t, pod))
+	}
+	originals = slices.Concat(originals, readObjects(t, "workloads"), readObjects(t, "network"), readObjects(t, "others"))
+	base := mutator{values: readObjects(t, "values")[0].Node, donors: map[donorKey][]*tree.Node{}}
+	validator := New(Options{})
+	for _, o := range originals {
+		n, typ := editablePart(validator, o)
+		for _, s := range sites(n, typ, "") {
+			base.donors[s.donorKey] = append(base.donors[s.donorKey], s.node)
+		}
+	}
+
+	var mu sync.Mutex
+	scores := map[string]*score{"pods": {}, "other kinds": {}}
+	parallel.Each(len(originals), func(i int) {
+		m, current, group := base, originals[i], "other kinds"
+		m.Rand = rand.New(rand.NewPCG(*mutationSeed, uint64(i)))
+		if current.Kind == "Pod" || current.Kind == "Fleet" {
+			group = "pods"
+		}
+		if refusal := server.refusal(current); refusal != "" {
+			t.Errorf("%s is refused before any edit: %s", current, refusal)
+			return
+		}
+		for step := range *mutationCount {
+			if step%20 == 0 {
+				current = originals[i]
+			}
+			mutant, edits := m.mutate(validator, current)
+			refusal := server.refusal(mutant)
+			findings := validator.Check(Set{Objects: append(slices.Clone(cluster), mutant)})
+			if refusal == "" && !findings.HasErrors() {
+				current = mutant
+			}
+			mu.Lock()
+			if problem := scores[group].add(refusal, findings); problem != "" {
+				t.Logf("%s: %s\nlast edits: %s\n%s", originals[i], problem, edits, mutant.Node.JSON())
+			}
+			mu.Unlock()
+		}
+	})
+	for group, least := range map[string]float64{"pods": 1, "other kinds": 0.98} {
+		s := scores[group]
+		t.Logf("%s: %+v", group, *s)
+		if s.falseErrors > 0 || s.refused == 0 || float64(s.caught) < least*float64(s.refused) {
+			t.Errorf("%s: want no false error, and %.0f%% of the refused mutants caught", group, least*100)
+		}
+	}
+}
+
+func readObjects(t *testing.T, name string) []*manifest.Object {
+	data, err := os.ReadFile(filepath.Join("testdata", "mutation", name+".yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parse(t, string(data))
+}
+
+// editablePart returns the whole of a built-in object, or the pod template of a Fleet.
+func editablePart(v *Validator, o *manifest.Object) (*tree.Node, reflect.Type) {
+	if o.Kind == "Fleet" {
+		return o.Node.Get("spec", "template", "spec", "template"), reflect.TypeFor[corev1.PodTemplateSpec]()
+	}
+	return o.Node, v.kinds()[kubeschema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}]
+}
+
+// mutate returns a copy of an object with one to three edits.
+func (m mutator) mutate(v *Validator, o *manifest.Object) (*manifest.Object, []string) {
+	var edits []string
+	for range pick(m, []int{1, 1, 1, 2, 2, 3}) {
+		o = manifest.FromNode(o.Node.Clone())
+		edits = append(edits, m.edit(editablePart(v, o)))
+	}
+	return manifest.FromNode(o.Node.Clone()), edits
+}
+
+// add counts one mutant, and describes it if the verdicts differ.
+func (s *score) add(refusal string, findings diag.Findings) string {
+	switch {
+	case refusal != "" && findings.HasErrors():
+		s.refused++
+		s.caught++
+	case refusal != "" && dependsOnCluster(refusal):
+		s.clusterDecides++
+	case refusal != "":
+		s.refused++
+		return "missed: " + refusal
+	default:
+		s.accepted++
+		for _, f := range findings {
+			if f.Severity == diag.Error && !failsLater(f) {
+				s.falseErrors++
+				return "false error: " + f.Path + ": " + f.Message
+			}
+		}
+		if findings.HasErrors() {
+			s.stricter++
+		}
+	}
+	return ""
+}
+
+// dependsOnCluster reports whether a cluster with other classes or other address ranges might accept the object.
+func dependsOnCluster(refusal string) bool {
+	return containsAny(refusal, "no PriorityClass with name", "pod rejected: RuntimeClass",
+		"not configured on this cluster",
+		"is not configured for dual-stack", "failed to allocate IP", "already exists")
+}
+
+// failsLater reports whether an error is about something that the API server takes, but that it ignores or that does
+// not work.
+func failsLater(f diag.Finding) bool {
+	ignoredFinalizer := strings.Contains(f.Path, "Template") && strings.Contains(f.Path, "metadata.finalizers")
+	return ignoredFinalizer || f.Rule == "plain-secret" || f.Rule == "sdk-conflict" ||
+		containsAny(f.Message, "runAsNonRoot forbids", "takes exactly one whole number", "cannot be scaled",
+			"name is required", "is not a choice for restartPolicy",
+			"is not found under this apiVersion")
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
