@@ -2,10 +2,10 @@ package schema
 
 // #Rollout is what stands between a new build and a fleet's players.
 #Rollout: {
-	// Start one server of the new build before the Fleet is touched, and fail the
-	// sync unless it becomes Ready. Default: true.
+	// When the template changes, start one server of it before the Fleet is touched,
+	// and fail the sync unless that server becomes Ready. Default: true.
 	trial?: bool | null
-	// How long the trial's pod may take. Default: 5m.
+	// How long the trial's server may take to become Ready, with finding a node and pulling images. Default: 5m.
 	trialDeadline?: #Duration | null
 	// The trial has none of the fleet's labels. These are for a pod that cannot start without some.
 	trialPodLabels?: #Labels | null
@@ -57,7 +57,7 @@ package schema
 #SyncOrder: {
 	// Sync regions wave by wave. Argo CD then no longer self-heals them. Default: false.
 	rollingSync?: bool
-	// When Argo CD gives up on a sync. Default: all deadlines and pauses of a sync, and 15m more.
+	// When Argo CD gives up on a sync. It applies to all its Applications. Default: never.
 	syncTimeout?: #Duration
 }
 

@@ -71,11 +71,11 @@ package schema
 
 // #SyncWaves orders one sync. A fleet's trial runs two waves before it, and its drain one.
 #SyncWaves: {
-	// Accounts, secrets and configuration. Default: -20.
+	// Accounts, secrets, configuration, and autoscalers where a cluster has a trial. Default: -20.
 	access?: #Wave | null
 	// Default: -10.
 	services?: #Wave | null
-	// Each Fleet with its autoscaler. Keep it last. Default: 0.
+	// Fleets and HPAs. Keep it last. Default: 0.
 	fleets?: #Wave | null
 }
 

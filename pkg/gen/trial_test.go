@@ -79,7 +79,7 @@ func TestTrialJobsAreRenamedExactlyWhenTheirPodsOrTheTemplateChange(t *testing.T
 
 func TestTheMainTrialJobOutlivesTheDeadline(t *testing.T) {
 	_, jobs := trialJobs(t, `fleets: lobby: trialDeadline: "90s"`)
-	if main, watch := *jobs[0].Spec.ActiveDeadlineSeconds, *jobs[1].Spec.ActiveDeadlineSeconds; main != 150 || watch != 90 {
+	if main, watch := *jobs[0].Spec.ActiveDeadlineSeconds, *jobs[1].Spec.ActiveDeadlineSeconds; main != 150 || watch != 100 {
 		t.Errorf("the deadlines are %d and %d seconds", main, watch)
 	}
 }

@@ -63,7 +63,7 @@ func TestBadBuildsNeverReachTheFleet(t *testing.T) {
 			s.Push(Build("game", "3-crashes"))
 			s.Eventually("the third retry is due", atRetry(game.Region, 3))
 			record.MustKeepReady(3)
-			mustExplain(t, game.Region, "exitCode=[1")
+			mustExplain(t, game.Region, "exitCode=[1]")
 
 			s.Push(Build("game", "4"))
 			s.Eventually("the fix is live", game.Runs("4"))
@@ -76,14 +76,24 @@ func TestBadBuildsNeverReachTheFleet(t *testing.T) {
 
 func TestFixLandsAtAnyRetry(t *testing.T) {
 	t.Parallel()
-	for _, retry := range []int{2, 4, 5} {
-		t.Run(fmt.Sprint(retry), func(t *testing.T) {
-			s := suite.New(t)
+	const ownHook = `objects: migrate: {
+		apiVersion: "batch/v1", kind: "Job"
+		metadata: annotations: "argocd.argoproj.io/hook": "PreSync"
+		spec: activeDeadlineSeconds: 60
+		spec: template: spec: {restartPolicy: "Never", containers: [{name: "migrate", image: "migrate:1"}]}
+	}`
+	// Retries 2 and 4 run the bad build's trial again, and retry 5 is the last.
+	for name, c := range map[string]struct {
+		retry int
+		input string
+	}{"2": {2, ""}, "5": {5, ""}, "5 behind a hook": {5, ownHook}} {
+		t.Run(name, func(t *testing.T) {
+			s := suite.New(t, c.input)
 			s.Install()
 			game := s.Fleet("game")
 
 			s.Push(Build("game", "2-crashes"))
-			for due := 1; due <= retry; due++ {
+			for due := 1; due <= c.retry; due++ {
 				s.Eventually(fmt.Sprintf("retry %d is due", due), atRetry(game.Region, due))
 			}
 			s.Push(Build("game", "3"))

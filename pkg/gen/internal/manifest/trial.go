@@ -31,6 +31,8 @@ const (
 	TrialAccount = "fleetgen-trial"
 	// RecoveryJob runs after a failed sync.
 	RecoveryJob = "fleetgen-recover"
+	// SyncStartHook is a ServiceAccount with no rights, whose creation is the first step of a sync.
+	SyncStartHook = "fleetgen-sync-start"
 )
 
 // WatchSuffix ends the name of the trial Job that gives the verdict.
@@ -43,7 +45,7 @@ func (o *Object) TrialOf() string { return o.Node.Str("metadata", "labels", Tria
 func (o *Object) IsTrial() bool {
 	switch o.Kind {
 	case "ServiceAccount", "Role", "RoleBinding":
-		return o.Name == TrialAccount
+		return o.Name == TrialAccount || o.Name == SyncStartHook
 	case "Job":
 		return o.Node.Str("spec", "template", "spec", "serviceAccountName") == TrialAccount
 	}

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -36,7 +37,26 @@ func (c *cluster) recovery() []*manifest.Object {
 
 	f := c.onTrial[0]
 	pod := kubectlPod(f, []corev1.Container{rerun}, note, c.stopTrials(trials))
-	return []*manifest.Object{c.afterFailure(f, manifest.RecoveryJob, pod)}
+	return append(c.syncStart(), c.afterFailure(f, manifest.RecoveryJob, pod))
+}
+
+// syncStart renders a hook that does nothing, ahead of the user's own PreSync hooks. When a retry begins by deleting an
+// old hook, Argo CD reuses the last attempt's results, and fails a fix without trying it.
+func (c *cluster) syncStart() []*manifest.Object {
+	var waves []int
+	for _, o := range c.Cluster.Objects {
+		annotations := o.Source.Get("metadata", "annotations")
+		if argocd.HasOption(annotations.Str(argocd.HookAnnotation), preSync) {
+			wave, _ := strconv.Atoi(annotations.Str(argocd.WaveAnnotation))
+			waves = append(waves, wave)
+		}
+	}
+	if len(waves) == 0 {
+		return nil
+	}
+	meta := c.hookMeta(manifest.SyncStartHook, syncStep{preSync, slices.Min(waves) - 1}, "HookSucceeded,HookFailed")
+	hook := &corev1.ServiceAccount{TypeMeta: typeMeta("v1", "ServiceAccount"), ObjectMeta: meta}
+	return []*manifest.Object{traced(hook, routes{}.origin(c.onTrial[0].Source))}
 }
 
 // resize renders the Job that gives a fixed-size fleet its size when a failed trial has kept the sync from its Fleet.

@@ -14,8 +14,13 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// trialCleanupTime is how long the main Job outlives the trial's deadline, to stop the server.
-const trialCleanupTime = time.Minute
+// What the Jobs get beyond the trial's deadline.
+const (
+	// trialStartTime is for the steps that come before the server starts.
+	trialStartTime = 10 * time.Second
+	// trialCleanupTime is for the main Job to stop the server.
+	trialCleanupTime = time.Minute
+)
 
 // ignoreHealthAnnotation keeps an object out of its Application's health. A sync still waits for the object.
 const ignoreHealthAnnotation = "argocd.argoproj.io/ignore-healthcheck"
@@ -48,6 +53,6 @@ func (c *cluster) trialJobs(f *model.Fleet, trial *agones.Fleet) []*manifest.Obj
 	}
 	return []*manifest.Object{
 		job(steps.mainJob(), f.TrialDeadline.Duration+trialCleanupTime, steps.mainPod()),
-		job(steps.watchJob(), f.TrialDeadline.Duration, steps.watchPod()),
+		job(steps.watchJob(), f.TrialDeadline.Duration+trialStartTime, steps.watchPod()),
 	}
 }
