@@ -1,7 +1,6 @@
 package overlay
 
 import (
-	"bytes"
 	"cmp"
 	"io/fs"
 	"path"
@@ -77,15 +76,11 @@ func listedIn(fsys fs.FS, dir string, bases int) ([]*tree.Node, bool) {
 // Such a file has no anchor, tag or bare word that Kustomize could read in another way.
 func readAsWritten(fsys fs.FS, name string) ([]*tree.Node, bool) {
 	data, err := fs.ReadFile(fsys, name)
-	if data = tree.Text(data); err != nil || !bytes.HasPrefix(data, []byte(manifest.Header)) {
+	text := string(tree.Text(data))
+	if err != nil || !strings.HasPrefix(text, manifest.Header) {
 		return nil, false
 	}
-	docs, err := tree.ParseYAML(name, data)
-	objects := make([]*manifest.Object, len(docs))
-	for i, doc := range docs {
-		objects[i] = &manifest.Object{Node: doc}
-	}
-	return docs, err == nil && bytes.Equal(manifest.NewFile(name, objects...).Data, data)
+	return tree.Reread(name, text)
 }
 
 func onlyLists(kustomization *tree.Node) bool {
