@@ -4,6 +4,8 @@ kind: ApplicationSet
 metadata:
   name: skyforge
   namespace: argocd
+  annotations:
+    argocd.argoproj.io/sync-wave: "1"
 spec:
   goTemplate: true
   goTemplateOptions:

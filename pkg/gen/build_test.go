@@ -98,19 +98,31 @@ func TestSchedulesBecomeAChainInTheRegionsZone(t *testing.T) {
 	})
 }
 
-func TestRolloutStepStaysWithinTheBuffer(t *testing.T) {
-	for input, want := range map[string]string{
-		``: `{"maxUnavailable":1,"maxSurge":"25%"}`,
-		`autoscaler: buffer: {bufferSize: 1, maxReplicas: 400}`:                                        `{"maxUnavailable":1,"maxSurge":1}`,
-		`autoscaler: buffer: {bufferSize: 40, maxReplicas: 400}`:                                       `{"maxUnavailable":10,"maxSurge":10}`,
-		`autoscaler: buffer: {bufferSize: "20%", minReplicas: 1, maxReplicas: 400}`:                    `{"maxUnavailable":"5%","maxSurge":"5%"}`,
-		`counters: c: capacity: 10, autoscaler: counter: {key: "c", bufferSize: 80, maxCapacity: 900}`: `{"maxUnavailable":2,"maxSurge":2}`,
-		`autoscaler: webhook: url: "http://sizer.example.com/scale"`:                                   `{"maxUnavailable":1,"maxSurge":"25%"}`,
-		`strategy: rollingUpdate: maxSurge: 3`:                                                         `{"maxUnavailable":1,"maxSurge":3}`,
-		`strategy: type: "Recreate"`:                                                                   "absent",
-		`autoscaler: {buffer: {bufferSize: 40, maxReplicas: 400}, schedules: night: {cron: "0 1 * * *", duration: "6h", timeZone: "UTC", buffer: {bufferSize: 8, maxReplicas: 400}}}`: `{"maxUnavailable":2,"maxSurge":2}`,
+func TestRolloutStepIsAQuarterOfTheReadyServers(t *testing.T) {
+	const (
+		quarter = `{"maxUnavailable":"25%","maxSurge":"25%"}`
+		share   = `autoscaler: buffer: {bufferSize: "20%", minReplicas: 1, maxReplicas: 400}`
+		forty   = `autoscaler: buffer: {bufferSize: 40, maxReplicas: 400}`
+		night   = `, autoscaler: schedules: night: {cron: "0 1 * * *", duration: "6h", timeZone: "UTC",
+			buffer: {bufferSize: 8, maxReplicas: 400}}`
+		counter = `counters: c: capacity: 10, autoscaler: counter: {key: "c", bufferSize: 80, maxCapacity: 900}`
+		// Here a percentage is a share of the whole fleet.
+		oldAgones = `regions: "eu-west": {versions: agones: "1.58", featureGates: RollingUpdateFix: false}`
+	)
+	for _, c := range []struct{ fleet, more, want string }{
+		{``, ``, quarter},
+		{share, ``, quarter},
+		{`autoscaler: webhook: url: "http://sizer.example.com/scale"`, ``, quarter},
+		{`autoscaler: buffer: {bufferSize: 2, maxReplicas: 400}`, ``, `{"maxUnavailable":1,"maxSurge":1}`},
+		{forty, ``, `{"maxUnavailable":10,"maxSurge":10}`},
+		{forty + night, ``, `{"maxUnavailable":2,"maxSurge":2}`},
+		{counter, ``, `{"maxUnavailable":2,"maxSurge":2}`},
+		{`strategy: rollingUpdate: maxSurge: 3`, ``, `{"maxUnavailable":1,"maxSurge":3}`},
+		{`strategy: type: "Recreate"`, ``, "absent"},
+		{``, oldAgones, `{"maxUnavailable":1,"maxSurge":"25%"}`},
+		{share, oldAgones, `{"maxUnavailable":"5%","maxSurge":"5%"}`},
 	} {
-		wantValues(t, "fleets: lobby: {"+input+"}", expect{euLobby + "spec.strategy.rollingUpdate": want})
+		wantValues(t, "fleets: lobby: {"+c.fleet+"}\n"+c.more, expect{euLobby + "spec.strategy.rollingUpdate": c.want})
 	}
 }
 
@@ -177,7 +189,7 @@ regions: "eu-west": {objects: motd: data: b: null, syncWaves: services: -5}`, ex
 		"eu-west/main Deployment/queue " + wave:                                                              `"-5"`,
 		"staging/main Deployment/queue " + wave:                                                              `"-10"`,
 		"eu-west/main PersistentVolumeClaim/world " + wave:                                                   `"0"`,
-		"eu-west/main FleetAutoscaler/ranked " + wave:                                                        `"0"`,
+		"eu-west/main FleetAutoscaler/ranked " + wave:                                                        `"-20"`,
 		"eu-west/main Namespace/arena-eu-west " + options:                                                    `"Prune=false,Delete=false"`,
 		"argo AppProject/arena-eu-west spec.clusterResourceWhitelist":                                        `[{"group":"","kind":"Namespace","name":"arena-eu-west"},{"group":"scheduling.k8s.io","kind":"PriorityClass","name":"urgent"}]`,
 		"argo AppProject/arena-eu-west spec.namespaceResourceWhitelist.0":                                    `{"group":"","kind":"ConfigMap"}`,

@@ -13,8 +13,8 @@ spec:
   strategy:
     type: RollingUpdate
     rollingUpdate:
-      maxUnavailable: 5%
-      maxSurge: 5%
+      maxUnavailable: 25%
+      maxSurge: 25%
   template:
     spec:
       container: server

@@ -99,7 +99,7 @@ type cluster struct {
 	manifest.Platform
 	// The minor numbers of the versions.
 	agones, kubernetes int
-	gates              map[string]agones.Gate
+	gates              agones.Gates
 }
 
 func newCluster(p manifest.Platform) cluster {
@@ -116,10 +116,4 @@ func newCluster(p manifest.Platform) cluster {
 	return c
 }
 
-func (c *cluster) enabled(name string) bool {
-	gate, known := c.gates[name]
-	if on, set := c.FeatureGates[name]; set && known && !gate.Stable {
-		return on
-	}
-	return gate.On
-}
+func (c *cluster) enabled(name string) bool { return c.gates.Enabled(name, c.FeatureGates) }

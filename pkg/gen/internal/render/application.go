@@ -127,7 +127,7 @@ func (r Renderer) applicationSet(apps []*App) *manifest.Object {
 	p := r.Project
 	return traced(&argocd.ApplicationSet{
 		TypeMeta:   typeMeta(argocd.Version, "ApplicationSet"),
-		ObjectMeta: metav1.ObjectMeta{Name: p.ArgoCD.ApplicationSet, Namespace: p.ArgoCD.Namespace},
+		ObjectMeta: afterProjects(metav1.ObjectMeta{Name: p.ArgoCD.ApplicationSet, Namespace: p.ArgoCD.Namespace}),
 		Spec: argocd.ApplicationSetSpec{
 			GoTemplate:        true,
 			GoTemplateOptions: []string{"missingkey=error"},
@@ -138,6 +138,13 @@ func (r Renderer) applicationSet(apps []*App) *manifest.Object {
 			TemplatePatch:     new(templatePatch()),
 		},
 	}, routes{}.origin(p.Input.Get("project")))
+}
+
+// afterProjects has a root Application sync an ApplicationSet after the AppProjects. One that is reconciled before
+// its projects exist makes no Application, and is tried again only three minutes later.
+func afterProjects(meta metav1.ObjectMeta) metav1.ObjectMeta {
+	meta.Annotations = map[string]string{argocd.WaveAnnotation: "1"}
+	return meta
 }
 
 // escapeTemplate keeps text from being read as a Go template.

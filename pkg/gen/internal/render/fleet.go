@@ -16,7 +16,7 @@ func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 	fleet := &agones.Fleet{
 		TypeMeta:   typeMeta(agones.Version, "Fleet"),
 		ObjectMeta: c.fleetMeta(f),
-		Spec:       agones.FleetSpec{Strategy: strategy(f), Template: c.serverTemplate(f)},
+		Spec:       agones.FleetSpec{Strategy: strategy(f, c.Cluster.Platform), Template: c.serverTemplate(f)},
 	}
 	mapping.Fleet.Copy(fleet, f)
 	protect(fleet.Annotations)

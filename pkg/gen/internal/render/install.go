@@ -49,7 +49,10 @@ func (r Renderer) installObjects() []*manifest.Object {
 	from := routes{}.origin(r.Project.Input.Get("project"))
 	return []*manifest.Object{
 		traced(&argocd.AppProject{TypeMeta: typeMeta(argocd.Version, "AppProject"), ObjectMeta: meta, Spec: installScope(installations)}, from),
-		traced(&argocd.ApplicationSet{TypeMeta: typeMeta(argocd.Version, "ApplicationSet"), ObjectMeta: meta, Spec: r.installSet(meta.Name, installations)}, from),
+		traced(&argocd.ApplicationSet{
+			TypeMeta: typeMeta(argocd.Version, "ApplicationSet"), ObjectMeta: afterProjects(meta),
+			Spec: r.installSet(meta.Name, installations),
+		}, from),
 	}
 }
 

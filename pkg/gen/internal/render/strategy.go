@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -10,19 +11,25 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 )
 
 // strategy is always written whole: Agones fills it in on create only, and refuses half of one later.
-func strategy(f *model.Fleet) appsv1.DeploymentStrategy {
+func strategy(f *model.Fleet, platform manifest.Platform) appsv1.DeploymentStrategy {
 	if f.Strategy.Type == appsv1.RecreateDeploymentStrategyType && f.Strategy.RollingUpdate == nil {
 		return f.Strategy
 	}
 	surge, unavailable := intstr.FromString(agones.DefaultRolloutStep), intstr.FromInt32(1)
-	if step, known := rolloutStep(f); known {
+	given := cmp.Or(f.Strategy.RollingUpdate, &appsv1.RollingUpdateDeployment{})
+	step, known := rolloutStep(f)
+	switch {
+	case (!known || step.Type == intstr.String) && given.MaxSurge == nil && sharesAreOfReady(platform):
+		// This needs a surge that is no smaller. Otherwise Agones takes further steps before a new server is up.
+		unavailable = surge
+	case known:
 		surge, unavailable = step, step
 	}
-	given := cmp.Or(f.Strategy.RollingUpdate, &appsv1.RollingUpdateDeployment{})
 	return appsv1.DeploymentStrategy{
 		Type: cmp.Or(f.Strategy.Type, appsv1.RollingUpdateDeploymentStrategyType),
 		RollingUpdate: &appsv1.RollingUpdateDeployment{
@@ -32,8 +39,16 @@ func strategy(f *model.Fleet) appsv1.DeploymentStrategy {
 	}
 }
 
+// sharesAreOfReady reports whether Agones takes a percentage in maxUnavailable as a share of the Ready servers.
+// Before version 1.50, it is a share of the whole fleet, which at peak can be more than all its Ready servers.
+func sharesAreOfReady(platform manifest.Platform) bool {
+	minor, _ := agones.Minor(cmp.Or(platform.Versions.Agones, manifest.DefaultAgonesVersion))
+	gates, _ := agones.FeatureGates(fmt.Sprintf("1.%d", min(max(minor, agones.OldestMinor), agones.NewestMinor)))
+	return gates.Enabled(agones.RollingUpdateFix, platform.FeatureGates)
+}
+
 // rolloutStep is a quarter of the smallest buffer that the autoscaler ever keeps.
-// Agones's own 25% is of the whole fleet, which at peak is more than all its Ready servers.
+// Where every buffer is a share of the fleet, so is the step.
 func rolloutStep(f *model.Fleet) (step intstr.IntOrString, known bool) {
 	if f.Autoscaler == nil {
 		return step, false

@@ -71,14 +71,26 @@ type Gate struct {
 	Stable bool
 }
 
+// Gates are the feature gates of one release, by name.
+type Gates map[string]Gate
+
+// Enabled reports whether a feature is on, in an installation that sets some gates.
+func (g Gates) Enabled(name string, settings map[string]bool) bool {
+	gate, known := g[name]
+	if on, set := settings[name]; set && known && !gate.Stable {
+		return on
+	}
+	return gate.On
+}
+
 // FeatureGates returns every gate that a release accepts. Agones does not start with any other.
-func FeatureGates(agonesVersion string) (gates map[string]Gate, known bool) {
+func FeatureGates(agonesVersion string) (gates Gates, known bool) {
 	minor, known := knownMinor(agonesVersion)
 	if !known {
 		return nil, false
 	}
 	const always, never = OldestMinor, NewestMinor + 1
-	gates = map[string]Gate{}
+	gates = Gates{}
 	for _, g := range []struct {
 		name              string
 		added, on, stable int
@@ -94,7 +106,7 @@ func FeatureGates(agonesVersion string) (gates map[string]Gate, known bool) {
 		{PortPolicyNone, always, always, 60},
 		{PortRanges, always, always, 59},
 		{"ProcessorAllocator", 51, never, never},
-		{"RollingUpdateFix", always, 50, 59},
+		{RollingUpdateFix, always, 50, 59},
 		{ScheduledAutoscaler, always, 51, never},
 		{SidecarContainers, always, 56, never},
 		{WasmAutoscaler, 52, never, never},
