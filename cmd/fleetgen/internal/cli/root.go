@@ -48,7 +48,8 @@ func newRoot(a *app) *cobra.Command {
 		Long: `fleetgen checks the regions, fleets and services that regions/ describes in CUE,
 and writes Kustomize overlays, AppProjects and an ApplicationSet to out/.
 
-Exit codes: 0 fine, 1 errors found, 2 wrong usage or a failure of I/O or a tool, 3 drift.`,
+Exit codes: 0 fine, 1 errors found, 2 wrong usage or a failure of I/O or a tool,
+3 a difference (out/ has drifted, or a cluster is not as git says).`,
 		Example: `  fleetgen init games && cd games
   fleetgen generate
   fleetgen check`,
@@ -66,10 +67,23 @@ Exit codes: 0 fine, 1 errors found, 2 wrong usage or a failure of I/O or a tool,
 	flags.IntVar(&a.limits.Depth, "max-depth", a.limits.Depth, "refuse input that nests deeper")
 	flags.DurationVar(&a.limits.Time, "max-time", a.limits.Time, "give up on CUE that takes longer to evaluate")
 	flags.Int64Var(&a.limits.MemoryMiB, "max-memory", a.limits.MemoryMiB, "give up on CUE that needs more than this many MiB")
-	root.AddCommand(newInit(a), newGenerate(a), newCheck(a), newValidate(a), newRegion(a), newImport(a), newVerify(a), newHook(a), newVersion(a))
-	root.AddCommand(newPlan(a), newCapacity(a), newSimulate(a), newExplain(a))
-	root.AddCommand(newPromote(a), newRollback(a), newStatus(a), newCleanup(a))
+	addGroup(root, "Set up", newInit(a), newImport(a), newRegion(a))
+	addGroup(root, "Change and review", newGenerate(a), newPlan(a), newCheck(a), newExplain(a))
+	addGroup(root, "Release and operate", newPromote(a), newRollback(a), newStatus(a), newCleanup(a))
+	addGroup(root, "Size for a launch", newCapacity(a), newSimulate(a))
+	addGroup(root, "Test manifests", newValidate(a), newVerify(a))
+	root.AddCommand(newHook(a), newVersion(a))
 	a.completeFlags(root)
-	cobra.CheckErr(root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)))
+	formats := cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(root.RegisterFlagCompletionFunc("format", formats))
 	return root
+}
+
+// addGroup lists some commands under one heading of the help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }

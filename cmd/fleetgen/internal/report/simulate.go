@@ -143,8 +143,8 @@ func simulationNotes(result *simulate.Result) []string {
 		if f.Outcome == nil {
 			notes = append(notes, fmt.Sprintf("%s %s is not simulated: %s.", f.Region, f.Name, f.NotSimulated))
 		} else if f.Interrupted > 0 {
-			notes = append(notes, fmt.Sprintf("Losing %s interrupted %d of %s, which were requested again at once.",
-				f.Region, f.Interrupted, cmp.Or(f.Key, "the matches")+" of "+f.Name))
+			notes = append(notes, fmt.Sprintf("Losing %s interrupted %d %s of %s, which were requested again at once.",
+				f.Region, f.Interrupted, cmp.Or(f.Key, "matches"), f.Name))
 		}
 	}
 	if result.AssumedZone != "" {
