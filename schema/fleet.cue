@@ -37,8 +37,8 @@ package schema
 #AllFleets: {
 	#Fleet
 
-	name?:    #ObjectName | null
-	extends?: #ObjectName | null
+	name?:    _
+	extends?: _
 
 	_name: {
 		if name != _|_ {error("every fleet would get the same name; move name to one fleet")}

@@ -11,7 +11,7 @@ package schema
 	#Settings
 
 	// fleetgen's own image. With it, every sync ends by checking the new build, and fleets may drain.
-	hookImage?: #Image & #PinnedImage
+	hookImage?: #Image & #HookImage
 	// Accept images that have no tag, or the tag latest.
 	allowUnpinnedImages?: bool
 

@@ -53,6 +53,9 @@ import (
 #PinnedImage: =~"@" | =~":[^/]+$" & !~":latest$" |
 	error("not pinned, so it can change under a running fleet; give a version tag or a digest, or set project.allowUnpinnedImages")
 
+#HookImage: =~"@" | =~":[^/]+$" & !~":latest$" |
+	error("not pinned, so it can change under a running sync; give a version tag or a digest, which hookImage always needs")
+
 #Labels: {[#LabelKey]: #LabelValue | null}
 
 #Annotations: {[#LabelKey]: string | null}

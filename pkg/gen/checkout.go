@@ -35,10 +35,10 @@ func (p *Project) checkCheckout(m *model.Project) diag.Findings {
 		message := fmt.Sprintf("the project is in %q of this repository, but Argo CD is sent to %q", path.Join(".", actual), path.Join(".", m.Git.Path))
 		findings = append(findings, ruleGitPath.At(n.Pos, "project.git.path", message))
 	}
-	if _, err := os.Stat(filepath.Join(p.Root, scaffold.SchemaDir)); err != nil {
+	if _, err := os.Stat(filepath.Join(p.Root, scaffold.InModule(p.Root, scaffold.SchemaDir))); err != nil {
 		return findings
 	}
-	for _, file := range scaffold.SchemaCopy() {
+	for _, file := range scaffold.SchemaCopy(p.Root) {
 		data, _ := os.ReadFile(filepath.Join(p.Root, file.Path)) // a missing file differs too
 		if !bytes.Equal(tree.Text(data), file.Data) {
 			return append(findings, ruleSchemaCopy.At(diag.Pos{File: file.Path}, "", "this copy of the schema is not this fleetgen's"))

@@ -188,8 +188,10 @@ func TestTwoRunsAtOnce(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	for _, m := range mistakes() {
-		f.Add(m.text, strings.HasSuffix(m.file, ".cue"))
+	for _, m := range projecttest.Mistakes(f) {
+		for name, text := range m.Added {
+			f.Add(strings.TrimPrefix(text, "package regions\n"), strings.HasSuffix(name, ".cue"))
+		}
 	}
 	for _, text := range projecttest.Random(1) {
 		f.Add(strings.TrimPrefix(text, "package regions"), true)

@@ -10,6 +10,7 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/projecttest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -17,26 +18,31 @@ func TestOneMistakeGivesOneFinding(t *testing.T) {
 	if findings := gentest.Findings(t, gentest.ExampleWith(t)); len(findings) > 0 {
 		t.Fatalf("the example is not clean: %+v", findings)
 	}
-	for _, m := range mistakes() {
-		t.Run(m.want, func(t *testing.T) {
+	for _, m := range projecttest.Mistakes(t) {
+		t.Run(m.Name(), func(t *testing.T) {
 			t.Parallel()
-			findings := gentest.Findings(t, gentest.ExampleWith(t, m.file, m.text))
+			findings := gentest.Findings(t, gentest.Project(t, m.Files))
 			if len(findings) != 1 {
 				t.Fatalf("got %d findings: %+v", len(findings), findings)
 			}
 			f := findings[0]
-			got := fmt.Sprintf("%s:%d %s %s", strings.TrimPrefix(f.File, "regions/"), f.Line, f.Rule, f.Path)
-			if text := f.Message + " " + f.Remedy; got != m.want || !strings.Contains(text, m.says) || f.Remedy == "" || strings.Contains(text, "disjunction") {
-				t.Errorf("got %s: %s\nwant %s: …%s…", got, text, m.want, m.says)
+			at, text := fmt.Sprintf("%s:%d", strings.TrimPrefix(f.File, "regions/"), f.Line), f.Message+" "+f.Remedy
+			if at != m.At || f.Rule != m.Rule || f.Path != m.Path || !strings.Contains(text, m.Says) ||
+				f.Remedy == "" || strings.Contains(text, "disjunction") {
+				t.Errorf("got %s %s %s: %s\nwant %s %s: …%s…", at, f.Rule, f.Path, text, m.At, m.Name(), m.Says)
+			}
+			if m.Mended != nil {
+				gentest.Build(t, gentest.Project(t, m.Mended))
 			}
 		})
 	}
 }
 
 func TestEveryInputAndProjectRuleHasACase(t *testing.T) {
-	covered := map[string]bool{diag.LimitRule.ID: true, "git-path": true, "schema-copy": true} // these need more than input
-	for _, m := range mistakes() {
-		covered[strings.Fields(m.want)[1]] = true
+	// These need more than input.
+	covered := map[string]bool{diag.LimitRule.ID: true, "git-path": true, "schema-copy": true}
+	for _, m := range projecttest.Mistakes(t) {
+		covered[m.Rule] = true
 	}
 	for _, group := range gen.RuleGroups()[:2] {
 		for _, rule := range group.Rules {

@@ -130,7 +130,7 @@ func (d *destination) skeleton() []manifest.File {
 // create writes files that must all be new. The copy of the schema is fleetgen's own.
 func (d *destination) create(files []manifest.File) error {
 	for _, file := range files {
-		if path.Dir(file.Path) != scaffold.SchemaDir && scaffold.Exists(d.Root, file) {
+		if !strings.HasSuffix(path.Dir(file.Path), scaffold.SchemaDir) && scaffold.Exists(d.Root, file) {
 			return fmt.Errorf("%s already exists, and import overwrites nothing", file.Path)
 		}
 	}

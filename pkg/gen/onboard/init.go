@@ -100,11 +100,12 @@ func refresh(dir string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := append(scaffold.Absent(p.Root, scaffold.EditorSupport()), scaffold.SchemaCopy()...)
+	files := append(scaffold.Absent(p.Root, scaffold.EditorSupport(p.Root)), scaffold.SchemaCopy(p.Root)...)
 	written := manifest.Paths(files)
-	old, _ := filepath.Glob(filepath.Join(p.Root, scaffold.SchemaDir, "*.cue")) // the pattern is valid
+	schemaDir := scaffold.InModule(p.Root, scaffold.SchemaDir)
+	old, _ := filepath.Glob(filepath.Join(p.Root, schemaDir, "*.cue")) // the pattern is valid
 	for _, name := range old {
-		if name := path.Join(scaffold.SchemaDir, filepath.Base(name)); !slices.Contains(written, name) {
+		if name := path.Join(schemaDir, filepath.Base(name)); !slices.Contains(written, name) {
 			files = append(files, manifest.File{Path: name})
 		}
 	}

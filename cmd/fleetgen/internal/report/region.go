@@ -21,7 +21,7 @@ func (p Printer) Started(s *onboard.Result) error {
 	}
 	var lines []string
 	for _, file := range s.Files {
-		if strings.HasPrefix(file, "cue.mod/pkg/") {
+		if strings.Contains(file, "cue.mod/pkg/") {
 			file = path.Dir(file) + "/"
 		}
 		lines = append(lines, "wrote "+oneLine(file))

@@ -15,6 +15,8 @@ func (c *check) reportUnknownKind() {
 	report := c.report(unknownKind, tree.Path{"kind"}).once(o.APIVersion, o.Kind)
 	if !c.foreign(o.Object) {
 		report = report.fix(c.suggestKind(o.Object))
+	} else if c.set.Generated {
+		report = report.fix("put its CRD in the folder that project.crds names, or list the kind in project.skipKinds")
 	}
 	report.say("there is no schema for %s in %s", o.Kind, o.APIVersion)
 }

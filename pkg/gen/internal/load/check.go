@@ -14,9 +14,11 @@ import (
 
 // checker applies the schema to input, and marks each value that it reports Invalid.
 type checker struct {
-	root    *shape
-	oracle  *oracle
-	pinned  bool
+	root, workloads, settings *shape
+	constraints               *constraintCache
+	// pinned is true if images need a tag or a digest.
+	pinned bool
+	// sources caches the CUE text of constraints and rules.
 	sources sync.Map
 
 	mu       sync.Mutex
@@ -24,24 +26,31 @@ type checker struct {
 }
 
 func newChecker() *checker {
-	s := newShaper()
-	return &checker{root: s.shapeOf(s.definitions["#Package"]), oracle: newOracle()}
+	r := newShapeReader(definitions())
+	named := func(name string) *shape { return r.shapeOf(r.definitions[name]) }
+	c := &checker{root: named("#Package"), workloads: named("#Workloads"), settings: named("#Settings")}
+	if r.err != nil {
+		panic(r.err) // the schema is embedded, and tested
+	}
+	c.constraints = newConstraintCache()
+	return c
 }
 
 func (c *checker) check(root *tree.Node) diag.Findings {
 	c.pinned = root.Str("project", "allowUnpinnedImages") != "true"
 	c.structure(root, c.root)
-	root.Walk(c.text)
+	root.Walk(c.characters)
 	return c.findings
 }
 
-// text refuses the characters that Kustomize would change or fail on, wherever they are.
-func (c *checker) text(n *tree.Node) bool {
+// characters refuses the characters that Kustomize would change or fail on, wherever they are.
+func (c *checker) characters(n *tree.Node) bool {
 	unsafe := func(r rune) bool {
 		return r >= 0x7f && r <= 0x9f || r == 0x2028 || r == 0x2029 || r == 0xfffe || r == 0xffff
 	}
 	if !utf8.ValidString(n.Text) || strings.ContainsFunc(n.Text, unsafe) || strings.ContainsFunc(n.Key, unsafe) {
-		c.report(ruleValue, n, n.Describe()+" is not text that Kustomize keeps intact", "remove the control character, or give the value in base64")
+		c.report(ruleValue, n, n.Describe()+" is not text that Kustomize keeps intact",
+			"remove the control character, or give the value in base64")
 	}
 	return true
 }
@@ -67,7 +76,8 @@ func (c *checker) value(n *tree.Node, s *shape) {
 			c.value(item, s.element)
 		}
 	case n.Kind == tree.Map || n.Kind == tree.List || n.Kind == tree.Null || len(s.scalars) == 0:
-		c.report(ruleValue, n, fmt.Sprintf("want %s, got %s", c.wanted(s), n.Describe()), kindRemedy(n, s, c.wanted(s)))
+		want := c.wanted(s)
+		c.report(ruleValue, n, fmt.Sprintf("want %s, got %s", want, n.Describe()), kindRemedy(n, s, want))
 	default:
 		c.scalar(n, n, s)
 	}
@@ -78,19 +88,19 @@ func (c *checker) scalar(n, value *tree.Node, s *shape) {
 	if value.Kind == tree.String && slices.Contains(s.words, value.Text) {
 		return
 	}
-	refusal := c.oracle.scalar(c.constraint(s), value.Kind, value.Text)
-	if refusal == nil && s.image && c.pinned {
-		refusal = c.oracle.scalar("#PinnedImage", value.Kind, value.Text)
+	broken := c.constraints.scalar(c.constraint(s), value.Kind, value.Text)
+	if broken == nil && s.image && c.pinned {
+		broken = c.constraints.scalar("#PinnedImage", value.Kind, value.Text)
 	}
-	if refusal == nil {
+	if broken == nil {
 		return
 	}
-	problem, remedy, _ := strings.Cut(refusal.text, "; ")
-	switch want := kindOf(refusal.kinds); {
+	problem, remedy, _ := strings.Cut(broken.text, "; ")
+	switch want := kindOf(broken.kinds); {
 	case len(s.words) > 0:
 		problem = value.Describe() + " is not one of " + strings.Join(s.words, ", ")
 		remedy = diag.Suggest(value.Text, s.words)
-	case refusal.kinds&cueKind(value.Kind) == 0 && (value.Kind != tree.Float || want != tree.Int):
+	case broken.kinds&cueKind(value.Kind) == 0 && (value.Kind != tree.Float || want != tree.Int):
 		problem, remedy = fmt.Sprintf("want %s, got %s", want, value.Describe()), value.RemedyFor(want)
 	case strings.HasPrefix(problem, "not "), strings.HasPrefix(problem, "a "):
 		problem = strings.TrimPrefix(value.Describe(), "the number ") + " is " + problem
@@ -98,9 +108,9 @@ func (c *checker) scalar(n, value *tree.Node, s *shape) {
 	c.report(ruleValue, n, problem, remedy)
 }
 
-// constraint is the CUE source of a shape's scalar alternatives.
+// constraint returns the CUE source of a shape's scalar alternatives.
 func (c *checker) constraint(s *shape) string {
-	return remember(&c.sources, s, func() string {
+	return cached(&c.sources, s, func() string {
 		alternatives := make([]string, len(s.scalars))
 		for i, expr := range s.scalars {
 			alternatives[i] = source(expr)
@@ -112,7 +122,7 @@ func (c *checker) constraint(s *shape) string {
 func (c *checker) wanted(s *shape) tree.Kind {
 	switch {
 	case len(s.scalars) > 0:
-		return kindOf(c.oracle.compile(c.constraint(s)).IncompleteKind())
+		return kindOf(c.constraints.compile(c.constraint(s)).IncompleteKind())
 	case s.isStruct:
 		return tree.Map
 	}
@@ -127,7 +137,7 @@ func (c *checker) structure(n *tree.Node, s *shape) {
 			c.field(kid, s)
 		}
 	}
-	// A misspelt field has been reported. It stands as invalid under its right name, so that nothing finds it missing too.
+	// A misspelt field has been reported. Add it as invalid under its right name, so that it is not also found missing.
 	for _, kid := range n.Kids {
 		if kid.Kind != tree.Invalid || s.fields[kid.Key] != nil {
 			continue
@@ -138,7 +148,8 @@ func (c *checker) structure(n *tree.Node, s *shape) {
 	}
 	for _, name := range s.required {
 		if n.Get(name) == nil {
-			c.add(ruleRequired.At(n.Pos, n.Path().To(name).String(), name+" is required").WithRemedy(requiredRemedy(n, name)))
+			finding := ruleRequired.At(n.Pos, n.Path().To(name).String(), name+" is required")
+			c.add(finding.WithRemedy(requiredRemedy(n, name)))
 			n.Add(&tree.Node{Kind: tree.Invalid, Key: name, Pos: n.Pos})
 		}
 	}
@@ -156,6 +167,6 @@ func (c *checker) field(n *tree.Node, s *shape) {
 		c.scalar(n, &tree.Node{Kind: tree.String, Text: n.Key}, s.key)
 		c.value(n, s.value)
 	case !s.extensible:
-		c.report(ruleUnknownField, n, fmt.Sprintf("unknown field %q", n.Key), fieldRemedy(n, s))
+		c.report(ruleUnknownField, n, fmt.Sprintf("unknown field %q", n.Key), c.fieldRemedy(n, s))
 	}
 }

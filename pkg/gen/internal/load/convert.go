@@ -2,7 +2,6 @@ package load
 
 import (
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -18,21 +17,26 @@ import (
 
 // converter copies an evaluated CUE value into a tree.
 type converter struct {
-	in       Input
+	maxDepth int
+	sources  map[string]bool
 	declared func() *declarations
 	broken   atomic.Bool
 	tooDeep  atomic.Pointer[tree.Node]
 }
 
-func convert(value cue.Value, files []*ast.File, in Input) (*tree.Node, diag.Findings) {
-	c := &converter{in: in, declared: sync.OnceValue(func() *declarations { return declare(files) })}
+func convert(value cue.Value, files []*ast.File, maxDepth int) (*tree.Node, diag.Findings) {
+	c := &converter{maxDepth: maxDepth, declared: sync.OnceValue(func() *declarations { return declare(files) })}
+	c.sources = map[string]bool{}
+	for _, file := range files {
+		c.sources[file.Filename] = true
+	}
 	root := &tree.Node{Pos: diag.Pos{File: packageName}}
 	c.fill(root, value, 0)
 
 	var findings diag.Findings
 	if n := c.tooDeep.Load(); n != nil {
-		message := fmt.Sprintf("values nest more than %d deep", in.MaxDepth)
-		return &tree.Node{}, diag.Findings{ruleDepth.At(n.Pos, n.Path()[:min(4, in.MaxDepth)].String(), message)}
+		message := fmt.Sprintf("values nest more than %d deep", maxDepth)
+		return &tree.Node{}, diag.Findings{ruleDepth.At(n.Pos, n.Path()[:min(4, maxDepth)].String(), message)}
 	}
 	if c.broken.Load() {
 		findings = c.evaluationFindings(value, root)
@@ -44,7 +48,7 @@ func convert(value cue.Value, files []*ast.File, in Input) (*tree.Node, diag.Fin
 }
 
 func (c *converter) fill(n *tree.Node, v cue.Value, depth int) {
-	if depth > c.in.MaxDepth {
+	if depth > c.maxDepth {
 		c.tooDeep.CompareAndSwap(nil, n)
 		return
 	}
@@ -74,7 +78,8 @@ func (c *converter) fill(n *tree.Node, v cue.Value, depth int) {
 	default:
 		// A struct with a mistake somewhere below is itself bottom, yet still has its fields.
 		fields, err := v.Fields()
-		if n.Kind = tree.Map; err == nil {
+		n.Kind = tree.Map
+		if err == nil {
 			c.fillKids(n, fields, depth)
 		}
 		if kind == cue.BottomKind {
@@ -111,36 +116,25 @@ func (c *converter) fillKids(n *tree.Node, it *cue.Iterator, depth int) {
 	}
 }
 
+// isSource reports whether pos is in the user's input. Positions in the schema and in embedded files are not.
+func (c *converter) isSource(pos token.Pos) bool {
+	return isCUE(pos.Filename()) && !inSchema(pos) || c.sources[pos.Filename()]
+}
+
 // locate finds the line that sets a value. Where several do, as when a policy
 // also applies, it prefers the one that spells out the value's own path.
 func (c *converter) locate(n *tree.Node, v cue.Value) diag.Pos {
-	if field, ok := v.Source().(*ast.Field); ok && field.Pos().IsValid() {
-		return c.position(field.Pos())
+	if field, ok := v.Source().(*ast.Field); ok && c.isSource(field.Pos()) {
+		return position(field.Pos())
 	}
-	pos := v.Pos()
+	pos := userPosition(v)
 	if n.Parent.Parent != nil && n.Parent.Kind == tree.Map {
 		if declared := c.declared().find(n.Path(), pos); declared.IsValid() {
 			pos = declared
 		}
 	}
-	if !pos.IsValid() {
+	if !c.isSource(pos) {
 		return n.Parent.Pos
 	}
-	return c.position(pos)
-}
-
-// position names imported files, which CUE knows by absolute path, from the project's root.
-func (c *converter) position(p token.Pos) diag.Pos {
-	pos := position(p)
-	if filepath.IsAbs(pos.File) {
-		if relative, err := filepath.Rel(c.in.Root, pos.File); err == nil {
-			pos.File = filepath.ToSlash(relative)
-		}
-	}
-	return pos
-}
-
-func position(p token.Pos) diag.Pos {
-	at := p.Position()
-	return diag.Pos{File: at.Filename, Line: at.Line, Column: at.Column}
+	return position(pos)
 }

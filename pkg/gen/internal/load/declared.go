@@ -58,8 +58,8 @@ func (d *declarations) addValue(expr ast.Expr) {
 	}
 }
 
-// find returns where the field at path is declared: around near, if it is
-// declared there, else where it is last given a literal value, else first.
+// find returns where the field at path is declared. Of several declarations it prefers the one whose value is at near,
+// then the last one with a literal value, and then the first.
 func (d *declarations) find(path tree.Path, near token.Pos) token.Pos {
 	for _, key := range path {
 		if d = d.below[key]; d == nil {

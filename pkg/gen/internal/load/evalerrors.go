@@ -14,7 +14,7 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// failure is everything CUE said about one field. A failed disjunction says a line for each branch.
+// failure is all that CUE reported about one field. A failed disjunction gives an error for each branch.
 type failure struct {
 	path      tree.Path
 	errs      []errors.Error
@@ -32,7 +32,7 @@ func (c *converter) evaluationFindings(value cue.Value, root *tree.Node) diag.Fi
 		if n, rest := root.Nearest(f.path); len(rest) == 0 && n != root {
 			n.Kind, n.Kids = tree.Invalid, nil
 		}
-		if !slices.ContainsFunc(causes, f.echoes) {
+		if !slices.ContainsFunc(causes, f.repeats) {
 			causes = append(causes, f)
 			for _, pos := range f.positions {
 				shared[pos]++
@@ -42,11 +42,11 @@ func (c *converter) evaluationFindings(value cue.Value, root *tree.Node) diag.Fi
 	var findings diag.Findings
 	for _, f := range causes {
 		n, _ := root.Nearest(f.path)
-		findings = append(findings, c.explain(f, n, shared))
+		findings = append(findings, c.finding(f, n, shared))
 	}
 	if len(findings) == 0 {
-		// CUE holds back incomplete values while there are conflicts, but never otherwise.
-		findings = append(findings, ruleEvaluation.At(root.Pos, "", "the input does not evaluate to concrete values"))
+		// Every failure should have been found above. This keeps an unknown kind from passing as valid input.
+		return diag.Findings{ruleEvaluation.At(root.Pos, "", "the input does not evaluate to concrete values")}
 	}
 	return findings
 }
@@ -57,7 +57,8 @@ func groupFailures(err error) []*failure {
 		path := cuePath(e)
 		var f *failure
 		if last := len(failures) - 1; last >= 0 {
-			if rest, below := path.CutPrefix(failures[last].path); below && (len(rest) == 0 || failures[last].isChoice()) {
+			rest, below := path.CutPrefix(failures[last].path)
+			if below && (len(rest) == 0 || failures[last].isChoice()) {
 				f = failures[last]
 			}
 		}
@@ -66,7 +67,7 @@ func groupFailures(err error) []*failure {
 			failures = append(failures, f)
 		}
 		f.errs = append(f.errs, e)
-		for _, pos := range errors.Positions(e) {
+		for _, pos := range userPositions(e) {
 			if !slices.Contains(f.positions, pos) {
 				f.positions = append(f.positions, pos)
 			}
@@ -75,8 +76,8 @@ func groupFailures(err error) []*failure {
 	return failures
 }
 
-// echoes reports whether f is another failure, reached through a reference.
-func (f *failure) echoes(cause *failure) bool {
+// repeats reports whether f is only the failure cause again, reached through a reference.
+func (f *failure) repeats(cause *failure) bool {
 	return len(cause.positions) > 0 && len(f.positions) > len(cause.positions) &&
 		!slices.ContainsFunc(cause.positions, func(p token.Pos) bool { return !slices.Contains(f.positions, p) }) &&
 		describe(f.errs[0]) == describe(cause.errs[0])
@@ -89,7 +90,8 @@ func (f *failure) choices() (message, remedy string) {
 	var operands []string
 	count, branches := map[string]int{}, 0
 	for _, e := range f.errs[1:] {
-		if format, args := e.Msg(); strings.HasPrefix(format, "conflicting values") && len(cuePath(e)) == len(f.path) {
+		format, args := e.Msg()
+		if strings.HasPrefix(format, "conflicting values") && len(cuePath(e)) == len(f.path) {
 			branches++
 			for _, arg := range args[:2] {
 				operands = append(operands, fmt.Sprint(arg))
@@ -107,12 +109,23 @@ func (f *failure) choices() (message, remedy string) {
 	return written + " is not allowed by this project's CUE", "use one of: " + strings.Join(allowed, ", ")
 }
 
-func (c *converter) explain(f *failure, n *tree.Node, shared map[token.Pos]int) diag.Finding {
+func (c *converter) finding(f *failure, n *tree.Node, shared map[token.Pos]int) diag.Finding {
 	message, remedy := describe(f.errs[0]), ""
-	at := c.declared().find(f.path, token.NoPos)
+	at, field := c.declared().find(f.path, token.NoPos), ""
+	if len(f.path) > 0 {
+		field = f.path[len(f.path)-1]
+	}
 	switch {
 	case f.isChoice():
 		message, remedy = f.choices()
+	case strings.Contains(message, "mismatched types") && strings.Contains(message, "list") &&
+		strings.Contains(message, "struct"):
+		remedy = "write it the same way in both places; " + keyedRemedy(field)
+	case strings.HasPrefix(message, "field not allowed"):
+		message = fmt.Sprintf("%s is not allowed, because a #Definition allows only the fields that it lists", field)
+		remedy = "to add fields to a helper, start its name with _ in place of #; otherwise correct the field's name"
+	case strings.HasPrefix(message, "field is required"):
+		remedy = "add " + field + ": …"
 	case strings.HasPrefix(message, "conflicting values"):
 		remedy = "CUE does not override: set the value once, mark one as a default (*1 | int), " +
 			"or override it under an environment, region or cluster"
@@ -125,25 +138,27 @@ func (c *converter) explain(f *failure, n *tree.Node, shared map[token.Pos]int) 
 		remedy = "give the field a concrete value"
 	case strings.HasPrefix(message, "undefined field"), strings.Contains(message, "cycle"):
 		remedy = "refer to a field that has a value in the same layer; layers merge after CUE has run"
-		if pos := f.errs[0].Position(); pos.IsValid() {
+		if pos := f.errs[0].Position(); pos.IsValid() && !inSchema(pos) {
 			at = pos
 		}
+	case strings.Contains(message, "; "): // one of the schema's own messages
+		message, remedy, _ = strings.Cut(message, "; ")
 	}
 	pos := n.Pos
 	if !at.IsValid() && len(f.positions) > 0 {
 		at = f.positions[len(f.positions)-1]
 	}
 	if at.IsValid() {
-		pos = c.position(at)
+		pos = position(at)
 	}
-	return ruleEvaluation.At(pos, f.path.String(), message+c.elsewhere(f, pos)).WithRemedy(remedy)
+	return ruleEvaluation.At(pos, f.path.String(), message+f.otherLines(pos)).WithRemedy(remedy)
 }
 
-// elsewhere names the other lines that take part in a failure.
-func (c *converter) elsewhere(f *failure, at diag.Pos) string {
+// otherLines names the other lines that take part in a failure.
+func (f *failure) otherLines(at diag.Pos) string {
 	var lines []string
 	for _, p := range f.positions {
-		pos := c.position(p)
+		pos := position(p)
 		line := fmt.Sprintf("%s:%d", pos.File, pos.Line)
 		if (pos.File != at.File || pos.Line != at.Line) && !slices.Contains(lines, line) && len(lines) < 3 {
 			lines = append(lines, line)

@@ -9,7 +9,7 @@ import (
 	"fleetgen/pkg/gen/diag"
 )
 
-// checkHidden warns of a field such as _nodeSelector: hidden, named like one of the schema's, and used by nothing.
+// checkHidden warns of a hidden field, such as _nodeSelector, that has a schema field's name and is never used.
 func checkHidden(files []*ast.File) diag.Findings {
 	var declared []*ast.Ident
 	mentions := map[string]int{}
@@ -31,7 +31,8 @@ func checkHidden(files []*ast.File) diag.Findings {
 	var findings diag.Findings
 	for _, label := range declared {
 		if mentions[label.Name] == 0 && isSchemaField(label.Name[1:]) {
-			message := fmt.Sprintf("%s is hidden and nothing refers to it, so it does not set %s", label.Name, label.Name[1:])
+			message := fmt.Sprintf("%s is hidden and nothing refers to it, so it does not set %s",
+				label.Name, label.Name[1:])
 			findings = append(findings, ruleHidden.At(position(label.Pos()), label.Name, message))
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// checkRegionFiles holds each file that is named after a region to that region.
+// checkRegionFiles makes sure that a file that is named after a region sets only that region.
 func checkRegionFiles(root *tree.Node, files []*ast.File) diag.Findings {
 	regions := map[string]bool{}
 	for _, region := range root.Get("regions").Children() {
@@ -32,7 +32,7 @@ func checkRegionFiles(root *tree.Node, files []*ast.File) diag.Findings {
 		}
 		f := regionFile{region: region, declarations: declarations}
 		f.decls(file.Decls, nil)
-		if f.opaque {
+		if f.computed {
 			f.values(root, file.Filename)
 		}
 		findings = append(findings, f.findings...)
@@ -45,8 +45,8 @@ type regionFile struct {
 	region string
 	// declarations counts the files that declare each top-level name.
 	declarations map[string]int
-	// opaque is set when the source alone does not show which fields it sets.
-	opaque   bool
+	// computed is set when the source alone does not show which fields it sets.
+	computed bool
 	findings diag.Findings
 }
 
@@ -70,7 +70,7 @@ func (f *regionFile) expr(expr ast.Expr, under tree.Path) {
 	if literal, ok := expr.(*ast.StructLit); ok {
 		f.decls(literal.Elts, under)
 	} else {
-		f.opaque = true
+		f.computed = true
 	}
 }
 
@@ -81,9 +81,9 @@ func (f *regionFile) field(field *ast.Field, under tree.Path) {
 	case isPattern:
 		f.report(position(field.Pos()), under.To("*"))
 	case err != nil:
-		f.opaque = true
+		f.computed = true
 	case isIdent && strings.ContainsAny(name[:1], "_#"):
-		// A helper of its own is fine. Adding to a shared one reaches whoever uses it.
+		// The file may have helpers of its own. Adding to a shared helper would change every region that uses it.
 		if under == nil && f.declarations[name] > 1 {
 			f.report(position(field.Pos()), tree.Path{name})
 		}

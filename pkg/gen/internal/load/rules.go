@@ -38,6 +38,11 @@ var (
 		Purpose: "Every field that the schema requires is set.",
 		Remedy:  "add the field",
 	}
+	rulePattern = diag.Rule{
+		ID: "pattern-misses", Severity: diag.Error,
+		Purpose: "A pattern that sets values, such as fleets: [string]: …, misses nothing that its layer inherits.",
+		Remedy:  "write allFleets: … in place of fleets: [string]: …, or name the inherited fleets beside the pattern",
+	}
 	ruleHidden = diag.Rule{
 		ID: "hidden-field", Severity: diag.Warning,
 		Purpose: "No setting is lost to a leading underscore, which hides a field from fleetgen.",
@@ -53,6 +58,7 @@ var (
 // Rules lists what this stage reports.
 func Rules() []diag.Rule {
 	return []diag.Rule{
-		ruleSyntax, ruleUnread, ruleEvaluation, ruleDepth, ruleUnknownField, ruleValue, ruleRequired, ruleHidden, ruleRegionFile,
+		ruleSyntax, ruleUnread, ruleEvaluation, ruleDepth, ruleUnknownField, ruleValue, ruleRequired,
+		rulePattern, ruleHidden, ruleRegionFile,
 	}
 }

@@ -1,23 +1,19 @@
 package load
 
 import (
-	"io/fs"
+	"errors"
+	"fmt"
 	"strconv"
 	"strings"
-	"sync"
 
 	"cuelang.org/go/cue/ast"
-	"cuelang.org/go/cue/parser"
 	"cuelang.org/go/cue/token"
-
-	"fleetgen/schema"
 )
 
 // shape is what the schema allows at one place, read from the schema's source.
 //
-// Unifying input with the schema whole would stop at the first mistake in a
-// struct and report every branch of every `| null`. The checker instead follows
-// shapes through structs and lists, and leaves to CUE the scalars and the rules.
+// Unifying the input with the whole schema would stop at the first mistake in a struct, and report every branch of
+// every "| null". So the checker follows shapes through structs and lists, and asks CUE only about scalars and rules.
 type shape struct {
 	nullable bool
 	// scalars are the alternatives that are neither struct, list nor null.
@@ -27,78 +23,74 @@ type shape struct {
 	// image is true where a scalar is an #Image.
 	image   bool
 	element *shape
+
 	// The rest describes the struct alternative, if isStruct.
 	isStruct, extensible bool
 	fields               map[string]*shape
-	required             []string
-	key, value           *shape
-	// rules are the hidden fields, which compare the others. _x blames the field x.
+	// names lists the fields in the schema's order.
+	names, required []string
+	// key and value describe the entries of a struct whose keys the user chooses.
+	key, value *shape
+	// rules are the hidden fields, which compare the other fields. The rule _x is reported at the field x.
 	rules []*ast.Field
 }
 
-var schemaFiles = sync.OnceValue(func() []*ast.File {
-	names, _ := fs.Glob(schema.Files, "*.cue")
-	var files []*ast.File
-	for _, name := range names {
-		text, _ := schema.Files.ReadFile(name)
-		file, err := parser.ParseFile(name, text)
-		if err != nil {
-			panic(err) // the schema is embedded, and tested
-		}
-		files = append(files, file)
+// of returns the shape of a field or entry of s, or nil.
+func (s *shape) of(key string) *shape {
+	if s.value != nil {
+		return s.value
 	}
-	return files
-})
-
-// definitions returns the schema's top-level fields.
-func definitions() []*ast.Field {
-	var fields []*ast.Field
-	for _, file := range schemaFiles() {
-		for _, decl := range file.Decls {
-			if field, ok := decl.(*ast.Field); ok {
-				fields = append(fields, field)
-			}
-		}
-	}
-	return fields
+	return s.fields[key]
 }
 
-// shaper reads shapes, each expression once.
-type shaper struct {
+// shapeReader reads shapes. It knows only part of CUE, and refuses the rest, which the checker would apply wrongly.
+type shapeReader struct {
 	definitions map[string]ast.Expr
 	shapes      map[ast.Expr]*shape
+	err         error
 }
 
-func newShaper() shaper {
-	s := shaper{definitions: map[string]ast.Expr{}, shapes: map[ast.Expr]*shape{}}
-	for _, field := range definitions() {
-		name, _, _ := ast.LabelName(field.Label)
-		s.definitions[name] = field.Value
+func newShapeReader(definitions []*ast.Field) *shapeReader {
+	r := &shapeReader{definitions: map[string]ast.Expr{}, shapes: map[ast.Expr]*shape{}}
+	for _, field := range definitions {
+		if r.definitions[labelOf(field.Label)] != nil {
+			r.refuse(field, "a definition in two parts")
+		}
+		r.definitions[labelOf(field.Label)] = field.Value
 	}
-	return s
+	return r
 }
 
-func (s shaper) shapeOf(expr ast.Expr) *shape {
-	if s.shapes[expr] == nil {
-		s.shapes[expr] = &shape{}
-		s.alternative(s.shapes[expr], expr)
+func (r *shapeReader) refuse(node ast.Node, what string) {
+	r.err = errors.Join(r.err, fmt.Errorf("%s: the checker cannot apply %s", node.Pos(), what))
+}
+
+func (r *shapeReader) shapeOf(expr ast.Expr) *shape {
+	if r.shapes[expr] == nil {
+		r.shapes[expr] = &shape{}
+		r.alternative(r.shapes[expr], expr)
 	}
-	return s.shapes[expr]
+	return r.shapes[expr]
 }
 
-func (s shaper) alternative(into *shape, expr ast.Expr) {
+// alternative adds to a shape one branch of a disjunction.
+func (r *shapeReader) alternative(into *shape, expr ast.Expr) {
 	switch e := expr.(type) {
 	case *ast.BinaryExpr:
 		if e.Op == token.OR {
-			s.alternative(into, e.X)
-			s.alternative(into, e.Y)
+			r.alternative(into, e.X)
+			r.alternative(into, e.Y)
 			return
 		}
 	case *ast.StructLit:
-		s.structure(into, e)
+		if into.isStruct {
+			r.refuse(e, "a choice between structs")
+		}
+		into.isStruct, into.fields = true, map[string]*shape{}
+		r.structure(into, e)
 		return
 	case *ast.ListLit:
-		into.element = s.shapeOf(e.Elts[0].(*ast.Ellipsis).Type)
+		r.list(into, e)
 		return
 	case *ast.BasicLit:
 		if e.Kind == token.NULL {
@@ -110,47 +102,104 @@ func (s shaper) alternative(into *shape, expr ast.Expr) {
 		}
 	case *ast.Ident:
 		into.image = into.image || e.Name == "#Image"
-		if definition := s.definitions[e.Name]; definition != nil && !isConstraint(definition) {
-			s.alternative(into, definition)
+		if definition := r.definitions[e.Name]; definition != nil && !isConstraint(definition) {
+			r.alternative(into, definition)
 			return
 		}
 	}
+	r.scalar(expr)
 	into.scalars = append(into.scalars, expr)
 }
 
-// isConstraint reports whether a definition is a scalar with an error of its own.
+// scalar makes sure that an expression, which CUE will be asked about, constrains only a scalar.
+func (r *shapeReader) scalar(expr ast.Expr) {
+	ast.Walk(expr, nil, func(node ast.Node) {
+		switch n := node.(type) {
+		case *ast.StructLit, *ast.ListLit:
+			r.refuse(n, "a struct or list inside an expression")
+		case *ast.UnaryExpr:
+			if n.Op == token.MUL {
+				r.refuse(n, "a default")
+			}
+		case *ast.Ident:
+			definition := r.definitions[n.Name]
+			switch _, isField := n.Node.(ast.Expr); {
+			case isConstraint(definition):
+				r.scalar(definition)
+			case definition != nil, isField, strings.ContainsAny(n.Name[:1], "#_"):
+				r.refuse(n, n.Name+" inside an expression")
+			}
+		}
+	})
+}
+
+// isConstraint reports whether a definition is a scalar with an error message of its own.
 func isConstraint(expr ast.Expr) bool {
 	or, ok := expr.(*ast.BinaryExpr)
 	if ok {
 		_, ok = or.Y.(*ast.CallExpr)
 	}
-	return ok
+	return ok && or.Op == token.OR
 }
 
-func (s shaper) structure(into *shape, literal *ast.StructLit) {
-	if !into.isStruct {
-		into.isStruct, into.fields = true, map[string]*shape{}
+func (r *shapeReader) list(into *shape, literal *ast.ListLit) {
+	var rest *ast.Ellipsis
+	if len(literal.Elts) == 1 {
+		rest, _ = literal.Elts[0].(*ast.Ellipsis)
 	}
+	if rest == nil || rest.Type == nil || into.element != nil {
+		r.refuse(literal, "a list other than one [...T]")
+		return
+	}
+	into.element = r.shapeOf(rest.Type)
+}
+
+func (r *shapeReader) structure(into *shape, literal *ast.StructLit) {
 	for _, decl := range literal.Elts {
 		switch d := decl.(type) {
 		case *ast.Ellipsis:
 			into.extensible = true
-		case *ast.EmbedDecl:
-			s.alternative(into, d.Expr)
 		case *ast.Field:
-			if pattern, ok := d.Label.(*ast.ListLit); ok {
-				into.key, into.value = s.shapeOf(pattern.Elts[0]), s.shapeOf(d.Value)
-				continue
+			r.field(into, d)
+		case *ast.EmbedDecl:
+			if embedded, ok := r.definitions[source(d.Expr)].(*ast.StructLit); ok {
+				r.structure(into, embedded)
+			} else {
+				r.refuse(d, "an embedding other than a struct definition")
 			}
-			name, _, _ := ast.LabelName(d.Label)
-			if strings.HasPrefix(name, "_") {
-				into.rules = append(into.rules, d)
-				continue
-			}
-			into.fields[name] = s.shapeOf(d.Value)
-			if d.Constraint == token.NOT {
-				into.required = append(into.required, name)
-			}
+		default:
+			r.refuse(d, "a comprehension, let or attribute in a struct")
+		}
+	}
+	if into.key != nil && len(into.fields) > 0 {
+		r.refuse(literal, "a pattern beside fields")
+	}
+}
+
+func (r *shapeReader) field(into *shape, field *ast.Field) {
+	name, _, err := ast.LabelName(field.Label)
+	pattern, isPattern := field.Label.(*ast.ListLit)
+	switch known := into.fields[name]; {
+	case isPattern && into.key == nil:
+		if _, named := pattern.Elts[0].(*ast.Alias); named {
+			r.refuse(field, "a pattern that names its key")
+		}
+		into.key, into.value = r.shapeOf(pattern.Elts[0]), r.shapeOf(field.Value)
+	case err != nil:
+		r.refuse(field, "a computed label or a second pattern")
+	case strings.HasPrefix(name, "_"):
+		into.rules = append(into.rules, field)
+	case field.Constraint == token.ILLEGAL:
+		r.refuse(field, "a field that is marked neither ? nor !")
+	case known != nil:
+		// A rule can refer to an embedded field only if the struct declares that field again.
+		if source(field.Value) != "_" || field.Constraint != token.OPTION {
+			r.refuse(field, "a second constraint on a field")
+		}
+	default:
+		into.fields[name], into.names = r.shapeOf(field.Value), append(into.names, name)
+		if field.Constraint == token.NOT {
+			into.required = append(into.required, name)
 		}
 	}
 }

@@ -3,7 +3,11 @@ package load
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
+
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/parser"
 
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
@@ -11,7 +15,7 @@ import (
 
 // A field that the schema allows and the model lacks would be dropped without a word.
 func TestTheModelTakesEveryFieldOfTheSchema(t *testing.T) {
-	s := newShaper()
+	s := newShapeReader(definitions())
 	elsewhere := []string{"allFleets", "fleets", "services", "secrets", "objects", "clusters", "nodeSelector", "trial"}
 	for definition, models := range map[string][]any{
 		"#Project": {&model.Project{}},
@@ -55,4 +59,33 @@ func skeleton(s *shape) *tree.Node {
 		return n
 	}
 	return &tree.Node{}
+}
+
+func TestUnknownSchemaSyntaxIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		`{a?: *1 | int}`:                 "a default",
+		`{a?: {b?: int} & {c?: int}}`:    "a struct or list inside an expression",
+		`{a?: close({b?: int})}`:         "a struct or list inside an expression",
+		`{a?: #Other & #Other}`:          "#Other inside an expression",
+		`{a?: #Missing}`:                 "#Missing inside an expression",
+		`{a?: int, b?: >a}`:              "a inside an expression",
+		`{a?: {b?: int} | {c?: int}}`:    "a choice between structs",
+		`{a?: [int, string]}`:            "a list other than one",
+		`{a?: int, if a > 1 {b!: int}}`:  "a comprehension",
+		`{a: 1}`:                         "neither ? nor !",
+		`{a?: int, [string]: int}`:       "a pattern beside fields",
+		`{[=~"a"]: int, [=~"b"]: int}`:   "a second pattern",
+		`{#Other, x?: <5}`:               "a second constraint",
+		`{a?: int, matchN(1, [#Other])}`: "an embedding",
+	} {
+		file, err := parser.ParseFile("schema.cue", "#Other: {x?: int}\n#Root: "+text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := newShapeReader([]*ast.Field{file.Decls[0].(*ast.Field), file.Decls[1].(*ast.Field)})
+		r.shapeOf(r.definitions["#Root"])
+		if r.err == nil || !strings.Contains(r.err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", text, r.err, want)
+		}
+	}
 }

@@ -37,5 +37,5 @@ var (
 
 // Rules lists what this stage reports.
 func Rules() []diag.Rule {
-	return []diag.Rule{ruleUnknownName, ruleIncomplete, ruleNamespace, rulePassThrough}
+	return []diag.Rule{ruleUnknownName, ruleIncomplete, ruleExtends, ruleScheduleCeiling, ruleNamespace, rulePassThrough}
 }

@@ -58,7 +58,7 @@ func publicRemote(remote string) string {
 func (p Project) SupportFiles(root string) []manifest.File {
 	workflow := p.Workflow()
 	workflow.Path = path.Join(toGitRoot(p.GitPath), workflow.Path)
-	return append(Absent(root, append(EditorSupport(), workflow)), SchemaCopy()...)
+	return append(Absent(root, append(EditorSupport(root), workflow)), SchemaCopy(root)...)
 }
 
 func toGitRoot(gitPath string) string {

@@ -46,9 +46,9 @@ func (p Project) Samples() []manifest.File {
 func (r Region) File() manifest.File { return fill("regions/"+r.Name+".cue", "region.cue", r) }
 
 // EditorSupport returns what, beside SchemaCopy, makes stock cue and editors apply the schema.
-func EditorSupport() []manifest.File {
+func EditorSupport(root string) []manifest.File {
 	return []manifest.File{
-		fill("cue.mod/module.cue", "module.cue", schema.LanguageVersion),
+		fill(InModule(root, "cue.mod/module.cue"), "module.cue", schema.LanguageVersion),
 		fill("regions/schema.cue", "schema.cue", schema.ImportPath),
 	}
 }

@@ -18,7 +18,7 @@ type ruleSet struct {
 
 // rules applies the constraints that compare fields of one struct, unless one of those fields is already at fault.
 func (c *checker) rules(n *tree.Node, s *shape) {
-	set := remember(&c.sources, &s.rules, func() ruleSet {
+	set := cached(&c.sources, &s.rules, func() ruleSet {
 		set := ruleSet{reads: map[string]bool{}}
 		for _, rule := range s.rules {
 			set.source += source(rule) + "\n"
@@ -40,12 +40,12 @@ func (c *checker) rules(n *tree.Node, s *shape) {
 			read = append(read, kid)
 		}
 	}
-	if refusals := c.oracle.rules(set.source, read); len(refusals) > 0 {
-		blamed := n.Get(refusals[0].field)
+	if broken := c.constraints.rules(set.source, read); len(broken) > 0 {
+		blamed := n.Get(broken[0].field)
 		if blamed == nil {
 			blamed = read[len(read)-1]
 		}
-		problem, remedy, _ := strings.Cut(refusals[0].text, "; ")
+		problem, remedy, _ := strings.Cut(broken[0].text, "; ")
 		c.report(ruleValue, blamed, problem, remedy)
 	}
 }

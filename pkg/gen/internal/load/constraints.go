@@ -16,18 +16,18 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// oracle asks CUE whether values meet the schema's constraints. Regions mostly
+// constraintCache asks CUE whether values meet the schema's constraints. Regions mostly
 // repeat each other, so it remembers every answer.
-type oracle struct {
+type constraintCache struct {
 	ctx *cue.Context
 	// scope holds the schema's scalar definitions.
-	scope                cue.Value
-	constraints, answers sync.Map
+	scope             cue.Value
+	compiled, answers sync.Map
 }
 
-// objection is CUE's reason for refusing a value.
-type objection struct {
-	// field is the field that a rule blames, if it names one.
+// violation is CUE's reason for refusing a value.
+type violation struct {
+	// field is the field at which a rule is reported, if the rule names one.
 	field string
 	// text is the schema's own "what is wrong; what to do", if it has one.
 	text string
@@ -35,7 +35,7 @@ type objection struct {
 	kinds cue.Kind
 }
 
-func newOracle() *oracle {
+func newConstraintCache() *constraintCache {
 	source := &ast.File{}
 	for _, file := range schemaFiles() {
 		for _, decl := range file.Decls {
@@ -50,11 +50,11 @@ func newOracle() *oracle {
 		}
 	}
 	ctx := cuecontext.New()
-	return &oracle{ctx: ctx, scope: ctx.BuildFile(source)}
+	return &constraintCache{ctx: ctx, scope: ctx.BuildFile(source)}
 }
 
-// remember returns what compute gave for the key the first time.
-func remember[V any](in *sync.Map, key any, compute func() V) V {
+// cached calls compute the first time that it sees a key, and returns the same result afterwards.
+func cached[V any](in *sync.Map, key any, compute func() V) V {
 	if known, ok := in.Load(key); ok {
 		return known.(V)
 	}
@@ -63,8 +63,10 @@ func remember[V any](in *sync.Map, key any, compute func() V) V {
 	return value
 }
 
-func (o *oracle) compile(source string) cue.Value {
-	return remember(&o.constraints, source, func() cue.Value { return o.ctx.CompileString(source, cue.Scope(o.scope)) })
+func (c *constraintCache) compile(source string) cue.Value {
+	return cached(&c.compiled, source, func() cue.Value {
+		return c.ctx.CompileString(source, cue.Scope(c.scope))
+	})
 }
 
 type question struct {
@@ -74,40 +76,41 @@ type question struct {
 }
 
 // scalar checks one value against a constraint, given as CUE source.
-func (o *oracle) scalar(constraint string, kind tree.Kind, text string) *objection {
+func (c *constraintCache) scalar(constraint string, kind tree.Kind, text string) *violation {
 	if constraint == "string" && kind == tree.String || constraint == "bool" && kind == tree.Bool {
 		return nil
 	}
-	return remember(&o.answers, question{constraint, kind, text}, func() *objection {
-		want := o.compile(constraint)
-		err := want.Unify(o.ctx.BuildExpr(literal(kind, text))).Validate()
+	return cached(&c.answers, question{constraint, kind, text}, func() *violation {
+		want := c.compile(constraint)
+		err := want.Unify(c.ctx.BuildExpr(literal(kind, text))).Validate()
 		if err == nil {
 			return nil
 		}
-		return &objection{text: objections(err)[0].text, kinds: want.IncompleteKind()}
+		return &violation{text: violations(err)[0].text, kinds: want.IncompleteKind()}
 	})
 }
 
 // rules checks the fields of a struct against its rules, given as CUE source.
 // Rules compare scalars and count fields, so anything deeper is passed as {}.
-func (o *oracle) rules(rules string, fields []*tree.Node) []objection {
+func (c *constraintCache) rules(rules string, fields []*tree.Node) []violation {
 	var key strings.Builder
 	for _, field := range fields {
 		key.WriteString(field.Key + strconv.Itoa(int(field.Kind)) + field.Text + "\x00")
 	}
-	return remember(&o.answers, question{constraint: rules, text: key.String()}, func() []objection {
+	return cached(&c.answers, question{constraint: rules, text: key.String()}, func() []violation {
 		data := &ast.StructLit{}
 		for _, field := range fields {
-			data.Elts = append(data.Elts, &ast.Field{Label: ast.NewString(field.Key), Value: literal(field.Kind, field.Text)})
+			value := literal(field.Kind, field.Text)
+			data.Elts = append(data.Elts, &ast.Field{Label: ast.NewString(field.Key), Value: value})
 		}
-		return objections(o.compile(rules).Unify(o.ctx.BuildExpr(data)).Validate())
+		return violations(c.compile(rules).Unify(c.ctx.BuildExpr(data)).Validate())
 	})
 }
 
-func objections(err error) []objection {
-	var all []objection
+func violations(err error) []violation {
+	var all []violation
 	for _, e := range errors.Errors(err) {
-		var found objection
+		var found violation
 		if text := describe(e); strings.Contains(text, "; ") {
 			found.text = text
 		}
@@ -116,7 +119,7 @@ func objections(err error) []objection {
 		}
 		all = append(all, found)
 	}
-	slices.SortStableFunc(all, func(a, b objection) int { return len(b.text) - len(a.text) })
+	slices.SortStableFunc(all, func(a, b violation) int { return len(b.text) - len(a.text) })
 	return all
 }
 
