@@ -10,10 +10,42 @@ spec:
   sourceRepos:
   - https://agones.dev/chart/stable
   destinations:
+  # The numbers keep entries apart, so that git can merge branches that change different ones.
+  # 1
+  # 2
+  # 3
+  # 4
+  # 5
+  # 6
+  # 7
+  # 8
+  # 9
+  # 10
+  # 11
+  # 12
+  # 13
+  # 14
+  # 15
+  # 16
+  # 17
+  # 18
+  # 19
+  # 20
+  # 21
+  # 22
+  # 23
+  # 24
+  # 25
   - server: https://staging.k8s.example.com
     namespace: agones-system
   - server: https://staging.k8s.example.com
     namespace: kube-system
+  # 26
+  # 27
+  # 28
+  # 29
+  # 30
+  # 31
   clusterResourceWhitelist:
   - group: ""
     kind: Namespace
@@ -68,6 +100,32 @@ spec:
   generators:
   - list:
       elements:
+      # The numbers keep entries apart, so that git can merge branches that change different ones.
+      # 1
+      # 2
+      # 3
+      # 4
+      # 5
+      # 6
+      # 7
+      # 8
+      # 9
+      # 10
+      # 11
+      # 12
+      # 13
+      # 14
+      # 15
+      # 16
+      # 17
+      # 18
+      # 19
+      # 20
+      # 21
+      # 22
+      # 23
+      # 24
+      # 25
       - name: agones-skyforge-staging-main
         server: https://staging.k8s.example.com
         repoURL: https://agones.dev/chart/stable
@@ -80,6 +138,12 @@ spec:
             namespaces: []
             minPort: 7000
             maxPort: 8000
+      # 26
+      # 27
+      # 28
+      # 29
+      # 30
+      # 31
   template:
     metadata:
       name: '{{ .name }}'

@@ -2,15 +2,18 @@ package gen
 
 import (
 	"slices"
+	"sync"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/guard"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/policy"
 	"fleetgen/pkg/gen/internal/render"
+	"fleetgen/pkg/gen/layout"
 )
 
 // Output is what the input generates. If Findings has errors, nothing else in it is whole.
@@ -18,8 +21,8 @@ type Output struct {
 	Model    *model.Project
 	Findings diag.Findings
 	// Files have paths inside out/.
-	Files     []manifest.File
-	Workloads []manifest.Workload
+	Files []manifest.File
+	Inventories []manifest.Inventory
 	// Targets are the clusters' objects, and Argo those of out/argocd.
 	Targets []manifest.Target
 	Argo    []*manifest.Object
@@ -45,6 +48,7 @@ func (p *Project) build(keepObjects bool) (*Output, error) {
 		renderer:  render.Renderer{Project: m, ClusterScoped: crds.ClusterScoped},
 		validator: check.New(check.Options{CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}),
 		keep:      keepObjects,
+		deployedSchedules: sync.OnceValue(p.deployedSchedules),
 	}
 	regions := make([]regionOutput, len(m.Regions))
 	parallel.Each(len(regions), func(i int) { regions[i] = b.region(m.Regions[i]) })
@@ -55,7 +59,7 @@ func (p *Project) build(keepObjects bool) (*Output, error) {
 		apps = append(apps, r.apps...)
 		out.Findings = append(out.Findings, r.Findings...)
 		out.Files = append(out.Files, r.Files...)
-		out.Workloads = append(out.Workloads, r.Workloads...)
+		out.Inventories = append(out.Inventories, r.Inventories...)
 		out.Targets = append(out.Targets, r.Targets...)
 		out.Argo = append(out.Argo, r.Argo...)
 	}
@@ -65,7 +69,8 @@ func (p *Project) build(keepObjects bool) (*Output, error) {
 		out.Files, out.Argo = append(out.Files, files...), slices.Concat(out.Argo, []*manifest.Object{set}, install)
 		out.Findings = append(out.Findings, b.validator.Check(check.Set{Objects: install, Generated: true})...)
 	}
-	out.Findings = policy.Waive(m, out.Findings, Rules(), true).Fold()
+	waivers, _ := guard.SplitWaivers(m)
+	out.Findings = policy.Waive(waivers, out.Findings, Rules(), true).Fold()
 	return out, nil
 }
 
@@ -73,6 +78,8 @@ type builder struct {
 	renderer  render.Renderer
 	validator *check.Validator
 	keep      bool
+	// deployedSchedules is read only if a schedule has ended.
+	deployedSchedules func() guard.Schedules
 }
 
 type regionOutput struct {
@@ -100,9 +107,10 @@ func (b builder) region(region *model.Region) regionOutput {
 
 		target := manifest.Target{
 			Region: region.Name, Cluster: c.Name, Server: c.Server, Namespace: c.Namespace,
-			Application: c.Application, Dir: render.ClusterDir(region.Name, c.Name), Objects: folder.Objects,
+			Application: c.Application, Dir: layout.ClusterDir(region.Name, c.Name), Objects: folder.Objects,
+			Context: c.Context, Sync: &application.Typed.(*argocd.Application).Spec,
 		}
-		out.Workloads = append(out.Workloads, target.Workloads()...)
+		out.Inventories = append(out.Inventories, target.Inventory())
 		if b.keep {
 			out.Targets = append(out.Targets, target)
 		}
@@ -135,6 +143,11 @@ func (b builder) check(folder *render.Folder, application, appProject *manifest.
 		set.Project = appProject.Typed.(*argocd.AppProject)
 	}
 	findings := b.validator.Check(set)
+	for i, f := range findings {
+		if f.Rule == diag.ScheduleEnded {
+			b.deployedSchedules().Excuse(&findings[i], c.Server, folder.Objects)
+		}
+	}
 	if c.Partial {
 		// What seems to be missing may only have been left out for its own mistake.
 		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity == diag.Warning })

@@ -3,11 +3,13 @@ package gen
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/edit"
+	"fleetgen/pkg/gen/internal/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -26,12 +28,20 @@ type Draft struct {
 	original, Input *tree.Node
 	// Edits has one entry for each file that differs from the disk.
 	Edits []manifest.File
+	// onSideBranch is true if the branch that is checked out is not the one that is deployed.
+	onSideBranch bool
 }
 
 // NewDraft starts a draft of the project, whose evaluated input is given.
 func (p *Project) NewDraft(input *tree.Node) (Draft, error) {
 	sources, err := p.Sources()
-	return Draft{project: p, Sources: sources, original: input, Input: input}, err
+	d := Draft{project: p, Sources: sources, original: input, Input: input}
+	if _, inGit := gitref.PathFromRoot(p.Root); inGit {
+		deployed := []string{input.Str("project", "git", "revision"), "main", "master"}
+		branch := gitref.Branch(context.Background(), p.Root)
+		d.onSideBranch = branch != "" && !slices.Contains(deployed, branch)
+	}
+	return d, err
 }
 
 // Apply makes all the changes, or returns the draft as it was and what stopped it.
@@ -40,31 +50,41 @@ func (d Draft) Apply(changes ...edit.Change) (Draft, diag.Findings) {
 		n := d.Input.Get(c.Path...)
 		return c.Delete && n == nil || !c.Delete && n.Has() && n.Text == c.Value
 	})
-	// The neatest way nearly always works, and then one evaluation does for all.
-	next := d
-	for _, c := range changes {
-		if proposals := next.proposals(c); len(proposals) > 0 {
-			next = next.with(proposals[0])
-		}
-	}
+	// The preferred way nearly always works, and then one evaluation checks all the changes.
+	next := d.with(edit.Preferred(d.Sources, d.withPinFiles(changes)))
 	if ok, _ := next.evaluate(changes); ok {
 		return next, nil
 	}
-	next = d
-	for _, c := range changes {
-		var refusal diag.Findings
-		if next, refusal = next.applyOne(c); refusal != nil {
-			return d, refusal
-		}
+	if len(changes) == 1 {
+		return d.applyOne(changes[0])
+	}
+	// Halving finds the changes that need another way in few evaluations.
+	next, refusal := d.Apply(changes[:len(changes)/2]...)
+	if refusal == nil {
+		next, refusal = next.Apply(changes[len(changes)/2:]...)
+	}
+	if refusal != nil {
+		return d, refusal
 	}
 	return next, nil
 }
 
-func (d Draft) applyOne(c edit.Change) (Draft, diag.Findings) {
-	if c.Delete && d.Input.Get(c.Path...) == nil {
-		return d, nil
+// withPinFiles gives each new pin or hold on a side branch a file of its own, so that branches merge.
+func (d Draft) withPinFiles(changes []edit.Change) []edit.Change {
+	changes = slices.Clone(changes)
+	for i, c := range changes {
+		if d.onSideBranch && !c.Delete && d.Input.Get(c.Path...) == nil {
+			changes[i].Home = cmp.Or(edit.PinFile(c.Path), c.Home)
+		}
 	}
-	for _, files := range d.proposals(c) {
+	return changes
+}
+
+func (d Draft) applyOne(c edit.Change) (Draft, diag.Findings) {
+	if n := d.Input.Get(c.Path...); n != nil {
+		c.At = n.Pos
+	}
+	for _, files := range edit.Proposals(d.Sources, c) {
 		next := d.with(files)
 		ok, findings := next.evaluate([]edit.Change{c})
 		if ok {
@@ -82,25 +102,14 @@ func (d Draft) applyOne(c edit.Change) (Draft, diag.Findings) {
 	if c.Delete {
 		what = "delete this"
 	}
-	message := "fleetgen cannot " + what + " by itself: it comes from a reference, an anchor or a comprehension that reaches further"
+	message := "fleetgen cannot " + what + " by itself: " +
+		"it comes from a reference, an anchor or a comprehension that reaches further"
 	return d, diag.Findings{ruleEditByHand.At(n.Pos, c.Path.String(), message)}
 }
 
-func (d Draft) proposals(c edit.Change) [][]manifest.File {
-	if n := d.Input.Get(c.Path...); n != nil {
-		c.At = n.Pos
-	}
-	return edit.Proposals(d.Sources, c)
-}
-
 func (d Draft) with(files []manifest.File) Draft {
-	replaced := func(f manifest.File) bool {
-		return slices.ContainsFunc(files, func(edited manifest.File) bool { return edited.Path == f.Path })
-	}
-	d.Edits = append(slices.DeleteFunc(slices.Clone(d.Edits), replaced), files...)
-	d.Sources = append(slices.DeleteFunc(slices.Clone(d.Sources), replaced), files...)
-	d.Sources = slices.DeleteFunc(d.Sources, func(f manifest.File) bool { return f.Data == nil })
-	slices.SortFunc(d.Sources, func(a, b manifest.File) int { return cmp.Compare(a.Path, b.Path) })
+	d.Edits = edit.Replace(d.Edits, files)
+	d.Sources = slices.DeleteFunc(edit.Replace(d.Sources, files), func(f manifest.File) bool { return f.Data == nil })
 	return d
 }
 
@@ -113,76 +122,36 @@ func (d *Draft) evaluate(changes []edit.Change) (bool, diag.Findings) {
 	if m == nil || !m.Input.Valid() {
 		return false, findings
 	}
-	want, got := d.Input.Clone(), m.Input.Clone()
-	for _, c := range changes {
-		changeTree(want, c)
-	}
-	for _, c := range changes {
-		for _, root := range []*tree.Node{want, got} {
-			pruneEmpty(root, c.Path)
-			// A region may use its own pin, say to label its servers with the build.
-			if c.Path[0] == "images" && !c.Delete {
-				detach(root.Get("regions", c.Path[1]))
-			}
-		}
-	}
-	if !tree.Equal(want, got) {
+	if !edit.DiffersOnlyBy(d.Input, m.Input, changes) {
 		return false, findings
 	}
 	d.Input = m.Input
 	return true, nil
 }
 
-// changeTree makes a change in a tree.
-func changeTree(n *tree.Node, c edit.Change) {
-	if c.Delete {
-		detach(n.Get(c.Path...))
-		return
-	}
-	for _, key := range c.Path {
-		if n.Kind = tree.Map; n.Get(key) == nil {
-			n.Add(&tree.Node{Key: key})
-		}
-		n = n.Get(key)
-	}
-	n.Kind, n.Text = tree.String, c.Value
-}
-
-// pruneEmpty takes out the empty structs on the way to a path, which an edit may or may not leave behind.
-func pruneEmpty(root *tree.Node, path tree.Path) {
-	n, _ := root.Nearest(path[:len(path)-1])
-	for ; n != root && n.Kind >= tree.List && len(n.Kids) == 0; n = n.Parent {
-		detach(n)
-	}
-}
-
-func detach(n *tree.Node) {
-	if n == nil {
-		return
-	}
-	siblings := slices.DeleteFunc(n.Parent.Kids, func(kid *tree.Node) bool { return kid == n })
-	n.Parent.Kids = nil
-	for _, kid := range siblings {
-		n.Parent.Add(kid) // numbers a list's items again
-	}
-}
-
-// TidyPins takes out the holds, and each region's pins, where this draft has left none and no comment goes with them.
+// TidyPins deletes the holds, and each region's pins, that this draft has left empty, unless a comment would go too.
 func (d Draft) TidyPins() Draft {
-	comments := func(d Draft) (n int) {
-		for _, source := range d.Sources {
-			n += bytes.Count(source.Data, []byte("#")) + bytes.Count(source.Data, []byte("//"))
-		}
-		return n
-	}
+	var changes []edit.Change
 	for _, n := range append(slices.Clip(d.Input.Get("images").Children()), d.Input.Get("holds")) {
 		if n.Has() && len(n.Kids) == 0 && len(d.original.Get(n.Path()...).Children()) > 0 {
-			if tidy, _ := d.Apply(edit.Change{Path: n.Path(), Delete: true}); comments(tidy) == comments(d) {
-				d = tidy
-			}
+			changes = append(changes, edit.Change{Path: n.Path(), Delete: true})
 		}
 	}
+	losesComment := func(changes ...edit.Change) bool {
+		return countComments(d.with(edit.Preferred(d.Sources, changes)).Sources) < countComments(d.Sources)
+	}
+	if losesComment(changes...) {
+		changes = slices.DeleteFunc(changes, func(c edit.Change) bool { return losesComment(c) })
+	}
+	d, _ = d.Apply(changes...) // what cannot be deleted does no harm
 	return d
+}
+
+func countComments(files []manifest.File) (n int) {
+	for _, file := range files {
+		n += bytes.Count(file.Data, []byte("#")) + bytes.Count(file.Data, []byte("//"))
+	}
+	return n
 }
 
 // Paths lists the files that the draft changes.

@@ -2,17 +2,21 @@ package gen
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/edit"
+	"fleetgen/pkg/gen/internal/guard"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
+	"fleetgen/pkg/gen/internal/policy"
+	"fleetgen/pkg/gen/internal/shell"
 )
 
 // GenerateOptions are the flags of generate.
 type GenerateOptions struct {
-	// AllowDisruption lets through the edits that empty a workload or drop a Fleet that is not draining.
+	// AllowDisruption turns the refusals into warnings for one run. Only a waiver also gets past check --against.
 	AllowDisruption bool
 }
 
@@ -22,6 +26,8 @@ type Result struct {
 	Drift    []Drift       `json:"files"`
 	Regions  int           `json:"regions"`
 	Files    int           `json:"total"`
+	// OnArgoCD is the kubectl flag that names Argo CD's own cluster.
+	OnArgoCD string `json:"-"`
 }
 
 // Generate brings out/ up to date with the input. It first saves any edits made
@@ -32,7 +38,9 @@ func (p *Project) Generate(ctx context.Context, options GenerateOptions) (*Resul
 
 // Edit is Generate for commands that change the input. It calls change with the
 // project locked, so that what change reads is still there when its result is saved.
-func (p *Project) Edit(ctx context.Context, options GenerateOptions, change func() ([]manifest.File, diag.Findings, error)) (*Result, error) {
+func (p *Project) Edit(
+	ctx context.Context, options GenerateOptions, change func() ([]manifest.File, diag.Findings, error),
+) (*Result, error) {
 	unlock, err := outdir.Lock(ctx, p.Root)
 	if err != nil {
 		return nil, err
@@ -43,7 +51,11 @@ func (p *Project) Edit(ctx context.Context, options GenerateOptions, change func
 		return &Result{Findings: findings}, err
 	}
 	p = p.With(edits...)
-	result, plan, err := p.compare(options.AllowDisruption, diag.Error)
+	severity := diag.Error
+	if options.AllowDisruption {
+		severity = diag.Warning
+	}
+	result, update, err := p.compare(ctx, severity, nil)
 	if err != nil || result.Findings.HasErrors() {
 		return result, err
 	}
@@ -51,49 +63,65 @@ func (p *Project) Edit(ctx context.Context, options GenerateOptions, change func
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if err := edit.Save(p.Root, p.edits); err != nil {
-		return nil, err
-	}
-	return result, plan.Apply()
+	return result, edit.SaveAfter(p.Root, p.edits, update.Apply)
 }
 
 // Check is Generate without the writing. An edit that Generate would refuse is a warning beside the drift.
-func (p *Project) Check(ctx context.Context) (*Result, error) {
+// If against names a git ref, such an edit since that commit is an error.
+func (p *Project) Check(ctx context.Context, against string) (*Result, error) {
 	unlock, err := outdir.Lock(ctx, p.Root)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	result, _, err := p.compare(false, diag.Warning)
+	var earlier []manifest.Inventory
+	if against != "" {
+		if earlier, err = p.History().Before(ctx, against); err != nil {
+			return nil, err
+		}
+	}
+	result, _, err := p.compare(ctx, diag.Warning, earlier)
 	return result, err
 }
 
-func (p *Project) compare(allowDisruption bool, disruption diag.Severity) (*Result, *outdir.Plan, error) {
+// compare builds the project and compares it with out/. A disruption of the baseline
+// has the given severity, and a disruption of the earlier inventories is an error.
+func (p *Project) compare(
+	ctx context.Context, severity diag.Severity, earlier []manifest.Inventory,
+) (*Result, *outdir.Update, error) {
 	var snapshot *outdir.Snapshot
+	var baseline []manifest.Inventory
+	var findings diag.Findings
 	scanned := make(chan error, 1)
 	go func() {
 		var err error
-		snapshot, err = outdir.Scan(p.Root)
+		if snapshot, err = outdir.Scan(p.Root); err == nil {
+			baseline, findings = p.Baseline(ctx, snapshot)
+		}
 		scanned <- err
 	}()
 	out, err := p.BuildFiles()
-	if err != nil {
+	if err := errors.Join(err, <-scanned); err != nil {
 		return nil, nil, err
 	}
 	if out.Findings.HasErrors() {
 		return &Result{Findings: out.Findings}, nil, nil
 	}
-	if err := <-scanned; err != nil {
-		return nil, nil, err
+	refusals := guard.Refusals(earlier, out.Inventories, out.Model, diag.Error)
+	if !waived(out, refusals).HasErrors() {
+		refusals = append(refusals, guard.Refusals(baseline, out.Inventories, out.Model, severity)...)
 	}
-	plan := snapshot.Plan(out.Files, out.Workloads)
-	findings := slices.Concat(out.Findings, plan.Findings)
-	if !allowDisruption {
-		findings = append(findings, refusals(p.RecordedWorkloads(snapshot), out, disruption)...)
-	}
+	update := snapshot.Compare(out.Files, out.Inventories)
+	findings = slices.Concat(out.Findings, findings, update.Findings, guard.Explain(waived(out, refusals)))
 	result := &Result{Findings: findings.Fold(), Regions: len(out.Model.Regions), Files: len(out.Files)}
 	if !findings.HasErrors() {
-		result.Drift = plan.Drift
+		result.Drift, result.OnArgoCD = update.Drift, shell.OnArgoCD(out.Model.ArgoCDContext())
 	}
-	return result, plan, nil
+	return result, update, nil
+}
+
+// waived applies the waivers of the refusals, which Build leaves alone.
+func waived(out *Output, refusals diag.Findings) diag.Findings {
+	_, own := guard.SplitWaivers(out.Model)
+	return policy.Waive(own, slices.Clone(refusals), guard.Rules(), true)
 }

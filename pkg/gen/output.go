@@ -1,12 +1,13 @@
 package gen
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/appset"
@@ -15,8 +16,8 @@ import (
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/parallel"
-	"fleetgen/pkg/gen/internal/render"
 	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/layout"
 )
 
 // Deployed is what Argo CD would make of an out/ folder.
@@ -48,10 +49,10 @@ func ReadOutput(out fs.FS) (Deployed, error) {
 
 // ReadArgo builds out/argocd, but no target.
 func ReadArgo(out fs.FS) (Deployed, error) {
-	if _, err := fs.Stat(out, "argocd"); errors.Is(err, fs.ErrNotExist) {
+	if _, err := fs.Stat(out, layout.ArgoCD); errors.Is(err, fs.ErrNotExist) {
 		return Deployed{}, nil
 	}
-	objects, err := overlay.Build(out, "argocd")
+	objects, err := overlay.Build(out, layout.ArgoCD)
 	if err != nil {
 		return Deployed{}, err
 	}
@@ -71,6 +72,10 @@ func ExpandArgo(objects []*manifest.Object) (Deployed, error) {
 		if err != nil {
 			return d, fmt.Errorf("%s: %w", o, err)
 		}
+		// The file lists them in slots.
+		slices.SortStableFunc(applications, func(a, b argocd.Application) int {
+			return cmp.Compare(a.Labels[manifest.RegionLabel], b.Labels[manifest.RegionLabel])
+		})
 		d.add(applications)
 		for _, app := range applications {
 			d.Expanded = append(d.Expanded, manifest.FromTyped(&app))
@@ -89,7 +94,7 @@ func (d *Deployed) add(applications []argocd.Application) {
 		d.Applications = append(d.Applications, app)
 		d.Targets = append(d.Targets, manifest.Target{
 			Region: region, Cluster: cluster, Server: app.Spec.Destination.Server, Namespace: app.Spec.Destination.Namespace,
-			Application: app.Name, Dir: render.ClusterDir(region, cluster),
+			Application: app.Name, Dir: layout.ClusterDir(region, cluster), Sync: &app.Spec,
 		})
 	}
 }
@@ -105,21 +110,9 @@ func (p *Project) OutputAt(ctx context.Context, ref string) (at *Project, done f
 		return nil, nil, err
 	}
 	done = func() { _ = os.RemoveAll(dir) }
-	if err := gitref.Extract(ctx, p.Root, ref, outdir.Name, dir); err != nil {
+	if err := gitref.Extract(ctx, p.Root, ref, layout.Out, dir); err != nil {
 		done()
 		return nil, nil, err
 	}
 	return &Project{Root: dir, Limits: p.Limits}, done, nil
-}
-
-// RecordedWorkloads returns the workloads in the present out/: by its index or, where that is lost, by what still builds.
-func (p *Project) RecordedWorkloads(snapshot *outdir.Snapshot) []manifest.Workload {
-	workloads, known := snapshot.Workloads()
-	if !known {
-		deployed, _ := ReadOutput(os.DirFS(filepath.Join(p.Root, outdir.Name))) // what does not build is about to be mended
-		for _, target := range deployed.Targets {
-			workloads = append(workloads, target.Workloads()...)
-		}
-	}
-	return workloads
 }

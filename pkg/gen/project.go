@@ -13,6 +13,7 @@ import (
 	"fleetgen/pkg/gen/internal/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/layout"
 )
 
 // InputDir is the input folder, in the project's root.
@@ -52,7 +53,8 @@ func Open(dir string) (*Project, error) {
 
 // insideOutput reports whether dir is out/overlays or out/clusters, where a region may be called regions.
 func insideOutput(dir string) bool {
-	return filepath.Base(filepath.Dir(dir)) == "out" && slices.Contains([]string{"overlays", "clusters"}, filepath.Base(dir))
+	name := filepath.Base(dir)
+	return filepath.Base(filepath.Dir(dir)) == layout.Out && (name == layout.Overlays || name == layout.Clusters)
 }
 
 // With returns the project as it would be with some files changed, which have

@@ -5,6 +5,8 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/configs"
+	"fleetgen/pkg/gen/internal/guard"
 	"fleetgen/pkg/gen/internal/load"
 	"fleetgen/pkg/gen/internal/lookup"
 	"fleetgen/pkg/gen/internal/outdir"
@@ -23,10 +25,10 @@ type RuleGroup struct {
 // RuleGroups lists the pipeline's rules, in the order in which they run.
 func RuleGroups() []RuleGroup {
 	return []RuleGroup{
-		{"Input", slices.Concat([]diag.Rule{diag.LimitRule}, load.Rules(), resolve.Rules())},
+		{"Input", slices.Concat([]diag.Rule{diag.LimitRule}, load.Rules(), resolve.Rules(), configs.Rules())},
 		{"Project", slices.Concat(policy.Rules(), render.Rules(), []diag.Rule{ruleCRDFolder, ruleGitPath, ruleSchemaCopy})},
 		{"Objects", slices.Concat(source.Rules(), check.Rules())},
-		{"Changes to out/", slices.Concat([]diag.Rule{ruleDropsFleet, ruleDropsReplicas}, outdir.Rules())},
+		{"Changes to out/", slices.Concat(guard.Rules(), []diag.Rule{ruleNoHistory}, outdir.Rules())},
 	}
 }
 

@@ -394,7 +394,7 @@ metadata:
     argocd.argoproj.io/sync-options: Prune=false
     argocd.argoproj.io/sync-wave: "-2"
 spec:
-  activeDeadlineSeconds: 300
+  activeDeadlineSeconds: 310
   backoffLimit: 0
   template:
     metadata:

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
@@ -22,8 +24,9 @@ func compareArgo(before, after Side) []*Change {
 	var changes []*Change
 	match(before.Argo, after.Argo, "", "", func(old, now *manifest.Object) {
 		o := cmp.Or(now, old)
-		c := about(o)
-		if c.Region = regionOf(o); o.Kind == "AppProject" {
+		c := newChange(o)
+		c.Region = regionOf(o)
+		if o.Kind == "AppProject" {
 			c.Region = regions[o.Name]
 		}
 		switch {
@@ -37,7 +40,7 @@ func compareArgo(before, after Side) []*Change {
 			application(c, old, now)
 		default:
 			for _, f := range fields(old, now) {
-				// The set's Applications show what these come to.
+				// The effect of these fields is shown on the Applications that the set makes.
 				if !f.under("spec", "generators") && !f.under("spec", "template") && !f.under("spec", "templatePatch") {
 					c.detail("%s", f)
 				}
@@ -78,26 +81,45 @@ func application(c *Change, old, now *manifest.Object) {
 			}
 		case f.under("spec", "destination", "namespace"):
 			c.callOut("moves to another namespace, and what runs in the old one stays there")
+		case f.under("spec", "source", "targetRevision") && now.Node.Str("spec", "source", "chart") == "agones":
+			callOutAgonesVersion(c, f.old.Str(), f.now.Str())
 		case f.under("spec", "source", "repoURL"), f.under("spec", "source", "targetRevision"):
 			c.callOut("the cluster will run whatever the new source holds, which this plan cannot see")
-		case f.under("spec", "syncPolicy", "automated") && now.Node.Str("spec", "syncPolicy", "automated", "prune") == "true" &&
-			old.Node.Str("spec", "syncPolicy", "automated", "prune") != "true":
+		case f.under("spec", "syncPolicy", "automated") && prunes(now) && !prunes(old):
 			c.callOut("pruning starts, and also deletes what left git while it was off")
-		case f.under("spec", "syncPolicy", "managedNamespaceMetadata") && f.now != nil && !strings.Contains(string(f.now.JSON()), "privileged"):
-			c.callOut("Pod Security will refuse every new pod in the namespace that breaks this level, such as one with a host port")
+		case f.under("spec", "syncPolicy", "managedNamespaceMetadata") && f.now != nil &&
+			!strings.Contains(string(f.now.JSON()), "privileged"):
+			c.callOut("Pod Security will refuse every new pod in the namespace that breaks this level, " +
+				"such as one with a host port")
 		}
 		c.detail("%s", f)
 	}
 	c.Callouts = slices.Compact(c.Callouts)
-	c.sets("syncOptions", old.Node.Get("spec", "syncPolicy", "syncOptions"), now.Node.Get("spec", "syncPolicy", "syncOptions"), brief)
-	c.sets("ignoreDifferences", old.Node.Get("spec", "ignoreDifferences"), now.Node.Get("spec", "ignoreDifferences"), ignoreRule)
+	options, rules := tree.Path{"spec", "syncPolicy", "syncOptions"}, tree.Path{"spec", "ignoreDifferences"}
+	c.sets("syncOptions", old.Node.Get(options...), now.Node.Get(options...), brief)
+	c.sets("ignoreDifferences", old.Node.Get(rules...), now.Node.Get(rules...), ignoreRule)
+}
+
+func prunes(app *manifest.Object) bool {
+	return app.Node.Str("spec", "syncPolicy", "automated", "prune") == "true"
+}
+
+func callOutAgonesVersion(c *Change, from, to string) {
+	const effect = "its controllers and webhooks restart, and running servers keep their old SDK sidecar"
+	old, oldErr := version.ParseGeneric(from)
+	now, err := version.ParseGeneric(to)
+	if oldErr == nil && err == nil && now.LessThan(old) {
+		c.callOut("downgrades Agones in place: %s; older CRDs may drop fields of live objects", effect)
+	} else {
+		c.callOut("upgrades Agones in place: %s; a second cluster is the safer way", effect)
+	}
 }
 
 // sets describes two lists whose order means nothing, and returns what came and went.
-func (c *Change) sets(name string, old, now *tree.Node, spell func(*tree.Node) string) (added, removed []string) {
+func (c *Change) sets(name string, old, now *tree.Node, describe func(*tree.Node) string) (added, removed []string) {
 	items := func(list *tree.Node) (texts []string) {
 		for _, item := range list.Children() {
-			texts = append(texts, spell(item))
+			texts = append(texts, describe(item))
 		}
 		return texts
 	}
@@ -116,65 +138,4 @@ func ignoreRule(n *tree.Node) string {
 	tree.Decode(n, &rule)
 	return strings.TrimSuffix(rule.Kind+"/"+rule.Name, "/") + " " +
 		strings.Join(slices.Concat(rule.JSONPointers, rule.JQPathExpressions, rule.ManagedFieldsManagers), " ")
-}
-
-func appProject(c *Change, old, now *manifest.Object, live []Target) {
-	kind := func(n *tree.Node) string {
-		return strings.TrimSpace(strings.TrimSuffix(n.Str("kind")+"."+n.Str("group"), ".") + " " + n.Str("name"))
-	}
-	destination := func(n *tree.Node) string {
-		return n.Str("namespace") + " on " + manifest.CanonicalServer(n.Str("server"))
-	}
-	scope := []struct {
-		name, allows string
-		spell        func(*tree.Node) string
-	}{
-		{"sourceRepos", "another repository", brief},
-		{"destinations", "another destination", destination},
-		{"namespaceResourceWhitelist", "more kinds", kind},
-		{"clusterResourceWhitelist", "more cluster-wide objects", kind},
-	}
-	lists := []string{"roles"}
-	for _, list := range scope {
-		lists = append(lists, list.name)
-		added, removed := c.sets(list.name, old.Node.Get("spec", list.name), now.Node.Get("spec", list.name), list.spell)
-		if len(added) > 0 {
-			c.callOut("widened: the AppProject allows %s", list.allows)
-		}
-		for _, gone := range removed {
-			if strings.HasSuffix(list.name, "Whitelist") && inUse(gone, c.Region, live) {
-				c.callOut("%s is live, and Argo CD never prunes what has left the whitelist: keep the kind in appProject.%s for one more sync", gone, list.name)
-			}
-		}
-	}
-	if added, _ := c.sets("operators", ofRoles(old, "groups"), ofRoles(now, "groups"), brief); len(added) > 0 {
-		c.callOut("widened: another group may sync the region")
-	}
-	if old.Node.Has("spec", "roles") && now.Node.Has("spec", "roles") {
-		c.sets("policies", ofRoles(old, "policies"), ofRoles(now, "policies"), brief)
-	}
-	for _, f := range fields(old, now) {
-		if !slices.ContainsFunc(lists, func(name string) bool { return f.under("spec", name) }) {
-			c.detail("%s", f)
-		}
-	}
-}
-
-// ofRoles joins one list of each of an AppProject's roles.
-func ofRoles(project *manifest.Object, list string) *tree.Node {
-	all := &tree.Node{Kind: tree.List}
-	for _, role := range project.Node.Get("spec", "roles").Children() {
-		all.Kids = append(all.Kids, role.Get(list).Children()...)
-	}
-	return all
-}
-
-// inUse reports whether a region has an object that a whitelist entry, "Kind.group [name]", stands for.
-func inUse(entry, region string, targets []Target) bool {
-	return slices.ContainsFunc(targets, func(t Target) bool {
-		return t.Region == region && slices.ContainsFunc(t.Objects, func(o *manifest.Object) bool {
-			kind := o.GroupKind().String()
-			return entry == kind || entry == kind+" "+o.Name
-		})
-	})
 }

@@ -13,7 +13,7 @@ import (
 type Change struct {
 	// Region is empty for what all regions share.
 	Region string `json:"region"`
-	// Clusters is set where the region has others, which the change does not reach in this form.
+	// Clusters is set if the change reaches only some of the region's clusters.
 	Clusters []string `json:"clusters,omitempty"`
 	Kind     string   `json:"kind"`
 	Name     string   `json:"name"`
@@ -24,11 +24,11 @@ type Change struct {
 	Details []string `json:"details,omitempty"`
 	// Callouts say what a reviewer should know that the fields do not show.
 	Callouts []string `json:"callouts,omitempty"`
-	// Command is for the cluster, and the last callout says when to run it.
+	// Command is for the user to run, and the last callout says when.
 	Command string `json:"command,omitempty"`
 }
 
-func about(o *manifest.Object) *Change { return &Change{Kind: o.Kind, Name: o.Name, Impact: None} }
+func newChange(o *manifest.Object) *Change { return &Change{Kind: o.Kind, Name: o.Name, Impact: None} }
 
 // raise keeps the worse of the two impacts.
 func (c *Change) raise(impact Impact) {
@@ -67,12 +67,14 @@ func fold(changes []*Change, clusters map[string][]string) []Change {
 	}
 	for i := range folded {
 		c := &folded[i]
-		if slices.Sort(c.Clusters); slices.Equal(c.Clusters, clusters[c.Region]) {
+		slices.Sort(c.Clusters)
+		if slices.Equal(c.Clusters, clusters[c.Region]) {
 			c.Clusters = nil
 		}
 	}
 	slices.SortStableFunc(folded, func(a, b Change) int {
-		return cmp.Or(b.Impact.Rank()-a.Impact.Rank(), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Region, b.Region))
+		return cmp.Or(b.Impact.Rank()-a.Impact.Rank(),
+			cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Region, b.Region))
 	})
 	return folded
 }

@@ -23,8 +23,7 @@ type Target struct {
 	// ServerSide is true where Argo CD syncs it by server-side apply.
 	ServerSide bool
 
-	// fleets is made on first use, by rollEmpties.
-	fleets map[string]sizedFleet
+	indexed *targetIndex
 }
 
 func (s Side) workloads() []manifest.Workload {
@@ -66,26 +65,24 @@ func Compare(before, after Side) []Change {
 // whatever the cluster is called. Those left over that keep their name have moved.
 func pairTargets(before, after []Target) []*pair {
 	pairs := make([]*pair, len(after))
-	left := map[[2]string]*Target{}
+	left, byName := map[[2]string]*Target{}, map[[2]string]*pair{}
 	place := func(t *Target) [2]string { return [2]string{manifest.CanonicalServer(t.Server), t.Namespace} }
 	for i := range before {
 		left[place(&before[i])] = &before[i]
 	}
 	for i := range after {
 		pairs[i] = &pair{old: left[place(&after[i])], now: &after[i]}
+		byName[[2]string{after[i].Region, after[i].Cluster}] = pairs[i]
 		delete(left, place(&after[i]))
 	}
 	for i := range before {
 		old := &before[i]
-		if left[place(old)] != old {
+		if left[place(old)] != old || old.Server == manifest.PlaceholderServer {
 			continue
 		}
-		moved := slices.IndexFunc(pairs, func(p *pair) bool {
-			return p.old == nil && p.now.Region == old.Region && p.now.Cluster == old.Cluster
-		})
-		if moved >= 0 && old.Server != manifest.PlaceholderServer {
-			pairs[moved].old, pairs[moved].moved = old, true
-		} else if old.Server != manifest.PlaceholderServer {
+		if moved := byName[[2]string{old.Region, old.Cluster}]; moved != nil && moved.old == nil {
+			moved.old, moved.moved = old, true
+		} else {
 			pairs = append(pairs, &pair{old: old})
 		}
 	}
@@ -93,25 +90,27 @@ func pairTargets(before, after []Target) []*pair {
 }
 
 // match calls visit for each object of either list with its counterpart, or nil.
-// An object in home is the same object in another home: whole clusters are paired first.
-func match(before, after []*manifest.Object, oldHome, newHome string, visit func(old, now *manifest.Object)) {
-	id := func(o *manifest.Object, home string) manifest.ID {
+// Each side's own namespace is left out of the comparison, so that objects match when their cluster moves.
+func match(
+	before, after []*manifest.Object, oldNamespace, newNamespace string, visit func(old, now *manifest.Object),
+) {
+	id := func(o *manifest.Object, namespace string) manifest.ID {
 		id := o.ID()
-		if id.Namespace == home {
+		if id.Namespace == namespace {
 			id.Namespace = ""
 		}
 		return id
 	}
 	left := make(map[manifest.ID]*manifest.Object, len(before))
 	for _, o := range before {
-		left[id(o, oldHome)] = o
+		left[id(o, oldNamespace)] = o
 	}
 	for _, o := range after {
-		visit(left[id(o, newHome)], o)
-		delete(left, id(o, newHome))
+		visit(left[id(o, newNamespace)], o)
+		delete(left, id(o, newNamespace))
 	}
 	for _, o := range before {
-		if left[id(o, oldHome)] != nil {
+		if left[id(o, oldNamespace)] != nil {
 			visit(o, nil)
 		}
 	}

@@ -2,37 +2,44 @@ package diff
 
 import "fleetgen/pkg/gen/internal/manifest"
 
-// Disruption is one of the two edits that generate refuses: EndsMatches for a
-// Fleet dropped without draining, EmptiesPool for replicas dropped from a workload that has servers.
+// Disruption is an edit to a workload that generate refuses.
 type Disruption struct {
 	// Workload is as it was before the edit.
 	manifest.Workload
-	Impact Impact
+	Cause Cause
 }
+
+// Cause is the kind of edit behind a Disruption.
+type Cause int
+
+const (
+	// DroppedFleet is a Fleet that leaves git although it was not draining.
+	DroppedFleet Cause = iota
+	// DroppedReplicas is a count that leaves git although the workload has servers.
+	DroppedReplicas
+	// AddedReplicas is a count that joins a live autoscaler before Argo CD ignores it.
+	AddedReplicas
+)
 
 // Disruptions compares workloads by server, namespace, kind and name, so a rename or a move counts as a drop.
 func Disruptions(before, after []manifest.Workload) []Disruption {
-	type place struct{ server, namespace, kind, name string }
-	servers := map[string]string{}
-	placeOf := func(w manifest.Workload) place {
-		if servers[w.Server] == "" {
-			servers[w.Server] = manifest.CanonicalServer(w.Server)
-		}
-		return place{servers[w.Server], w.Namespace, w.Kind, w.Name}
-	}
-	kept := make(map[place]manifest.Workload, len(after))
+	kept := make(map[manifest.WorkloadID]manifest.Workload, len(after))
 	for _, w := range after {
-		kept[placeOf(w)] = w
+		kept[w.ID()] = w
 	}
 	var disruptions []Disruption
 	for _, old := range before {
-		switch now, exists := kept[placeOf(old)]; {
-		case old.Server == manifest.PlaceholderServer:
-		case !exists && old.Kind == "Fleet" && !old.Draining():
-			disruptions = append(disruptions, Disruption{old, EndsMatches})
-		case exists && old.Replicas != manifest.NoReplicas && !old.Draining() && now.Replicas == manifest.NoReplicas:
-			// A first count of 0 is no safer: the sync unsets whatever the autoscaler has made of it.
-			disruptions = append(disruptions, Disruption{old, EmptiesPool})
+		now, exists := kept[old.ID()]
+		hadCount, hasCount := old.Replicas != manifest.NoReplicas, now.Replicas != manifest.NoReplicas
+		switch {
+		case old.Server == manifest.PlaceholderServer, old.Draining():
+		case !exists && old.Kind == "Fleet":
+			disruptions = append(disruptions, Disruption{old, DroppedFleet})
+		case exists && hadCount && !hasCount:
+			// A first count of 0 is no safer, because the sync unsets the count that the autoscaler has reached.
+			disruptions = append(disruptions, Disruption{old, DroppedReplicas})
+		case !hadCount && hasCount && old.Autoscaled && now.Autoscaled && !old.CountIgnored:
+			disruptions = append(disruptions, Disruption{old, AddedReplicas})
 		}
 	}
 	return disruptions

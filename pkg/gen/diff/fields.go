@@ -8,6 +8,7 @@ import (
 
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/mapping"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -52,7 +53,8 @@ func shorten(kind string, path tree.Path) string {
 	}
 	name := path.String()
 	if kind == "FleetAutoscaler" {
-		name = strings.Replace(name, ".schedule.policy.", ".", 1)
+		name = strings.NewReplacer(".schedule.policy.", ".", ".schedule.activePeriod.startCron", ".cron",
+			".schedule.activePeriod.timezone", ".timeZone", ".schedule.activePeriod.", ".", ".schedule.", ".").Replace(name)
 	}
 	for _, prefix := range common {
 		if rest, ok := strings.CutPrefix(name, prefix); ok {
@@ -62,7 +64,7 @@ func shorten(kind string, path tree.Path) string {
 	return name
 }
 
-// brief spells a value in at most a line. Text that could be taken for something else keeps its quotes.
+// brief writes a value in at most a line. Text that could be taken for something else keeps its quotes.
 func brief(n *tree.Node) string {
 	text := []rune(string(n.JSON()))
 	if n.Kind == tree.String && n.Text != "" && strings.TrimSpace(n.Text) == n.Text {
@@ -75,14 +77,37 @@ func brief(n *tree.Node) string {
 	return string(text)
 }
 
-// fields lists what differs between two objects, other than in spelling.
+// fields lists what differs between two objects, apart from equivalent values such as 1024Mi and 1Gi.
 func fields(old, now *manifest.Object) []field {
-	w := walker{kind: now.Kind}
-	w.compare(nil, asStored(old), asStored(now))
-	return w.found
+	if old == now || tree.Equal(old.Node, now.Node) {
+		return nil
+	}
+	w, from, to := walker{kind: now.Kind}, asStored(old), asStored(now)
+	if now.Kind == "FleetAutoscaler" && (from.Has("spec", "policy", "chain") || to.Has("spec", "policy", "chain")) {
+		// Each schedule is shown field by field, and the first or last one does not hide the policy beside it.
+		w.openStructs = true
+		asChain(from.Get("spec", "policy"))
+		asChain(to.Get("spec", "policy"))
+	}
+	w.compare(nil, from, to)
+	return slices.DeleteFunc(w.found, func(f field) bool {
+		// The blocks of a new or removed entry of the chain show its type.
+		return w.openStructs && f.under("spec", "policy") && f.path[len(f.path)-1] == "type" && (f.old == nil || f.now == nil)
+	})
 }
 
-// EachDifference visits every value that differs between two objects, other than in spelling. A value is nil on the
+// asChain rewrites a plain policy as the chain that it becomes the fallback of when it gets a schedule.
+func asChain(policy *tree.Node) {
+	if !policy.Has() || policy.Has("chain") {
+		return
+	}
+	entry := &tree.Node{Kind: tree.Map, Kids: policy.Kids}
+	entry.Default(model.FallbackID, "id")
+	policy.Kids = []*tree.Node{{Kind: tree.List, Key: "chain", Kids: []*tree.Node{entry}}}
+	policy.Default("Chain", "type")
+}
+
+// EachDifference visits every value that differs between two objects, apart from equivalent values such as 1024Mi and 1Gi. A value is nil on the
 // side that lacks it. A struct that only one side has is visited field by field.
 func EachDifference(old, now *manifest.Object, visit func(path tree.Path, from, to *tree.Node)) {
 	w := walker{kind: now.Kind, openStructs: true}
@@ -126,7 +151,7 @@ func (w *walker) compare(path tree.Path, old, now *tree.Node) {
 			w.compare(path.To(key), old.Get(key), now.Get(key))
 		}
 	case kind == tree.List && w.keyed(path, old, now):
-	case old == nil || now == nil || !respelt(path, old, now):
+	case old == nil || now == nil || !equivalent(path, old, now):
 		w.found = append(w.found, field{kind: w.kind, path: path, old: old, now: now})
 	}
 }
@@ -182,8 +207,8 @@ func byName(list *tree.Node) (keys []string, items map[string]*tree.Node) {
 	return keys, items
 }
 
-// respelt reports whether two scalars are one number, quantity, duration or schedule.
-func respelt(path tree.Path, old, now *tree.Node) bool {
+// equivalent reports whether two scalars are one number, quantity, duration or schedule.
+func equivalent(path tree.Path, old, now *tree.Node) bool {
 	key, within := path[len(path)-1], path[max(0, len(path)-2)]
 	isNumber := func(n *tree.Node) bool { return n.Kind == tree.Int || n.Kind == tree.Float }
 	switch {

@@ -49,7 +49,8 @@ func TestHandoverKeepsTheCount(t *testing.T) {
 					}
 					shell(t, sync, object("replicas: 5, "))
 					if handedOver {
-						command := diff.HandoverCommand(manifest.Workload{Namespace: "games", Kind: kind.name, Name: name}, serverSide)
+						command := diff.HandoverCommand(manifest.Workload{Namespace: "games", Kind: kind.name, Name: name},
+							strings.TrimSpace(shell(t, "kubectl config current-context", "")), serverSide)
 						shell(t, command+" && "+command, "") // pasting it twice does no harm
 					}
 					shell(t, sync, object(""))

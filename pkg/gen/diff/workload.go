@@ -1,28 +1,31 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 
-	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
 // fleet grades an edit to a Fleet. Only its template and its count touch servers.
-func (p *pair) fleet(c *Change, old, now *manifest.Object) {
+func (p *pair) fleet(c *Change, old, now *manifest.Object, changed []field) {
 	rolls := manifest.TemplateDigest(old.Node) != manifest.TemplateDigest(now.Node)
-	for _, f := range fields(old, now) {
+	for _, f := range changed {
 		if rolls || !f.under("spec", "template") {
 			c.detail("%s", f)
 		}
 	}
 	p.count(c, now)
+	if !sameAt(old, now, "spec", "allocationOverflow") && p.old.serving(old) {
+		c.callOut("allocationOverflow reaches only builds that start from now on; the running build keeps what it had")
+	}
 	switch {
 	case !rolls || !p.old.serving(old) || !p.now.serving(now):
 		if recreates(now) && !recreates(old) {
 			c.callOut("under Recreate, each later change to the template removes every Ready server at once")
 		}
-	case p.now.forcesDrain(now):
+	case p.now.index().forcedDrains[now.Name]:
 		c.raise(EndsMatches)
 		c.callOut("drain.force ends the matches that outlast the grace period")
 	case recreates(now):
@@ -32,16 +35,17 @@ func (p *pair) fleet(c *Change, old, now *manifest.Object) {
 		c.raise(EmptiesPool)
 		c.callOut("the first step removes every Ready server, until a new one has started; matches finish")
 	default:
-		if c.raise(ReplacesServers); c.empty() {
+		c.raise(ReplacesServers)
+		if len(c.Details) == 0 {
 			c.detail("the template changes")
 		}
 	}
 }
 
 // service grades an edit to a Deployment or a Rollout, whose pods hold no match.
-func (p *pair) service(c *Change, old, now *manifest.Object) {
+func (p *pair) service(c *Change, old, now *manifest.Object, changed []field) {
 	restarts := false
-	for _, f := range fields(old, now) {
+	for _, f := range changed {
 		c.detail("%s", f)
 		restarts = restarts || f.under("spec", "template")
 	}
@@ -52,18 +56,16 @@ func (p *pair) service(c *Change, old, now *manifest.Object) {
 	} else if recreates(now) && !recreates(old) {
 		c.callOut("under Recreate, each later change to the template stops every pod at once")
 	}
-	if !tree.Equal(old.Node.Get("spec", "selector"), now.Node.Get("spec", "selector")) {
-		c.callOut("a selector cannot change in place, so the sync fails until the old %s is deleted", now.Kind)
-	}
 }
 
-// count grades what happens to a workload's size. A dropped count is a Disruption.
+// count grades what happens to a workload's size. Dropping or adding a count is a Disruption.
 func (p *pair) count(c *Change, o *manifest.Object) {
 	old, _ := p.old.workload(o)
 	now, _ := p.now.workload(o)
 	switch {
 	case now.Draining() && !old.Draining():
-		if c.raise(EmptiesPool); isFleet(o) {
+		c.raise(EmptiesPool)
+		if isFleet(o) {
 			c.callOut("draining: Ready servers are removed, and matches finish")
 		}
 	case old.Draining() && !now.Draining():
@@ -71,8 +73,6 @@ func (p *pair) count(c *Change, o *manifest.Object) {
 	case old.Replicas == now.Replicas:
 	case !now.Autoscaled:
 		c.raise(Capacity)
-	case old.Replicas == manifest.NoReplicas:
-		c.callOut("apply out/argocd before this syncs: without its ignore rule, the sync resets the live count")
 	}
 	if old.Autoscaled && old.Replicas != manifest.NoReplicas && !now.Autoscaled {
 		c.raise(Capacity)
@@ -87,44 +87,35 @@ func (p *pair) droppedFleet(c *Change, old *manifest.Object) {
 		c.callOut("%s, which is a new Fleet with none of its servers", renamed)
 	}
 	if p.old.draining(old) {
-		c.callOut("Argo CD leaves it on the cluster: delete it once its last match is over")
-		c.Command = "kubectl -n " + p.old.Namespace + " delete fleets.agones.dev " + old.Name
+		c.callOut("Argo CD leaves it on the cluster: delete it once this is merged and its last match is over")
+		c.Command = "fleetgen cleanup --region " + p.old.Region
 	}
 }
 
-// renamed names the new Fleet that takes a dropped one's place: one with its
-// template, or else the only one to come where only one goes. It returns "" if there is none.
+// renamed says which new Fleet takes a dropped one's place: one with the same template,
+// or else the only new one if only one is dropped. It returns "" if there is none.
 func (p *pair) renamed(old *manifest.Object) string {
-	if p.now == nil {
-		return ""
+	if p.renames == nil && p.now != nil {
+		p.renames = map[string]string{}
+		added := p.now.fleetsNotIn(p.old)
+		for _, o := range slices.Backward(added) {
+			p.renames[manifest.TemplateDigest(o.Node)] = "renamed to " + o.Name
+		}
+		if len(added) == 1 && len(p.old.fleetsNotIn(p.now)) == 1 {
+			p.renames[""] = "perhaps renamed to " + added[0].Name
+		}
 	}
-	come, gone := p.now.fleetsNotIn(p.old), p.old.fleetsNotIn(p.now)
-	if i := slices.IndexFunc(come, func(o *manifest.Object) bool {
-		return manifest.TemplateDigest(o.Node) == manifest.TemplateDigest(old.Node)
-	}); i >= 0 {
-		return "renamed to " + come[i].Name
-	}
-	if len(come) == 1 && len(gone) == 1 {
-		return "perhaps renamed to " + come[0].Name
-	}
-	return ""
+	return cmp.Or(p.renames[manifest.TemplateDigest(old.Node)], p.renames[""])
 }
 
 func (t *Target) fleetsNotIn(other *Target) []*manifest.Object {
 	return slices.DeleteFunc(slices.Clone(t.Objects), func(o *manifest.Object) bool {
-		return !isFleet(o) || slices.ContainsFunc(other.Objects, func(f *manifest.Object) bool { return isFleet(f) && f.Name == o.Name })
-	})
-}
-
-// forcesDrain reports whether a sync runs `hook drain --force` for the Fleet.
-func (t *Target) forcesDrain(fleet *manifest.Object) bool {
-	return slices.ContainsFunc(t.Objects, func(o *manifest.Object) bool {
-		args := o.Node.Get("spec", "template", "spec", "containers", "0", "args").Children()
-		has := func(arg string) bool {
-			return slices.ContainsFunc(args, func(n *tree.Node) bool { return n.Text == arg })
-		}
-		return o.Annotation(argocd.HookAnnotation) != "" && has("drain") && has("--force") && has("--fleet="+fleet.Name)
+		return !isFleet(o) || other.index().objects[o.String()] != nil
 	})
 }
 
 func recreates(o *manifest.Object) bool { return o.Node.Str("spec", "strategy", "type") == "Recreate" }
+
+func sameAt(a, b *manifest.Object, path ...string) bool {
+	return tree.Equal(a.Node.Get(path...), b.Node.Get(path...))
+}

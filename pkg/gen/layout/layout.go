@@ -1,7 +1,10 @@
 // Package layout names the folders of out/. Paths use forward slashes.
 package layout
 
-import "path"
+import (
+	"path"
+	"strings"
+)
 
 // Out is the output folder, in the project's root.
 const Out = "out"
@@ -20,6 +23,8 @@ const (
 	ArgoCDSettings = "argocd-settings"
 )
 
+const appProjectPrefix = ArgoCD + "/project-"
+
 // OverlayDir is a region's overlay, inside out/.
 func OverlayDir(region string) string { return path.Join(Overlays, region) }
 
@@ -27,7 +32,28 @@ func OverlayDir(region string) string { return path.Join(Overlays, region) }
 func ClusterDir(region, cluster string) string { return path.Join(Clusters, region, cluster) }
 
 // AppProjectFile is a region's AppProject, inside out/.
-func AppProjectFile(region string) string { return ArgoCD + "/project-" + region + ".yaml" }
+func AppProjectFile(region string) string { return appProjectPrefix + region + ".yaml" }
 
 // FromRoot turns a path inside out/ into a path from the project's root.
 func FromRoot(name string) string { return path.Join(Out, name) }
+
+// RegionOf returns the region that a path inside out/ belongs to, or "" for what all regions share.
+func RegionOf(name string) string {
+	top, rest, _ := strings.Cut(name, "/")
+	if region, _, isFolder := strings.Cut(rest, "/"); isFolder && (top == Overlays || top == Clusters) {
+		return region
+	}
+	if file, ok := strings.CutPrefix(name, appProjectPrefix); ok {
+		return strings.TrimSuffix(file, ".yaml")
+	}
+	return ""
+}
+
+// KeyOf returns the key of the one fleet, service or secret that a file holds, or "" for any other file.
+func KeyOf(name string) string {
+	kind, key, _ := strings.Cut(strings.TrimSuffix(path.Base(name), ".yaml"), "-")
+	if kind != "fleet" && kind != "service" && kind != "secret" {
+		return ""
+	}
+	return key
+}

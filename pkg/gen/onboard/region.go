@@ -16,6 +16,8 @@ import (
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/scaffold"
+	"fleetgen/pkg/gen/internal/shell"
+	"fleetgen/pkg/gen/layout"
 )
 
 // NewRegion is what region add is told.
@@ -62,13 +64,15 @@ func AddRegion(ctx context.Context, p *gen.Project, region NewRegion) (*Result, 
 		return nil, err
 	}
 	// What the region has yet to be given, such as its own sealed secrets, is a next step and not a mistake.
-	stillToGive := func(f diag.Finding) bool { return f.Rule == "incomplete" && f.File != file.Path }
+	stillToGive := func(f diag.Finding) bool {
+		return f.Rule == "incomplete" && f.File != file.Path || f.Rule == diag.SealedValueShared
+	}
 	if wrong := slices.DeleteFunc(slices.Clone(findings), stillToGive); wrong.HasErrors() {
 		return &Result{Findings: wrong}, nil
 	}
 	result := &Result{Files: []string{file.Path}}
 	for _, f := range findings {
-		if stillToGive(f) {
+		if stillToGive(f) && f.Rule != diag.SealedValueShared { // sealing is one of the steps below
 			result.AddStep("set %s for this region", f.Path)
 		}
 	}
@@ -103,5 +107,10 @@ func (r *Result) listRegionSteps(m *model.Project, region *model.Region, file st
 			r.AddStep("secret %s: seal it for that cluster and namespace %s, and put the result in %s", secret.Name, c.Namespace, file)
 		}
 	}
-	r.AddStep("run `fleetgen generate`, commit and push, and then: kubectl apply -k out/argocd")
+	r.AddStep("run `fleetgen generate`, commit and push, and then: %s", ApplyCommand(m))
+}
+
+// ApplyCommand gives Argo CD the project's AppProjects and ApplicationSets.
+func ApplyCommand(m *model.Project) string {
+	return "kubectl apply -k " + layout.FromRoot(layout.ArgoCD) + " " + shell.OnArgoCD(m.ArgoCDContext())
 }

@@ -14,6 +14,7 @@ import (
 	"fleetgen/pkg/gen/internal/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/outdir"
+	"fleetgen/pkg/gen/layout"
 )
 
 var ruleUnreadableOutput = diag.Rule{
@@ -58,8 +59,17 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	drift := snapshot.Plan(out.Files, out.Workloads).Drift
-	c := newComparison(old, old.RecordedWorkloads(snapshot), out, drift)
+	drift := snapshot.Compare(out.Files, out.Inventories).Drift
+	recorded := manifest.WorkloadsOf(old.Inventories(snapshot))
+	if against == "" {
+		// What generate would refuse against the last commit is part of the plan too.
+		baseline, findings := p.Baseline(ctx, snapshot)
+		plan.Findings = append(plan.Findings, findings...)
+		for _, d := range diff.Disruptions(manifest.WorkloadsOf(baseline), manifest.WorkloadsOf(out.Inventories)) {
+			recorded = append(recorded, d.Workload)
+		}
+	}
+	c := newComparison(old, recorded, out, drift)
 	if err := c.read(ctx); err != nil {
 		return nil, err
 	}
@@ -70,9 +80,10 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 
 // settingsChanges is one change for all the patches to Argo CD's own ConfigMaps, which are not objects.
 func settingsChanges(drift []manifest.Drift) []diff.Change {
+	folder := layout.FromRoot(layout.ArgoCDSettings)
 	var files []string
 	for _, d := range drift {
-		if d.Status != manifest.Stray && strings.HasPrefix(d.Path, outdir.Name+"/argocd-settings/") {
+		if d.Status != manifest.Stray && path.Dir(d.Path) == folder {
 			files = append(files, path.Base(d.Path))
 		}
 	}
@@ -80,7 +91,7 @@ func settingsChanges(drift []manifest.Drift) []diff.Change {
 		return nil
 	}
 	what := "to patch Argo CD with by hand: " + strings.Join(files, ", ")
-	return []diff.Change{{Kind: "Folder", Name: outdir.Name + "/argocd-settings", Impact: diff.None, Summary: what, Details: []string{what}}}
+	return []diff.Change{{Kind: "Folder", Name: folder, Impact: diff.None, Summary: what, Details: []string{what}}}
 }
 
 // Rules lists what only plan reports.

@@ -16,9 +16,9 @@ import (
 	"fleetgen/pkg/gen/diff"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/overlay"
-	"fleetgen/pkg/gen/internal/render"
+	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/layout"
 )
 
 // comparison reads the two sides of a plan. Kustomize is most of the cost, so it builds only what differs.
@@ -32,11 +32,11 @@ type comparison struct {
 	findings      diag.Findings
 }
 
-func newComparison(old *gen.Project, recorded []manifest.Workload, out *gen.Output, drift []manifest.Drift) *comparison {
-	c := &comparison{old: os.DirFS(filepath.Join(old.Root, outdir.Name)), out: out, drifted: map[string]bool{}}
+func newComparison(old *gen.Project, recorded []manifest.Workload, out *gen.Output, drift []gen.Drift) *comparison {
+	c := &comparison{old: os.DirFS(filepath.Join(old.Root, layout.Out)), out: out, drifted: map[string]bool{}}
 	c.before.Recorded = recorded
 	for _, d := range drift {
-		for dir := path.Dir(strings.TrimPrefix(d.Path, outdir.Name+"/")); dir != "."; dir = path.Dir(dir) {
+		for dir := path.Dir(strings.TrimPrefix(d.Path, layout.Out+"/")); dir != "."; dir = path.Dir(dir) {
 			c.drifted[dir] = true
 		}
 	}
@@ -53,21 +53,31 @@ func (c *comparison) read(ctx context.Context) error {
 		c.after.Targets = append(c.after.Targets, diff.Target{Target: target})
 	}
 	c.readArgo(now)
-	for i := range c.before.Targets {
-		if err := errors.Join(ctx.Err(), c.build(&c.before.Targets[i])); err != nil {
-			return err
-		}
+	after := map[string]*diff.Target{}
+	for i := range c.after.Targets {
+		after[c.after.Targets[i].Dir] = &c.after.Targets[i]
 	}
-	return nil
+	byFolder := map[string][]manifest.File{}
+	for _, file := range c.out.Files {
+		byFolder[path.Dir(file.Path)] = append(byFolder[path.Dir(file.Path)], file)
+	}
+	findings, errs := make([]diag.Findings, len(c.before.Targets)), make([]error, len(c.before.Targets))
+	parallel.Each(len(errs), func(i int) {
+		if old := &c.before.Targets[i]; ctx.Err() == nil {
+			findings[i], errs[i] = c.build(old, after[old.Dir], byFolder)
+		}
+	})
+	c.findings = append(c.findings, slices.Concat(findings...)...)
+	return errors.Join(append(errs, ctx.Err())...)
 }
 
 // readArgo finds the old side's clusters: in out/argocd or, where that fails, in the index.
 func (c *comparison) readArgo(now gen.Deployed) {
 	old := now
-	if c.drifted["argocd"] {
+	if c.drifted[layout.ArgoCD] {
 		var err error
 		if old, err = gen.ReadArgo(c.old); err != nil {
-			c.unreadable("argocd", err)
+			c.findings = append(c.findings, unreadable(layout.ArgoCD, err))
 			old = gen.Deployed{Argo: now.Argo, Expanded: now.Expanded}
 		}
 	}
@@ -76,50 +86,52 @@ func (c *comparison) readArgo(now gen.Deployed) {
 		serverSide := old.Applications[i].Spec.HasSyncOption(argocd.ServerSideApply)
 		c.before.Targets = append(c.before.Targets, diff.Target{Target: target, ServerSide: serverSide})
 	}
+	known := map[string]bool{}
+	for _, target := range old.Targets {
+		known[target.Dir] = true
+	}
 	for _, w := range c.before.Recorded {
-		dir := render.ClusterDir(w.Region, w.Cluster)
-		if !slices.ContainsFunc(c.before.Targets, func(t diff.Target) bool { return t.Dir == dir }) {
+		if dir := layout.ClusterDir(w.Region, w.Cluster); !known[dir] {
+			known[dir] = true
 			target := manifest.Target{Region: w.Region, Cluster: w.Cluster, Server: w.Server, Namespace: w.Namespace, Dir: dir}
 			c.before.Targets = append(c.before.Targets, diff.Target{Target: target})
 		}
 	}
 }
 
-// build fills in the objects of one of the old side's clusters.
-func (c *comparison) build(old *diff.Target) error {
-	folders := []string{"base", path.Join("overlays", old.Region), old.Dir}
-	i := slices.IndexFunc(c.after.Targets, func(t diff.Target) bool { return t.Dir == old.Dir })
-	if i >= 0 && !slices.ContainsFunc(folders, func(dir string) bool { return c.drifted[dir] }) {
-		old.Objects = c.after.Targets[i].Objects
-		return nil
+// build fills in the objects of one of the old side's clusters. now is nil if the cluster leaves git.
+func (c *comparison) build(old, now *diff.Target, byFolder map[string][]manifest.File) (diag.Findings, error) {
+	folders := []string{layout.Base, layout.OverlayDir(old.Region), old.Dir}
+	if now != nil && !slices.ContainsFunc(folders, func(dir string) bool { return c.drifted[dir] }) {
+		old.Objects = now.Objects
+		return nil, nil
 	}
 	var err error
 	if old.Objects, err = overlay.Build(c.old, old.Dir); err != nil {
 		old.Unreadable = true
-		c.unreadable(old.Dir, err)
-		return nil
+		return diag.Findings{unreadable(old.Dir, err)}, nil
 	}
-	if i < 0 {
-		return nil
+	if now == nil {
+		return nil, nil
 	}
-	// The new side goes through Kustomize too, or what that fills in would look like a change.
+	// The new side goes through Kustomize too. Otherwise what Kustomize fills in would look like a change.
 	files := fstest.MapFS{}
-	for _, file := range c.out.Files {
-		if slices.Contains(folders, path.Dir(file.Path)) {
+	for _, folder := range folders {
+		for _, file := range byFolder[folder] {
 			files[file.Path] = &fstest.MapFile{Data: file.Data}
 		}
 	}
-	c.after.Targets[i].Objects, err = overlay.Build(files, old.Dir)
-	return err
+	now.Objects, err = overlay.Build(files, old.Dir)
+	return nil, err
 }
 
-func (c *comparison) unreadable(dir string, err error) {
+func unreadable(dir string, err error) diag.Finding {
 	pos, cause := diag.Pos{File: dir}, err.Error()
 	if failure, ok := errors.AsType[*overlay.Error](err); ok {
 		pos, cause = failure.Pos, failure.Message
 	}
-	pos.File = path.Join(outdir.Name, pos.File)
-	c.findings = append(c.findings, ruleUnreadableOutput.At(pos, "", "this cannot be compared with: "+cause))
+	pos.File = path.Join(layout.Out, pos.File)
+	return ruleUnreadableOutput.At(pos, "", "this cannot be compared with: "+cause)
 }
 
 func (c *comparison) regions() []string {

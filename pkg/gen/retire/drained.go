@@ -22,30 +22,34 @@ var ruleNotDrained = diag.Rule{
 // checkDrained refuses unless every Fleet that would go is draining in out/ and, inside a git
 // repository, in the last commit's. What was never generated beside the rest has no matches, and may go.
 func checkDrained(ctx context.Context, p *gen.Project, r *retiring) (diag.Findings, error) {
-	present, err := recorded(p)
+	snapshot, err := outdir.Scan(p.Root)
 	if err != nil {
 		return nil, err
 	}
+	present := manifest.WorkloadsOf(p.Inventories(snapshot))
 	shown, where := present, "out/"
 	if _, inGit := gitref.PathFromRoot(p.Root); inGit {
-		if shown, err = committed(ctx, p); err != nil {
+		committed, err := p.History().At(ctx, "HEAD")
+		if err != nil && !errors.Is(err, gitref.ErrNoCommit) {
 			return nil, err
 		}
-		where = "the committed out/"
+		shown, where = manifest.WorkloadsOf(committed), "the committed out/"
 	}
-	pending := func(w manifest.Workload) bool {
-		return r.reaches(w) && !slices.ContainsFunc(shown, func(s manifest.Workload) bool {
-			return s.Draining() && s.Kind == w.Kind && s.Name == w.Name && s.Namespace == w.Namespace && s.Server == w.Server
-		})
+	draining := map[manifest.WorkloadID]bool{}
+	for _, w := range shown {
+		draining[w.ID()] = w.Draining()
 	}
-	active := func(w manifest.Workload) bool { return r.reaches(w) && !w.Draining() }
+	reaches := r.reach()
+	pending := func(w manifest.Workload) bool { return reaches(w) && !draining[w.ID()] }
+	active := func(w manifest.Workload) bool { return reaches(w) && !w.Draining() }
 	remedy := fmt.Sprintf("run `%s`, commit and push, wait for the matches to end, and then remove it", r.command("drain"))
 	switch {
 	case slices.ContainsFunc(present, active):
 		where = "out/"
 	case len(present)+len(shown) == 0 && len(r.sites) > 0:
 	case slices.ContainsFunc(present, pending), slices.ContainsFunc(shown, pending):
-		remedy = "commit and push the drain by itself, and wait for the matches to end: in one commit with the removal, no cluster would see it"
+		remedy = "commit and push the drain by itself, and wait for the matches to end: " +
+			"in one commit with the removal, no cluster would see it"
 	default:
 		return nil, nil
 	}
@@ -54,17 +58,23 @@ func checkDrained(ctx context.Context, p *gen.Project, r *retiring) (diag.Findin
 	return diag.Findings{n.Finding(ruleNotDrained, message).WithRemedy(remedy)}, nil
 }
 
-// reaches reports whether a workload of some out/ is a Fleet that the retirement is about.
-func (r *retiring) reaches(w manifest.Workload) bool {
-	if w.Kind != "Fleet" || w.Server == manifest.PlaceholderServer {
-		return false
+// reach returns a test of whether a workload of some out/ is a Fleet that the retirement is about.
+func (r *retiring) reach() func(manifest.Workload) bool {
+	fleets := map[[3]string]bool{}
+	for _, s := range r.sites {
+		for _, name := range s.names() {
+			fleets[[3]string{s.region.Name, s.cluster.Name, name}] = true
+		}
 	}
-	if r.Fleet == "" {
-		return w.Region == r.Region && (r.Cluster == "" || w.Cluster == r.Cluster)
+	return func(w manifest.Workload) bool {
+		switch {
+		case w.Kind != "Fleet" || w.Server == manifest.PlaceholderServer:
+			return false
+		case r.Fleet == "":
+			return w.Region == r.Region && (r.Cluster == "" || w.Cluster == r.Cluster)
+		}
+		return fleets[[3]string{w.Region, w.Cluster, w.Name}]
 	}
-	return slices.ContainsFunc(r.sites, func(s site) bool {
-		return s.region.Name == w.Region && s.cluster.Name == w.Cluster && slices.Contains(s.names(), w.Name)
-	})
 }
 
 func (s site) names() []string {
@@ -75,26 +85,5 @@ func (s site) names() []string {
 	return names
 }
 
-// recorded returns the workloads of out/.
-func recorded(p *gen.Project) ([]manifest.Workload, error) {
-	snapshot, err := outdir.Scan(p.Root)
-	if err != nil {
-		return nil, err
-	}
-	return p.RecordedWorkloads(snapshot), nil
-}
-
-// committed returns the workloads of the last commit's out/.
-func committed(ctx context.Context, p *gen.Project) ([]manifest.Workload, error) {
-	head, done, err := p.OutputAt(ctx, "HEAD")
-	if errors.Is(err, gitref.ErrNoCommit) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer done()
-	return recorded(head)
-}
-
 // Rules lists what only drain and remove report.
-func Rules() []diag.Rule { return []diag.Rule{ruleNotDrained} }
+func Rules() []diag.Rule { return []diag.Rule{ruleNotDrained, ruleUncommitted} }

@@ -94,13 +94,12 @@ func distinct(paths []tree.Path) []tree.Path {
 // remove deletes the thing's definition or, where other input builds on that, makes it absent. It reports which.
 func (r *retiring) remove(d gen.Draft) (next gen.Draft, deleted bool, refusal diag.Findings) {
 	var definitions []edit.Change
+	ownFile := r.ownFile()
 	for _, p := range r.definitions() {
-		definitions = append(definitions, edit.Change{Path: p, Delete: true, Home: r.ownFile(d)})
+		definitions = append(definitions, edit.Change{Path: p, Delete: true, Home: ownFile})
 	}
 	// A waiver that cannot be deleted is only unused, which generate says.
-	for _, waiver := range r.waivers() {
-		d, _ = d.Apply(waiver)
-	}
+	d, _ = d.Apply(r.waivers()...)
 	pins := r.pins(d.Input)
 	if next, refusal = d.Apply(slices.Concat(pins, definitions)...); refusal == nil && len(definitions) > 0 {
 		return next.TidyPins(), true, nil
@@ -139,11 +138,12 @@ func (r *retiring) definitions() []tree.Path {
 	return distinct(paths)
 }
 
-// ownFile is the file named after a region that goes whole. It may set nothing else.
-func (r *retiring) ownFile(d gen.Draft) string {
-	for _, source := range d.Sources {
-		if r.Fleet == "" && r.Cluster == "" && strings.TrimSuffix(source.Path, path.Ext(source.Path)) == gen.InputDir+"/"+r.Region {
-			return source.Path
+// ownFile is the file named after a region that goes whole, and may set nothing else.
+// It is deleted with the region only if git has it. Otherwise just the region is cut out of it.
+func (r *retiring) ownFile() string {
+	for name := range r.committed {
+		if r.Fleet == "" && r.Cluster == "" && strings.TrimSuffix(name, path.Ext(name)) == gen.InputDir+"/"+r.Region {
+			return name
 		}
 	}
 	return ""

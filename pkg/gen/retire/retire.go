@@ -49,8 +49,9 @@ func (r Subject) command(verb string) string {
 type Result struct {
 	*gen.Result
 	Done string `json:"done,omitempty"`
-	// Edited lists the files of regions/ that changed or went.
+	// Edited lists the files of regions/ that changed, and Deleted those that are gone.
 	Edited []string `json:"edited"`
+	Deleted []string `json:"deleted,omitempty"`
 	Next   []Step   `json:"next"`
 }
 
@@ -59,6 +60,8 @@ type retiring struct {
 	Subject
 	model *model.Project
 	sites []site
+	// committed holds the files of regions/ at the last commit, while something is removed.
+	committed map[string][]byte
 }
 
 // site is a cluster that a retirement reaches, and the fleets that it reaches there.
@@ -88,7 +91,15 @@ func Remove(ctx context.Context, p *gen.Project, what Subject) (*Result, error) 
 		if refusal, err := checkDrained(ctx, p, r); err != nil || refusal != nil {
 			return d, refusal, err
 		}
+		var err error
+		if r.committed, err = committedInput(ctx, p, d.Sources); err != nil {
+			return d, nil, err
+		}
+		sources := d.Sources
 		d, deleted, refusal := r.remove(d)
+		if refusal == nil {
+			refusal = r.checkNothingIsLost(sources, d.Edits)
+		}
 		retired.Done, retired.Next = what.String()+" is removed", r.afterRemove()
 		if !deleted {
 			retired.Done += `, by state: "absent", since its definition serves other input too`
@@ -97,7 +108,10 @@ func Remove(ctx context.Context, p *gen.Project, what Subject) (*Result, error) 
 	})
 }
 
-func retire(ctx context.Context, p *gen.Project, what Subject, removing bool, step func(*retiring, gen.Draft, *Result) (gen.Draft, diag.Findings, error)) (*Result, error) {
+func retire(
+	ctx context.Context, p *gen.Project, what Subject, removing bool,
+	step func(*retiring, gen.Draft, *Result) (gen.Draft, diag.Findings, error),
+) (*Result, error) {
 	retired := &Result{}
 	result, err := p.Edit(ctx, gen.GenerateOptions{}, func() ([]manifest.File, diag.Findings, error) {
 		m, findings, err := p.LoadValid()
@@ -112,7 +126,13 @@ func retire(ctx context.Context, p *gen.Project, what Subject, removing bool, st
 		if err == nil {
 			d, findings, err = step(r, d, retired)
 		}
-		retired.Edited = d.Paths()
+		for _, file := range d.Edits {
+			if file.Data == nil {
+				retired.Deleted = append(retired.Deleted, file.Path)
+			} else {
+				retired.Edited = append(retired.Edited, file.Path)
+			}
+		}
 		return d.Edits, findings, err
 	})
 	if err != nil || result.Findings.HasErrors() {
@@ -145,7 +165,8 @@ func (r *retiring) find() diag.Findings {
 		for _, c := range clusters {
 			s := site{region: region, cluster: c}
 			for _, f := range c.Fleets {
-				if known = append(known, f.Key); r.Fleet == "" || f.Key == r.Fleet || f.CanaryOf == r.Fleet {
+				known = append(known, f.Key)
+				if r.Fleet == "" || f.Key == r.Fleet || f.CanaryOf == r.Fleet {
 					s.fleets = append(s.fleets, f)
 				}
 			}

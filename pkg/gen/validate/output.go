@@ -21,6 +21,7 @@ import (
 	"fleetgen/pkg/gen/internal/policy"
 	"fleetgen/pkg/gen/internal/source"
 	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/layout"
 )
 
 func rootWithOutput(dir string) (string, error) {
@@ -28,7 +29,7 @@ func rootWithOutput(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, err := os.Stat(filepath.Join(p.Root, outdir.Name)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(filepath.Join(p.Root, layout.Out)); errors.Is(err, fs.ErrNotExist) {
 		return "", errors.New(`there is no out/ yet: run "fleetgen generate"`)
 	}
 	return p.Root, nil
@@ -37,7 +38,7 @@ func rootWithOutput(dir string) (string, error) {
 // projectOf returns the root of the project whose out/ holds a kustomization, or "".
 func (v *run) projectOf(src source.Source) string {
 	for dir := v.reading.Abs(src.Path); src.Kustomized && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if filepath.Base(dir) != outdir.Name || !outdir.IsGenerated(dir) {
+		if filepath.Base(dir) != layout.Out || !outdir.IsGenerated(dir) {
 			continue
 		}
 		if p, err := gen.Open(dir); err == nil && p.Root == filepath.Dir(dir) {
@@ -55,7 +56,7 @@ func (v *run) generated(root string, sources []source.Source) error {
 		v.result.Findings = append(v.result.Findings, findings...)
 		return err
 	}
-	reading, out := source.Options{Dir: root, MaxBytes: v.reading.MaxBytes}, filepath.Join(root, outdir.Name)
+	reading, out := source.Options{Dir: root, MaxBytes: v.reading.MaxBytes}, filepath.Join(root, layout.Out)
 	definitions := &source.Input{}
 	if m.CRDs != "" {
 		if definitions, err = source.Read(reading, m.CRDs); err != nil {
@@ -74,9 +75,9 @@ func (v *run) generated(root string, sources []source.Source) error {
 			return err
 		}
 	}
-	if i := slices.Index(folders, "argocd"); i >= 0 {
+	if i := slices.Index(folders, layout.ArgoCD); i >= 0 {
 		o.readArgo(sources[i].Objects)
-	} else if argo, err := source.Read(reading, filepath.Join(out, "argocd")); err == nil {
+	} else if argo, err := source.Read(reading, filepath.Join(out, layout.ArgoCD)); err == nil {
 		o.readArgo(argo.Objects())
 	}
 	found := make([]diag.Findings, len(sources))
@@ -146,7 +147,7 @@ func (o *output) check(folder string, objects []*manifest.Object) diag.Findings 
 		return o.checkOn(region, c, objects, o.applications[folder], true)
 	}
 	// An overlay holds the region's own settings. Where those alone would be invalid, it holds the first cluster's.
-	app := o.applications["clusters/"+region.Name+"/"+cmp.Or(region.Overlay.Name, region.Clusters[0].Name)]
+	app := o.applications[layout.ClusterDir(region.Name, cmp.Or(region.Overlay.Name, region.Clusters[0].Name))]
 	findings := o.checkOn(region, region.Overlay, objects, app, false)
 	if findings.HasErrors() {
 		return o.checkOn(region, region.Clusters[0], objects, app, false)

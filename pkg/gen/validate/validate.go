@@ -17,8 +17,8 @@ import (
 	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/source"
+	"fleetgen/pkg/gen/layout"
 )
 
 // Options say what to validate, and for which cluster.
@@ -115,7 +115,7 @@ func (v *run) readPaths() (apps []*application, rest []source.Source, err error)
 		if v.reading.Dir, err = rootWithOutput(v.Dir); err != nil {
 			return nil, nil, err
 		}
-		v.Paths = []string{outdir.Name}
+		v.Paths = []string{layout.Out}
 	}
 	in, err := source.Read(v.reading, v.Paths...)
 	if err != nil {

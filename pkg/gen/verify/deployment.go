@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/layout"
 )
 
 // Target is one Application's objects, with what is known of its cluster.
@@ -73,7 +74,7 @@ func (p deployment) all() []Target {
 }
 
 // argoScope stands where a region's name would. No region can have it.
-const argoScope = "out/argocd"
+const argoScope = layout.Out + "/" + layout.ArgoCD
 
 // groupBy splits targets among clusters, keeping their order.
 func groupBy(targets []Target, key func(manifest.Platform) string) (groups [][]Target) {

@@ -16,14 +16,15 @@ import (
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/layout"
 )
 
 // readDeployment reads the chosen regions of out/. Its findings are folders that do not build, with positions relative to out/.
 func readDeployment(p *gen.Project, m *model.Project, regions []string) (deployment, diag.Findings, error) {
-	out := os.DirFS(filepath.Join(p.Root, "out"))
+	out := os.DirFS(filepath.Join(p.Root, layout.Out))
 	deployed, err := gen.ReadArgo(out)
 	if err != nil {
-		return deployment{}, diag.Findings{unbuildable("argocd", fmt.Errorf("out/argocd: %w", err))}, nil
+		return deployment{}, diag.Findings{unbuildable(layout.ArgoCD, fmt.Errorf("out/argocd: %w", err))}, nil
 	}
 	if regions, err = chooseDeployed(deployed.Targets, regions); err != nil {
 		return deployment{}, nil, err
@@ -50,8 +51,8 @@ func readDeployment(p *gen.Project, m *model.Project, regions []string) (deploym
 			plan.ArgoCD = append(plan.ArgoCD, manifest.FromTyped(&deployed.Applications[i]))
 		}
 		plan.Targets = append(plan.Targets, clusters...)
-		if _, err := fs.Stat(out, "overlays/"+region); err == nil {
-			plan.Overlays = append(plan.Overlays, unsyncedOverlay(m, clusters, build(region, "overlays/"+region))...)
+		if _, err := fs.Stat(out, layout.OverlayDir(region)); err == nil {
+			plan.Overlays = append(plan.Overlays, unsyncedOverlay(m, clusters, build(region, layout.OverlayDir(region)))...)
 		}
 	}
 	return plan, findings, nil

@@ -11,6 +11,7 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/apiserver"
+	"fleetgen/pkg/gen/layout"
 )
 
 // DefaultTimeout is how long each wait may take.
@@ -45,7 +46,7 @@ func Run(ctx context.Context, p *gen.Project, options Options) (Report, error) {
 	}
 	plan, findings, err := readDeployment(p, m, options.Regions)
 	if err != nil || findings.HasErrors() {
-		return unreadable("out", underOut(findings).Fold()), err
+		return unreadable(layout.Out, underOut(findings).Fold()), err
 	}
 	if m.CRDs != "" {
 		options.CRDDirs = slices.Concat([]string{filepath.Join(p.Root, m.CRDs)}, options.CRDDirs)
@@ -59,7 +60,7 @@ func Run(ctx context.Context, p *gen.Project, options Options) (Report, error) {
 func underOut(findings diag.Findings) diag.Findings {
 	for i := range findings {
 		if f := &findings[i]; f.File != "" {
-			f.File = "out/" + f.File
+			f.File = layout.FromRoot(f.File)
 		}
 	}
 	return findings

@@ -7,18 +7,22 @@ import (
 )
 
 func newCheck(a *app) *cobra.Command {
-	return &cobra.Command{
+	var against string
+	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Fail if out/ is not what regions/ generates",
 		Long: `Does all that generate does, but writes nothing. It lists the files of out/ that
 are changed, missing, stale (no longer generated) or stray (never generated).
 
-Exits 3 on drift, and 1 if the input has errors.`,
+With --against, it also applies generate's refusals to the change since a commit.
+That catches a revert or a merge, which never ran generate.
+
+Exits 3 on drift, and 1 if the input has errors or the change is refused.`,
 		Example: `  fleetgen check
-  fleetgen check --format github`,
+  fleetgen check --against origin/main --format github`,
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, _ []string) error {
-			result, err := p.Check(cmd.Context())
+			result, err := p.Check(cmd.Context(), against)
 			if err != nil {
 				return err
 			}
@@ -28,4 +32,6 @@ Exits 3 on drift, and 1 if the input has errors.`,
 			return exitDrift
 		}),
 	}
+	cmd.Flags().StringVar(&against, "against", "", "refuse what would disrupt the out/ of this git `ref`")
+	return cmd
 }

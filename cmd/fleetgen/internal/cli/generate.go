@@ -14,8 +14,9 @@ func newGenerate(a *app) *cobra.Command {
 		Long: `Evaluates regions/, validates what it renders, and then writes only the files of
 out/ that changed. With any error, nothing is written.
 
-It refuses two edits: dropping a Fleet that is not draining, which a rename or a
-removed cluster also does, and dropping replicas from a workload that has servers.`,
+It refuses edits that would disrupt what out/ or the last commit deploys: dropping
+a Fleet that is not draining, dropping replicas or adding it beside an autoscaler,
+and removing a secret, ConfigMap or account that a Fleet uses.`,
 		Example: `  fleetgen generate
   fleetgen -C deploy/games generate --format json`,
 		Args: cobra.NoArgs,
@@ -23,7 +24,8 @@ removed cluster also does, and dropping replicas from a workload that has server
 			return a.generated(p.Generate(cmd.Context(), options))
 		}),
 	}
-	cmd.Flags().BoolVar(&options.AllowDisruption, "allow-disruption", false, "write edits that empty a workload or drop a Fleet that is not draining")
+	cmd.Flags().BoolVar(&options.AllowDisruption, "allow-disruption", false,
+		"only warn of the refused edits; check --against still needs a waiver for them")
 	return cmd
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/layout"
 )
 
 func (p Printer) outcome(o *gen.Result, text func() string) error {
@@ -53,16 +55,19 @@ func (p Printer) Generated(o *gen.Result) error {
 		if stray := paths["stray"]; len(stray) > 0 {
 			fmt.Fprintf(&b, "not generated, and left alone (check reports these): %s\n", abridge(stray, 5))
 		}
-		if touches(o.Drift, "out/argocd/") {
+		argo, settings := layout.FromRoot(layout.ArgoCD), layout.FromRoot(layout.ArgoCDSettings)
+		if touches(o.Drift, argo) {
 			// Client-side apply keeps a copy of each object in an annotation, and annotations are limited to 256 KiB.
 			how := "-k"
-			if slices.ContainsFunc(o.Drift, func(d gen.Drift) bool { return strings.HasPrefix(d.Path, "out/argocd/") && len(d.New) > 256<<10 }) {
+			large := func(d gen.Drift) bool { return path.Dir(d.Path) == argo && len(d.New) > 256<<10 }
+			if slices.ContainsFunc(o.Drift, large) {
 				how = "--server-side -k"
 			}
-			fmt.Fprintf(&b, "out/argocd changed: once it is pushed, run `kubectl apply %s out/argocd`, unless a root Application syncs it\n", how)
+			fmt.Fprintf(&b, "%s changed: once it is pushed, run `kubectl apply %s %[1]s %[3]s`, "+
+				"unless a root Application syncs it\n", argo, how, oneLine(o.OnArgoCD))
 		}
-		if touches(o.Drift, "out/argocd-settings/") {
-			b.WriteString("out/argocd-settings changed: patch Argo CD with it; each file starts with its command\n")
+		if touches(o.Drift, settings) {
+			b.WriteString(settings + " changed: patch Argo CD with it; each file starts with its command\n")
 		}
 		return b.String()
 	})
@@ -70,7 +75,7 @@ func (p Printer) Generated(o *gen.Result) error {
 
 func touches(drift []gen.Drift, dir string) bool {
 	return slices.ContainsFunc(drift, func(d gen.Drift) bool {
-		return strings.HasPrefix(d.Path, dir) && d.Status != gen.Stray
+		return path.Dir(d.Path) == dir && d.Status != gen.Stray
 	})
 }
 

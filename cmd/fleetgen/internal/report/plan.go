@@ -29,7 +29,7 @@ func (p Printer) Plan(result plan.Result, all bool) error {
 	for _, g := range groupChanges(result.Changes) {
 		b.WriteString(p.planGroup(g, result.Regions, all))
 		if p.Format == GitHub && g.impact.Rank() >= diff.EmptiesPool.Rank() {
-			message := fmt.Sprintf("%s in %s", g.objects[0], where(g.places, result.Regions))
+			message := fmt.Sprintf("%s in %s", g.named(all), where(g.places, result.Regions))
 			for _, line := range g.lines {
 				if line.role == calloutLine {
 					message += "\n" + line.text

@@ -15,7 +15,7 @@ const anyRegion = "<region>"
 // group is the changes of one impact to an object, across regions.
 type group struct {
 	impact diff.Impact
-	// objects each read "Kind name". There are several only where they just come or go together.
+	// objects each read "Kind name". There are several where the same is said of each.
 	objects []string
 	places  []string
 	lines   []planLine
@@ -51,12 +51,12 @@ func classify[T any](items []T, of func(T) (text, region string)) (texts []strin
 	for _, item := range items {
 		text, region := of(item)
 		exact[text]++
-		general[generalise(text, region)]++
+		general[replaceWord(text, region, anyRegion)]++
 	}
 	classes = map[string][]T{}
 	for _, item := range items {
 		text, region := of(item)
-		if g := generalise(text, region); general[g] > exact[text] {
+		if g := replaceWord(text, region, anyRegion); general[g] > exact[text] {
 			text = g
 		}
 		if classes[text] == nil {
@@ -67,9 +67,9 @@ func classify[T any](items []T, of func(T) (text, region string)) (texts []strin
 	return texts, classes
 }
 
-// generalise replaces a region's name wherever it stands as a word.
-func generalise(text, region string) string {
-	if region == "" {
+// replaceWord replaces a name wherever it stands as a word.
+func replaceWord(text, name, with string) string {
+	if name == "" {
 		return text
 	}
 	inWord := func(i int) bool {
@@ -77,9 +77,9 @@ func generalise(text, region string) string {
 	}
 	var b strings.Builder
 	for i := 0; i < len(text); {
-		if strings.HasPrefix(text[i:], region) && !inWord(i-1) && !inWord(i+len(region)) {
-			b.WriteString(anyRegion)
-			i += len(region)
+		if strings.HasPrefix(text[i:], name) && !inWord(i-1) && !inWord(i+len(name)) {
+			b.WriteString(with)
+			i += len(name)
 		} else {
 			b.WriteByte(text[i])
 			i++
@@ -103,7 +103,9 @@ func groupChanges(changes []diff.Change) []group {
 		}
 		g.add(detailLine, members[key], func(c diff.Change) []string { return c.Details })
 		g.add(calloutLine, members[key], func(c diff.Change) []string { return c.Callouts })
-		g.add(commandLine, members[key], func(c diff.Change) []string { return slices.DeleteFunc([]string{c.Command}, isBlank) })
+		g.add(commandLine, members[key], func(c diff.Change) []string {
+			return slices.DeleteFunc([]string{c.Command}, isBlank)
+		})
 		groups[i] = g
 	}
 	return merged(groups)
@@ -140,7 +142,11 @@ func (g *group) add(role lineRole, changes []diff.Change, texts func(diff.Change
 
 // where names places briefly, as some of all.
 func where(places, all []string) string {
-	others := slices.DeleteFunc(slices.Clone(all), func(place string) bool { return slices.Contains(places, place) })
+	named := map[string]bool{}
+	for _, place := range places {
+		named[place] = true
+	}
+	others := slices.DeleteFunc(slices.Clone(all), func(place string) bool { return named[place] })
 	within := len(places)+len(others) == len(all)
 	switch {
 	case len(places) == 1:
@@ -166,20 +172,51 @@ func (g group) shown(all bool) []planLine {
 	return shown
 }
 
-// merged joins the mild groups that say the same one thing of the same places,
-// such as the accounts and Services of a new region.
+// anyName stands for each object's own name, in what is otherwise the same for several objects.
+const anyName = "<name>"
+
+// merged joins the groups that say the same of the same places, such as one new build in many fleets.
 func merged(groups []group) []group {
+	exact, general := make([]string, len(groups)), make([]string, len(groups))
+	count := map[string]int{}
+	for i, g := range groups {
+		exact[i], general[i] = "exact"+g.key(g.lines), "general"+g.key(g.withoutName())
+		count[exact[i]]++
+		count[general[i]]++
+	}
 	var result []group
-	for _, g := range groups {
-		i := slices.IndexFunc(result, func(r group) bool {
-			return r.impact == g.impact && g.impact.Rank() <= diff.Capacity.Rank() && slices.Equal(r.places, g.places) &&
-				len(r.lines) == 1 && len(g.lines) == 1 && r.lines[0].text == g.lines[0].text && !strings.Contains(g.lines[0].text, ":")
-		})
-		if i < 0 {
-			result = append(result, g)
+	position := map[string]int{}
+	for i, g := range groups {
+		key := exact[i]
+		if count[general[i]] > count[key] {
+			key, g.lines = general[i], g.withoutName()
+		}
+		if at, seen := position[key]; seen {
+			result[at].objects = append(result[at].objects, g.objects...)
 		} else {
-			result[i].objects = append(result[i].objects, g.objects...)
+			position[key], result = len(result), append(result, g)
 		}
 	}
 	return result
+}
+
+// key is equal for groups that can be joined. Objects of different kinds are joined only if they just come or go.
+func (g group) key(lines []planLine) string {
+	kind, _, _ := strings.Cut(g.objects[0], " ")
+	if len(lines) == 1 && !strings.Contains(lines[0].text, ":") && g.impact.Rank() <= diff.Capacity.Rank() {
+		kind = ""
+	}
+	return fmt.Sprint(g.impact, kind, g.places, lines)
+}
+
+func (g group) withoutName() []planLine {
+	_, name, _ := strings.Cut(g.objects[0], " ")
+	lines := slices.Clone(g.lines)
+	for i, line := range lines {
+		// The field's own name is left alone: fleet game may have a port called game.
+		if field, value, isField := strings.Cut(line.text, ": "); isField && line.role == detailLine {
+			lines[i].text = field + ": " + replaceWord(value, name, anyName)
+		}
+	}
+	return lines
 }

@@ -30,7 +30,8 @@ func planMarkdown(result plan.Result, all bool) string {
 				if line.places != nil {
 					places = line.places
 				}
-				fmt.Fprintf(&commands, "# %s in %s\n%s\n", oneLine(g.objects[0]), oneLine(where(places, result.Regions)), oneLine(line.text))
+				fmt.Fprintf(&commands, "# %s in %s\n%s\n",
+					oneLine(g.named(all)), oneLine(where(places, result.Regions)), oneLine(line.text))
 				continue
 			}
 			cell := codeSpan(line.text)

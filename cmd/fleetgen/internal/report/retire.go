@@ -20,6 +20,9 @@ func (p Printer) Retired(result *retire.Result) error {
 		return err
 	}
 	var b strings.Builder
+	if len(result.Deleted) > 0 {
+		b.WriteString("deleted " + oneLine(abridge(result.Deleted, 5)) + "\n")
+	}
 	fmt.Fprintf(&b, "%s%s\n\nNext:\n", editedLine(result.Edited), p.paint(result.Done, color.Bold))
 	for i, step := range result.Next {
 		fmt.Fprintf(&b, "%3d. %s\n", i+1, step.Text)

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/agones"
 )
 
@@ -19,9 +20,13 @@ func autoscalerRules() []rule {
 			"keep 1 ≤ bufferSize ≤ minimum ≤ maximum", onPolicy(policyBounds)),
 		refusal("autoscaler-endpoint", "A webhook or Wasm module has exactly one usable address, and a usable certificate.",
 			"give either url or service", onPolicy(policyEndpoint)),
-		refusal("autoscaler-schedule", "A schedule has both its ends, has not ended, and has a period that can be active.",
+		refusal("autoscaler-schedule", "A schedule has both its ends, and a period that can be active.",
 			"correct the value", onPolicy(scheduleTimes), onPolicy(schedulePeriod)),
-		warning("schedule-ending", "No schedule ends within 30 days, after which the autoscaler is refused on every apply.",
+		refusal(diag.ScheduleEnded,
+			"No autoscaler is created or changed with a schedule that has ended, since Agones refuses it. "+
+			"For an autoscaler that is deployed already and does not change, this is a warning.",
+			"remove the schedule, or move its end", onPolicy(scheduleEnded)),
+		warning("schedule-ending", "No schedule ends within 30 days, after which Agones refuses every change to the autoscaler.",
 			"move between.end later, or remove the schedule before it ends", onPolicy(scheduleEnding)),
 		warning("chain-order", "A chain ends with a policy that always applies, and has nothing after it.",
 			"put schedules and webhooks first, and one Buffer, Counter or List policy last", onPolicy(chainOrder)),

@@ -37,6 +37,7 @@ func table() []rule {
 		applicationRules(),
 		projectRules(),
 		ignoreRules(),
+		syncRules(),
 	)
 }
 

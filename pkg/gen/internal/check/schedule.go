@@ -27,11 +27,15 @@ func scheduleTimes(c *check, p scalingPolicy) {
 		c.at(at.to("start")).fix(both).say("between.start is required, though the CRD does not say so")
 	case end.IsZero():
 		c.at(at.to("end")).fix(both).say("between.end is required, though the CRD does not say so")
-	case end.Before(c.options.Now):
-		c.at(at.to("end")).fix("remove the schedule, or move its end").
-			say("the schedule ended on %s, and Agones refuses it on every apply", end.UTC().Format(time.DateOnly))
 	case end.Before(start):
 		c.at(at.to("end"), at.to("start")).fix("swap them").say("the schedule ends before it starts")
+	}
+}
+
+func scheduleEnded(c *check, p scalingPolicy) {
+	if s := p.schedule(); s != nil && !s.Between.End.IsZero() && s.Between.End.Time.Before(c.options.Now) {
+		c.at(p.at.to("schedule.between.end")).say("the schedule ended on %s, so Agones refuses to create or change "+
+			"this autoscaler", s.Between.End.UTC().Format(time.DateOnly))
 	}
 }
 
@@ -58,6 +62,6 @@ func scheduleEnding(c *check, p scalingPolicy) {
 	const notice = 30 * 24 * time.Hour
 	if s := p.schedule(); s != nil && !s.Between.End.IsZero() && s.Between.End.Time.Before(c.options.Now.Add(notice)) {
 		c.at(p.at.to("schedule.between.end")).
-			say("the schedule ends on %s, and Agones refuses every apply after that", s.Between.End.UTC().Format(time.DateOnly))
+			say("the schedule ends on %s, and Agones refuses every change after that", s.Between.End.UTC().Format(time.DateOnly))
 	}
 }

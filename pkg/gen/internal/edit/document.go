@@ -3,7 +3,6 @@ package edit
 import (
 	"bytes"
 	"path"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -67,7 +66,7 @@ func parse(source manifest.File) *document {
 		d.language = jsonLanguage
 	}
 	excluded := strings.HasSuffix(d.name, "_tool.cue") || strings.HasSuffix(d.name, "_test.cue")
-	if strings.Count(d.name, "/") != 1 || excluded || read() != nil {
+	if strings.Count(d.name, "/") != 1 && !isPinFile(d.name) || excluded || read() != nil {
 		return nil
 	}
 	return d
@@ -93,13 +92,16 @@ type splice struct {
 
 // with returns the file after splices, which are in order and do not overlap.
 func (d *document) with(splices ...splice) manifest.File {
-	text := d.text
-	for _, s := range slices.Backward(splices) {
-		if strings.Contains(d.text, "\r\n") {
+	var b strings.Builder
+	crlf, copied := strings.Contains(d.text, "\r\n"), 0
+	for _, s := range splices {
+		if crlf {
 			s.text = strings.ReplaceAll(s.text, "\n", "\r\n")
 		}
-		text = text[:s.from] + s.text + text[s.to:]
+		b.WriteString(d.text[copied:s.from] + s.text)
+		copied = s.to
 	}
+	text := b.String() + d.text[copied:]
 	data, _ := d.encoding.NewEncoder().String(text) // the text was decoded from this encoding
 	return manifest.File{Path: d.name, Data: append([]byte{}, data...)}
 }

@@ -30,50 +30,70 @@ type Change struct {
 // Proposals returns the ways to make a change, the preferred one first. Each way is the
 // files that it rewrites, with nil Data for one that it removes.
 func Proposals(sources []manifest.File, c Change) [][]manifest.File {
-	var documents []*document
-	for _, source := range sources {
-		// Parsing is slow, so skip the files that cannot hold the path.
-		if source.Path == c.Home || source.Path == c.At.File || mentions(source, c.Path) {
-			if d := parse(source); d != nil {
-				documents = append(documents, d)
-			}
-		}
-	}
+	documents := newFileSet(sources).mentioning(c)
 	if c.Delete {
 		return deleteProposals(documents, c)
-	}
-	if !slices.ContainsFunc(sources, func(f manifest.File) bool { return f.Path == c.Home }) && isYAML(c.Home) {
-		documents = append(documents, parse(manifest.File{Path: c.Home}))
 	}
 	return setProposals(documents, c)
 }
 
-func mentions(source manifest.File, p tree.Path) bool {
-	return strings.Contains(string(tree.Text(source.Data)), p[min(1, len(p)-1)])
+// fileSet parses source files when they are first needed.
+type fileSet struct {
+	sources []manifest.File
+	texts   []string
+	parsed  map[string]*document
+}
+
+func newFileSet(sources []manifest.File) *fileSet {
+	s := &fileSet{sources: sources, parsed: map[string]*document{}}
+	for _, source := range sources {
+		s.texts = append(s.texts, string(tree.Text(source.Data)))
+	}
+	return s
+}
+
+// mentioning returns the documents that a change may have to edit, and its home if that is a new YAML file.
+func (s *fileSet) mentioning(c Change) []*document {
+	var documents []*document
+	add := func(source manifest.File) {
+		if _, done := s.parsed[source.Path]; !done {
+			s.parsed[source.Path] = parse(source)
+		}
+		if d := s.parsed[source.Path]; d != nil {
+			documents = append(documents, d)
+		}
+	}
+	homeIsNew := !c.Delete && isYAML(c.Home)
+	for i, source := range s.sources {
+		homeIsNew = homeIsNew && source.Path != c.Home
+		// Parsing is slow, so skip the files that cannot hold the path.
+		if source.Path == c.Home || source.Path == c.At.File || strings.Contains(s.texts[i], c.Path[min(1, len(c.Path)-1)]) {
+			add(source)
+		}
+	}
+	if homeIsNew {
+		add(manifest.File{Path: c.Home})
+	}
+	return documents
 }
 
 func isYAML(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(name)))
 }
 
-func setProposals(documents []*document, c Change) [][]manifest.File {
-	var replaced, indirect []manifest.File
-	var places []place
+// placesFor returns the fields that hold the value already, and the places to add it at, the best first.
+func placesFor(documents []*document, c Change) (existing, places []place) {
 	for _, d := range documents {
-		var splices []splice
 		for _, s := range d.find(c.Path) {
-			if s.field != nil && s.depth == len(c.Path) {
-				splices = append(splices, d.replace(s.field, c.Value))
-			} else if s.depth >= 2 || d.name == c.Home {
+			switch {
+			case s.field != nil && s.depth == len(c.Path):
+				existing = append(existing, s)
+			case d.name == c.Home:
+				places = append(places, s)
+			case s.depth >= 2 && !isPinFile(d.name) && !isPinFile(c.Home):
 				// A file that matches only the first key may belong to another region, so nothing is added to it.
 				places = append(places, s)
 			}
-		}
-		if len(splices) > 0 {
-			replaced = append(replaced, d.with(splices...))
-		}
-		if f := d.fieldAt(c.At); f != nil && f.key == c.Path[len(c.Path)-1] {
-			indirect = append(indirect, d.with(d.replace(f, c.Value)))
 		}
 	}
 	homeFirst := func(s place) int {
@@ -83,6 +103,26 @@ func setProposals(documents []*document, c Change) [][]manifest.File {
 		return 1
 	}
 	slices.SortStableFunc(places, func(a, b place) int { return cmp.Or(b.depth-a.depth, homeFirst(a)-homeFirst(b)) })
+	return existing, places
+}
+
+func setProposals(documents []*document, c Change) [][]manifest.File {
+	existing, places := placesFor(documents, c)
+	var replaced, indirect []manifest.File
+	for _, d := range documents {
+		var splices []splice
+		for _, s := range existing {
+			if s.document == d {
+				splices = append(splices, d.replace(s.field, c.Value))
+			}
+		}
+		if len(splices) > 0 {
+			replaced = append(replaced, d.with(splices...))
+		}
+		if f := d.fieldAt(c.At); f != nil && f.key == c.Path[len(c.Path)-1] {
+			indirect = append(indirect, d.with(d.replace(f, c.Value)))
+		}
+	}
 	proposals := [][]manifest.File{replaced}
 	for _, s := range places {
 		proposals = append(proposals, []manifest.File{s.document.with(s.insert(c.Path, c.Value)...)})
@@ -110,22 +150,28 @@ func nonEmpty(proposals ...[]manifest.File) [][]manifest.File {
 	return slices.DeleteFunc(proposals, func(files []manifest.File) bool { return len(files) == 0 })
 }
 
-// without deletes every declaration of a path. A CUE file is deleted if only its package clause is left.
+// without deletes every declaration of a path.
 func (d *document) without(p tree.Path) (file manifest.File, changed bool) {
-	for d != nil {
-		places := d.find(p)
+	for current := d; current != nil; current = parse(file) {
+		places := current.find(p)
 		i := slices.IndexFunc(places, func(s place) bool { return s.field != nil && s.depth == len(p) })
 		if i < 0 {
 			break
 		}
-		file, changed = d.with(d.remove(places[i].field)...), true
+		file, changed = current.with(current.remove(places[i].field)...), true
 		if places[i].field.in.list {
 			break // the index now names the next item
 		}
-		d = parse(file)
 	}
-	if changed && slices.Equal(strings.Fields(string(tree.Text(file.Data))), []string{"package", "regions"}) {
+	return deletedIfEmpty(file), changed
+}
+
+// deletedIfEmpty deletes a CUE file that has only its package clause left, and a pin's file that has lost its pin.
+func deletedIfEmpty(file manifest.File) manifest.File {
+	words := strings.Fields(string(tree.Text(file.Data)))
+	noValue := isPinFile(file.Path) && len(words) <= 3 && slices.Contains(words, "{}")
+	if noValue || slices.Equal(words, []string{"package", "regions"}) {
 		file.Data = nil
 	}
-	return file, changed
+	return file
 }

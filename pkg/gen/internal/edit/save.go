@@ -2,6 +2,7 @@ package edit
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,7 +12,10 @@ import (
 
 // Save replaces, creates or removes users' files under dir. All are staged
 // before any is renamed, so a full disk or a kill truncates none.
-func Save(dir string, files []manifest.File) error {
+func Save(dir string, files []manifest.File) error { return SaveAfter(dir, files, func() error { return nil }) }
+
+// SaveAfter is Save, which calls step once the files are staged. If that fails, none of them is changed.
+func SaveAfter(dir string, files []manifest.File, step func() error) error {
 	var commits []func() error
 	for _, file := range files {
 		name := filepath.Join(dir, file.Path)
@@ -29,9 +33,12 @@ func Save(dir string, files []manifest.File) error {
 		temp := filepath.Join(filepath.Dir(name), ".fleetgen-tmp-"+filepath.Base(name))
 		defer os.Remove(temp)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(temp, file.Data, mode)); err != nil {
-			return err
+			return fmt.Errorf("nothing was changed: %w", err)
 		}
 		commits = append(commits, func() error { return os.Rename(temp, name) })
+	}
+	if err := step(); err != nil {
+		return err
 	}
 	for _, commit := range commits {
 		if err := commit(); err != nil {

@@ -81,9 +81,11 @@ func Needs(o *Object) []Need {
 	account := cmp.Or(pod.Str("serviceAccountName"), pod.Str("serviceAccount"))
 	if o.RunsServers() {
 		account = cmp.Or(account, agones.SDKAccount)
-		add(SDKBinding, account, "serviceAccountName")
 	}
 	add("ServiceAccount", account, "serviceAccountName")
+	if o.RunsServers() {
+		add(SDKBinding, account, "serviceAccountName")
+	}
 	add("PriorityClass", pod.Str("priorityClassName"), "priorityClassName")
 	add("RuntimeClass", pod.Str("runtimeClassName"), "runtimeClassName")
 	for _, secret := range pod.Get("imagePullSecrets").Children() {

@@ -54,7 +54,7 @@ func TestNeeds(t *testing.T) {
 	}
 	want := []string{
 		"Secret keys", "ConfigMap settings", "Secret tls", "ConfigMap maps",
-		"the SDK binding of ServiceAccount server", "ServiceAccount server", "Secret registry",
+		"ServiceAccount server", "the SDK binding of ServiceAccount server", "Secret registry",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

@@ -32,11 +32,11 @@ func generation(pairs ...string) []manifest.File {
 	return files
 }
 
-func plan(t *testing.T, root string, files []manifest.File) *Plan {
+func compare(t *testing.T, root string, files []manifest.File) *Update {
 	t.Helper()
 	snapshot, err := Scan(root)
 	must(t, err)
-	return snapshot.Plan(files, nil)
+	return snapshot.Compare(files, []manifest.Inventory{{Region: "eu", Cluster: "main"}})
 }
 
 func put(t *testing.T, name, text string) {
@@ -59,7 +59,7 @@ func contents(t *testing.T, root string) map[string]string {
 	return files
 }
 
-// failing lets some steps through. Then a write stops half way, and if it is killed no later step happens.
+// failing is a disk that fills up after some steps, half way through a write. If killed, no later step happens.
 type failing struct {
 	*os.Root
 	mu     sync.Mutex
@@ -80,7 +80,8 @@ func (f *failing) step(do, half func() error) error {
 }
 
 func (f *failing) WriteFile(name string, data []byte, perm fs.FileMode) error {
-	return f.step(func() error { return f.Root.WriteFile(name, data, perm) }, func() error { return f.Root.WriteFile(name, data[:len(data)/2], perm) })
+	return f.step(func() error { return f.Root.WriteFile(name, data, perm) },
+		func() error { return f.Root.WriteFile(name, data[:len(data)/2], perm) })
 }
 
 func (f *failing) Rename(from, to string) error {
@@ -91,15 +92,15 @@ func (f *failing) Remove(name string) error {
 	return f.step(func() error { return f.Root.Remove(name) }, nil)
 }
 
-func TestARunStoppedAtAnyStepIsMended(t *testing.T) {
-	first := generation("keep.yaml=1", "a/change.yaml=1", "b/c/gone.yaml=1")
-	second := generation("keep.yaml=1", "a/change.yaml=2", "d/e/new.yaml=2")
+func TestARunStoppedAtAnyStepIsFinishedByTheNext(t *testing.T) {
+	first := generation("keep.yaml=1", "a/change.yaml=1", "b/c/gone.yaml=1", "overlays/eu/fleet-a.yaml=1")
+	second := generation("keep.yaml=1", "a/change.yaml=2", "d/e/new.yaml=2", "overlays/eu/fleet-b.yaml=2")
 	third := generation("keep.yaml=1", "a/change.yaml=3")
 	start := func(files ...[]manifest.File) string {
 		root := t.TempDir()
 		put(t, filepath.Join(root, "out/a/mine.txt"), "mine")
 		for _, f := range files {
-			must(t, plan(t, root, f).Apply())
+			must(t, compare(t, root, f).Apply())
 		}
 		return root
 	}
@@ -110,9 +111,10 @@ func TestARunStoppedAtAnyStepIsMended(t *testing.T) {
 				before := contents(t, root)
 				disk, err := os.OpenRoot(filepath.Join(root, "out"))
 				must(t, err)
-				err = plan(t, root, second).apply(&failing{Root: disk, steps: steps, killed: killed})
+				err = compare(t, root, second).apply(&failing{Root: disk, steps: steps, killed: killed})
 				must(t, disk.Close())
-				if stopped = errors.Is(err, syscall.ENOSPC); stopped && !killed && !maps.Equal(before, contents(t, root)) {
+				stopped = errors.Is(err, syscall.ENOSPC)
+				if stopped && !killed && !maps.Equal(before, contents(t, root)) {
 					t.Errorf("a disk that was full after %d steps changed out/: %v", steps, contents(t, root))
 				}
 				for name, text := range contents(t, root) {
@@ -120,7 +122,7 @@ func TestARunStoppedAtAnyStepIsMended(t *testing.T) {
 						t.Errorf("stopped after %d steps: %s is truncated", steps, name)
 					}
 				}
-				must(t, plan(t, root, next).Apply())
+				must(t, compare(t, root, next).Apply())
 				if got, want := contents(t, root), contents(t, start(next)); !maps.Equal(got, want) {
 					t.Errorf("stopped after %d steps, then run again:\n got %v\nwant %v", steps, got, want)
 				}
@@ -131,8 +133,10 @@ func TestARunStoppedAtAnyStepIsMended(t *testing.T) {
 
 func TestOnlyOurOwnFilesAreRemoved(t *testing.T) {
 	root := t.TempDir()
-	must(t, plan(t, root, generation("a/gone.yaml=1", "b/taken.yaml=1", "keep.yaml=1")).Apply())
-	mine := map[string]string{"victim": manifest.Header, "out/notes.md": "mine", "out/copy.yaml": manifest.Header, "out/b/taken.yaml": "mine now"}
+	must(t, compare(t, root, generation("a/gone.yaml=1", "b/taken.yaml=1", "keep.yaml=1")).Apply())
+	mine := map[string]string{
+		"victim": manifest.Header, "out/notes.md": "mine", "out/copy.yaml": manifest.Header, "out/b/taken.yaml": "mine now",
+	}
 	for name, text := range mine {
 		put(t, filepath.Join(root, name), text)
 	}
@@ -143,13 +147,16 @@ func TestOnlyOurOwnFilesAreRemoved(t *testing.T) {
 	}
 	put(t, filepath.Join(root, "out", indexName), index)
 
-	p := plan(t, root, generation("keep.yaml=1"))
+	p := compare(t, root, generation("keep.yaml=1"))
 	must(t, p.Apply())
 	var drift []string
 	for _, d := range p.Drift {
 		drift = append(drift, string(d.Status)+" "+d.Path)
 	}
-	if want := []string{"stale out/a/gone.yaml", "stray out/b/taken.yaml", "stray out/copy.yaml", "stray out/link", "stray out/notes.md"}; !slices.Equal(drift, want) {
+	want := []string{
+		"stale out/a/gone.yaml", "stray out/b/taken.yaml", "stray out/copy.yaml", "stray out/link", "stray out/notes.md",
+	}
+	if !slices.Equal(drift, want) {
 		t.Errorf("got %q", drift)
 	}
 	for name, text := range mine {
@@ -169,7 +176,7 @@ func TestNothingIsWrittenOverOrThroughTheUsersFiles(t *testing.T) {
 	must(t, os.Symlink(outside, filepath.Join(root, "out/dir")))
 	must(t, os.Symlink(filepath.Join(outside, "target"), filepath.Join(root, "out/file.yaml")))
 	var blocked []string
-	for _, f := range plan(t, root, generation("mine.yaml=1", "dir/a/b.yaml=1", "file.yaml=1")).Findings {
+	for _, f := range compare(t, root, generation("mine.yaml=1", "dir/a/b.yaml=1", "file.yaml=1")).Findings {
 		blocked = append(blocked, f.File)
 	}
 	if want := []string{"out/mine.yaml", "out/dir", "out/file.yaml"}; !slices.Equal(blocked, want) {
@@ -178,7 +185,7 @@ func TestNothingIsWrittenOverOrThroughTheUsersFiles(t *testing.T) {
 
 	// A link in the place of a temporary file is removed, not followed.
 	must(t, os.Symlink(filepath.Join(outside, "target"), filepath.Join(root, "out", temp("new.yaml"))))
-	must(t, plan(t, root, generation("new.yaml=1")).Apply())
+	must(t, compare(t, root, generation("new.yaml=1")).Apply())
 	if got := contents(t, outside); len(got) != 1 || got["target"] != manifest.Header {
 		t.Errorf("outside out/: %v", got)
 	}
@@ -192,11 +199,11 @@ func TestNothingIsWrittenOverOrThroughTheUsersFiles(t *testing.T) {
 
 func TestAWindowsCheckoutHasNoDrift(t *testing.T) {
 	root, files := t.TempDir(), generation("a.yaml=1")
-	must(t, plan(t, root, files).Apply())
+	must(t, compare(t, root, files).Apply())
 	for name, text := range contents(t, root) {
 		put(t, filepath.Join(root, name), strings.ReplaceAll(text, "\n", "\r\n"))
 	}
-	if p := plan(t, root, files); len(p.Drift) > 0 || !p.settled() {
+	if p := compare(t, root, files); len(p.Drift) > 0 {
 		t.Errorf("got %+v", p.Drift)
 	}
 }

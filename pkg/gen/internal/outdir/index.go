@@ -1,30 +1,49 @@
 package outdir
 
 import (
-	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/layout"
 )
 
+// The index records which files in out/ fleetgen wrote, and each cluster's inventory. It is split so that branches
+// merge: indexName has the version and the files that regions share, and regionIndexDir has a file for each region.
 const (
-	indexName    = ".fleetgen-index"
-	indexVersion = 1
+	indexName      = ".fleetgen-index"
+	regionIndexDir = ".fleetgen"
+	regionIndexExt = ".index"
+	indexVersion   = "2"
+	// none stands for an empty field of a line.
+	none = "-"
 )
 
-// index records which files in out/ are fleetgen's, and the workloads in them.
-// It has one fact a line, so that git merges it.
-type index struct {
-	// files maps a path to the digests that fleetgen has written there. There are
-	// two while a run is under way, and after a merge that kept both sides.
-	files     map[string][]string
-	workloads []manifest.Workload
+// IndexPaths returns the file and the folder that hold the index, from the project's root.
+func IndexPaths() []string {
+	return []string{layout.FromRoot(indexName), layout.FromRoot(regionIndexDir)}
+}
+
+// IsGenerated reports whether generate wrote a folder.
+func IsGenerated(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, indexName))
+	return err == nil
+}
+
+func regionIndex(region string) string { return regionIndexDir + "/" + region + regionIndexExt }
+
+func isIndex(name string) bool {
+	return name == indexName ||
+		path.Dir(name) == regionIndexDir && path.Ext(name) == regionIndexExt && !isTemporary(name)
 }
 
 func digest(data []byte) string {
@@ -32,57 +51,69 @@ func digest(data []byte) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// parseIndex returns nil for data that is not an index. It passes over lines that
-// it does not know, so an index with conflict markers in it reads as both sides together.
-func parseIndex(data []byte) (*index, error) {
-	in, found := &index{files: map[string][]string{}}, false
-	for line := range strings.Lines(string(data)) {
-		switch f := strings.Fields(line); {
-		case len(f) == 2 && f[0] == "version":
-			if f[1] != strconv.Itoa(indexVersion) {
-				return nil, fmt.Errorf("out/%s has format %s, and this fleetgen reads format %d: upgrade fleetgen", indexName, f[1], indexVersion)
-			}
-			found = true
-		case len(f) == 3 && f[0] == "file":
-			in.files[f[1]] = append(in.files[f[1]], f[2])
-		case len(f) == 9 && f[0] == "workload":
-			replicas, err := strconv.Atoi(f[7])
-			if err != nil {
-				replicas = manifest.NoReplicas
-			}
-			in.workloads = append(in.workloads, manifest.Workload{
-				Region: f[1], Cluster: f[2], Server: f[3], Namespace: f[4], Kind: f[5], Name: f[6],
-				Replicas: replicas, Autoscaled: f[8] == "autoscaled",
-			})
+// indexFiles writes the index. The file with the version comes last, so that it is the last to be replaced.
+func indexFiles(files []manifest.File, inventories []manifest.Inventory) []manifest.File {
+	type regionLines struct {
+		clusters string
+		// byName holds the lines about each workload, resource or file.
+		byName map[string]string
+	}
+	regions, shared := map[string]*regionLines{}, []string{}
+	for _, in := range inventories {
+		if regions[in.Region] == nil {
+			regions[in.Region] = &regionLines{byName: map[string]string{}}
+		}
+		r := regions[in.Region]
+		r.clusters += line("cluster", in.Cluster, in.Server, in.Namespace, in.Application)
+		for _, w := range in.Workloads {
+			r.byName[w.Name] += workloadLine(w)
+		}
+		for _, resource := range in.Provided {
+			r.byName[resource.Name] += line("resource", in.Cluster, resource.Kind, url.PathEscape(resource.Name))
 		}
 	}
-	if !found {
-		return nil, nil //nolint:nilnil // a missing index is no failure
+	for _, file := range files {
+		switch r, key := regions[layout.RegionOf(file.Path)], layout.KeyOf(file.Path); {
+		case r == nil:
+			shared = append(shared, line("file", file.Path))
+		case key == "":
+			// Two branches may change different parts of this file, and would then conflict over its digest.
+			r.byName[path.Base(file.Path)] += line("file", file.Path)
+		default:
+			r.byName[key] += line("file", file.Path, digest(file.Data))
+		}
 	}
-	return in, nil
+	var index []manifest.File
+	for region, r := range regions {
+		var entries []layout.Entry
+		for name, lines := range r.byName {
+			entries = append(entries, layout.Entry{Name: name, Lines: lines + "\n"})
+		}
+		slices.SortFunc(entries, func(a, b layout.Entry) int { return cmp.Compare(a.Name, b.Name) })
+		text := manifest.Header + r.clusters + layout.Slotted("", entries)
+		index = append(index, manifest.File{Path: regionIndex(region), Data: []byte(text)})
+	}
+	slices.Sort(shared)
+	text := manifest.Header + line("version", indexVersion) + strings.Join(shared, "")
+	return append(index, manifest.File{Path: indexName, Data: []byte(text)})
 }
 
-func (in *index) encode() []byte {
-	b := bytes.NewBufferString(manifest.Header)
-	fmt.Fprintf(b, "version %d\n", indexVersion)
-	line := func(fields ...string) {
-		b.WriteString(strings.Join(fields, " "))
-		b.WriteByte('\n')
+func workloadLine(w manifest.Workload) string {
+	replicas, sizing := none, "fixed"
+	if w.Replicas != manifest.NoReplicas {
+		replicas = strconv.Itoa(w.Replicas)
 	}
-	for _, path := range slices.Sorted(maps.Keys(in.files)) {
-		for _, sum := range in.files[path] {
-			line("file", path, sum)
-		}
+	if w.CountIgnored {
+		sizing = "autoscaled-ignored"
+	} else if w.Autoscaled {
+		sizing = "autoscaled"
 	}
-	for _, w := range in.workloads {
-		replicas, sizing := "-", "fixed"
-		if w.Replicas != manifest.NoReplicas {
-			replicas = strconv.Itoa(w.Replicas)
-		}
-		if w.Autoscaled {
-			sizing = "autoscaled"
-		}
-		line("workload", w.Region, w.Cluster, w.Server, w.Namespace, w.Kind, w.Name, replicas, sizing)
+	return line("workload", w.Cluster, w.Kind, w.Name, replicas, sizing, w.Schedules)
+}
+
+func line(fields ...string) string {
+	for i := range fields {
+		fields[i] = cmp.Or(fields[i], none)
 	}
-	return b.Bytes()
+	return fmt.Sprintln(strings.Join(fields, " "))
 }

@@ -1,6 +1,8 @@
 package outdir
 
 import (
+	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -9,33 +11,79 @@ import (
 
 // Every release must go on reading this text.
 const formatOne = manifest.Header + `version 1
-file base/kustomization.yaml 0123456789abcdef
+file overlays/eu/fleet-old.yaml 0123456789abcdef
 workload eu main https://eu.example.com games Fleet lobby 2 fixed
 workload eu main https://eu.example.com games Rollout matchmaker - autoscaled
 `
 
-func TestFormatOneOpensWhole(t *testing.T) {
-	in, err := parseIndex([]byte(formatOne))
+func snapshotWithIndex(t *testing.T, text string) *Snapshot {
+	t.Helper()
+	s, err := FromFiles(map[string][]byte{"out/" + indexName: []byte(text)})
 	must(t, err)
+	return s
+}
+
+func TestFormatOneOpensWhole(t *testing.T) {
+	inventories, complete := snapshotWithIndex(t, formatOne).Inventories()
 	want := manifest.Workload{
 		Region: "eu", Cluster: "main", Server: "https://eu.example.com", Namespace: "games",
 		Kind: "Rollout", Name: "matchmaker", Replicas: manifest.NoReplicas, Autoscaled: true,
 	}
-	if in.workloads[0].Replicas != 2 || in.workloads[1] != want || string(in.encode()) != formatOne {
-		t.Errorf("got %+v", in)
+	if got := manifest.WorkloadsOf(inventories); complete || got[0].Replicas != 2 || got[1] != want {
+		t.Errorf("got %+v, complete: %v", got, complete)
+	}
+}
+
+func TestFormatOneIsMigrated(t *testing.T) {
+	root, fresh, files := t.TempDir(), t.TempDir(), generation("overlays/eu/fleet-new.yaml=1")
+	put(t, filepath.Join(root, "out", indexName), formatOne)
+	put(t, filepath.Join(root, "out/overlays/eu/fleet-old.yaml"), manifest.Header)
+	must(t, compare(t, root, files).Apply())
+	must(t, compare(t, fresh, files).Apply())
+	if got, want := contents(t, root), contents(t, fresh); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v\nwant %v", got, want)
+	}
+}
+
+func TestAnInventoryIsReadBackAsItWasWritten(t *testing.T) {
+	want := []manifest.Inventory{{
+		Region: "eu", Cluster: "main", Server: "https://eu.example.com", Namespace: "games",
+		Application: "games-eu",
+		Provided: []manifest.Resource{{Kind: "Secret", Name: "odd name 100%"}},
+		Workloads: []manifest.Workload{{
+			Region: "eu", Cluster: "main", Server: "https://eu.example.com", Namespace: "games",
+			Kind: "Fleet", Name: "lobby", Replicas: 3, Autoscaled: true, CountIgnored: true, Schedules: "0123",
+		}},
+	}}
+	files := map[string][]byte{}
+	for _, file := range indexFiles(nil, want) {
+		files[file.Path] = file.Data
+	}
+	s, err := FromFiles(files)
+	must(t, err)
+	if got, complete := s.Inventories(); !complete || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, complete: %v", got, complete)
+	}
+
+	files["overlays/us/kustomization.yaml"] = nil
+	s, err = FromFiles(files)
+	must(t, err)
+	if _, complete := s.Inventories(); complete {
+		t.Error("the index counts as complete, although a region has none")
 	}
 }
 
 func TestAConflictedIndexReadsAsBothSides(t *testing.T) {
-	in, err := parseIndex([]byte(formatOne + "<<<<<<< HEAD\nfile a.yaml 11\n=======\nfile a.yaml 22\nfile b.yaml 33\n>>>>>>> topic\n"))
-	must(t, err)
-	if len(in.files) != 3 || len(in.files["a.yaml"]) != 2 || len(in.workloads) != 2 {
-		t.Errorf("got %+v", in)
+	s := snapshotWithIndex(t, formatOne+
+		"<<<<<<< HEAD\nfile a.yaml 11\n=======\nfile a.yaml 22\nfile b.yaml 33\n>>>>>>> topic\n")
+	if x := s.index; !s.Conflicted() || len(x.files) != 3 || len(x.files["a.yaml"]) != 2 || len(x.clusters) != 1 {
+		t.Errorf("got %+v", x)
 	}
 }
 
 func TestANewerIndexIsRefused(t *testing.T) {
-	if _, err := parseIndex([]byte("version 2\n")); err == nil || !strings.Contains(err.Error(), "upgrade fleetgen") {
+	_, err := FromFiles(map[string][]byte{"out/" + indexName: []byte("version 3\n")})
+	if err == nil || !strings.Contains(err.Error(), "upgrade fleetgen") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Lock waits until no other fleetgen is changing the project. The system lets go of it if the process dies.
+// Lock waits until no other fleetgen is changing the project. The lock is freed if the process dies.
 func Lock(ctx context.Context, root string) (unlock func(), err error) {
 	lock := newLock(root)
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {

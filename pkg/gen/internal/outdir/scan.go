@@ -13,13 +13,10 @@ import (
 	"strings"
 	"sync"
 
-	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/layout"
 )
-
-// Name is the output folder, in the project's root.
-const Name = "out"
 
 // Snapshot is out/ as it was found.
 type Snapshot struct {
@@ -30,9 +27,9 @@ type Snapshot struct {
 }
 
 type entry struct {
-	// data has LF line ends, whatever the checkout made of them.
+	// data has LF line ends, even in a checkout with CRLF.
 	data []byte
-	// opaque is true for a link, a device or a file too large to be ours. Its data is not read.
+	// opaque is true for a link, a device or a file too large to be generated. Its data is not read.
 	opaque bool
 }
 
@@ -41,10 +38,10 @@ const largestFile = 256 << 20
 
 // Scan reads the project's out/, which need not exist. It follows no link.
 func Scan(root string) (*Snapshot, error) {
-	s := &Snapshot{dir: filepath.Join(root, Name), files: map[string]entry{}}
+	s := &Snapshot{dir: filepath.Join(root, layout.Out), files: map[string]entry{}}
 	switch info, err := os.Lstat(s.dir); {
 	case errors.Is(err, fs.ErrNotExist):
-		return s, nil
+		return s.withIndex()
 	case err != nil:
 		return nil, err
 	case !info.IsDir():
@@ -65,9 +62,7 @@ func Scan(root string) (*Snapshot, error) {
 		}
 		level = slices.Concat(below...)
 	}
-	var err error
-	s.index, err = parseIndex(s.files[indexName].data)
-	return s, err
+	return s.withIndex()
 }
 
 func (s *Snapshot) scanDir(dir string, add func(string, entry)) (subdirs []string, err error) {
@@ -75,7 +70,7 @@ func (s *Snapshot) scanDir(dir string, add func(string, entry)) (subdirs []strin
 	for _, e := range entries {
 		name := path.Join(dir, e.Name())
 		switch {
-		case e.IsDir() && strings.HasPrefix(e.Name(), "."):
+		case e.IsDir() && strings.HasPrefix(e.Name(), ".") && name != regionIndexDir:
 		case e.IsDir():
 			subdirs = append(subdirs, name)
 		case !e.Type().IsRegular():
@@ -108,11 +103,18 @@ func read(name string) (entry, error) {
 	return entry{data: tree.Text(data)}, nil
 }
 
-// Workloads returns what the last generate wrote, whatever has been edited since.
-// It is not known where out/ has files but no index.
-func (s *Snapshot) Workloads() (workloads []manifest.Workload, known bool) {
-	if s.index == nil {
-		return nil, len(s.files) == 0
+// FromFiles makes a snapshot of files that were read from git, keyed by their path from the project's root.
+// An update to it cannot be applied.
+func FromFiles(files map[string][]byte) (*Snapshot, error) {
+	s := &Snapshot{files: make(map[string]entry, len(files))}
+	for name, data := range files {
+		s.files[strings.TrimPrefix(name, layout.Out+"/")] = entry{data: tree.Text(data)}
 	}
-	return s.index.workloads, true
+	return s.withIndex()
+}
+
+func (s *Snapshot) withIndex() (*Snapshot, error) {
+	var err error
+	s.index, err = readIndex(s.files)
+	return s, err
 }

@@ -32,7 +32,7 @@ func table() []rule {
 			Remedy:  "rename one of them",
 		}, project: argoNames, cluster: workloadNames},
 		{Rule: diag.Rule{
-			ID: "sealed-value-shared", Severity: diag.Error, Policy: true,
+			ID: diag.SealedValueShared, Severity: diag.Error, Policy: true,
 			Purpose: "A sealed value is used by one secret in one namespace, since it opens nowhere else.",
 			Remedy: "seal it for each namespace, and put each result in its region's file; if it was sealed with " +
 				`--scope cluster-wide, add the annotation "sealedsecrets.bitnami.com/cluster-wide": "true"`,

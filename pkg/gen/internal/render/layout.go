@@ -9,6 +9,7 @@ import (
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/layout"
 )
 
@@ -34,11 +35,17 @@ type patchTarget struct {
 func (k kustomization) file(dir string) manifest.File {
 	k.APIVersion, k.Kind = "kustomize.config.k8s.io/v1beta1", "Kustomization"
 	k.Resources = append([]string{}, k.Resources...)
-	return manifest.NewFile(path.Join(dir, "kustomization.yaml"), manifest.FromTyped(&k))
+	name, o := path.Join(dir, "kustomization.yaml"), manifest.FromTyped(&k)
+	if len(k.Resources) == 1 && k.Namespace == "" {
+		return manifest.NewFile(name, o) // the base, or a cluster that points to its overlay, never grows
+	}
+	return slottedFile(name, func(item *tree.Node) string {
+		if dir == layout.ArgoCD {
+			return layout.RegionOf(path.Join(dir, item.Text))
+		}
+		return layout.KeyOf(item.Text)
+	}, o)
 }
-
-// ClusterDir is the folder, inside out/, that a cluster's Application syncs.
-func ClusterDir(region, cluster string) string { return layout.ClusterDir(region, cluster) }
 
 // Layout writes a region's overlay, and for each cluster a folder that points to
 // the overlay or, where the cluster differs, holds its own objects.
@@ -124,11 +131,12 @@ func (r Renderer) Shared(apps []*App) (files []manifest.File, set *manifest.Obje
 	files = []manifest.File{
 		manifest.NewFile(layout.Base+"/sdk-access.yaml", sdkAccess("", p.SyncWaves.Access)...),
 		kustomization{Resources: []string{"sdk-access.yaml"}}.file(layout.Base),
-		manifest.NewFile(layout.ArgoCD+"/applicationset.yaml", set),
+		slottedFile(layout.ArgoCD+"/applicationset.yaml", func(app *tree.Node) string { return app.Str("region") }, set),
 	}
 	if len(install) > 0 {
 		argo.Resources = append(argo.Resources, "agones.yaml")
-		files = append(files, manifest.NewFile(layout.ArgoCD+"/agones.yaml", install...))
+		server := func(item *tree.Node) string { return item.Str("server") }
+		files = append(files, slottedFile(layout.ArgoCD+"/agones.yaml", server, install...))
 	}
 	return slices.Concat(files, []manifest.File{argo.file(layout.ArgoCD)}, r.settingsFiles()), set, install
 }

@@ -10,6 +10,7 @@ import (
 
 	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/overlay"
+	"fleetgen/pkg/gen/layout"
 )
 
 // listing is the files and kustomizations under some paths.
@@ -83,7 +84,7 @@ func (l *listing) addFolder(folder listed) error {
 	for _, entry := range entries {
 		// The settings of a generated folder are patches, not manifests.
 		name := entry.Name()
-		if strings.HasPrefix(name, ".") || name == "argocd-settings" && outdir.IsGenerated(actual) {
+		if strings.HasPrefix(name, ".") || name == layout.ArgoCDSettings && outdir.IsGenerated(actual) {
 			continue
 		}
 		next.path = filepath.Join(dir, name)

@@ -1,0 +1,113 @@
+// Package guard refuses the changes to what is deployed that would end matches or empty a fleet.
+package guard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/diff"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
+)
+
+var (
+	ruleDropsFleet = diag.Rule{
+		ID: "drops-fleet", Severity: diag.Error, Policy: true,
+		Purpose: "A Fleet leaves out/ only after it has been draining. " +
+			"Otherwise it runs on unmanaged, and deleting it ends its matches.",
+		Remedy: `put it back with state: "draining" (a renamed or moved fleet goes beside it), generate, commit and push, ` +
+			"wait for its matches to end, and then remove it",
+	}
+	ruleDropsReplicas = diag.Rule{
+		ID: "drops-replicas", Severity: diag.Error, Policy: true,
+		Purpose: "replicas is not dropped from a workload that has servers. " +
+			"The sync would unset the count, which empties the workload until its autoscaler runs.",
+		Remedy: "keep replicas beside the autoscaler, where it is only the first count; " +
+			"or hand the count over first, and waive this rule",
+	}
+	ruleAddsReplicas = diag.Rule{
+		ID: "adds-replicas", Severity: diag.Error, Policy: true,
+		Purpose: "replicas is added beside a live autoscaler only once Argo CD ignores it. " +
+			"Otherwise the region can sync before the ignore rule arrives, which resets the live count.",
+		Remedy: "leave replicas out, since the autoscaler's minimum does the same job",
+	}
+	ruleDropsDependency = diag.Rule{
+		ID: "drops-dependency", Severity: diag.Error, Policy: true,
+		Purpose: "A secret, ConfigMap or account is not removed or renamed while a Fleet uses it.",
+		Remedy:  "put it back, or stop using it in the same change",
+	}
+)
+
+// Rules lists what this stage reports.
+func Rules() []diag.Rule {
+	return []diag.Rule{ruleDropsFleet, ruleDropsReplicas, ruleAddsReplicas, ruleDropsDependency}
+}
+
+// SplitWaivers returns the project twice: with only the waivers of other stages' rules, and with only this stage's.
+func SplitWaivers(m *model.Project) (others, own *model.Project) {
+	a, b := *m, *m
+	a.Waivers, b.Waivers = nil, nil
+	for _, w := range m.Waivers {
+		if isRule(w.Rule) {
+			b.Waivers = append(b.Waivers, w)
+		} else {
+			a.Waivers = append(a.Waivers, w)
+		}
+	}
+	return &a, &b
+}
+
+func isRule(id string) bool {
+	return slices.ContainsFunc(Rules(), func(rule diag.Rule) bool { return rule.ID == id })
+}
+
+// Refusals has a finding for each workload and region that would be disrupted by going from before to after,
+// which m generates. Before may list a cluster several times. Waive the findings, and then pass them to Explain.
+func Refusals(before, after []manifest.Inventory, m *model.Project, severity diag.Severity) diag.Findings {
+	var findings diag.Findings
+	add := func(f diag.Finding, region, object string) {
+		f.Severity, f.Regions, f.Object = severity, []string{region}, object
+		findings = append(findings, f)
+	}
+	in := newInput(m)
+	for _, d := range diff.Disruptions(manifest.WorkloadsOf(before), manifest.WorkloadsOf(after)) {
+		switch d.Cause {
+		case diff.DroppedFleet:
+			add(in.droppedFleet(d.Workload), d.Region, d.Kind+"/"+d.Name)
+		case diff.DroppedReplicas:
+			add(in.droppedReplicas(d.Workload), d.Region, d.Kind+"/"+d.Name)
+		case diff.AddedReplicas:
+			add(in.addedReplicas(d.Workload), d.Region, d.Kind+"/"+d.Name)
+		}
+	}
+	for _, loss := range lostDependencies(before, after) {
+		add(in.droppedDependency(loss), loss.region, loss.Kind+"/"+loss.Name)
+	}
+	return findings
+}
+
+// Explain gives each refusal the waiver that overrides it, and names together the Fleets that one edit drops.
+// The findings may also be those of Waive about this stage's waivers.
+func Explain(findings diag.Findings) diag.Findings {
+	dropped := map[string][]string{}
+	for _, f := range findings {
+		if f.Rule == ruleDropsFleet.ID && !slices.Contains(dropped[f.Message], f.Object) {
+			dropped[f.Message] = append(dropped[f.Message], f.Object)
+		}
+	}
+	for i := range findings {
+		f := &findings[i]
+		if !isRule(f.Rule) {
+			f.Remedy = "remove it once the change that needed it is deployed; it would also let later ones through"
+			continue
+		}
+		scope := fmt.Sprintf("object: %q", f.Object)
+		if objects := dropped[f.Message]; len(objects) > 1 {
+			f.Object, scope = strings.Join(objects, ", "), fmt.Sprintf("region: %q", f.Regions[0])
+		}
+		f.Remedy += fmt.Sprintf("\nto do it on purpose, add to project.waivers: {rule: %q, %s, reason: \"…\"}", f.Rule, scope)
+	}
+	return findings
+}

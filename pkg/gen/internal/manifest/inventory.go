@@ -1,0 +1,158 @@
+package manifest
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
+)
+
+// Inventory is what has to be remembered of one cluster to tell whether a later edit would disrupt it.
+type Inventory struct {
+	Region, Cluster   string
+	Server, Namespace string
+	Application       string
+	Workloads         []Workload
+	// Provided are the secrets, ConfigMaps, accounts and other resources that the cluster's objects define.
+	Provided []Resource
+
+	// Uses has the first use of each resource that servers need. The index does not keep this field or the next.
+	Uses []Use
+	// Unprotected are the needed resources that Argo CD would prune, as it would in the first release's output.
+	Unprotected []Resource
+}
+
+// Use is a resource that servers need, and the place in the input that says so.
+type Use struct {
+	Resource
+	Pos   diag.Pos
+	Field string
+}
+
+// Workload is a Fleet, Deployment or Rollout in an Inventory.
+type Workload struct {
+	Region, Cluster, Server, Namespace string
+	Kind, Name                         string
+	// Replicas is spec.replicas, or NoReplicas.
+	Replicas   int
+	Autoscaled bool
+	// CountIgnored is true for an autoscaled workload whose live count a sync leaves alone, because of an ignore rule.
+	CountIgnored bool
+	// Schedules is the AutoscalerDigest of a Fleet's autoscaler.
+	Schedules string
+}
+
+// WorkloadID is what makes two workloads the same, whatever their region and cluster are called.
+type WorkloadID struct{ Server, Namespace, Kind, Name string }
+
+// ID returns the workload's identity.
+func (w Workload) ID() WorkloadID {
+	return WorkloadID{CanonicalServer(w.Server), w.Namespace, w.Kind, w.Name}
+}
+
+// NoReplicas stands for a spec.replicas that is not written.
+const NoReplicas = -1
+
+// Draining reports whether the workload is held at no servers.
+func (w Workload) Draining() bool { return w.Replicas == 0 && !w.Autoscaled }
+
+// WorkloadsOf lists the workloads of several clusters.
+func WorkloadsOf(inventories []Inventory) []Workload {
+	var workloads []Workload
+	for _, inventory := range inventories {
+		workloads = append(workloads, inventory.Workloads...)
+	}
+	return workloads
+}
+
+// Inventory describes the target.
+func (t Target) Inventory() Inventory {
+	in := Inventory{
+		Region: t.Region, Cluster: t.Cluster, Server: t.Server, Namespace: t.Namespace,
+		Application: t.Application, Workloads: t.Workloads(),
+	}
+	needed := map[Resource]bool{}
+	for _, o := range t.Objects {
+		if !o.RunsServers() || o.IsTrial() {
+			continue
+		}
+		for _, need := range Needs(o) {
+			if !need.Optional && !needed[need.Resource] {
+				pos, field := o.Locate(need.Path)
+				needed[need.Resource], in.Uses = true, append(in.Uses, Use{need.Resource, pos, field})
+			}
+		}
+	}
+	for _, o := range t.Objects {
+		if o.IsTrial() {
+			continue
+		}
+		protected := argocd.HasOption(o.Annotation(argocd.SyncOptionsAnnotation), argocd.NoPrune)
+		for _, resource := range Provides(o) {
+			if protected || needed[resource] {
+				in.Provided = append(in.Provided, resource)
+			}
+			if needed[resource] && !protected {
+				in.Unprotected = append(in.Unprotected, resource)
+			}
+		}
+	}
+	return in
+}
+
+// Workloads lists the target's Fleets, Deployments and Rollouts.
+func (t Target) Workloads() []Workload {
+	autoscalers := map[string]*Object{}
+	for _, o := range t.Objects {
+		switch o.Kind {
+		case "FleetAutoscaler":
+			autoscalers["Fleet/"+o.Node.Str("spec", "fleetName")] = o
+		case "HorizontalPodAutoscaler":
+			target := o.Node.Get("spec", "scaleTargetRef")
+			autoscalers[target.Str("kind")+"/"+target.Str("name")] = o
+		}
+	}
+	var workloads []Workload
+	for _, o := range t.Objects {
+		if o.Kind != "Deployment" && o.Kind != "Rollout" && (o.Kind != "Fleet" || !o.RunsServers()) || o.IsTrial() {
+			continue
+		}
+		replicas, err := strconv.Atoi(o.Node.Str("spec", "replicas"))
+		if err != nil {
+			replicas = NoReplicas
+		}
+		w := Workload{
+			Region: t.Region, Cluster: t.Cluster, Server: t.Server, Namespace: t.Namespace,
+			Kind: o.Kind, Name: o.Name, Replicas: replicas,
+		}
+		if autoscaler := autoscalers[o.String()]; autoscaler != nil {
+			w.Autoscaled, w.CountIgnored, w.Schedules = true, t.ignoresCount(o), AutoscalerDigest(autoscaler)
+		}
+		workloads = append(workloads, w)
+	}
+	return workloads
+}
+
+func (t Target) ignoresCount(o *Object) bool {
+	return t.Sync != nil && t.Sync.HasSyncOption(argocd.RespectIgnoreDifferences) &&
+		slices.ContainsFunc(t.Sync.IgnoreDifferences, func(rule argocd.ResourceIgnoreDifferences) bool {
+			return IgnoresReplicas(rule, o)
+		})
+}
+
+// AutoscalerDigest identifies the whole of a FleetAutoscaler that may have schedules. It is empty for any other.
+func AutoscalerDigest(o *Object) string {
+	if policy := o.Node.Str("spec", "policy", "type"); policy != "Chain" && policy != "Schedule" {
+		return ""
+	}
+	// Going through a map sorts the keys, which Kustomize does too.
+	var object any
+	_ = json.Unmarshal(o.Node.JSON(), &object) // a tree is always valid JSON
+	data, _ := json.Marshal(object)
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:8])
+}

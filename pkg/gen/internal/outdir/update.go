@@ -1,0 +1,114 @@
+package outdir
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/layout"
+)
+
+var ruleForeign = diag.Rule{
+	ID: "foreign-file", Severity: diag.Error,
+	Purpose: "fleetgen overwrites no file in out/ that it did not write, and writes through no link.",
+	Remedy:  "move it out of the way; an object of your own belongs under objects",
+}
+
+// Rules lists what this stage reports.
+func Rules() []diag.Rule { return []diag.Rule{ruleForeign} }
+
+// Update is the writes and removals that turn a Snapshot into the generated files.
+type Update struct {
+	// Drift is sorted by path. It lists the index only if no other file needs a change.
+	Drift []manifest.Drift
+	// Findings name the user's files that are in the way. An update that has any must not be applied.
+	Findings diag.Findings
+
+	snapshot *Snapshot
+	// files and index are the changes to the generated files, and to the index.
+	files, index changes
+	// leftovers are the temporary files of a run that was killed.
+	leftovers []string
+}
+
+type changes struct {
+	writes   []manifest.File
+	removals []string
+	drift    []manifest.Drift
+}
+
+// Compare works out the update to these files, whose paths are inside out/.
+func (s *Snapshot) Compare(files []manifest.File, inventories []manifest.Inventory) *Update {
+	u := &Update{snapshot: s}
+	wanted := make(map[string]bool, len(files))
+	for _, file := range slices.Concat(files, indexFiles(files, inventories)) {
+		wanted[file.Path] = true
+		u.compare(file)
+	}
+	for name, found := range s.files {
+		switch {
+		case wanted[name]:
+		case isTemporary(name):
+			u.leftovers = append(u.leftovers, name)
+		case (isIndex(name) || s.indexed(name)) && hasHeader(found):
+			c := u.changesTo(name)
+			c.removals = append(c.removals, name)
+			c.drift = append(c.drift, manifest.Drift{Path: layout.FromRoot(name), Status: manifest.Stale, Old: found.data})
+		case !strings.HasPrefix(path.Base(name), "."):
+			u.Drift = append(u.Drift, manifest.Drift{Path: layout.FromRoot(name), Status: manifest.Stray})
+		}
+	}
+	u.Drift = append(u.Drift, u.files.drift...)
+	if len(u.files.drift) == 0 {
+		u.Drift = append(u.Drift, u.index.drift...)
+	}
+	slices.SortFunc(u.Drift, func(a, b manifest.Drift) int { return cmp.Compare(a.Path, b.Path) })
+	return u
+}
+
+func (u *Update) changesTo(name string) *changes {
+	if isIndex(name) {
+		return &u.index
+	}
+	return &u.files
+}
+
+func (u *Update) compare(file manifest.File) {
+	s := u.snapshot
+	found, exists := s.files[file.Path]
+	if exists && bytes.Equal(found.data, file.Data) {
+		return
+	}
+	if exists && (found.opaque || !isIndex(file.Path) && !s.indexed(file.Path) && !hasHeader(found)) {
+		u.refuse(file.Path)
+	}
+	for dir := path.Dir(file.Path); !exists && dir != "."; dir = path.Dir(dir) {
+		if _, blocked := s.files[dir]; blocked {
+			u.refuse(dir)
+		}
+	}
+	drift := manifest.Drift{Path: layout.FromRoot(file.Path), Status: manifest.Missing, New: file.Data}
+	if exists {
+		digests := s.index.files[file.Path]
+		drift.Status, drift.Old = manifest.Changed, found.data
+		drift.Edited = len(digests) > 0 && !slices.Contains(digests, digest(found.data))
+	}
+	c := u.changesTo(file.Path)
+	c.writes, c.drift = append(c.writes, file), append(c.drift, drift)
+}
+
+func (u *Update) refuse(name string) {
+	at := diag.Pos{File: layout.FromRoot(name)}
+	u.Findings = append(u.Findings, ruleForeign.At(at, "", "fleetgen did not write this, and needs its place"))
+}
+
+func (s *Snapshot) indexed(name string) bool {
+	_, listed := s.index.files[name]
+	return listed
+}
+
+func hasHeader(e entry) bool { return bytes.HasPrefix(e.data, []byte(manifest.Header)) }
