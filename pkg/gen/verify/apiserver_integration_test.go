@@ -31,7 +31,9 @@ func offline(t *testing.T, backend Backend) Options {
 }
 
 func without(target Target, kinds ...string) Target {
-	target.Objects = slices.DeleteFunc(target.Objects, func(o *manifest.Object) bool { return slices.Contains(kinds, o.Kind) })
+	target.Objects = slices.DeleteFunc(target.Objects, func(o *manifest.Object) bool {
+		return slices.Contains(kinds, o.Kind)
+	})
 	return target
 }
 
@@ -60,7 +62,8 @@ func TestRunOn(t *testing.T) {
 
 	t.Run("targets that share names are not confused", func(t *testing.T) {
 		// A Job's template and a node port would each clash, and the namespace's level differs.
-		first, second := at("baseline", region(t, "eu", container, container+", portPolicy: None")), region(t, "us", "fleetgen:1.0.0", "fleetgen:2.0.0")
+		first, second := at("baseline", region(t, "eu", container, container+", portPolicy: None")),
+			region(t, "us", "fleetgen:1.0.0", "fleetgen:2.0.0")
 		first.Objects, second.Objects = append(first.Objects, parse(ownCRD)...), append(second.Objects, parse(ownCRD)...)
 		inDefault := at("baseline", region(t, "ap", container, container+", portPolicy: None"))
 		again := region(t, "sa")
@@ -73,14 +76,16 @@ func TestRunOn(t *testing.T) {
 		requirePass(t, runOnServer(t.Context(), server, plan(target)))
 	})
 	t.Run("what belongs to the real cluster is not proved", func(t *testing.T) {
-		target := region(t, "eu", "nodeSelector: {pool: games}", "priorityClassName: games\n          serviceAccountName: own")
+		target := region(t, "eu", "nodeSelector: {pool: games}",
+			"priorityClassName: games\n          serviceAccountName: own")
 		target.Platform.Versions = manifest.Versions{Agones: "1.49", Kubernetes: "1.30"}
 		report := runOnServer(t.Context(), server, plan(target))
 		requirePass(t, report)
 		contains(t, strings.Join(report.NotProved, "\n"), "PriorityClass games", "service account own", "Kubernetes 1.30")
 	})
 	t.Run("one mistake in two regions is one finding", func(t *testing.T) {
-		report := runOnServer(t.Context(), server, plan(region(t, "eu", container, "containerPrt: 1"), region(t, "ok"), region(t, "us", container, "containerPrt: 1")))
+		report := runOnServer(t.Context(), server, plan(region(t, "eu", container, "containerPrt: 1"), region(t, "ok"),
+			region(t, "us", container, "containerPrt: 1")))
 		if f := report.Findings; len(f) != 1 || !slices.Equal(f[0].Regions, []string{"eu", "us"}) {
 			t.Errorf("got %+v", f)
 		}
@@ -90,21 +95,43 @@ func TestRunOn(t *testing.T) {
 		target Target
 		want   []string
 	}{
-		"an unknown field":       {region(t, "eu", container, "containerPrt: 7777"), []string{"refused region.yaml:11:", "spec.template.spec.ports[0].containerPrt"}},
-		"one in a built-in kind": {region(t, "eu", "type: NodePort", "typ: NodePort"), []string{"Service/matchmaker", `unknown field "spec.typ"`}},
-		"a value out of range":   {region(t, "eu", container, "containerPort: 70000"), []string{"spec.template.spec.ports[0].containerPort", "65535"}},
-		"a wrong type":           {region(t, "eu", "replicas: 6", "replicas: six"), []string{"Rollout/matchmaker spec.replicas"}},
-		"a number for a string":  {region(t, "eu", `cpu: "4"`, "cpu: 4"), []string{"resources.requests.cpu"}},
-		"a bare annotation":      {region(t, "eu", `sync-wave: "2"`, "sync-wave: 2"), []string{"Fleet/ranked", "annotations"}},
-		"only server-side apply": {region(t, "eu", "args: [hook, verify]", "env: [{name: A}, {name: A}]"), []string{"Job/ranked-verify", "duplicate entries"}},
-		"an unserved version":    {region(t, "eu", "agones.dev/v1", "agones.dev/v2"), []string{`does not serve kind "Fleet" in "agones.dev/v2"`}},
-		"a bad name":             {region(t, "eu", "name: ranked\n", "name: Ranked_1\n"), []string{"metadata.name"}},
-		"a mount with no volume": {region(t, "eu", "env:", "volumeMounts: [{name: maps, mountPath: /maps}]\n            env:"),
+		"an unknown field": {
+			region(t, "eu", container, "containerPrt: 7777"),
+			[]string{"refused region.yaml:11:", "spec.template.spec.ports[0].containerPrt"},
+		},
+		"one in a built-in kind": {
+			region(t, "eu", "type: NodePort", "typ: NodePort"), []string{"Service/matchmaker", `unknown field "spec.typ"`},
+		},
+		"a value out of range": {
+			region(t, "eu", container, "containerPort: 70000"), []string{"spec.template.spec.ports[0].containerPort", "65535"},
+		},
+		"a wrong type": {
+			region(t, "eu", "replicas: 6", "replicas: six"), []string{"Rollout/matchmaker spec.replicas"},
+		},
+		"a number for a string": {region(t, "eu", `cpu: "4"`, "cpu: 4"), []string{"resources.requests.cpu"}},
+		"a bare annotation": {
+			region(t, "eu", `sync-wave: "2"`, "sync-wave: 2"), []string{"Fleet/ranked", "annotations"},
+		},
+		"only server-side apply": {
+			region(t, "eu", "args: [hook, verify]", "env: [{name: A}, {name: A}]"),
+			[]string{"Job/ranked-verify", "duplicate entries"},
+		},
+		"an unserved version": {
+			region(t, "eu", "agones.dev/v1", "agones.dev/v2"), []string{`does not serve kind "Fleet" in "agones.dev/v2"`},
+		},
+		"a bad name": {region(t, "eu", "name: ranked\n", "name: Ranked_1\n"), []string{"metadata.name"}},
+		"a mount with no volume": {region(t, "eu", "env:",
+			"volumeMounts: [{name: maps, mountPath: /maps}]\n            env:"),
 			[]string{"spec.template.spec.template.spec.containers[0].volumeMounts[0].name", `Not found: "maps"`}},
-		"a volume that Agones adds": {region(t, "eu", "nodeSelector: {pool: games}", "volumes: [{name: empty, emptyDir: {}}]"), []string{`Duplicate value: "empty"`}},
+		"a volume that Agones adds": {
+			region(t, "eu", "nodeSelector: {pool: games}", "volumes: [{name: empty, emptyDir: {}}]"),
+			[]string{`Duplicate value: "empty"`},
+		},
 		"host ports under baseline": {at("baseline", region(t, "eu")), []string{"pod-security", "Fleet/ranked", "hostPort"}},
-		"no SDK account":            {without(region(t, "eu"), "ServiceAccount"), []string{"sdk-account", "no service account agones-sdk"}},
-		"no SDK binding":            {without(region(t, "eu"), "RoleBinding"), []string{"sdk-account", "not bound"}},
+		"no SDK account": {
+			without(region(t, "eu"), "ServiceAccount"), []string{"sdk-account", "no service account agones-sdk"},
+		},
+		"no SDK binding": {without(region(t, "eu"), "RoleBinding"), []string{"sdk-account", "not bound"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			report := runOnServer(t.Context(), server, plan(c.target))
@@ -129,13 +156,15 @@ func TestRunOn(t *testing.T) {
 			return nil
 		}
 		good := manifest.NewFile("", region(t, "eu").Objects...).Data
-		for _, args := range [][]string{{"apply", "--validate=strict"}, {"apply", "--validate=strict"}, {"apply", "--server-side"}, {"delete"}} {
+		for _, args := range [][]string{{"apply", "--validate=strict"}, {"apply", "--validate=strict"},
+			{"apply", "--server-side"}, {"delete"}} {
 			if err := kubectl(good, args...); err != nil {
 				t.Errorf("%v: %v", args, err)
 			}
 		}
 		bad := manifest.NewFile("", region(t, "eu", container, "containerPrt: 1").Objects[0]).Data
-		contains(t, fmt.Sprint(kubectl(bad, "apply", "--validate=strict")), `unknown field "spec.template.spec.ports[0].containerPrt"`)
+		contains(t, fmt.Sprint(kubectl(bad, "apply", "--validate=strict")),
+			`unknown field "spec.template.spec.ports[0].containerPrt"`)
 	})
 }
 
@@ -175,7 +204,8 @@ func TestAPIServerTeardown(t *testing.T) {
 		if kept == nil {
 			t.Fatal("nothing was kept")
 		}
-		out, err := exec.Command(filepath.Join(options.Assets, "kubectl"), "--kubeconfig", kept.Kubeconfig, "--cache-dir", filepath.Dir(kept.Kubeconfig),
+		out, err := exec.Command(filepath.Join(options.Assets, "kubectl"), "--kubeconfig", kept.Kubeconfig, "--cache-dir",
+			filepath.Dir(kept.Kubeconfig),
 			"get", "serviceaccounts", "-n", "games").CombinedOutput()
 		if err != nil || !strings.Contains(string(out), "agones-sdk") {
 			t.Errorf("%v: %s", err, out)
@@ -199,10 +229,12 @@ func TestPinnedDownloadsFillTheGaps(t *testing.T) {
 	}
 	options := offline(t, APIServer)
 	options.CRDDirs, options.Downloads.BaseURL = nil, mirror.URL
-	argo := parse("{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: eu, namespace: gitops}, spec: {sourceRepos: [x]}}")
+	argo := parse("{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: eu, namespace: gitops}, " +
+		"spec: {sourceRepos: [x]}}")
 	report := runBackend(t.Context(), deployment{ArgoCD: argo}, options)
 	requirePass(t, report)
-	contains(t, stepNames(report)+fmt.Sprint(asked.Load()), "argocd: apply again", "/argoproj/argo-cd/v3.5.1/manifests/crds/appproject-crd.yaml")
+	contains(t, stepNames(report)+fmt.Sprint(asked.Load()), "argocd: apply again",
+		"/argoproj/argo-cd/v3.5.1/manifests/crds/appproject-crd.yaml")
 }
 
 // atStart is an observer that calls a function as the named step begins.

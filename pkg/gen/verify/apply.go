@@ -55,7 +55,9 @@ func (r *run) waitServed(ctx context.Context, crd *manifest.Object) error {
 }
 
 // each calls send for every object, and gathers what the cluster refuses.
-func (r *run) each(ctx context.Context, objects []*manifest.Object, send func(kube.Resource, *manifest.Object) error) error {
+func (r *run) each(
+	ctx context.Context, objects []*manifest.Object, send func(kube.Resource, *manifest.Object) error,
+) error {
 	var rs refusals
 	for _, o := range objects {
 		resource, err := r.find(ctx, o)
@@ -69,7 +71,8 @@ func (r *run) each(ctx context.Context, objects []*manifest.Object, send func(ku
 	return rs.err()
 }
 
-// divertsRequests reports whether storing o would put a server that is not running in the way of later requests.
+// divertsRequests reports whether o sends later requests to a webhook or API server, which is not running here.
 func divertsRequests(o *manifest.Object) bool {
-	return slices.Contains([]string{"ValidatingWebhookConfiguration", "MutatingWebhookConfiguration", "APIService"}, o.Kind)
+	return slices.Contains([]string{"ValidatingWebhookConfiguration", "MutatingWebhookConfiguration", "APIService"},
+		o.Kind)
 }

@@ -48,7 +48,8 @@ func startCluster(t *testing.T) *cluster {
 	mux := http.NewServeMux()
 	mux.Handle("/", proxy)
 	mux.HandleFunc("GET /apis/"+allocationVersion, func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `{"resources":[{"name":"gameserverallocations","kind":"GameServerAllocation","namespaced":true}]}`)
+		_, _ = io.WriteString(w,
+			`{"resources":[{"name":"gameserverallocations","kind":"GameServerAllocation","namespaced":true}]}`)
 	})
 	mux.HandleFunc("POST /apis/"+allocationVersion+"/namespaces/{namespace}/gameserverallocations", c.serveAllocation)
 	front := httptest.NewServer(mux)
@@ -65,10 +66,12 @@ func startCluster(t *testing.T) *cluster {
 	t.Cleanup(kubelet.Close)
 	c.put(fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: node}, status: {
 		capacity: {cpu: "2", memory: 7Gi}, conditions: [{type: Ready, status: "True"}],
-		addresses: [{type: InternalIP, address: 127.0.0.1}], daemonEndpoints: {kubeletEndpoint: {Port: %d}}}}`, kubelet.Listener.Addr().(*net.TCPAddr).Port))
+		addresses: [{type: InternalIP, address: 127.0.0.1}], daemonEndpoints: {kubeletEndpoint: {Port: %d}}}}`,
+		kubelet.Listener.Addr().(*net.TCPAddr).Port))
 	c.put(`{apiVersion: v1, kind: Namespace, metadata: {name: agones-system}}`)
 	for _, name := range []string{"agones-controller", "agones-extensions"} {
-		c.put(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: ` + name + `, namespace: agones-system}, spec: {selector: {matchLabels: {a: b}},
+		c.put(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: ` + name +
+			`, namespace: agones-system}, spec: {selector: {matchLabels: {a: b}},
 			template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: c}]}}}}`)
 	}
 	return c
@@ -105,7 +108,8 @@ func (c *cluster) serveAllocation(w http.ResponseWriter, r *http.Request) {
 	must(0, json.NewDecoder(r.Body).Decode(&request))
 	servers := agonesResource("gameservers", r.PathValue("namespace"))
 	for _, server := range list[agones.GameServer](c, servers) {
-		if server.Status.State == "Ready" && server.Labels[agones.FleetLabel] == request.Spec.Selectors[0].MatchLabels[agones.FleetLabel] {
+		if server.Status.State == "Ready" &&
+			server.Labels[agones.FleetLabel] == request.Spec.Selectors[0].MatchLabels[agones.FleetLabel] {
 			c.patch(servers.Path(server.Name), `{"status":{"state":"Allocated"}}`)
 			_, _ = fmt.Fprintf(w, `{"status":{"state":"Allocated","gameServerName":%q}}`, server.Name)
 			return
@@ -125,20 +129,24 @@ type script struct {
 const podSpec = `spec: {containers: [{name: game, image: game}]}`
 
 func (c *cluster) putSet(fleet agones.Fleet, build string, ready int) {
-	c.put(fmt.Sprintf(`{apiVersion: agones.dev/v1, kind: GameServerSet, metadata: {name: %s-%s, namespace: %s, labels: {agones.dev/fleet: %[1]s}},
-		spec: {replicas: 1, template: {metadata: {annotations: {%[4]s: %[5]q}}, spec: {template: {%[6]s}}}}, status: {readyReplicas: %[7]d}}`,
+	c.put(fmt.Sprintf(`{apiVersion: agones.dev/v1, kind: GameServerSet,
+		metadata: {name: %s-%s, namespace: %s, labels: {agones.dev/fleet: %[1]s}},
+		spec: {replicas: 1, template: {metadata: {annotations: {%[4]s: %[5]q}}, spec: {template: {%[6]s}}}},
+		status: {readyReplicas: %[7]d}}`,
 		fleet.Name, build, fleet.Namespace, rollAnnotation, strings.TrimPrefix(build, "old"), podSpec, ready))
 }
 
 func (c *cluster) putServer(fleet agones.Fleet, state string) {
-	c.put(fmt.Sprintf(`{apiVersion: agones.dev/v1, kind: GameServer, metadata: {name: %s-a, namespace: %s, labels: {agones.dev/fleet: %[1]s}},
+	c.put(fmt.Sprintf(`{apiVersion: agones.dev/v1, kind: GameServer,
+		metadata: {name: %s-a, namespace: %s, labels: {agones.dev/fleet: %[1]s}},
 		spec: {template: {%[3]s}}, status: {state: %[4]s}}`, fleet.Name, fleet.Namespace, podSpec, state))
 }
 
 func healthyStart(c *cluster, fleet agones.Fleet) {
 	c.putServer(fleet, "Ready")
 	c.putSet(fleet, "old", 2)
-	c.patch(agonesResource("fleets", fleet.Namespace).Path(fleet.Name, "status"), `{"status":{"replicas":2,"readyReplicas":2}}`)
+	c.patch(agonesResource("fleets", fleet.Namespace).Path(fleet.Name, "status"),
+		`{"status":{"replicas":2,"readyReplicas":2}}`)
 }
 
 func healthyRoll(c *cluster, fleet agones.Fleet) {
@@ -209,7 +217,8 @@ func (c *cluster) reconcile(s script, seen map[string]bool) {
 }
 
 func (c *cluster) removeNamespace(name string) {
-	c.empty(name, "v1 pods", "v1 events", "v1 secrets", "v1 services", "v1 serviceaccounts", "apps/v1 deployments", rbacVersion+" rolebindings",
+	c.empty(name, "v1 pods", "v1 events", "v1 secrets", "v1 services", "v1 serviceaccounts", "apps/v1 deployments",
+		rbacVersion+" rolebindings",
 		"agones.dev/v1 fleets", "agones.dev/v1 gameservers", "agones.dev/v1 gameserversets",
 		"autoscaling.agones.dev/v1 fleetautoscalers", "external-secrets.io/v1 externalsecrets")
 	_ = c.deleteNamespace(context.Background(), name)
@@ -219,7 +228,8 @@ func (c *cluster) empty(namespace string, resources ...string) {
 	for _, resource := range resources {
 		version, plural, _ := strings.Cut(resource, " ")
 		_, _ = c.client.Do(context.Background(), kube.Request{
-			Verb: "DELETE", Path: kube.Resource{APIVersion: version, Plural: plural, Namespace: namespace}.Path(), Query: url.Values{"gracePeriodSeconds": {"0"}},
+			Verb: "DELETE", Path: kube.Resource{APIVersion: version, Plural: plural, Namespace: namespace}.Path(),
+			Query: url.Values{"gracePeriodSeconds": {"0"}},
 		})
 	}
 }

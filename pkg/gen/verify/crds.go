@@ -54,7 +54,10 @@ func (r *run) crdsFor(ctx context.Context, local apiserver.CRDs, targets []Targe
 }
 
 func missingCRD(format string, args ...any) error {
-	return diagnosed{Cause: "missing-crd", Fault: Environment, Summary: fmt.Sprintf(format, args...), Remedy: "pass --crds with a folder that holds the CRD"}
+	return diagnosed{
+		Cause: "missing-crd", Fault: Environment, Summary: fmt.Sprintf(format, args...),
+		Remedy: "pass --crds with a folder that holds the CRD",
+	}
 }
 
 func (r *run) localCRDs() (apiserver.CRDs, error) {
@@ -75,7 +78,8 @@ func customKinds(targets []Target) (kinds []schema.GroupKind) {
 		for _, o := range t.Objects {
 			kind := o.GroupKind()
 			defined := slices.ContainsFunc(t.Objects, func(crd *manifest.Object) bool {
-				return crd.Kind == "CustomResourceDefinition" && crd.Node.Str("spec", "group") == kind.Group && crd.Node.Str("spec", "names", "kind") == kind.Kind
+				return crd.Kind == "CustomResourceDefinition" && crd.Node.Str("spec", "group") == kind.Group &&
+					crd.Node.Str("spec", "names", "kind") == kind.Kind
 			})
 			// The group of a CRD has a dot, so one without is a mistake for the cluster to name.
 			if strings.Contains(kind.Group, ".") && !kube.BuiltIn(kind.Group) && !defined && !slices.Contains(kinds, kind) {

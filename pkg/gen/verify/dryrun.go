@@ -76,7 +76,8 @@ func (r *run) checkSDKAccount(ctx context.Context, namespace, account string) er
 		return diagnose.CanRunSDK(ctx, r.client, namespace, account)
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
-		return because(diagnose.SDKAccount, "service account %s is not bound to the ClusterRole %s, so no server can become Ready", account, agones.SDKAccount)
+		return because(diagnose.SDKAccount,
+			"service account %s is not bound to the ClusterRole %s, so no server can become Ready", account, agones.SDKAccount)
 	}
 	return err
 }
@@ -86,9 +87,12 @@ func (r *run) addSDKRole(ctx context.Context) error {
 	role := manifest.FromTyped(&rbacv1.ClusterRole{
 		TypeMeta:   metav1.TypeMeta{APIVersion: rbacVersion, Kind: "ClusterRole"},
 		ObjectMeta: metav1.ObjectMeta{Name: agones.SDKAccount},
-		Rules:      []rbacv1.PolicyRule{{APIGroups: []string{agones.Group}, Resources: []string{"gameservers"}, Verbs: []string{"list", "patch", "watch"}}},
+		Rules: []rbacv1.PolicyRule{
+			{APIGroups: []string{agones.Group}, Resources: []string{"gameservers"}, Verbs: []string{"list", "patch", "watch"}},
+		},
 	})
-	err := r.client.Create(ctx, kube.Resource{APIVersion: rbacVersion, Plural: "clusterroles"}, role.Node.JSON(), kube.Write{})
+	err := r.client.Create(ctx, kube.Resource{APIVersion: rbacVersion, Plural: "clusterroles"}, role.Node.JSON(),
+		kube.Write{})
 	if apierrors.IsAlreadyExists(err) {
 		return nil
 	}

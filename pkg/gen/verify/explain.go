@@ -28,7 +28,8 @@ func (r refused) Error() string {
 	if !strings.Contains(first.Message, first.Path) {
 		text += first.Path + ": "
 	}
-	if text += first.Message; len(r) > 1 {
+	text += first.Message
+	if len(r) > 1 {
 		text += fmt.Sprintf(" (and %d more)", len(r)-1)
 	}
 	return text
@@ -75,9 +76,11 @@ func (r *run) explain(ctx context.Context, err error) *Failure {
 	case isLost:
 		failure.Diagnosis = lost.diagnosis()
 	case isUnmet && len(r.namespaces) > 0:
-		failure.Diagnosis = plain("unexplained", Manifests, "nothing on the cluster names a cause: read the events in the dump, or rerun with --keep-on-failure")
+		failure.Diagnosis = plain("unexplained", Manifests,
+			"nothing on the cluster names a cause: read the events in the dump, or rerun with --keep-on-failure")
 	default:
-		failure.Diagnosis = plain("environment", Environment, "the manifests were not judged: put that right and run it again")
+		failure.Diagnosis = plain("environment", Environment,
+			"the manifests were not judged: put that right and run it again")
 	}
 	return failure
 }

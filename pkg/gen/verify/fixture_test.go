@@ -95,10 +95,13 @@ func newFakeTools(t *testing.T, url string) fakeTools {
 	t.Setenv("PATH", tools.dir)
 	t.Setenv("TMPDIR", t.TempDir())
 	tools.write("docker", `[ "$1" = logs ] && echo "systemd is up"; exit 0`)
-	tools.write("helm", `[ "$1" = version ] && echo v4.2.0+gabc; [ "$1" = install ] && echo "server=$HELM_KUBEAPISERVER config=$KUBECONFIG"; exit 0`)
+	tools.write("helm",
+		`[ "$1" = version ] && echo v4.2.0+gabc
+[ "$1" = install ] && echo "server=$HELM_KUBEAPISERVER config=$KUBECONFIG"; exit 0`)
 	tools.write("kind", `case $1 in
 version) echo "kind v0.32.0 go1.26.0 linux/amd64" ;;
-create) echo '{"current-context":"k","contexts":[{"name":"k","context":{"cluster":"k"}}],"clusters":[{"name":"k","cluster":{"server":"`+url+`"}}]}' > "$8" ;;
+create) echo '{"current-context":"k","contexts":[{"name":"k","context":{"cluster":"k"}}],
+	"clusters":[{"name":"k","cluster":{"server":"`+url+`"}}]}' > "$8" ;;
 esac`)
 	return tools
 }

@@ -60,7 +60,8 @@ func (r *run) prepareNamespaces(ctx context.Context, t Target) error {
 
 // label makes a namespace or sets its labels, which replace those that the last call set.
 func (r *run) label(ctx context.Context, namespace *manifest.Object) error {
-	return r.client.ApplyServerSide(ctx, kube.Core("namespaces", ""), namespace.Name, namespace.Node.JSON(), kube.Write{Manager: "fleetgen-namespace"})
+	return r.client.ApplyServerSide(ctx, kube.Core("namespaces", ""), namespace.Name, namespace.Node.JSON(),
+		kube.Write{Manager: "fleetgen-namespace"})
 }
 
 // chartAccount is what the Agones chart puts in a namespace that it is told of.
@@ -118,7 +119,8 @@ func (r *run) serversLeft(ctx context.Context, namespaces []string) (string, err
 		return "", nil
 	}
 	for _, namespace := range namespaces {
-		if servers, err := kube.List[agones.GameServer](ctx, r.client, agonesResource("gameservers", namespace)); err != nil || len(servers) > 0 {
+		servers, err := kube.List[agones.GameServer](ctx, r.client, agonesResource("gameservers", namespace))
+		if err != nil || len(servers) > 0 {
 			return namespace + " still has game servers", err
 		}
 	}

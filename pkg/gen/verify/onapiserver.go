@@ -22,12 +22,15 @@ func (r *run) onAPIServer(ctx context.Context, plan deployment) {
 	var programs apiserver.Programs
 	if !r.step(ctx, apiServerScope, "preflight", func() (err error) {
 		if r.Overrides.Any() {
-			return errors.New("--stand-ins, --load, --image, --arg, --env and --secret need --backend kind, as the apiserver backend runs no containers")
+			return errors.New("--stand-ins, --load, --image, --arg, --env and --secret need --backend kind, " +
+				"as the apiserver backend runs no containers")
 		}
 		if programs, err = apiserver.FindPrograms(r.Assets); err != nil && r.Backend == "" {
 			err = fmt.Errorf("no Docker engine answers for the kind backend, and %w", err)
 		}
-		return errors.Join(err, checkVersions(slices.DeleteFunc(slices.Clone(plan.Targets), func(t Target) bool { return t.VersionsWaived })))
+		return errors.Join(err, checkVersions(slices.DeleteFunc(slices.Clone(plan.Targets), func(t Target) bool {
+			return t.VersionsWaived
+		})))
 	}) || !r.step(ctx, apiServerScope, "find the CRDs", func() error { return r.findCRDs(ctx, groups, crds) }) {
 		return
 	}
@@ -40,7 +43,8 @@ func (r *run) onAPIServer(ctx context.Context, plan deployment) {
 		r.notProved("that the CRDs in %s are those of the clusters' versions", dir)
 	}
 	for i, targets := range groups {
-		if r.withAPIServer(ctx, programs, crds[i], targets); r.report.Kept != nil || ctx.Err() != nil {
+		r.withAPIServer(ctx, programs, crds[i], targets)
+		if r.report.Kept != nil || ctx.Err() != nil {
 			return
 		}
 	}
@@ -67,11 +71,12 @@ func (r *run) withAPIServer(ctx context.Context, programs apiserver.Programs, cr
 	}
 	defer func() {
 		apiServer, etcd := server.PIDs()
-		// Not the default signal, at which kube-apiserver would wait for the etcd that has just left.
+		// At the default signal, kube-apiserver would keep waiting for the etcd that has just stopped.
 		kept := keptAt(server.Kubeconfig, server.Dir, "kill", "-KILL", strconv.Itoa(apiServer), strconv.Itoa(etcd))
 		r.tearDown(ctx, !passed, kept, func(context.Context) error { return server.Stop() })
 	}()
-	passed = passed && r.step(ctx, apiServerScope, "install the CRDs", func() error { return crds.Install(server.Config) }) && r.applyAll(ctx, targets)
+	install := func() error { return crds.Install(server.Config) }
+	passed = passed && r.step(ctx, apiServerScope, "install the CRDs", install) && r.applyAll(ctx, targets)
 }
 
 // applyAll tests every target, unless the cluster is at fault or is to be kept as it was at a failure.
@@ -96,14 +101,16 @@ func (r *run) applyTarget(ctx context.Context, t Target) bool {
 		objects = append(objects, wave.objects...)
 	}
 	serverSide := func(resource kube.Resource, o *manifest.Object, dryRun bool) error {
-		return r.client.ApplyServerSide(ctx, resource, o.Name, o.Node.JSON(), kube.Write{DryRun: dryRun || divertsRequests(o)})
+		return r.client.ApplyServerSide(ctx, resource, o.Name, o.Node.JSON(),
+			kube.Write{DryRun: dryRun || divertsRequests(o)})
 	}
 	create := func() error {
 		if err := cmp.Or(r.prepareNamespaces(ctx, t), r.addSDKRole(ctx), r.compareVersion(ctx)); err != nil {
 			return err
 		}
 		return r.each(ctx, objects, func(resource kube.Resource, o *manifest.Object) error {
-			// An object can be created only once, so one way is a dry run. The other's refusals read better.
+			// An object can be created only once, so the server-side apply is a dry run.
+			// The client-side error is preferred, because it is easier to read.
 			dryErr := serverSide(resource, o, true)
 			return cmp.Or(r.apply(ctx, resource, o, kube.Write{}), dryErr)
 		})

@@ -52,7 +52,8 @@ func (r *run) onKind(ctx context.Context, plan deployment) {
 	}
 }
 
-// downscaleAll fits each target, by its scope, before any cluster starts, so that an override which matches nothing costs no time.
+// downscaleAll returns each target at test size, by its scope. It runs before any cluster starts, so that an override
+// which matches nothing is reported at once.
 func (r *run) downscaleAll(targets []Target) (map[string]downscale.Result, error) {
 	overrides, err := downscale.Parse(r.Overrides)
 	if err != nil {
@@ -65,7 +66,9 @@ func (r *run) downscaleAll(targets []Target) (map[string]downscale.Result, error
 	return scaled, overrides.Unused()
 }
 
-func (r *run) withKind(ctx context.Context, tools kind.Tools, crds apiserver.CRDs, targets []Target, scaled map[string]downscale.Result) (passed bool) {
+func (r *run) withKind(
+	ctx context.Context, tools kind.Tools, crds apiserver.CRDs, targets []Target, scaled map[string]downscale.Result,
+) (passed bool) {
 	step := func(name string, do func() error) bool { return r.step(ctx, kindScope, name, do) }
 	versions := targets[0].Platform.Versions
 	var cluster *kind.Cluster
@@ -81,7 +84,9 @@ func (r *run) withKind(ctx context.Context, tools kind.Tools, crds apiserver.CRD
 		}
 		r.started, r.moreDump = true, func(ctx context.Context) []Section {
 			log, err := cluster.NodeLog(ctx)
-			return []Section{diagnose.NewSection("log of the node", log, err), diagnose.NewSection("kind and helm", cluster.Output(), nil)}
+			return []Section{
+				diagnose.NewSection("log of the node", log, err), diagnose.NewSection("kind and helm", cluster.Output(), nil),
+			}
 		}
 		if config, err = cluster.Create(ctx); err != nil {
 			return err

@@ -52,14 +52,14 @@ func workloadOf(o *manifest.Object) (*workload, error) {
 		Spec:       spec.Template.Spec,
 	}
 	if w.game && len(w.pod.Spec.Containers) > 0 {
-		asAgonesWould(&w.pod.Spec, spec)
+		addAgonesParts(&w.pod.Spec, spec)
 	}
 	return w, nil
 }
 
-// asAgonesWould adds what bears on admission: ports, the SDK's account and
-// sidecar, and the volume that hides the token. They go last, so the indexes of the user's own stay true.
-func asAgonesWould(pod *corev1.PodSpec, spec agones.GameServerSpec) {
+// addAgonesParts adds to a pod what Agones adds and admission looks at: ports, the SDK's account and
+// sidecar, and the volume that hides the token. They go last, so the indexes of the user's own stay the same.
+func addAgonesParts(pod *corev1.PodSpec, spec agones.GameServerSpec) {
 	game := &pod.Containers[0]
 	named := func(name string) *corev1.Container {
 		for _, containers := range [][]corev1.Container{pod.Containers, pod.InitContainers} {
@@ -91,11 +91,16 @@ func asAgonesWould(pod *corev1.PodSpec, spec agones.GameServerSpec) {
 	}
 	if pod.ServiceAccountName == "" {
 		pod.ServiceAccountName = agones.SDKAccount
-		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: "empty", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
-		game.VolumeMounts = append(game.VolumeMounts, corev1.VolumeMount{Name: "empty", MountPath: "/var/run/secrets/kubernetes.io/serviceaccount"})
+		pod.Volumes = append(pod.Volumes, corev1.Volume{
+			Name: "empty", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}},
+		})
+		game.VolumeMounts = append(game.VolumeMounts,
+			corev1.VolumeMount{Name: "empty", MountPath: "/var/run/secrets/kubernetes.io/serviceaccount"})
 	}
 	pod.Containers = append(pod.Containers, corev1.Container{
 		Name: "agones-gameserver-sidecar", Image: "agones-sdk",
-		SecurityContext: &corev1.SecurityContext{AllowPrivilegeEscalation: new(false), RunAsNonRoot: new(true), RunAsUser: new(int64(1000))},
+		SecurityContext: &corev1.SecurityContext{
+			AllowPrivilegeEscalation: new(false), RunAsNonRoot: new(true), RunAsUser: new(int64(1000)),
+		},
 	})
 }

@@ -36,18 +36,30 @@ func TestPreflightStartsNothing(t *testing.T) {
 		"every missing tool": {spoil: remove("docker", "kind", "helm"), options: Options{Backend: Kind},
 			want: []string{"docker is not on PATH", "kind is not on PATH", "helm is not on PATH"}},
 		"Docker answers, so kind is the default": {spoil: remove("kind"), want: []string{"kind is not on PATH"}},
-		"Docker is down, so apiserver is":        {spoil: script("docker", "exit 1"), want: []string{"no Docker engine answers", "KUBEBUILDER_ASSETS is not set"}},
-		"an override asks for kind": {spoil: script("docker", "echo Cannot connect >&2; exit 1"), options: Options{Overrides: Overrides{StandIns: true}},
-			want: []string{"no Docker engine answers", "Cannot connect"}},
-		"an override on apiserver": {options: Options{Backend: APIServer, Overrides: Overrides{StandIns: true}}, want: []string{"need --backend kind"}},
-		"assets without etcd":      {options: Options{Backend: APIServer, Assets: t.TempDir()}, want: []string{"has no program etcd"}},
-		"an old kind":              {spoil: script("kind", "echo kind v0.20.0 go1.20"), want: []string{"kind 0.20 is too old for Kubernetes 1.34"}},
+		"Docker is down, so apiserver is": {
+			spoil: script("docker", "exit 1"), want: []string{"no Docker engine answers", "KUBEBUILDER_ASSETS is not set"},
+		},
+		"an override asks for kind": {spoil: script("docker", "echo Cannot connect >&2; exit 1"),
+			options: Options{Overrides: Overrides{StandIns: true}},
+			want:    []string{"no Docker engine answers", "Cannot connect"}},
+		"an override on apiserver": {
+			options: Options{Backend: APIServer, Overrides: Overrides{StandIns: true}}, want: []string{"need --backend kind"},
+		},
+		"assets without etcd": {
+			options: Options{Backend: APIServer, Assets: t.TempDir()}, want: []string{"has no program etcd"},
+		},
+		"an old kind": {
+			spoil: script("kind", "echo kind v0.20.0 go1.20"), want: []string{"kind 0.20 is too old for Kubernetes 1.34"},
+		},
 		"an unsupported pair": {versions: manifest.Versions{Agones: "1.49", Kubernetes: "1.33"},
 			want: []string{"eu/main: Agones 1.49 supports Kubernetes 1.30 to 1.32, not 1.33", "version-mismatch"}},
 		"an unknown Agones": {versions: manifest.Versions{Agones: "1.99"}, want: []string{"Agones 1.99 is not among"}},
-		"an absent local image": {spoil: script("docker", `[ "$1" = info ]`), options: onKind(Overrides{Load: []string{"game:dev"}}),
-			want: []string{"--load game:dev: Docker has no such image"}},
-		"an override of nothing": {options: onKind(Overrides{Env: []string{"rankd=A=b"}}), want: []string{"--env rankd matches nothing"}},
+		"an absent local image": {spoil: script("docker", `[ "$1" = info ]`),
+			options: onKind(Overrides{Load: []string{"game:dev"}}),
+			want:    []string{"--load game:dev: Docker has no such image"}},
+		"an override of nothing": {
+			options: onKind(Overrides{Env: []string{"rankd=A=b"}}), want: []string{"--env rankd matches nothing"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tools, target := newFakeTools(t, ""), bareFleet(t)
@@ -69,19 +81,24 @@ func TestAKindWithNoCRDStopsTheRun(t *testing.T) {
 	target := bareFleet(t)
 	target.Objects = parse("{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: games}}")
 	failure := firstFailure(t, runBackend(t.Context(), plan(target), Options{})).Failure
-	contains(t, failure.Summary+failure.Remedy+string(failure.Fault), "no CRD for kind PodMonitor", "--crds", "environment")
+	contains(t, failure.Summary+failure.Remedy+string(failure.Fault), "no CRD for kind PodMonitor", "--crds",
+		"environment")
 }
 
 func TestAClusterThatNeverComesUpIsDumpedAndRemoved(t *testing.T) {
 	tools := newFakeTools(t, "")
-	tools.write("kind", `case $1 in version) echo kind v0.32.0 ;; create) printf 'Creating\nERROR: kubeadm failed\nstack\n'; exit 1 ;; esac`)
+	tools.write("kind",
+		`case $1 in version) echo kind v0.32.0 ;; create) printf 'Creating\nERROR: kubeadm failed\nstack\n'; exit 1 ;; esac`)
 	var callsAtFailure string
-	report := runBackend(t.Context(), plan(bareFleet(t)), Options{Observer: onFailure(func(Step) { callsAtFailure = tools.calls() })})
+	report := runBackend(t.Context(), plan(bareFleet(t)),
+		Options{Observer: onFailure(func(Step) { callsAtFailure = tools.calls() })})
 
 	step := firstFailure(t, report)
 	contains(t, step.Failure.Summary, "ERROR: kubeadm failed")
-	contains(t, dumpText(step), "--- nodes\nnot collected", "--- events\nnot collected", "--- log of the node\nsystemd is up", "Creating\n")
-	if report.Fault() != Environment || strings.Contains(callsAtFailure, "kind delete") || !strings.Contains(tools.calls(), "kind delete") {
+	contains(t, dumpText(step), "--- nodes\nnot collected", "--- events\nnot collected",
+		"--- log of the node\nsystemd is up", "Creating\n")
+	if report.Fault() != Environment || strings.Contains(callsAtFailure, "kind delete") ||
+		!strings.Contains(tools.calls(), "kind delete") {
 		t.Errorf("fault %q; calls at the failure:\n%s\nand in all:\n%s", report.Fault(), callsAtFailure, tools.calls())
 	}
 	requireNoTempFiles(t)

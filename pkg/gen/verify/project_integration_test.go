@@ -46,7 +46,8 @@ func TestVerifyReachesAnOverlayThatNoClusterSyncs(t *testing.T) {
 	check(os.WriteFile(file, []byte(strings.Replace(string(data), "replicas: 2", "replicas: -2", 1)), 0o600))
 	report, err := Run(t.Context(), p, Options{Server: server})
 	check(err)
-	if f := report.Findings; len(f) != 1 || f[0].File != "out/overlays/own/fleet-lobby.yaml" || f[0].Path != "spec.replicas" {
+	if f := report.Findings; len(f) != 1 || f[0].File != "out/overlays/own/fleet-lobby.yaml" ||
+		f[0].Path != "spec.replicas" {
 		t.Errorf("got %+v", f)
 	}
 }

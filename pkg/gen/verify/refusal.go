@@ -14,12 +14,15 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-const refusedRemedy = "correct the input and run fleetgen generate, which also restores files in out/ that were edited by hand"
+const refusedRemedy = "correct the input and run fleetgen generate, " +
+	"which also restores files in out/ that were edited by hand"
 
-// finding blames a field of o.
+// finding reports a fault at a field of o.
 func finding(rule string, o *manifest.Object, path tree.Path, message, remedy string) diag.Finding {
 	pos, field := o.Locate(path)
-	return diag.Finding{Rule: rule, Severity: diag.Error, Pos: pos, Path: field, Message: message, Remedy: remedy, Object: o.String()}
+	return diag.Finding{
+		Rule: rule, Severity: diag.Error, Pos: pos, Path: field, Message: message, Remedy: remedy, Object: o.String(),
+	}
 }
 
 // refusals gathers findings over many objects, so that a run names every fault and not only the first.

@@ -61,7 +61,7 @@ type Step struct {
 
 // Failure is why a step failed.
 type Failure struct {
-	// Error is what went wrong on the face of it, such as a wait that ran out.
+	// Error is the immediate error, such as a wait that ran out.
 	Error string `json:"error"`
 	Diagnosis
 	Dump []Section `json:"dump,omitempty"`
@@ -84,7 +84,7 @@ func (r Report) Fault() Fault {
 	return ""
 }
 
-// Observer hears of each step as it happens. A failed step is Finished before anything is torn down.
+// Observer is told of each step as it happens. A failed step is Finished before anything is torn down.
 type Observer interface {
 	Started(Step)
 	Finished(Step)

@@ -102,7 +102,7 @@ func (r *run) tearDown(ctx context.Context, failed bool, kept Kept, remove func(
 	})
 }
 
-// keptAt spells the commands for a cluster that stays.
+// keptAt returns the commands that connect to a kept cluster, and that remove it.
 func keptAt(kubeconfig, dir string, remove ...string) Kept {
 	return Kept{
 		Kubeconfig: kubeconfig,

@@ -20,11 +20,13 @@ const (
 	rollAnnotation = "fleetgen/verify-roll"
 )
 
-// smokeTest syncs a target to a cluster where Agones runs, then plays a match through a release on each fleet.
+// smokeTest syncs a target to a cluster where Agones runs, then holds a match through a release on each fleet.
 func (r *run) smokeTest(ctx context.Context, t Target, scaled downscale.Result) bool {
 	step := func(name string, do func() error) bool { return r.step(ctx, t.scope(), name, do) }
 	write := func(objects []*manifest.Object, w kube.Write) error {
-		return r.each(ctx, objects, func(resource kube.Resource, o *manifest.Object) error { return r.apply(ctx, resource, o, w) })
+		return r.each(ctx, objects, func(resource kube.Resource, o *manifest.Object) error {
+			return r.apply(ctx, resource, o, w)
+		})
 	}
 	if !step("prepare namespace "+t.Namespace, func() error {
 		if err := r.prepareNamespaces(ctx, t); err != nil {
@@ -52,7 +54,8 @@ func (r *run) smokeTest(ctx context.Context, t Target, scaled downscale.Result) 
 		}
 		applied = append(applied, wave.objects...)
 		for _, o := range running {
-			if holds := r.health(o); holds != nil && !step("wait for "+o.String(), func() error { return r.waitFor(ctx, o, holds) }) {
+			holds := r.health(o)
+			if holds != nil && !step("wait for "+o.String(), func() error { return r.waitFor(ctx, o, holds) }) {
 				return false
 			}
 		}
@@ -60,7 +63,8 @@ func (r *run) smokeTest(ctx context.Context, t Target, scaled downscale.Result) 
 		for _, o := range applied {
 			if size := downscale.Size(o, applied); isFleet(o) && size > 0 && !slices.Contains(fleets, o) {
 				fleets = append(fleets, o)
-				if !step("wait for "+o.String(), func() error { return r.waitFor(ctx, o, r.fleetReady(r.namespaceOf(o), o.Name, size)) }) {
+				ready := r.fleetReady(r.namespaceOf(o), o.Name, size)
+				if !step("wait for "+o.String(), func() error { return r.waitFor(ctx, o, ready) }) {
 					return false
 				}
 			}
@@ -106,14 +110,17 @@ func (r *run) allocate(ctx context.Context, fleet *manifest.Object) (match agone
 	}
 	namespace, name := r.namespaceOf(fleet), ""
 	request := kube.Request{
-		Verb: "POST", Path: kube.Resource{APIVersion: allocationVersion, Plural: "gameserverallocations", Namespace: namespace}.Path(),
-		Body: fmt.Appendf(nil, `{"apiVersion":%q,"kind":"GameServerAllocation","spec":{"selectors":[{"matchLabels":{%q:%q}}]}}`,
+		Verb: "POST",
+		Path: kube.Resource{APIVersion: allocationVersion, Plural: "gameserverallocations", Namespace: namespace}.Path(),
+		Body: fmt.Appendf(nil,
+			`{"apiVersion":%q,"kind":"GameServerAllocation","spec":{"selectors":[{"matchLabels":{%q:%q}}]}}`,
 			allocationVersion, agones.FleetLabel, fleet.Name),
 	}
 	// The allocator's cache can lag behind the Fleet's status.
 	err = r.wait(ctx, "an allocation from "+fleet.String(), func(ctx context.Context) (string, error) {
 		result, err := kube.Call[allocation](ctx, r.client, request)
-		if name = result.Status.GameServerName; err != nil || result.Status.State != "Allocated" {
+		name = result.Status.GameServerName
+		if err != nil || result.Status.State != "Allocated" {
 			return "the answer is " + result.Status.State, err
 		}
 		return "", nil
@@ -125,25 +132,27 @@ func (r *run) allocate(ctx context.Context, fleet *manifest.Object) (match agone
 }
 
 // roll makes a new build of the fleet and waits until it has replaced every Ready
-// server. A Fleet's status adds up all builds, so the sets are what tell.
+// server. A Fleet's status adds up all builds, so it looks at the sets.
 func (r *run) roll(ctx context.Context, fleet *manifest.Object, match agones.GameServer) error {
 	namespace := r.namespaceOf(fleet)
 	patch := fmt.Appendf(nil, `{"spec":{"template":{"metadata":{"annotations":{%q:"new"}}}}}`, rollAnnotation)
 	var rs refusals
-	if err := rs.add(fleet, nil, r.client.MergePatch(ctx, agonesResource("fleets", namespace).Path(fleet.Name), patch)); err != nil || rs.err() != nil {
+	err := r.client.MergePatch(ctx, agonesResource("fleets", namespace).Path(fleet.Name), patch)
+	if err := rs.add(fleet, nil, err); err != nil || rs.err() != nil {
 		return errors.Join(err, rs.err())
 	}
 	// The match may hold the only server that the node has room for.
 	wanted := downscale.Size(fleet, r.target.Objects) - 1
 	if wanted == 0 {
-		r.notProved("that a second build of %s starts beside a match: the one node has room for one server with hostNetwork", fleet)
+		r.notProved("that a second build of %s starts beside a match: the one node has room for one server with hostNetwork",
+			fleet)
 	}
 	return r.wait(ctx, "the new build of "+fleet.String(), func(ctx context.Context) (string, error) {
 		sets, err := kube.List[agones.GameServerSet](ctx, r.client, agonesResource("gameserversets", namespace))
 		if err != nil {
 			return "", err
 		}
-		// Asked last, so that a pass also covers the moment at which the roll ended.
+		// The match is checked last, so that a pass also covers the moment at which the roll ended.
 		return rolled(sets, fleet.Name, wanted), r.survives(ctx, match)
 	})
 }
@@ -190,6 +199,7 @@ func (l lostMatch) Unwrap() error { return l.error }
 func (l lostMatch) diagnosis() Diagnosis {
 	return Diagnosis{
 		Cause: "match-lost", Fault: Manifests, Summary: l.Error(),
-		Remedy: "see whether the game shuts down when no player joins, or on an allocationOverflow mark; --arg and --env can turn that off for the test",
+		Remedy: "see whether the game shuts down when no player joins, or on an allocationOverflow mark; " +
+			"--arg and --env can turn that off for the test",
 	}
 }

@@ -24,7 +24,8 @@ func checkVersions(targets []Target) error {
 func supports(agonesVersion, kubernetesVersion string) error {
 	minors, known := agones.SupportedKubernetes(agonesVersion)
 	if !known {
-		return because(diagnose.VersionMismatch, "Agones %s is not among the releases that fleetgen has pins for, 1.%d to 1.%d",
+		return because(diagnose.VersionMismatch,
+			"Agones %s is not among the releases that fleetgen has pins for, 1.%d to 1.%d",
 			agonesVersion, agones.OldestMinor, agones.NewestMinor)
 	}
 	if !slices.Contains(minors, minorOf(kubernetesVersion)) {

@@ -52,7 +52,7 @@ func (r *run) wait(ctx context.Context, what string, holds condition) error {
 	}
 }
 
-// until makes a condition of a test on one object.
+// until returns the condition that one object passes a test.
 func until[T any](r *run, resource kube.Resource, name string, test func(T) (string, error)) condition {
 	return func(ctx context.Context) (string, error) {
 		object, err := kube.Get[T](ctx, r.client, resource, name)
@@ -82,11 +82,12 @@ func (r *run) fleetReady(namespace, name string, servers int32) condition {
 	})
 }
 
-// podsReady serves Deployments and StatefulSets, which spell these fields alike.
+// podsReady works for Deployments and StatefulSets, which have the same status fields.
 func (r *run) podsReady(plural, namespace, name string) condition {
-	return until(r, kube.Resource{APIVersion: "apps/v1", Plural: plural, Namespace: namespace}, name, func(d appsv1.Deployment) (string, error) {
-		return atLeast("status.readyReplicas", d.Status.ReadyReplicas, *d.Spec.Replicas)
-	})
+	return until(r, kube.Resource{APIVersion: "apps/v1", Plural: plural, Namespace: namespace}, name,
+		func(d appsv1.Deployment) (string, error) {
+			return atLeast("status.readyReplicas", d.Status.ReadyReplicas, *d.Spec.Replicas)
+		})
 }
 
 // health returns what to wait for once o is applied, or nil. The caller waits for Fleets that are no trials.
@@ -98,9 +99,10 @@ func (r *run) health(o *manifest.Object) condition {
 	case "StatefulSet.apps":
 		return r.podsReady("statefulsets", namespace, o.Name)
 	case "DaemonSet.apps":
-		return until(r, kube.Resource{APIVersion: "apps/v1", Plural: "daemonsets", Namespace: namespace}, o.Name, func(d appsv1.DaemonSet) (string, error) {
-			return atLeast("status.numberReady", d.Status.NumberReady, 1)
-		})
+		return until(r, kube.Resource{APIVersion: "apps/v1", Plural: "daemonsets", Namespace: namespace}, o.Name,
+			func(d appsv1.DaemonSet) (string, error) {
+				return atLeast("status.numberReady", d.Status.NumberReady, 1)
+			})
 	case "Job.batch":
 		return until(r, kube.Resource{APIVersion: "batch/v1", Plural: "jobs", Namespace: namespace}, o.Name, jobDone)
 	case "Fleet.agones.dev":

@@ -34,7 +34,7 @@ func (r rank) String() string {
 }
 
 func rankOf(o *manifest.Object) rank {
-	// Argo CD also takes a wave that is no number for 0.
+	// Argo CD also reads a wave that is not a number as 0.
 	number, _ := strconv.Atoi(o.Annotation(argocd.WaveAnnotation))
 	switch {
 	case o.Kind == "Namespace" || o.Kind == "CustomResourceDefinition":
@@ -49,9 +49,11 @@ func rankOf(o *manifest.Object) rank {
 
 // waves orders objects as a sync would.
 func waves(objects []*manifest.Object) (all []wave) {
-	// Within a wave, these go before the objects that refer to them. Then come the rest, with autoscalers after their fleets.
+	// Within a wave, these go before the objects that refer to them. Then come the rest, with autoscalers after
+	// their fleets.
 	first := []string{
-		"PriorityClass", "ResourceQuota", "LimitRange", "ServiceAccount", "Secret", "ExternalSecret", "SealedSecret", "ConfigMap",
+		"PriorityClass", "ResourceQuota", "LimitRange", "ServiceAccount", "Secret", "ExternalSecret", "SealedSecret",
+		"ConfigMap",
 		"PersistentVolumeClaim", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Service", "AppProject", "Fleet",
 	}
 	place := func(o *manifest.Object) int {

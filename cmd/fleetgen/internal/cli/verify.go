@@ -69,13 +69,17 @@ It exits 1 when the manifests are at fault, and 2 when the environment is.`,
 	flags.StringVar(&crds, "crds", "", "`DIR` of CRDs to use in place of pinned downloads (default $CRD_DIR)")
 	flags.StringVar(&junit, "junit", "", "also write the steps to `FILE` as JUnit XML")
 	flags.DurationVar(&options.Timeout, "timeout", verify.DefaultTimeout, "how long each wait may take")
-	flags.BoolVar(&options.KeepOnFailure, "keep-on-failure", false, "leave a failed cluster running, and print how to connect")
-	flags.BoolVar(&overrides.StandIns, "stand-ins", false, "kind: run public images in place of those that --image and --load do not name")
+	flags.BoolVar(&options.KeepOnFailure, "keep-on-failure", false,
+		"leave a failed cluster running, and print how to connect")
+	flags.BoolVar(&overrides.StandIns, "stand-ins", false,
+		"kind: run public images in place of those that --image and --load do not name")
 	flags.StringArrayVar(&overrides.Load, "load", nil, "kind: copy `IMAGE` from the local Docker engine to the cluster")
-	flags.StringArrayVar(&overrides.Images, "image", nil, "kind: substitute an image, as `SELECTOR=IMAGE` or REPOSITORY=IMAGE")
+	flags.StringArrayVar(&overrides.Images, "image", nil,
+		"kind: substitute an image, as `SELECTOR=IMAGE` or REPOSITORY=IMAGE")
 	flags.StringArrayVar(&overrides.Args, "arg", nil, "kind: replace a container's args, as one `SELECTOR=ARG` for each")
 	flags.StringArrayVar(&overrides.Env, "env", nil, "kind: set a variable, as `SELECTOR=NAME=VALUE`")
-	flags.StringArrayVar(&overrides.Secrets, "secret", nil, "kind: give a secret's key a value other than the placeholder, as `SECRET/KEY=VALUE`")
+	flags.StringArrayVar(&overrides.Secrets, "secret", nil,
+		"kind: give a secret's key a value other than the placeholder, as `SECRET/KEY=VALUE`")
 	return cmd
 }
 

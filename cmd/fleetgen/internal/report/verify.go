@@ -55,7 +55,8 @@ func failureText(f *verify.Failure) string {
 // Verify prints the result of a run.
 func (p Printer) Verify(r verify.Report) error {
 	if p.Format == JSON {
-		r.Steps, r.Findings, r.Changes, r.NotProved = orEmpty(r.Steps), orEmpty(r.Findings), orEmpty(r.Changes), orEmpty(r.NotProved)
+		r.Steps, r.Findings = orEmpty(r.Steps), orEmpty(r.Findings)
+		r.Changes, r.NotProved = orEmpty(r.Changes), orEmpty(r.NotProved)
 		return p.json(struct {
 			Passed bool         `json:"passed"`
 			Fault  verify.Fault `json:"fault,omitempty"`
@@ -63,7 +64,8 @@ func (p Printer) Verify(r verify.Report) error {
 		}{r.Fault() == "", r.Fault(), r})
 	}
 	var b strings.Builder
-	b.WriteString(bullets("Changed for the test:", r.Changes) + bullets("Not proved:", r.NotProved) + p.findingLines(r.Findings))
+	b.WriteString(bullets("Changed for the test:", r.Changes) + bullets("Not proved:", r.NotProved) +
+		p.findingLines(r.Findings))
 	failed := 0
 	for _, step := range r.Steps {
 		if step.Failure != nil {
@@ -75,9 +77,11 @@ func (p Printer) Verify(r verify.Report) error {
 		fmt.Fprintf(&b, "The cluster is still running.\n  connect: %s\n  remove:  %s\n", r.Kept.Connect, r.Kept.Remove)
 	}
 	if failed == 0 {
-		fmt.Fprintf(&b, "%s %s on the %s backend\n", p.paint("Passed:", color.FgGreen, color.Bold), plural(len(r.Steps), "step"), r.Backend)
+		fmt.Fprintf(&b, "%s %s on the %s backend\n", p.paint("Passed:", color.FgGreen, color.Bold),
+			plural(len(r.Steps), "step"), r.Backend)
 	} else {
-		fmt.Fprintf(&b, "%s %d of %s; the fault is in the %s\n", p.paint("Failed:", color.FgRed, color.Bold), failed, plural(len(r.Steps), "step"), r.Fault())
+		fmt.Fprintf(&b, "%s %d of %s; the fault is in the %s\n", p.paint("Failed:", color.FgRed, color.Bold), failed,
+			plural(len(r.Steps), "step"), r.Fault())
 	}
 	return p.write(b.String())
 }
@@ -89,7 +93,9 @@ func (p Printer) failedStep(step verify.Step, hasFindings bool) string {
 	case hasFindings && f.Fault == verify.Manifests:
 		return ""
 	case p.Format == GitHub:
-		return p.annotation(diag.Finding{Rule: f.Cause, Severity: diag.Error, Message: stepName(step) + ": " + f.Summary, Remedy: f.Remedy})
+		return p.annotation(diag.Finding{
+			Rule: f.Cause, Severity: diag.Error, Message: stepName(step) + ": " + f.Summary, Remedy: f.Remedy,
+		})
 	}
 	return p.paint("failed:", color.FgRed, color.Bold) + " " + oneLine(stepName(step)) + "\n" + diagnosisLine(f) + "\n"
 }

@@ -15,12 +15,16 @@ func crashedRun() verify.Report {
 		Steps: []verify.Step{
 			{Scope: "kind", Name: "preflight", Seconds: 0.25},
 			{Scope: "eu/main", Name: "wait for Fleet/ranked", Seconds: 180, Failure: &verify.Failure{
-				Error:     "waited 3m0s",
-				Diagnosis: verify.Diagnosis{Cause: "crash", Fault: verify.Manifests, Summary: "exited with 100%\ncertainty", Remedy: "read its logs"},
-				Dump:      []verify.Section{{Title: "log", Text: "a\t<b>\r\n::error::\x1b[31mboom\x00\n"}},
+				Error: "waited 3m0s",
+				Diagnosis: verify.Diagnosis{
+					Cause: "crash", Fault: verify.Manifests, Summary: "exited with 100%\ncertainty", Remedy: "read its logs",
+				},
+				Dump: []verify.Section{{Title: "log", Text: "a\t<b>\r\n::error::\x1b[31mboom\x00\n"}},
 			}},
 			{Scope: "kind", Name: "remove the cluster", Failure: &verify.Failure{
-				Error: "stuck", Diagnosis: verify.Diagnosis{Cause: "teardown", Fault: verify.Environment, Summary: "stuck", Remedy: "run kind delete"},
+				Error: "stuck", Diagnosis: verify.Diagnosis{
+					Cause: "teardown", Fault: verify.Environment, Summary: "stuck", Remedy: "run kind delete",
+				},
 			}},
 		},
 		Changes: []string{"Fleet/ranked: replicas 40 is 2"},
@@ -53,8 +57,13 @@ func TestVerifyFormats(t *testing.T) {
 		return out.String()
 	}
 	for format, wants := range map[Format][]string{
-		Text:   {"  - Fleet/ranked: replicas 40 is 2\n", "failed: eu/main: wait for Fleet/ranked\ndiagnosis: ", "Failed: 2 of 3 steps; the fault is in the manifests\n"},
-		GitHub: {"::error title=crash::eu/main: wait for Fleet/ranked: exited with 100%25%0Acertainty%0Afix: read its logs\n"},
+		Text: {
+			"  - Fleet/ranked: replicas 40 is 2\n", "failed: eu/main: wait for Fleet/ranked\ndiagnosis: ",
+			"Failed: 2 of 3 steps; the fault is in the manifests\n",
+		},
+		GitHub: {
+			"::error title=crash::eu/main: wait for Fleet/ranked: exited with 100%25%0Acertainty%0Afix: read its logs\n",
+		},
 	} {
 		for _, want := range wants {
 			if got := printed(format); !strings.Contains(got, want) {
@@ -70,7 +79,8 @@ func TestVerifyFormats(t *testing.T) {
 	if err := json.Unmarshal([]byte(printed(JSON)), &decoded); err != nil {
 		t.Fatal(err)
 	}
-	if decoded.Passed || decoded.Fault != verify.Manifests || decoded.Findings == nil || len(decoded.Steps[1].Failure.Dump) != 1 {
+	if decoded.Passed || decoded.Fault != verify.Manifests || decoded.Findings == nil ||
+		len(decoded.Steps[1].Failure.Dump) != 1 {
 		t.Errorf("JSON is %+v", decoded)
 	}
 }
@@ -86,7 +96,8 @@ func TestJUnitTellsFailuresFromErrors(t *testing.T) {
 	}
 	suite := parsed.Suite
 	if suite.Tests != 3 || suite.Failures != 1 || suite.Errors != 1 || suite.Time != "180.250" ||
-		suite.Cases[0].Failure != nil || !strings.Contains(suite.Cases[1].Failure.Text, "a    <b>") || suite.Cases[2].Error.Type != "teardown" {
+		suite.Cases[0].Failure != nil || !strings.Contains(suite.Cases[1].Failure.Text, "a    <b>") ||
+		suite.Cases[2].Error.Type != "teardown" {
 		t.Errorf("got\n%s", data)
 	}
 }

@@ -54,7 +54,8 @@ func (d Downloads) fetch(ctx context.Context, pin Pin) (string, error) {
 	if cached, err := os.ReadFile(path); err == nil && checksum(cached) == pin.SHA256 {
 		return path, nil
 	}
-	data, err := get(ctx, fmt.Sprintf("%s/%s/%s/%s", cmp.Or(d.BaseURL, "https://raw.githubusercontent.com"), pin.Repo, pin.Tag, pin.Path))
+	data, err := get(ctx,
+		fmt.Sprintf("%s/%s/%s/%s", cmp.Or(d.BaseURL, "https://raw.githubusercontent.com"), pin.Repo, pin.Tag, pin.Path))
 	if err != nil {
 		return "", err
 	}

@@ -80,7 +80,8 @@ func TestBadDownloadsAreNotKept(t *testing.T) {
 
 func TestEveryKnownAgonesIsPinned(t *testing.T) {
 	for minor := agones.OldestMinor; minor <= agones.NewestMinor; minor++ {
-		if pin, ok := agonesPin(fmt.Sprintf("1.%d.1", minor)); !ok || len(pin.SHA256) != 64 || pin.Tag != fmt.Sprintf("v1.%d.0", minor) {
+		if pin, ok := agonesPin(fmt.Sprintf("1.%d.1", minor)); !ok || len(pin.SHA256) != 64 ||
+			pin.Tag != fmt.Sprintf("v1.%d.0", minor) {
 			t.Errorf("1.%d has the pin %+v", minor, pin)
 		}
 	}
@@ -88,10 +89,11 @@ func TestEveryKnownAgonesIsPinned(t *testing.T) {
 
 func TestReadCRDsAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
-		"plain.yaml":      widgetFile,
-		"deep/crlf.YML":   strings.ReplaceAll(widgetFile, "\n", "\r\n"),
-		"bom.yaml":        "\ufeff" + widgetFile[strings.Index(widgetFile, "---")+4:],
-		"list.json":       `{"kind": "List", "items": [{"kind": "CustomResourceDefinition", "spec": {"group": "example.com", "names": {"kind": "Widget"}}}]}`,
+		"plain.yaml":    widgetFile,
+		"deep/crlf.YML": strings.ReplaceAll(widgetFile, "\n", "\r\n"),
+		"bom.yaml":      "\ufeff" + widgetFile[strings.Index(widgetFile, "---")+4:],
+		"list.json": `{"kind": "List", "items": [{"kind": "CustomResourceDefinition",
+			"spec": {"group": "example.com", "names": {"kind": "Widget"}}}]}`,
 		"empty-docs.yaml": "---\n# nothing\n---\n" + widgetFile + "---\n",
 	} {
 		dir := t.TempDir()

@@ -33,61 +33,129 @@ type rule struct {
 // rules come in the order that a pod meets them, so that a cause precedes its effects.
 func rules() []rule {
 	pulling := func(c clue) bool {
-		return c.is("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName") || c.says("failed to pull image")
+		return c.is("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName") ||
+			c.says("failed to pull image")
 	}
 	return []rule{
-		{ResourcePressure, Environment, "give Docker more memory, disk or CPU, or free some with `docker system prune`", func(c clue) bool {
-			return c.is("MemoryPressure", "DiskPressure", "PIDPressure", "Evicted") || c.says("no space left on device")
-		}},
-		{SDKAccount, Manifests, "keep the account and its binding in the overlay (unset chartOwnsSdkAccount), or bind your own account to the ClusterRole agones-sdk", func(c clue) bool {
-			return c.is(reasonUnbound) || c.kind == "GameServer" && c.says("error looking up service account")
-		}},
-		{PodSecurity, Manifests, "meet the level, or label the namespace pod-security.kubernetes.io/enforce=privileged, which host ports need", func(c clue) bool {
-			return c.says("violates podsecurity")
-		}},
-		{PodRefused, Manifests, "correct the pod template, or the quota or limit range that refuses it", func(c clue) bool {
-			return c.kind == "GameServer" && c.is("Error") || c.is("FailedCreate") && !c.says(`serviceaccount "default" not found`)
-		}},
-		{HostPort, Manifests, "use Dynamic ports, or widen the cluster's port range", func(c clue) bool {
-			return c.says("didn't have free ports")
-		}},
-		{ResourcePressure, Environment, "give Docker more memory, disk or CPU", func(c clue) bool {
-			return c.is("Unschedulable", "FailedScheduling") && c.says("insufficient ", "too many pods", "-pressure")
-		}},
-		{MissingSecret, Manifests, "declare it under secrets or objects, or pass --secret NAME/KEY=VALUE if something else makes it", func(c clue) bool {
-			return c.is("CreateContainerConfigError", "FailedMount", "Failed") && c.says("secret", "configmap") &&
-				c.says("not found", "couldn't find key", "non-existent")
-		}},
-		{ImagePull, Environment, "the registry cannot be reached from here: retry, or pass --load IMAGE", func(c clue) bool {
-			return pulling(c) && c.says("i/o timeout", "handshake timeout", "network is unreachable", "too many requests", "toomanyrequests")
-		}},
-		{ImagePull, Manifests, "check the name and tag; for a private or local image pass --load IMAGE, with --image if its name differs", pulling},
-		{VersionMismatch, Environment, "set versions.agones and versions.kubernetes to a supported pair, with feature gates that the release has", func(c clue) bool {
-			return c.is(reasonIncompatible)
-		}},
+		{
+			ResourcePressure, Environment,
+			"give Docker more memory, disk or CPU, or free some with `docker system prune`",
+			func(c clue) bool {
+				return c.is("MemoryPressure", "DiskPressure", "PIDPressure", "Evicted") || c.says("no space left on device")
+			},
+		},
+		{
+			SDKAccount, Manifests,
+			"keep the account and its binding in the overlay (unset chartOwnsSdkAccount), " +
+				"or bind your own account to the ClusterRole agones-sdk",
+			func(c clue) bool {
+				return c.is(reasonUnbound) || c.kind == "GameServer" && c.says("error looking up service account")
+			},
+		},
+		{
+			PodSecurity, Manifests,
+			"meet the level, or label the namespace pod-security.kubernetes.io/enforce=privileged, which host ports need",
+			func(c clue) bool {
+				return c.says("violates podsecurity")
+			},
+		},
+		{
+			PodRefused, Manifests,
+			"correct the pod template, or the quota or limit range that refuses it",
+			func(c clue) bool {
+				return c.kind == "GameServer" && c.is("Error") ||
+					c.is("FailedCreate") && !c.says(`serviceaccount "default" not found`)
+			},
+		},
+		{
+			HostPort, Manifests,
+			"use Dynamic ports, or widen the cluster's port range",
+			func(c clue) bool {
+				return c.says("didn't have free ports")
+			},
+		},
+		{
+			ResourcePressure, Environment,
+			"give Docker more memory, disk or CPU",
+			func(c clue) bool {
+				return c.is("Unschedulable", "FailedScheduling") && c.says("insufficient ", "too many pods", "-pressure")
+			},
+		},
+		{
+			MissingSecret, Manifests,
+			"declare it under secrets or objects, or pass --secret NAME/KEY=VALUE if something else makes it",
+			func(c clue) bool {
+				return c.is("CreateContainerConfigError", "FailedMount", "Failed") && c.says("secret", "configmap") &&
+					c.says("not found", "couldn't find key", "non-existent")
+			},
+		},
+		{
+			ImagePull, Environment,
+			"the registry cannot be reached from here: retry, or pass --load IMAGE",
+			func(c clue) bool {
+				return pulling(c) &&
+					c.says("i/o timeout", "handshake timeout", "network is unreachable", "too many requests", "toomanyrequests")
+			},
+		},
+		{
+			ImagePull, Manifests,
+			"check the name and tag; for a private or local image pass --load IMAGE, with --image if its name differs", pulling,
+		},
+		{
+			VersionMismatch, Environment,
+			"set versions.agones and versions.kubernetes to a supported pair, with feature gates that the release has",
+			func(c clue) bool {
+				return c.is(reasonIncompatible)
+			},
+		},
 		{Crash, Manifests, "raise its memory limit", func(c clue) bool { return c.is(reasonOOM) }},
-		{FailingProbe, Manifests, probeRemedy, func(c clue) bool {
-			return c.is("Killing") && c.says("failed liveness probe", "failed startup probe")
-		}},
-		{Crash, Manifests, "read its logs in the dump; --arg and --env change how it starts in the test", func(c clue) bool {
-			return c.is(reasonCrashed)
-		}},
-		{FailingProbe, Manifests, probeRemedy, func(c clue) bool {
-			return c.is("Unhealthy") && c.says("probe failed", "health check failure")
-		}},
-		{Crash, Manifests, "the game must keep running, and call Ready(); --arg and --env change how it starts in the test", func(c clue) bool {
-			return c.kind == "GameServer" && c.is("Unhealthy")
-		}},
-		{PodRefused, Manifests, "correct the container's settings", func(c clue) bool {
-			return c.is("CreateContainerConfigError", "CreateContainerError", "RunContainerError")
-		}},
-		{NeverReady, Manifests, "read its logs in the dump; --arg and --env change how it starts in the test", func(c clue) bool {
-			return c.is(reasonNeverReady)
-		}},
+		{
+			FailingProbe, Manifests,
+			probeRemedy,
+			func(c clue) bool {
+				return c.is("Killing") && c.says("failed liveness probe", "failed startup probe")
+			},
+		},
+		{
+			Crash, Manifests,
+			"read its logs in the dump; --arg and --env change how it starts in the test",
+			func(c clue) bool {
+				return c.is(reasonCrashed)
+			},
+		},
+		{
+			FailingProbe, Manifests,
+			probeRemedy,
+			func(c clue) bool {
+				return c.is("Unhealthy") && c.says("probe failed", "health check failure")
+			},
+		},
+		{
+			Crash, Manifests,
+			"the game must keep running, and call Ready(); --arg and --env change how it starts in the test",
+			func(c clue) bool {
+				return c.kind == "GameServer" && c.is("Unhealthy")
+			},
+		},
+		{
+			PodRefused, Manifests,
+			"correct the container's settings",
+			func(c clue) bool {
+				return c.is("CreateContainerConfigError", "CreateContainerError", "RunContainerError")
+			},
+		},
+		{
+			NeverReady, Manifests,
+			"read its logs in the dump; --arg and --env change how it starts in the test",
+			func(c clue) bool {
+				return c.is(reasonNeverReady)
+			},
+		},
 	}
 }
 
-const probeRemedy = "check the probe's port and path, or that the game sends health pings; raise initialDelaySeconds for a slow start"
+const probeRemedy = "check the probe's port and path, or that the game sends health pings; " +
+	"raise initialDelaySeconds for a slow start"
 
 func (c clue) is(reasons ...string) bool { return slices.Contains(reasons, c.reason) }
 
@@ -96,7 +164,7 @@ func (c clue) says(phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 }
 
-// Of makes the diagnosis of a cause that is already known.
+// Of returns the diagnosis of a cause that is already known.
 func Of(cause Cause, summary string) Diagnosis {
 	all := rules()
 	rule := all[slices.IndexFunc(all, func(r rule) bool { return r.cause == cause })]
@@ -115,7 +183,9 @@ func (e *Evidence) Diagnose(namespaces []string) (Diagnosis, bool) {
 				}
 				found := Diagnosis{Cause: string(rule.cause), Fault: rule.fault, Summary: c.String(), Remedy: rule.remedy}
 				if !users && rule.fault == Manifests {
-					found.Fault, found.Remedy = Environment, "it is part of the test cluster: check Docker's network, memory and CPU, and the pod's logs in the dump"
+					found.Fault = Environment
+					found.Remedy = "it is part of the test cluster: check Docker's network, memory and CPU, " +
+						"and the pod's logs in the dump"
 				}
 				return found, true
 			}

@@ -59,7 +59,8 @@ func (e *Evidence) recovered(about corev1.ObjectReference) bool {
 		return p.Namespace == about.Namespace && p.Name == about.Name
 	}) && !slices.ContainsFunc(e.events.items, func(event corev1.Event) bool {
 		server := event.InvolvedObject
-		return server.Kind == "GameServer" && event.Reason == "Unhealthy" && server.Namespace == about.Namespace && server.Name == about.Name
+		return server.Kind == "GameServer" && event.Reason == "Unhealthy" && server.Namespace == about.Namespace &&
+			server.Name == about.Name
 	})
 }
 
@@ -88,14 +89,16 @@ func (p *podEvidence) clues(serverWaiting bool) []clue {
 	}
 	for _, log := range p.logs {
 		for line := range strings.Lines(log.Text) {
-			if (clue{message: line}).says("the server could not find the requested resource (get ", "no matches for kind", "is not a valid feature gate") &&
+			if (clue{message: line}).says("the server could not find the requested resource (get ", "no matches for kind",
+				"is not a valid feature gate") &&
 				!strings.HasPrefix(line, notCollected) {
 				add(reasonIncompatible, line)
 			}
 		}
 	}
 	if p.unbound {
-		add(reasonUnbound, fmt.Sprintf("service account %q is not bound to the ClusterRole agones-sdk", p.Spec.ServiceAccountName))
+		add(reasonUnbound,
+			fmt.Sprintf("service account %q is not bound to the ClusterRole agones-sdk", p.Spec.ServiceAccountName))
 	}
 	if serverWaiting && p.Status.Phase == corev1.PodRunning && p.DeletionTimestamp == nil {
 		add(reasonNeverReady, "it runs, but the game has not called the SDK's Ready()")

@@ -20,7 +20,7 @@ import (
 const (
 	partTimeout = 15 * time.Second
 	logLines    = "100"
-	// parallel bounds the requests in flight, and so the time that a silent kubelet can take.
+	// parallel is how many requests run at once.
 	parallel     = 16
 	maxRecorded  = 8
 	notCollected = "not collected: "
@@ -36,7 +36,8 @@ func (p *part[T]) read(ctx context.Context, client *kube.Client, r kube.Resource
 	return func() error {
 		ctx, cancel := context.WithTimeout(ctx, partTimeout)
 		defer cancel()
-		if p.err = errNoCluster; client != nil {
+		p.err = errNoCluster
+		if client != nil {
 			p.items, p.err = kube.List[T](ctx, client, r)
 		}
 		return nil
@@ -149,7 +150,9 @@ func (p *podEvidence) readLog(ctx context.Context, client *kube.Client, containe
 		query.Set("previous", "true")
 		title = "previous log"
 	}
-	data, err := client.Do(ctx, kube.Request{Verb: "GET", Path: kube.Core("pods", p.Namespace).Path(p.Name, "log"), Query: query})
+	data, err := client.Do(ctx, kube.Request{
+		Verb: "GET", Path: kube.Core("pods", p.Namespace).Path(p.Name, "log"), Query: query,
+	})
 	return NewSection(fmt.Sprintf("%s of %s/%s, container %s", title, p.Namespace, p.Name, container), string(data), err)
 }
 
@@ -162,16 +165,17 @@ func NewSection(title, text string, err error) Section {
 }
 
 func ready(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+	return pod.Status.Phase == corev1.PodSucceeded ||
+		slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+		})
 }
 
 func statuses(pod *corev1.Pod) []corev1.ContainerStatus {
 	return slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses)
 }
 
-// lastCrash finds a container that has failed. A pod that is being deleted has its containers killed, which is no crash.
+// lastCrash finds a container that has failed. Containers that are killed with their pod do not count.
 func lastCrash(pod *corev1.Pod) (container string, end *corev1.ContainerStateTerminated, found bool) {
 	for _, status := range statuses(pod) {
 		end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)

@@ -15,7 +15,7 @@ import (
 	"fleetgen/pkg/gen/internal/api/agones"
 )
 
-// Dump spells out the evidence.
+// Dump returns the evidence as text.
 func (e *Evidence) Dump() []Section {
 	dump := []Section{e.nodes.section("nodes", describeNode), e.pods.section("pods", podRow)}
 	if !apierrors.IsNotFound(e.servers.err) { // else Agones is not installed yet
@@ -68,7 +68,8 @@ func podRow(pod *corev1.Pod) string {
 			state = waiting.Reason
 		}
 	}
-	return fmt.Sprintf("%s/%s\t%d/%d ready\t%s\t%d restarts", pod.Namespace, pod.Name, up, len(pod.Spec.Containers), state, restarts)
+	return fmt.Sprintf("%s/%s\t%d/%d ready\t%s\t%d restarts", pod.Namespace, pod.Name, up, len(pod.Spec.Containers),
+		state, restarts)
 }
 
 func serverRow(server *agones.GameServer) string {
@@ -115,7 +116,8 @@ func describeState(state corev1.ContainerState) string {
 	case state.Waiting != nil:
 		return words("waiting", state.Waiting.Reason, state.Waiting.Message)
 	case state.Terminated != nil:
-		return words(fmt.Sprint("exited with code ", state.Terminated.ExitCode), state.Terminated.Reason, state.Terminated.Message)
+		return words(fmt.Sprint("exited with code ", state.Terminated.ExitCode), state.Terminated.Reason,
+			state.Terminated.Message)
 	case state.Running != nil:
 		return "running"
 	}

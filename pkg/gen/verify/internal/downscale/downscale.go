@@ -63,7 +63,8 @@ func (t *ParsedOverrides) Apply(objects []*manifest.Object) Result {
 }
 
 func (f *scaler) object(o *manifest.Object) []*manifest.Object {
-	if hook := o.Annotation(argocd.HookAnnotation); hook != "" && !strings.Contains(strings.ReplaceAll(hook, "SyncFail", ""), "Sync") {
+	hook := o.Annotation(argocd.HookAnnotation)
+	if hook != "" && !strings.Contains(strings.ReplaceAll(hook, "SyncFail", ""), "Sync") {
 		return f.notRun("a " + hook + " hook is no part of a successful sync")
 	}
 	switch o.GroupKind().String() {
@@ -206,7 +207,9 @@ func (f *scaler) job(o *manifest.Object) []*manifest.Object {
 	endless := false
 	job := edit(o, func(job *batchv1.Job) {
 		f.pod(&job.Spec.Template.Spec, job.Name, nil)
-		endless = slices.ContainsFunc(job.Spec.Template.Spec.Containers, func(c corev1.Container) bool { return c.Image == standInOther })
+		endless = slices.ContainsFunc(job.Spec.Template.Spec.Containers, func(c corev1.Container) bool {
+			return c.Image == standInOther
+		})
 	})
 	if endless {
 		f.notes = nil

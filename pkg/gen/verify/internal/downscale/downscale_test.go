@@ -33,7 +33,8 @@ spec:
             env:
             - {name: MODE, value: ranked}
             - {name: TOKEN, valueFrom: {secretKeyRef: {name: bundle, key: token}}}
-            resources: {requests: {cpu: 10m}, limits: {cpu: "4", memory: 8Gi, ephemeral-storage: 10Gi, nvidia.com/gpu: "1"}}
+            resources: {requests: {cpu: 10m},
+              limits: {cpu: "4", memory: 8Gi, ephemeral-storage: 10Gi, nvidia.com/gpu: "1"}}
 ---
 apiVersion: agones.dev/v1
 kind: Fleet
@@ -52,13 +53,16 @@ spec: {replicas: 9, template: {spec: {containers: [{name: queue, image: example.
 ---
 {apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: queue}}
 ---
-{apiVersion: batch/v1, kind: Job, metadata: {name: migrate}, spec: {template: {spec: {containers: [{name: job, image: example.com/job:1}]}}}}
+{apiVersion: batch/v1, kind: Job, metadata: {name: migrate},
+  spec: {template: {spec: {containers: [{name: job, image: example.com/job:1}]}}}}
 ---
 {apiVersion: batch/v1, kind: Job, metadata: {name: alert, annotations: {argocd.argoproj.io/hook: SyncFail}}}
 ---
-{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: vault}, spec: {target: {name: bundle}, dataFrom: [{extract: {key: k}}]}}
+{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: vault},
+  spec: {target: {name: bundle}, dataFrom: [{extract: {key: k}}]}}
 ---
-{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: motd}, spec: {target: {manifest: {kind: ConfigMap}}, data: [{secretKey: text}]}}
+{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: motd},
+  spec: {target: {manifest: {kind: ConfigMap}}, data: [{secretKey: text}]}}
 ---
 {apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, metadata: {name: tls}, spec: {encryptedData: {crt: x, key: x}}}
 `
@@ -87,31 +91,42 @@ func TestFit(t *testing.T) {
 	}{
 		"by default": {want: map[string]string{
 			"Fleet/ranked spec.replicas": "2", "Fleet/draining spec.replicas": "0", "Deployment/queue spec.replicas": "1",
-			"Fleet/ranked spec.template.spec.ports.0.portPolicy": "Dynamic", "Fleet/ranked spec.template.spec.ports.0.hostPort": "",
-			pod + "nodeSelector.pool": "", pod + "priorityClassName": "", pod + "terminationGracePeriodSeconds": "5",
-			game + "resources.requests.cpu": "10m", game + "resources.requests.memory": "64Mi", game + "resources.requests.ephemeral-storage": "64Mi",
-			game + "resources.limits.memory": "8Gi", game + "image": "example.com/server:1", game + "args.0": "--production",
+			"Fleet/ranked spec.template.spec.ports.0.portPolicy": "Dynamic",
+			"Fleet/ranked spec.template.spec.ports.0.hostPort":   "",
+			pod + "nodeSelector.pool":                            "", pod + "priorityClassName": "",
+			pod + "terminationGracePeriodSeconds": "5",
+			game + "resources.requests.cpu":       "10m", game + "resources.requests.memory": "64Mi",
+			game + "resources.requests.ephemeral-storage": "64Mi",
+			game + "resources.limits.memory":              "8Gi", game + "image": "example.com/server:1",
+			game + "args.0":                      "--production",
 			"HorizontalPodAutoscaler/queue kind": "", "Job/alert kind": "", "Job/migrate kind": "Job",
-			"Secret/bundle stringData.token": "placeholder", "Secret/tls stringData.crt": "placeholder", "Secret/registry kind": "",
+			"Secret/bundle stringData.token": "placeholder", "Secret/tls stringData.crt": "placeholder",
+			"Secret/registry kind":     "",
 			"ConfigMap/motd data.text": "placeholder", "Secret/motd kind": "",
 		}},
 		"by workload": {Overrides{
-			Load: []string{"game"}, Images: []string{"ranked=game", "ranked/l*=logs:dev"}, Args: []string{"ranked=--a=b,c", "ranked=-v"},
-			Env: []string{"ranked=TOKEN=hunter2=", "*=CI=1"}, Secrets: []string{"tls/crt=hunter2", "registry/.dockerconfigjson={}"},
+			Load: []string{"game"}, Images: []string{"ranked=game", "ranked/l*=logs:dev"},
+			Args:    []string{"ranked=--a=b,c", "ranked=-v"},
+			Env:     []string{"ranked=TOKEN=hunter2=", "*=CI=1"},
+			Secrets: []string{"tls/crt=hunter2", "registry/.dockerconfigjson={}"},
 		}, map[string]string{
 			game + "image": "game", game + "imagePullPolicy": "IfNotPresent", game + "args.0": "--a=b,c", game + "args.1": "-v",
 			game + "env.1.value": "hunter2=", game + "env.1.valueFrom.secretKeyRef.key": "", game + "env.2.name": "CI",
 			pod + "containers.0.image": "logs:dev", pod + "containers.0.env.0.name": "",
 			"Fleet/ranked-trial spec.template.spec.template.spec.containers.0.image": "game",
 			"Fleet/ranked-trial spec.replicas":                                       "1",
-			"Secret/tls stringData.crt":                                              "hunter2", "Secret/registry type": "kubernetes.io/dockerconfigjson",
+			"Secret/tls stringData.crt":                                              "hunter2",
+			"Secret/registry type":                                                   "kubernetes.io/dockerconfigjson",
 		}},
 		"by repository": {Overrides{Images: []string{"example.com/server=game:dev"}}, map[string]string{
-			game + "image": "game:dev", "Fleet/draining spec.template.spec.template.spec.containers.0.image": "game:dev", pod + "containers.0.image": "example.com/logs:1",
+			game + "image": "game:dev", "Fleet/draining spec.template.spec.template.spec.containers.0.image": "game:dev",
+			pod + "containers.0.image": "example.com/logs:1",
 		}},
 		"stand-ins": {Overrides{StandIns: true, Images: []string{"queue=queue:dev"}}, map[string]string{
-			game + "image": standInGame, game + "args.0": "", pod + "containers.0.image": standInOther, pod + "containers.0.readinessProbe.tcpSocket.port": "",
-			pod + "initContainers.0.name": "", "Job/migrate kind": "", "Deployment/queue spec.template.spec.containers.0.image": "queue:dev",
+			game + "image": standInGame, game + "args.0": "", pod + "containers.0.image": standInOther,
+			pod + "containers.0.readinessProbe.tcpSocket.port": "",
+			pod + "initContainers.0.name":                      "", "Job/migrate kind": "",
+			"Deployment/queue spec.template.spec.containers.0.image": "queue:dev",
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -134,7 +149,8 @@ func TestFit(t *testing.T) {
 			}
 			changes := strings.Join(scaled.Changes, "\n")
 			if err := overrides.Unused(); err != nil || strings.Contains(changes, "hunter2") ||
-				!strings.Contains(changes, "Fleet/ranked: replicas 40 is 2") || !strings.Contains(changes, "nvidia.com/gpu of game removed") {
+				!strings.Contains(changes, "Fleet/ranked: replicas 40 is 2") ||
+				!strings.Contains(changes, "nvidia.com/gpu of game removed") {
 				t.Errorf("unused: %v; changes:\n%s", err, changes)
 			}
 		})
@@ -146,7 +162,8 @@ func TestAnOverrideReachesTheTrialOfItsOwnFleet(t *testing.T) {
 	first, second := strings.Repeat("x", 60)+"-a", strings.Repeat("x", 60)+"-b"
 	var docs []string
 	for _, name := range []string{first, second} {
-		docs = append(docs, "{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: "+name+"}, spec: {template: {"+server+"}}}",
+		docs = append(docs,
+			"{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: "+name+"}, spec: {template: {"+server+"}}}",
 			"{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: "+manifest.TrialName(name)+
 				", labels: {fleetgen/trial: "+name+"}}, spec: {template: {"+server+"}}}")
 	}
@@ -157,7 +174,8 @@ func TestAnOverrideReachesTheTrialOfItsOwnFleet(t *testing.T) {
 	}
 	scaled := overrides.Apply(objects)
 	for trial, want := range map[*manifest.Object]string{objects[1]: "server:1", objects[3]: "game:dev"} {
-		if got := scaled.Instead[trial][0].Node.Str("spec", "template", "spec", "template", "spec", "containers", "0", "image"); got != want {
+		got := scaled.Instead[trial][0].Node.Str("spec", "template", "spec", "template", "spec", "containers", "0", "image")
+		if got != want {
 			t.Errorf("%s runs %s, want %s", trial, got, want)
 		}
 	}
@@ -172,7 +190,8 @@ func TestParseRefusesMalformedOverrides(t *testing.T) {
 		"--secret keys: write":    {Secrets: []string{"keys=hunter2"}},
 		"--load --nodes: not an":  {Load: []string{"--nodes"}},
 	} {
-		if _, err := Parse(overrides); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := Parse(overrides); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -45,9 +45,13 @@ func Parse(o Overrides) (*ParsedOverrides, error) {
 		return overrides
 	}
 	t := &ParsedOverrides{standIns: o.StandIns, loaded: o.Load}
-	t.images = parse("--image", "WORKLOAD[/CONTAINER]=IMAGE or REPOSITORY=IMAGE", o.Images, func(_, image string) bool { return repository(image) != "" })
+	t.images = parse("--image", "WORKLOAD[/CONTAINER]=IMAGE or REPOSITORY=IMAGE", o.Images, func(_, image string) bool {
+		return repository(image) != ""
+	})
 	t.args = parse("--arg", "WORKLOAD[/CONTAINER]=ARG", o.Args, func(_, _ string) bool { return true })
-	t.env = parse("--env", "WORKLOAD[/CONTAINER]=NAME=VALUE", o.Env, func(_, pair string) bool { return strings.Index(pair, "=") > 0 })
+	t.env = parse("--env", "WORKLOAD[/CONTAINER]=NAME=VALUE", o.Env, func(_, pair string) bool {
+		return strings.Index(pair, "=") > 0
+	})
 	t.secrets = parse("--secret", "SECRET/KEY=VALUE", o.Secrets, func(selector, _ string) bool {
 		name, key, _ := strings.Cut(selector, "/")
 		return name != "" && key != ""
@@ -113,7 +117,7 @@ func (t *ParsedOverrides) apply(c container) (changes []string) {
 	if image != "" {
 		c.Image, changes = image, append(changes, "image of "+c.Name+" is "+image)
 	}
-	// The default for :latest is Always, which would pass over a loaded image.
+	// The default for :latest is Always, which would ignore a loaded image.
 	if slices.Contains(t.loaded, c.Image) && c.ImagePullPolicy != corev1.PullIfNotPresent {
 		c.ImagePullPolicy, changes = corev1.PullIfNotPresent, append(changes, c.Name+" uses the loaded image")
 	}

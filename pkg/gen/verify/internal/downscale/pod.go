@@ -34,7 +34,8 @@ func DropForeignClasses(pod *corev1.PodSpec, objects []*manifest.Object) (droppe
 	return dropped
 }
 
-// pod lets a pod run on one small node, and applies the user's overrides. game names the game's container, if there is one.
+// pod lets a pod run on one small node, and applies the user's overrides.
+// The argument game names the game's container, if there is one.
 func (f *scaler) pod(pod *corev1.PodSpec, workload string, game *string) {
 	removed := DropForeignClasses(pod, f.objects)
 	for _, field := range []struct {
@@ -52,7 +53,8 @@ func (f *scaler) pod(pod *corev1.PodSpec, workload string, game *string) {
 			removed = append(removed, field.name)
 		}
 	}
-	pod.NodeSelector, pod.NodeName, pod.Affinity, pod.TopologySpreadConstraints, pod.SchedulerName, pod.Resources = nil, "", nil, nil, "", nil
+	pod.NodeSelector, pod.NodeName, pod.Affinity = nil, "", nil
+	pod.TopologySpreadConstraints, pod.SchedulerName, pod.Resources = nil, "", nil
 	if len(removed) > 0 {
 		f.note(strings.Join(removed, ", ") + " removed")
 	}
@@ -82,7 +84,8 @@ func (f *scaler) pod(pod *corev1.PodSpec, workload string, game *string) {
 	})
 }
 
-// shrink lowers requests and drops devices. It keeps the limits on CPU, memory and disk, which the test should meet too.
+// shrink lowers requests and drops devices. It keeps the limits on CPU, memory and disk, which the test
+// should meet too.
 func shrink(c *corev1.Container) (changes []string) {
 	ceilings := corev1.ResourceList{
 		corev1.ResourceCPU:              resource.MustParse("20m"),

@@ -45,7 +45,8 @@ func (f *scaler) wanted(secret string) (keys []string, used bool) {
 	for _, o := range f.objects {
 		o.Node.Walk(func(n *tree.Node) bool {
 			pullSecret := n.Parent != nil && n.Parent.Key == "imagePullSecrets"
-			if (pullSecret || slices.Contains([]string{"secretKeyRef", "secretRef", "secret"}, n.Key)) && cmp.Or(n.Str("secretName"), n.Str("name")) == secret {
+			if (pullSecret || slices.Contains([]string{"secretKeyRef", "secretRef", "secret"}, n.Key)) &&
+				cmp.Or(n.Str("secretName"), n.Str("name")) == secret {
 				used = true
 				for _, item := range append([]*tree.Node{n}, n.Get("items").Children()...) {
 					if key := item.Str("key"); key != "" {
@@ -114,6 +115,7 @@ func (f *scaler) placeholder(name, namespace string, keys []string) *manifest.Ob
 			}
 		}
 	}
-	f.note("Secret " + name + " has test values for " + cmp.Or(strings.Join(slices.Sorted(maps.Keys(secret.StringData)), ", "), "no keys"))
+	f.note("Secret " + name + " has test values for " +
+		cmp.Or(strings.Join(slices.Sorted(maps.Keys(secret.StringData)), ", "), "no keys"))
 	return manifest.FromTyped(secret)
 }

@@ -22,7 +22,9 @@ func TestChartFitsOneNode(t *testing.T) {
 	}
 	values, err := chartValues(manifest.Platform{
 		FeatureGates: map[string]bool{"PlayerTracking": true},
-		PortRanges:   map[string]manifest.PortRange{"default": {MinPort: 7100, MaxPort: 7200}, "voice": {MinPort: 9000, MaxPort: 9100}},
+		PortRanges: map[string]manifest.PortRange{
+			"default": {MinPort: 7100, MaxPort: 7200}, "voice": {MinPort: 9000, MaxPort: 9100},
+		},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -43,13 +45,15 @@ func TestChartFitsOneNode(t *testing.T) {
 		text := string(node.JSON())
 		if o.Kind != "Deployment" {
 			others = append(others, o.String())
-			if o.Namespace != "" && o.Namespace != Namespace && o.Namespace != "kube-system" || node.Str("spec", "type") == "LoadBalancer" {
+			if o.Namespace != "" && o.Namespace != Namespace && o.Namespace != "kube-system" ||
+				node.Str("spec", "type") == "LoadBalancer" {
 				t.Errorf("%s in namespace %q does not belong on the test cluster", o, o.Namespace)
 			}
 			continue
 		}
 		deployments = append(deployments, o.Name)
-		if node.Str("spec", "replicas") != "1" || strings.Contains(text, "ephemeral-storage") || !strings.Contains(text, "PlayerTracking=true") {
+		if node.Str("spec", "replicas") != "1" || strings.Contains(text, "ephemeral-storage") ||
+			!strings.Contains(text, "PlayerTracking=true") {
 			t.Errorf("%s is %s", o, text)
 		}
 		for _, setting := range []string{`"7100"`, `"7200"`, `voice\":[9000,9100]`} {

@@ -34,7 +34,7 @@ type Cluster struct {
 	output   bytes.Buffer
 }
 
-// New names a cluster and makes its folder. Call Delete whatever follows.
+// New names a cluster and makes its folder. Always call Delete afterwards.
 func New(tools Tools, platform manifest.Platform) (*Cluster, error) {
 	dir, err := os.MkdirTemp("", "fleetgen-kind-")
 	if err != nil {
@@ -51,10 +51,11 @@ func (c *Cluster) Kubeconfig() string { return filepath.Join(c.Dir, "kubeconfig"
 func (c *Cluster) Create(ctx context.Context) (*rest.Config, error) {
 	node, _ := nodeFor(c.platform.Versions.Kubernetes)
 	// Without --retain, kind removes a node that fails to start before its log can be read.
-	if err := c.run(ctx, "kind", "create", "cluster", "--name", c.Name, "--image", node.image, "--kubeconfig", c.Kubeconfig(), "--retain"); err != nil {
+	create := []string{"create", "cluster", "--name", c.Name, "--image", node.image, "--kubeconfig", c.Kubeconfig()}
+	if err := c.run(ctx, "kind", append(create, "--retain")...); err != nil {
 		return nil, err
 	}
-	// Read by hand: client-go's loaders fall back on the cluster that a CI job runs in.
+	// The file is parsed directly, because client-go's loaders fall back on the cluster that a CI job runs in.
 	data, err := os.ReadFile(c.Kubeconfig())
 	if err != nil {
 		return nil, err
@@ -126,11 +127,12 @@ func (c *Cluster) run(ctx context.Context, program string, args ...string) error
 	return nil
 }
 
-// command cuts a program off from the user's clusters, and from their helm repositories and release store.
+// command runs a program without access to the user's clusters, or to their helm repositories and release store.
 func (c *Cluster) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.WaitDelay = c.Dir, time.Second
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "HELM_") }),
+	forHelm := func(variable string) bool { return strings.HasPrefix(variable, "HELM_") }
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), forHelm),
 		"KUBECONFIG="+c.Kubeconfig(), "KUBECACHEDIR="+c.Dir, "KIND_EXPERIMENTAL_PROVIDER=docker",
 		"HELM_CONFIG_HOME="+c.Dir, "HELM_CACHE_HOME="+c.Dir, "HELM_DATA_HOME="+c.Dir)
 	return cmd

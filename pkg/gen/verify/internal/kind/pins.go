@@ -48,7 +48,9 @@ func chartValues(platform manifest.Platform) ([]byte, error) {
 		gates = append(gates, fmt.Sprintf("%s=%t", name, platform.FeatureGates[name]))
 	}
 	// Any resources at all replace the chart's request for 10 GB of ephemeral storage.
-	small := values{"replicas": 1, "persistentLogs": false, "resources": values{"requests": values{"cpu": "50m", "memory": "128Mi"}}}
+	small := values{
+		"replicas": 1, "persistentLogs": false, "resources": values{"requests": values{"cpu": "50m", "memory": "128Mi"}},
+	}
 	// The overlays bring their own SDK accounts, so the chart gets no game namespace.
 	ranges := values{}
 	gameservers := values{"namespaces": []string{}, "additionalPortRanges": ranges}

@@ -45,7 +45,8 @@ func Preflight(ctx context.Context, platforms []manifest.Platform, images []stri
 		if node, ok := nodeFor(version); !ok {
 			errs = append(errs, fmt.Errorf("no node image is pinned for Kubernetes %s", version))
 		} else if kindErr == nil && major == 0 && minor < node.kind {
-			errs = append(errs, fmt.Errorf("kind 0.%d is too old for Kubernetes %s, which needs kind 0.%d or later", minor, version, node.kind))
+			errs = append(errs,
+				fmt.Errorf("kind 0.%d is too old for Kubernetes %s, which needs kind 0.%d or later", minor, version, node.kind))
 		}
 	}
 	return tools, errors.Join(errs...)
