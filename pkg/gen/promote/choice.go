@@ -1,6 +1,7 @@
 package promote
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -84,7 +85,7 @@ func (o Options) namedChoice(m *model.Project, r repositories, source *model.Reg
 	}, nil
 }
 
-var tagPattern = regexp.MustCompile(`^(` + reference.TagRegexp.String() + `)?(@` + reference.DigestRegexp.String() + `)?$`)
+var tagPattern = regexp.MustCompile(fmt.Sprintf(`^(%s)?(@%s)?$`, reference.TagRegexp, reference.DigestRegexp))
 
 // tagVersion takes a tag, a digest or both. Whatever digest the image had does not carry over, since it would win.
 func tagVersion(tag string) (string, diag.Findings) {

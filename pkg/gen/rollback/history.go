@@ -33,7 +33,9 @@ type change struct {
 //
 // It reads out/ and not the input, because that is what was deployed, and an old input may no longer evaluate.
 // It follows first parents, so a merge counts as one change, as it did for Argo CD.
-func lastChanges(ctx context.Context, root string, region *model.Region, names []string) ([]change, diag.Findings, error) {
+func lastChanges(
+	ctx context.Context, root string, region *model.Region, names []string,
+) ([]change, diag.Findings, error) {
 	folders := []string{layout.OverlayDir(region.Name), layout.ClusterDir(region.Name, "")}
 	commits, err := gitref.Changed(ctx, root, "image: ", layout.FromRoot(folders[0]), layout.FromRoot(folders[1]))
 	if err != nil {

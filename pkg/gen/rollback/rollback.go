@@ -63,7 +63,9 @@ func Run(ctx context.Context, p *gen.Project, options Options) (*pin.Result, err
 	})
 }
 
-func (o Options) moves(m *model.Project, builds map[string][]model.Build, changes []change) ([]pin.Move, diag.Findings) {
+func (o Options) moves(
+	m *model.Project, builds map[string][]model.Build, changes []change,
+) ([]pin.Move, diag.Findings) {
 	var moves []pin.Move
 	var skipped []string
 	for _, c := range changes {
