@@ -7,17 +7,23 @@ import (
 	"fleetgen/pkg/gen/internal/api/agones"
 )
 
+// autoscaler is a live FleetAutoscaler. Its Status is nil until Agones first runs it.
+type autoscaler struct {
+	agones.FleetAutoscaler
+	Status *agones.FleetAutoscalerStatus `json:"status"`
+}
+
 // autoscalerDifference says how a Fleet's live autoscaler, which may be nil, differs from out/, or returns "".
-func (s *snapshot) autoscalerDifference(want wantedFleet, autoscaler *agones.FleetAutoscaler) string {
+func (s *snapshot) autoscalerDifference(want wantedFleet, a *autoscaler) string {
 	switch {
 	case want.autoscaler == nil && want.fleet.Spec.Replicas != nil && s.scaled[want.fleet.Name]:
 		return "the Fleet still has an autoscaler"
 	case want.autoscaler == nil:
 		return ""
-	case autoscaler == nil:
+	case a == nil:
 		return "the cluster has no FleetAutoscaler " + want.autoscaler.Name
 	}
-	wanted, have := want.autoscaler.Spec, autoscaler.Spec
+	wanted, have := want.autoscaler.Spec, a.Spec
 	path := firstDifference(wanted, have)
 	// A value that was removed counts too. The one default that a cluster adds to a policy is a Wasm function.
 	if removed := firstDifference(have.Policy, wanted.Policy); removed != "" && !strings.HasSuffix(removed, "function") {
@@ -29,21 +35,25 @@ func (s *snapshot) autoscalerDifference(want wantedFleet, autoscaler *agones.Fle
 	return "the autoscaler differs at " + path
 }
 
-// autoscalerProblem says why a live autoscaler, which may be nil, does not size its Fleet, or returns "".
-func autoscalerProblem(autoscaler *agones.FleetAutoscaler) string {
-	if autoscaler == nil || autoscaler.Status.AbleToScale {
-		return ""
+// problem says why the autoscaler, which may be nil, does not size its Fleet, or returns "".
+func (a *autoscaler) problem(servers tally) string {
+	switch {
+	case a == nil:
+	case a.Status == nil && len(servers.builds) == 0:
+		return "the autoscaler has not run yet"
+	case a.Status != nil && !a.Status.AbleToScale:
+		return "the autoscaler is not able to scale"
 	}
-	return "the autoscaler has not been able to size the Fleet"
+	return ""
 }
 
 // atCeiling reports whether the policy that now applies allows no more servers. A webhook has no known ceiling.
-func atCeiling(fleet *agones.Fleet, autoscaler *agones.FleetAutoscaler) bool {
-	if autoscaler == nil {
+func (a *autoscaler) atCeiling(fleet *agones.Fleet) bool {
+	if a == nil || a.Status == nil {
 		return false
 	}
-	server, desired := fleet.Spec.Template.Spec, int64(autoscaler.Status.DesiredReplicas)
-	switch policy := appliedPolicy(autoscaler); {
+	server, desired := fleet.Spec.Template.Spec, int64(a.Status.DesiredReplicas)
+	switch policy := a.appliedPolicy(); {
 	case policy.Buffer != nil:
 		return desired >= int64(policy.Buffer.MaxReplicas)
 	case policy.Counter != nil:
@@ -56,10 +66,10 @@ func atCeiling(fleet *agones.Fleet, autoscaler *agones.FleetAutoscaler) bool {
 
 // appliedPolicy follows a chain to the entry that Agones last applied, which it records as Chain:ID:TYPE.
 // Without that record it takes the last entry, which is the one that applies outside every schedule.
-func appliedPolicy(autoscaler *agones.FleetAutoscaler) agones.Policy {
-	policy := autoscaler.Spec.Policy
+func (a *autoscaler) appliedPolicy() agones.Policy {
+	policy := a.Spec.Policy
 	for _, entry := range policy.Chain {
-		if autoscaler.Status.LastAppliedPolicy == "Chain:"+entry.ID+":"+entry.Type {
+		if a.Status.LastAppliedPolicy == "Chain:"+entry.ID+":"+entry.Type {
 			policy = entry.Policy
 		}
 	}

@@ -99,7 +99,7 @@ func (c *cluster) compare(ctx context.Context) (Report, error) {
 		fleet := &unwanted[name].ObjectMeta
 		ours := live.Application(schema.GroupKind{Group: agones.Group, Kind: "Fleet"}, fleet) == c.Application
 		if ours && fleet.Labels[manifest.TrialLabel] == "" {
-			w := s.count(name, "").workload(name)
+			w := s.count(name, agones.GameServerTemplateSpec{}).workload(name)
 			w.State, w.Reason, w.Command = Orphan, "out/ no longer has it", "fleetgen cleanup --region "+c.Region
 			report.Fleets = append(report.Fleets, w)
 		}

@@ -29,18 +29,22 @@ type tally struct {
 }
 
 // count tells builds apart as Agones does, by the template of each server's set.
-func (s *snapshot) count(fleet, digest string) tally {
-	t := tally{digest: digest, sets: map[string]bool{}, states: map[string]int{}}
+// A server whose set is newer than the list of sets is judged by its image.
+func (s *snapshot) count(fleet string, wanted agones.GameServerTemplateSpec) tally {
+	t := tally{digest: wanted.Digest(), sets: map[string]bool{}, states: map[string]int{}}
 	images := map[string]string{}
 	for _, set := range s.sets[fleet] {
 		images[set.Name] = gameImage(set.Spec.Template)
-		if set.Spec.Template.Digest() == digest {
+		if set.Spec.Template.Digest() == t.digest {
 			t.sets[set.Name] = true
 		}
 	}
 	builds := map[Build]Build{}
 	for group, n := range s.servers[fleet] {
-		key := Build{Image: cmp.Or(images[group.set], "unknown"), Wanted: t.sets[group.set]}
+		key := Build{Image: images[group.set], Wanted: t.sets[group.set]}
+		if key.Image == "" {
+			key = Build{Image: group.image, Wanted: group.image == gameImage(wanted)}
+		}
 		build := cmp.Or(builds[key], key)
 		if build.Wanted {
 			t.states[group.state] += n
@@ -94,8 +98,8 @@ func (t tally) workload(name string) Workload {
 
 // judgeFleet compares a live Fleet with out/.
 func (s *snapshot) judgeFleet(want wantedFleet) (Workload, tally) {
-	name, digest := want.fleet.Name, want.fleet.Spec.Template.Digest()
-	t := s.count(name, digest)
+	name := want.fleet.Name
+	t := s.count(name, want.fleet.Spec.Template)
 	w := t.workload(name)
 	w.Image = gameImage(want.fleet.Spec.Template)
 	fleet := s.fleets[name]
@@ -103,14 +107,14 @@ func (s *snapshot) judgeFleet(want wantedFleet) (Workload, tally) {
 		w.State, w.Reason = Missing, "the cluster has no such Fleet"
 		return w, t
 	}
-	var autoscaler *agones.FleetAutoscaler
+	var scaler *autoscaler
 	if want.autoscaler != nil {
-		autoscaler = s.autoscalers[want.autoscaler.Name]
+		scaler = s.autoscalers[want.autoscaler.Name]
 	}
-	w.AtCeiling = atCeiling(fleet, autoscaler)
-	w.State, w.Reason = Behind, cmp.Or(fleetDifference(want, fleet), s.autoscalerDifference(want, autoscaler))
+	w.AtCeiling = scaler.atCeiling(fleet)
+	w.State, w.Reason = Behind, cmp.Or(fleetDifference(want, fleet), s.autoscalerDifference(want, scaler))
 	if w.Reason == "" {
-		w.State, w.Reason = Rolling, cmp.Or(autoscalerProblem(autoscaler), t.shortfall(size(fleet)))
+		w.State, w.Reason = Rolling, cmp.Or(scaler.problem(t), t.shortfall(size(fleet), scaler != nil))
 	}
 	if w.Reason == "" {
 		w.State = Current
@@ -146,12 +150,12 @@ func fleetDifference(want wantedFleet, fleet *agones.Fleet) string {
 }
 
 // shortfall says what a roll to size servers still lacks, or returns "".
-func (t tally) shortfall(size int) string {
+func (t tally) shortfall(size int, autoscaled bool) string {
 	ready := t.states[live.Ready]
 	switch {
 	case t.oldReady > 0:
 		return fmt.Sprintf("an old build still has Ready servers: %d old, %d new", t.oldReady, ready)
-	case size == 0 && ready > 0:
+	case size == 0 && ready > 0 && !autoscaled:
 		return fmt.Sprintf("it is draining, and Ready servers are left: %d", ready)
 	case t.busy >= size:
 		return ""

@@ -20,7 +20,7 @@ import (
 // snapshot is what one namespace holds. Maps are by name, except where a comment says otherwise.
 type snapshot struct {
 	fleets      map[string]*agones.Fleet
-	autoscalers map[string]*agones.FleetAutoscaler
+	autoscalers map[string]*autoscaler
 	// scaled holds the names of the Fleets that have an autoscaler.
 	scaled map[string]bool
 	// sets and servers are by the name of their Fleet. Servers are only counted, so memory does not grow with them.
@@ -32,18 +32,41 @@ type snapshot struct {
 }
 
 // serverGroup is the servers of one GameServerSet that are in one state.
-type serverGroup struct{ set, state string }
+type serverGroup struct{ set, state, image string }
+
+// server adds to a live server the image of its game.
+type server struct {
+	live.Server
+	Spec struct {
+		Container string `json:"container"`
+		Template  struct {
+			Spec struct {
+				Containers []struct{ Name, Image string }
+			} `json:"spec"`
+		} `json:"template"`
+	} `json:"spec"`
+}
+
+func (s server) group() serverGroup {
+	group := serverGroup{set: s.Set(), state: s.State()}
+	for i, c := range s.Spec.Template.Spec.Containers {
+		if i == 0 || c.Name == s.Spec.Container {
+			group.image = c.Image
+		}
+	}
+	return group
+}
 
 // readSnapshot lists only the kinds that the cluster needs to have.
 func (c *cluster) readSnapshot(ctx context.Context) (*snapshot, error) {
 	s := &snapshot{
-		fleets: map[string]*agones.Fleet{}, autoscalers: map[string]*agones.FleetAutoscaler{}, scaled: map[string]bool{},
+		fleets: map[string]*agones.Fleet{}, autoscalers: map[string]*autoscaler{}, scaled: map[string]bool{},
 		sets: map[string][]*agones.GameServerSet{}, servers: map[string]map[serverGroup]int{},
 		services: map[string]*service{}, jobs: map[string]*batchv1.Job{},
 	}
 	l := &lister{ctx: ctx, cluster: c}
 	list(l, agones.Version, "fleets", func(f *agones.Fleet) { keep(s.fleets, f.Name, f) })
-	list(l, agones.AutoscalingVersion, "fleetautoscalers", func(a *agones.FleetAutoscaler) {
+	list(l, agones.AutoscalingVersion, "fleetautoscalers", func(a *autoscaler) {
 		keep(s.autoscalers, a.Name, a)
 		s.scaled[a.Spec.FleetName] = true
 	})
@@ -51,11 +74,11 @@ func (c *cluster) readSnapshot(ctx context.Context) (*snapshot, error) {
 		fleet := set.Labels[agones.FleetLabel]
 		s.sets[fleet] = append(s.sets[fleet], set)
 	})
-	list(l, agones.Version, "gameservers", func(server live.Server) {
+	list(l, agones.Version, "gameservers", func(server server) {
 		if s.servers[server.Fleet()] == nil {
 			s.servers[server.Fleet()] = map[serverGroup]int{}
 		}
-		s.servers[server.Fleet()][serverGroup{server.Set(), server.State()}]++
+		s.servers[server.Fleet()][server.group()]++
 	})
 	if c.wants("Deployment") {
 		list(l, appsv1.SchemeGroupVersion.String(), "deployments", func(d *service) {

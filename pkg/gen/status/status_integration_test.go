@@ -158,6 +158,8 @@ func ceiling(s *stage) {
 	if w := s.expect("ranked", status.Current, ""); !w.AtCeiling {
 		s.Errorf("got %+v", w)
 	}
+	s.Patch(s.Path("autoscaling.agones.dev/v1", "fleetautoscalers", "ranked", "status"), `status: {ableToScale: false}`)
+	s.expect("ranked", status.Rolling, "not able to scale")
 }
 
 func failedTrial(s *stage) {

@@ -54,7 +54,7 @@ func (c *causes) explainTrial(w *Workload, digest string) {
 		w.Reason = "the trial of " + w.Image + " failed: no server was Ready by the deadline"
 	}
 	w.Details = append(c.trialLog(w.Name), w.Details...)
-	w.Command = c.kubectl("logs", "-l", manifest.TrialLabel+"="+w.Name+","+batchv1.JobNameLabel, "-c", trialLogContainer)
+	w.Command = c.kubectl("logs", "-l", manifest.TrialLabel+"="+w.Name, "-c", trialLogContainer, "--tail=-1")
 }
 
 // trialLog returns the last lines that the trial recorded, without the repeats that a watch gives.

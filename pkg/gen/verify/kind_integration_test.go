@@ -83,7 +83,8 @@ kind create cluster --name NAME --image `+
 		` --kubeconfig DIR/kubeconfig --retain
 kind load docker-image --name NAME game:dev
 helm install agones agones --repo https://agones.dev/chart/stable --version 1.59.0`+
-		` --namespace agones-system --create-namespace --values DIR/values.yaml --kubeconfig DIR/kubeconfig --server-side=false
+		` --namespace agones-system --create-namespace`+
+		` --values DIR/values.yaml --kubeconfig DIR/kubeconfig --server-side=false
 kind delete cluster --name NAME --kubeconfig DIR/kubeconfig
 `)
 	if pod := applied.Spec.Template.Spec.Template.Spec; pod.Containers[0].Image != "game:dev" || pod.NodeSelector != nil ||
