@@ -94,3 +94,14 @@ gameservers:
 		t.Errorf("games give up before the CRDs exist: %+v", retry)
 	}
 }
+
+func TestOlderArgoCDGetsNoNamesInItsWhitelists(t *testing.T) {
+	for version, want := range map[string]bool{"3.2": false, "3.3": true} {
+		out := gentest.BuildExample(t, `project: {installAgones: {}, argocd: version: "`+version+`"}`)
+		for _, o := range out.Argo {
+			if named := o.Node.Has("spec", "clusterResourceWhitelist", "0", "name"); o.Kind == "AppProject" && named != want {
+				t.Errorf("for Argo CD %s, %s has %s", version, o, o.Node.Get("spec", "clusterResourceWhitelist").JSON())
+			}
+		}
+	}
+}

@@ -123,7 +123,7 @@ func fleets(c *model.Cluster, objects []*manifest.Object, at *time.Time) []Fleet
 		var fleet agones.Fleet
 		tree.Decode(o.Node, &fleet)
 		input := inputs[o.Name]
-		f := measure(&fleet, sizeOf(&fleet, policies[o.Name], at), input != nil && input.Spot, c.Prices)
+		f := measure(&fleet, sizeOf(&fleet, policies[o.Name], at), input != nil && input.Spot, c)
 		// A trial ends before the roll begins, so its server adds to the peak only where the roll has no surge.
 		if input != nil && input.HasTrial() && f.Peak == f.Ceiling {
 			f.Peak = f.Peak.plus(f.PerServer)
@@ -134,9 +134,9 @@ func fleets(c *model.Cluster, objects []*manifest.Object, at *time.Time) []Fleet
 	return sized
 }
 
-func measure(fleet *agones.Fleet, s size, spot bool, prices *model.Prices) Fleet {
-	f := Fleet{Name: fleet.Name, Policy: s.policy}
-	f.PerServer, f.Unsized = perServer(&fleet.Spec.Template.Spec)
+func measure(fleet *agones.Fleet, s size, spot bool, c *model.Cluster) Fleet {
+	f, prices := Fleet{Name: fleet.Name, Policy: s.policy}, c.Prices
+	f.PerServer, f.Unsized = perServer(&fleet.Spec.Template.Spec, c.Chart.SDKResources())
 	f.Floor, f.Ceiling, f.Idle, f.Open = f.PerServer.times(s.floor), f.PerServer.times(s.ceiling), f.PerServer.times(s.idle), s.open
 	f.Peak = f.PerServer.times(s.ceiling + surge(fleet, s.ceiling))
 	f.OnDemand = f.Ceiling

@@ -16,7 +16,7 @@ func HourlyCost(c *model.Cluster, fleet *agones.Fleet) (cost float64, currency s
 	if !priced {
 		return 0, "", false
 	}
-	server, _ := perServer(&fleet.Spec.Template.Spec)
+	server, _ := perServer(&fleet.Spec.Template.Spec, c.Chart.SDKResources())
 	return hourly(server, rates), c.Prices.Currency, true
 }
 

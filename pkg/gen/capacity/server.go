@@ -9,16 +9,14 @@ import (
 	"fleetgen/pkg/gen/internal/api/agones"
 )
 
-// sdkMilliCPU is what the sidecar that Agones adds requests, by the chart's default. It requests no memory.
-const sdkMilliCPU = 30
-
 // perServer is what the scheduler sets aside for one server, and the containers that do not say.
-func perServer(server *agones.GameServerSpec) (u Usage, unsized []string) {
+// sdk is the resources of the sidecar that Agones adds.
+func perServer(server *agones.GameServerSpec, sdk *corev1.ResourceRequirements) (u Usage, unsized []string) {
 	pod := &server.Template.Spec
 	u = Usage{
 		Servers:     1,
-		MilliCPU:    requested(pod, corev1.ResourceCPU, resource.Milli, sdkMilliCPU),
-		MemoryBytes: requested(pod, corev1.ResourceMemory, 0, 0),
+		MilliCPU:    requested(pod, corev1.ResourceCPU, resource.Milli, sdk),
+		MemoryBytes: requested(pod, corev1.ResourceMemory, 0, sdk),
 	}
 	for _, port := range server.Ports {
 		if port.OnHost() {
@@ -44,8 +42,10 @@ func exits(c corev1.Container) bool {
 }
 
 // requested is the larger of what runs together and what any init container needs beside the sidecars before it.
-func requested(pod *corev1.PodSpec, name corev1.ResourceName, scale resource.Scale, sdk int64) int64 {
-	running, starting := sdk, int64(0)
+func requested(
+	pod *corev1.PodSpec, name corev1.ResourceName, scale resource.Scale, sdk *corev1.ResourceRequirements,
+) int64 {
+	running, starting := request(sdk, name, scale), int64(0)
 	for _, c := range pod.InitContainers {
 		if need := request(&c.Resources, name, scale); exits(c) {
 			starting = max(starting, running+need)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -76,7 +77,7 @@ func TestPerServer(t *testing.T) {
 		{"a larger init container", `containers: [` + game + `], initContainers: [{name: b, resources: {requests: {cpu: "1", memory: 1Mi}}}]`, Usage{1, 1030, 1 << 30, 1}},
 	} {
 		server := decode[agones.GameServerSpec](t, `{ports: [{protocol: TCPUDP}, {portPolicy: None}], template: {spec: {`+tc.pod+`}}}`)
-		if got, _ := perServer(server); got != tc.want {
+		if got, _ := perServer(server, manifest.Chart{}.SDKResources()); got != tc.want {
 			t.Errorf("%s: got %+v, want %+v", tc.name, got, tc.want)
 		}
 	}

@@ -19,6 +19,8 @@ const (
 	Clusters = "clusters"
 	// ArgoCD holds the AppProjects and ApplicationSets.
 	ArgoCD = "argocd"
+	// AllocatorRenewal holds a Job that Argo CD runs when the Agones allocator gets a new address.
+	AllocatorRenewal = "allocator-renewal"
 	// ArgoCDSettings holds patches for Argo CD's own ConfigMaps, and no manifests.
 	ArgoCDSettings = "argocd-settings"
 )

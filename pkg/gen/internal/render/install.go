@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
@@ -21,6 +22,9 @@ type installation struct {
 	Name   string `json:"name"`
 	Server string `json:"server"`
 	chart
+	IgnoreDifferences []argocd.ResourceIgnoreDifferences `json:"ignoreDifferences"`
+	// MoreSources are synced beside the chart.
+	MoreSources []argocd.ApplicationSource `json:"moreSources"`
 }
 
 // installerOf returns the cluster whose settings install Agones on a server, or nil.
@@ -28,16 +32,30 @@ func (r Renderer) installerOf(server string) *model.Cluster {
 	return r.Project.Installers[manifest.CanonicalServer(server)]
 }
 
-// installObjects is the AppProject and the ApplicationSet that install Agones, if any cluster asks for that.
-func (r Renderer) installObjects() []*manifest.Object {
-	var installations []installation
+// installations has an entry for each server on which some cluster asks for Agones.
+func (r Renderer) installations() []installation {
+	var all []installation
 	for _, region := range r.Project.Regions {
 		for _, c := range region.Clusters {
-			if c.InstallAgones.On() && r.installerOf(c.Server) == c {
-				installations = append(installations, installation{manifest.Suffixed("agones-"+c.Application, ""), c.Server, chartFor(c)})
+			if !c.InstallAgones.On() || r.installerOf(c.Server) != c {
+				continue
 			}
+			one := installation{
+				Name: manifest.Suffixed("agones-"+c.Application, ""), Server: c.Server, chart: chartFor(c),
+				IgnoreDifferences: generatedCertificates(c.InstallAgones.Values), MoreSources: []argocd.ApplicationSource{},
+			}
+			if source := r.renewalSource(c); source != nil {
+				one.MoreSources = append(one.MoreSources, *source)
+			}
+			all = append(all, one)
 		}
 	}
+	return all
+}
+
+// installObjects is the AppProject and the ApplicationSet that install Agones, if any cluster asks for that.
+func (r Renderer) installObjects() []*manifest.Object {
+	installations := r.installations()
 	if len(installations) == 0 {
 		return nil
 	}
@@ -46,29 +64,40 @@ func (r Renderer) installObjects() []*manifest.Object {
 		Name: manifest.Suffixed("agones-"+r.Project.Name, ""), Namespace: r.Project.ArgoCD.Namespace,
 		Annotations: map[string]string{argocd.WaveAnnotation: "-1"},
 	}
-	from := routes{}.origin(r.Project.Input.Get("project"))
-	return []*manifest.Object{
-		traced(&argocd.AppProject{TypeMeta: typeMeta(argocd.Version, "AppProject"), ObjectMeta: meta, Spec: installScope(installations)}, from),
-		traced(&argocd.ApplicationSet{
-			TypeMeta: typeMeta(argocd.Version, "ApplicationSet"), ObjectMeta: afterProjects(meta),
-			Spec: r.installSet(meta.Name, installations),
-		}, from),
+	scope := installScope(installations)
+	if r.renewsCertificates() {
+		scope.SourceRepos = append(scope.SourceRepos, r.Project.Git.URL)
+		scope.NamespaceResourceWhitelist = append(scope.NamespaceResourceWhitelist,
+			metav1.GroupKind{Group: "batch", Kind: "Job"}, metav1.GroupKind{Group: rbacv1.GroupName, Kind: "Role"})
 	}
+	project := &argocd.AppProject{
+		TypeMeta: typeMeta(argocd.Version, "AppProject"), ObjectMeta: meta, Spec: r.fitProject(scope),
+	}
+	set := &argocd.ApplicationSet{
+		TypeMeta: typeMeta(argocd.Version, "ApplicationSet"), ObjectMeta: afterProjects(meta),
+		Spec: r.installSet(meta.Name, installations),
+	}
+	from := routes{}.origin(r.Project.Input.Get("project"))
+	return []*manifest.Object{traced(project, from), traced(set, from)}
 }
 
 // installScope allows the kinds that the chart can render. It has no role: regions' operators do not run Agones.
 func installScope(installations []installation) argocd.AppProjectSpec {
-	const rbac = "rbac.authorization.k8s.io"
+	const rbac = rbacv1.GroupName
 	spec := argocd.AppProjectSpec{
 		ClusterResourceWhitelist: []argocd.ClusterResourceRestrictionItem{
 			{Kind: "Namespace", Name: agonesNamespace},
-			{Group: admissionGroup, Kind: "MutatingWebhookConfiguration"}, {Group: admissionGroup, Kind: "ValidatingWebhookConfiguration"},
-			{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}, {Group: "apiregistration.k8s.io", Kind: "APIService"},
-			{Group: rbac, Kind: "ClusterRole"}, {Group: rbac, Kind: "ClusterRoleBinding"}, {Group: "scheduling.k8s.io", Kind: "PriorityClass"},
+			{Group: admissionGroup, Kind: "MutatingWebhookConfiguration"},
+			{Group: admissionGroup, Kind: "ValidatingWebhookConfiguration"},
+			{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"},
+			{Group: "apiregistration.k8s.io", Kind: "APIService"},
+			{Group: rbac, Kind: "ClusterRole"}, {Group: rbac, Kind: "ClusterRoleBinding"},
+			{Group: "scheduling.k8s.io", Kind: "PriorityClass"},
 		},
 		NamespaceResourceWhitelist: []metav1.GroupKind{
 			{Kind: "Pod"}, {Kind: "Secret"}, {Kind: "Service"}, {Kind: "ServiceAccount"},
-			{Group: "apps", Kind: "Deployment"}, {Group: "apps", Kind: "ReplicaSet"}, {Group: "monitoring.coreos.com", Kind: "ServiceMonitor"},
+			{Group: "apps", Kind: "Deployment"}, {Group: "apps", Kind: "ReplicaSet"},
+			{Group: "monitoring.coreos.com", Kind: "ServiceMonitor"},
 			{Group: "policy", Kind: "PodDisruptionBudget"}, {Group: rbac, Kind: "RoleBinding"},
 		},
 	}
@@ -91,11 +120,17 @@ func (r Renderer) installSet(project string, installations []installation) argoc
 	for _, i := range installations {
 		list.Elements = append(list.Elements, tree.Encode(i))
 	}
+	// The CRDs are too large for a client-side apply.
+	options := []string{argocd.CreateNamespace, argocd.ServerSideApply, argocd.RespectIgnoreDifferences}
+	if r.Project.ArgoCD.Version.Has(argocd.ApplicationPruneOptions) {
+		options = append(options, argocd.NoPrune, argocd.NoDelete)
+	}
 	return argocd.ApplicationSetSpec{
 		GoTemplate:        true,
 		GoTemplateOptions: []string{"missingkey=error"},
 		SyncPolicy:        &argocd.ApplicationSetSyncPolicy{PreserveResourcesOnDeletion: true},
 		Generators:        []argocd.ApplicationSetGenerator{{List: list}},
+		TemplatePatch:     new(installPatch),
 		Template: argocd.ApplicationSetTemplate{
 			ApplicationSetTemplateMeta: argocd.ApplicationSetTemplateMeta{Name: "{{ .name }}"},
 			Spec: argocd.ApplicationSpec{
@@ -107,40 +142,29 @@ func (r Renderer) installSet(project string, installations []installation) argoc
 				Destination: argocd.ApplicationDestination{Server: "{{ .server }}", Namespace: agonesNamespace},
 				SyncPolicy: &argocd.SyncPolicy{
 					// Nothing is pruned: deleting a CRD deletes every Fleet, and the chart cannot mark its CRDs.
-					Automated: &argocd.SyncPolicyAutomated{SelfHeal: true},
-					Retry:     r.retry(),
-					// The CRDs are too large for a client-side apply.
-					SyncOptions: []string{argocd.CreateNamespace, argocd.ServerSideApply, argocd.RespectIgnoreDifferences, argocd.NoPrune, argocd.NoDelete},
+					Automated:   &argocd.SyncPolicyAutomated{SelfHeal: true},
+					Retry:       r.retry(),
+					SyncOptions: options,
 				},
-				IgnoreDifferences: chartCertificates(),
 			},
 		},
 	}
 }
 
-// chartCertificates are made anew each time the chart is rendered. They
-// belong together, so either all of them keep their first value or none may.
-func chartCertificates() (rules []argocd.ResourceIgnoreDifferences) {
-	ignore := func(group, kind, pointer string, names ...string) {
-		for _, name := range names {
-			rules = append(rules, argocd.ResourceIgnoreDifferences{Group: group, Kind: kind, Name: name, JSONPointers: []string{pointer}})
-		}
-	}
-	const bundle = "/webhooks/0/clientConfig/caBundle"
-	ignore("", "Secret", "/data", "agones-cert", "allocator-client-ca", "allocator-tls", "allocator-tls-ca")
-	ignore("apiregistration.k8s.io", "APIService", "/spec/caBundle", "v1.allocation.agones.dev")
-	ignore(admissionGroup, "ValidatingWebhookConfiguration", bundle, "agones-validation-webhook")
-	ignore(admissionGroup, "MutatingWebhookConfiguration", bundle, "agones-mutation-webhook", "zzz-agones-mutation-webhook")
-	return rules
-}
-
-// retry is how Applications retry a failed sync. Waves order nothing between Applications,
-// so where Agones arrives beside the games, they have no limit and wait for its CRDs.
-func (r Renderer) retry() *argocd.RetryStrategy {
-	// A new commit is synced only at the next retry, so the pauses stay short. Argo CD's own grow to minutes.
-	retry := &argocd.RetryStrategy{Limit: 5, Refresh: true, Backoff: &argocd.Backoff{Duration: "3s", MaxDuration: "20s"}}
-	if len(r.Project.Installers) > 0 {
-		retry.Limit = -1
-	}
-	return retry
-}
+// installPatch carries the lists, which a template cannot. With more sources, the chart becomes the first of them.
+const installPatch = `spec:
+  ignoreDifferences: {{ toJson .ignoreDifferences }}
+  {{- if .moreSources }}
+  source: null
+  sources:
+  - repoURL: {{ toJson .repoURL }}
+    chart: agones
+    targetRevision: {{ toJson .version }}
+    helm:
+      releaseName: agones
+      values: {{ toJson .values }}
+  {{- range .moreSources }}
+  - {{ toJson . }}
+  {{- end }}
+  {{- end }}
+`

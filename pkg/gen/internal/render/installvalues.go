@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -36,7 +37,9 @@ func (c *cluster) checkChartValues() {
 	for _, key := range []string{"tlsCert", "tlsKey", "clientCAs"} {
 		n := given("agones", "allocator", key)
 		if n != nil && (n.Text != "" || len(n.Kids) > 0) && generates(values, "allocator", "generateTLS") {
-			c.advise(ruleInstall, n, "the chart ignores this while it generates the allocator's certificate",
+			harmless := ruleInstall
+			harmless.Severity = diag.Warning
+			c.advise(harmless, n, "the chart ignores this while it generates the allocator's certificate",
 				"set agones.allocator.generateTLS to false, and give tlsCert and tlsKey")
 		}
 	}

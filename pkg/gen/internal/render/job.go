@@ -60,11 +60,16 @@ func jobPod(f *model.Fleet, account string, containers ...corev1.Container) core
 	}
 }
 
-// jobContainer requests no CPU or memory, so that it fits on a full cluster and takes no room from a trial server.
-// The zeros are written out because a ResourceQuota refuses a pod that leaves them out.
+// jobContainer is a restrictedContainer whose image comes through the cluster's mirrors.
 func (c *cluster) jobContainer(name, image string, args []string) corev1.Container {
+	return restrictedContainer(name, c.Cluster.Mirrors.Apply(image), args)
+}
+
+// restrictedContainer requests no CPU or memory, so that it fits on a full cluster beside a trial server.
+// The zeros are written out because a ResourceQuota refuses a pod that leaves them out.
+func restrictedContainer(name, image string, args []string) corev1.Container {
 	return corev1.Container{
-		Name: name, Image: c.Cluster.Mirrors.Apply(image), Args: args,
+		Name: name, Image: image, Args: args,
 		Resources: corev1.ResourceRequirements{
 			Requests: corev1.ResourceList{corev1.ResourceCPU: {}, corev1.ResourceMemory: {}},
 			Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256Mi")},

@@ -1,0 +1,5 @@
+agones:
+  allocator:
+    generateTLS: true
+    clientCAs: {}
+    service: {loadBalancerIP: ""}
