@@ -21,7 +21,7 @@ type Output struct {
 	Model    *model.Project
 	Findings diag.Findings
 	// Files have paths inside out/.
-	Files []manifest.File
+	Files       []manifest.File
 	Inventories []manifest.Inventory
 	// Targets are the clusters' objects, and Argo those of out/argocd.
 	Targets []manifest.Target
@@ -29,13 +29,18 @@ type Output struct {
 }
 
 // Build evaluates, renders and validates the project in memory.
-func (p *Project) Build() (*Output, error) { return p.build(true) }
+func (p *Project) Build() (*Output, error) {
+	return p.BuildKeeping(func(*manifest.Object) bool { return true })
+}
 
-// BuildFiles is Build without Targets and the AppProjects of Argo. It frees each region's objects once they are
+// BuildFiles is Build for a caller that needs none of the Targets' objects.
+func (p *Project) BuildFiles() (*Output, error) {
+	return p.BuildKeeping(func(*manifest.Object) bool { return false })
+}
+
+// BuildKeeping is Build with only some of the Targets' objects. It frees the others as soon as their region is
 // checked and encoded, because they are most of the memory of a large project.
-func (p *Project) BuildFiles() (*Output, error) { return p.build(false) }
-
-func (p *Project) build(keepObjects bool) (*Output, error) {
+func (p *Project) BuildKeeping(keep func(*manifest.Object) bool) (*Output, error) {
 	m, findings, err := p.load()
 	if m == nil {
 		return &Output{Findings: findings.Fold()}, err
@@ -45,9 +50,9 @@ func (p *Project) build(keepObjects bool) (*Output, error) {
 		return nil, err
 	}
 	b := builder{
-		renderer:  render.Renderer{Project: m, ClusterScoped: crds.ClusterScoped},
-		validator: check.New(check.Options{CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}),
-		keep:      keepObjects,
+		renderer:          render.Renderer{Project: m, ClusterScoped: crds.ClusterScoped},
+		validator:         check.New(check.Options{CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}),
+		keep:              keep,
 		deployedSchedules: sync.OnceValue(p.deployedSchedules),
 	}
 	regions := make([]regionOutput, len(m.Regions))
@@ -77,7 +82,7 @@ func (p *Project) build(keepObjects bool) (*Output, error) {
 type builder struct {
 	renderer  render.Renderer
 	validator *check.Validator
-	keep      bool
+	keep      func(*manifest.Object) bool
 	// deployedSchedules is read only if a schedule has ended.
 	deployedSchedules func() guard.Schedules
 }
@@ -111,15 +116,15 @@ func (b builder) region(region *model.Region) regionOutput {
 			Context: c.Context, Sync: &application.Typed.(*argocd.Application).Spec,
 		}
 		out.Inventories = append(out.Inventories, target.Inventory())
-		if b.keep {
-			out.Targets = append(out.Targets, target)
-		}
+		target.Objects = slices.DeleteFunc(slices.Clone(target.Objects), func(o *manifest.Object) bool { return !b.keep(o) })
+		out.Targets = append(out.Targets, target)
 	}
-	if b.renderer.Project.Input.Get("project").Valid() && region.Source.Valid() && region.Source.Parent.Get(region.Name).Valid() {
+	written := region.Source.Parent.Get(region.Name)
+	if b.renderer.Project.Input.Get("project").Valid() && region.Source.Valid() && written.Valid() {
 		out.Findings = append(out.Findings, b.validator.Check(check.Set{Objects: argo, Generated: true})...)
 	}
 	if overlay == nil {
-		// Every cluster overrides something. Where the region does not hold up without that, its first cluster stands for it.
+		// Every cluster overrides something. If the region is invalid without that, the overlay is its first cluster's.
 		overlay = b.renderer.Render(region, region.Overlay)
 		if b.check(overlay, b.renderer.Application(b.renderer.App(region, overlay)), nil).HasErrors() {
 			overlay = folders[0]
@@ -127,9 +132,7 @@ func (b builder) region(region *model.Region) regionOutput {
 	}
 	out.Files = append(b.renderer.Layout(region, overlay, folders), render.ProjectFile(region, appProject))
 	out.Findings.InRegion(region.Name)
-	if b.keep {
-		out.Argo = argo[:1]
-	}
+	out.Argo = []*manifest.Object{appProject}
 	return out
 }
 

@@ -7,13 +7,14 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/lookup"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 )
 
 // Run sizes the fleets of some regions or, for none, of all. With a time it
 // counts only the policies that apply then. The report is nil if the findings have errors.
 func Run(p *gen.Project, names []string, at *time.Time) (*Report, diag.Findings, error) {
-	out, err := p.Build()
+	out, err := p.BuildKeeping(manifest.SizesFleet)
 	if err != nil {
 		return nil, nil, err
 	}

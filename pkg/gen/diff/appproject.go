@@ -63,7 +63,7 @@ func ofRoles(project *manifest.Object, list string) *tree.Node {
 // inUse reports whether a region has an object that a whitelist entry, "Kind.group [name]", stands for.
 func inUse(entry, region string, targets []Target) bool {
 	return slices.ContainsFunc(targets, func(t Target) bool {
-		return t.Region == region && slices.ContainsFunc(t.Objects, func(o *manifest.Object) bool {
+		return t.Region == region && slices.ContainsFunc(t.withObjects().Objects, func(o *manifest.Object) bool {
 			kind := o.GroupKind().String()
 			return entry == kind || entry == kind+" "+o.Name
 		})

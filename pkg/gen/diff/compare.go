@@ -1,9 +1,11 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/parallel"
 )
 
 // Side is one generation of out/.
@@ -11,17 +13,24 @@ type Side struct {
 	// Argo holds the objects of out/argocd, and the Applications that its ApplicationSets make.
 	Argo    []*manifest.Object
 	Targets []Target
-	// Recorded are the workloads that generate would compare with, which a hand edit of out/ does not change.
+	// Recorded are the workloads that generate would compare, which a hand edit of out/ does not change.
+	// On the later side they must include those of every target that has Read.
 	Recorded []manifest.Workload
 }
 
 // Target is what one cluster runs.
 type Target struct {
 	manifest.Target
-	// Unreadable is true where the folder does not build, so that Objects is unknown.
-	Unreadable bool
+	// Read stands in for Objects, if it is set, so that only a few clusters are in memory at a time.
+	// It returns false where the folder does not build. It is called from several goroutines.
+	Read func() (objects []*manifest.Object, readable bool)
+	// Unchanged is true where the other side has the same files for this folder.
+	Unchanged bool
 	// ServerSide is true where Argo CD syncs it by server-side apply.
 	ServerSide bool
+
+	// Unreadable is true where the folder does not build, so that Objects is unknown.
+	Unreadable bool
 
 	indexed *targetIndex
 }
@@ -36,29 +45,56 @@ func (s Side) workloads() []manifest.Workload {
 
 // Compare lists what changes from one side to the other, the worst first.
 func Compare(before, after Side) []Change {
-	disruptions := map[[2]string][]Disruption{}
-	for _, d := range Disruptions(before.workloads(), after.workloads()) {
-		cluster := [2]string{d.Region, d.Cluster}
-		disruptions[cluster] = append(disruptions[cluster], d)
+	recorded, kept := map[[2]string][]manifest.Workload{}, byID(after.workloads())
+	for _, w := range before.Recorded {
+		cluster := [2]string{w.Region, w.Cluster}
+		recorded[cluster] = append(recorded[cluster], w)
 	}
-	var changes []*Change
-	clusters := map[string][]string{}
-	for _, p := range pairTargets(before.Targets, after.Targets) {
-		at := p.now
-		if at == nil {
-			at = p.old
+	pairs := pairTargets(before.Targets, after.Targets)
+	found := make([][]*Change, len(pairs)+1)
+	parallel.Each(len(found), func(i int) {
+		if i == 0 {
+			found[i] = compareArgo(before, after)
+			return
 		}
+		p := pairs[i-1].withObjects()
 		if p.old != nil {
-			p.disruptions = disruptions[[2]string{p.old.Region, p.old.Cluster}]
+			workloads := slices.Concat(recorded[[2]string{p.old.Region, p.old.Cluster}], p.old.Workloads())
+			p.disruptions = disruptionsOf(workloads, kept)
 		}
+		found[i] = p.compare()
+	})
+	clusters := map[string][]string{}
+	for i, p := range pairs {
+		at := cmp.Or(p.now, p.old)
 		clusters[at.Region] = append(clusters[at.Region], at.Cluster)
 		slices.Sort(clusters[at.Region])
-		for _, c := range p.compare() {
+		for _, c := range found[i+1] {
 			c.Region, c.Clusters = at.Region, []string{at.Cluster}
-			changes = append(changes, c)
 		}
 	}
-	return fold(append(changes, compareArgo(before, after)...), clusters)
+	return fold(slices.Concat(found...), clusters)
+}
+
+// withObjects returns a copy of the pair with the objects of both sides, unless these cannot differ.
+func (p pair) withObjects() *pair {
+	if p.old == nil || p.now == nil || p.moved || !p.old.Unchanged || p.old.Dir != p.now.Dir {
+		p.old, p.now = p.old.withObjects(), p.now.withObjects()
+	}
+	return &p
+}
+
+// withObjects returns a copy of the target with its objects, or nil for nil.
+func (t *Target) withObjects() *Target {
+	if t == nil {
+		return nil
+	}
+	whole := *t
+	if t.Read != nil {
+		objects, readable := t.Read()
+		whole.Objects, whole.Unreadable = objects, !readable
+	}
+	return &whole
 }
 
 // pairTargets matches clusters by where they sync to, since the same objects run there

@@ -23,10 +23,18 @@ const (
 
 // Disruptions compares workloads by server, namespace, kind and name, so a rename or a move counts as a drop.
 func Disruptions(before, after []manifest.Workload) []Disruption {
-	kept := make(map[manifest.WorkloadID]manifest.Workload, len(after))
-	for _, w := range after {
-		kept[w.ID()] = w
+	return disruptionsOf(before, byID(after))
+}
+
+func byID(workloads []manifest.Workload) map[manifest.WorkloadID]manifest.Workload {
+	index := make(map[manifest.WorkloadID]manifest.Workload, len(workloads))
+	for _, w := range workloads {
+		index[w.ID()] = w
 	}
+	return index
+}
+
+func disruptionsOf(before []manifest.Workload, kept map[manifest.WorkloadID]manifest.Workload) []Disruption {
 	var disruptions []Disruption
 	for _, old := range before {
 		now, exists := kept[old.ID()]

@@ -10,7 +10,7 @@ import (
 
 // fleet grades an edit to a Fleet. Only its template and its count touch servers.
 func (p *pair) fleet(c *Change, old, now *manifest.Object, changed []field) {
-	rolls := manifest.TemplateDigest(old.Node) != manifest.TemplateDigest(now.Node)
+	rolls := replacesServers(old, now)
 	for _, f := range changed {
 		if rolls || !f.under("spec", "template") {
 			c.detail("%s", f)
@@ -40,6 +40,14 @@ func (p *pair) fleet(c *Change, old, now *manifest.Object, changed []field) {
 			c.detail("the template changes")
 		}
 	}
+}
+
+// replacesServers reports whether two Fleets have different templates. The two usual cases need no digest.
+func replacesServers(old, now *manifest.Object) bool {
+	image := manifest.PodSpecPath(now).To("containers", "0", "image")
+	return !sameAt(old, now, "spec", "template") &&
+		(old.Node.Str(image...) != now.Node.Str(image...) ||
+			manifest.TemplateDigest(old.Node) != manifest.TemplateDigest(now.Node))
 }
 
 // service grades an edit to a Deployment or a Rollout, whose pods hold no match.

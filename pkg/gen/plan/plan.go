@@ -8,6 +8,8 @@ import (
 	"path"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/diff"
@@ -47,17 +49,19 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 		return nil, err
 	}
 	defer done()
-	out, err := p.Build()
-	if err != nil {
+	var snapshot *outdir.Snapshot
+	var scan errgroup.Group
+	scan.Go(func() (err error) {
+		snapshot, err = outdir.Scan(old.Root)
+		return err
+	})
+	out, err := p.BuildFiles()
+	if err := errors.Join(err, scan.Wait()); err != nil {
 		return nil, err
 	}
 	plan := &Result{Findings: out.Findings, Against: against}
 	if out.Findings.HasErrors() {
 		return plan, nil
-	}
-	snapshot, err := outdir.Scan(old.Root)
-	if err != nil {
-		return nil, err
 	}
 	drift := snapshot.Compare(out.Files, out.Inventories).Drift
 	recorded := manifest.WorkloadsOf(old.Inventories(snapshot))
@@ -70,11 +74,12 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 		}
 	}
 	c := newComparison(old, recorded, out, drift)
-	if err := c.read(ctx); err != nil {
+	changes, err := c.changes(ctx)
+	if err != nil {
 		return nil, err
 	}
 	plan.Findings, plan.Regions = append(plan.Findings, c.findings...).Fold(), c.regions()
-	plan.Changes = append(diff.Compare(c.before, c.after), settingsChanges(drift)...)
+	plan.Changes = append(changes, settingsChanges(drift)...)
 	return plan, nil
 }
 

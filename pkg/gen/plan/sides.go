@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing/fstest"
 
 	"fleetgen/pkg/gen"
@@ -17,11 +18,10 @@ import (
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/overlay"
-	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/layout"
 )
 
-// comparison reads the two sides of a plan. Kustomize is most of the cost, so it builds only what differs.
+// comparison sets up the two sides of a plan. It reads only the folders that differ, one cluster at a time.
 type comparison struct {
 	old fs.FS
 	out *gen.Output
@@ -29,7 +29,10 @@ type comparison struct {
 	drifted map[string]bool
 
 	before, after diff.Side
-	findings      diag.Findings
+	// mutex guards findings and err, which reading a folder may add to.
+	mutex    sync.Mutex
+	findings diag.Findings
+	err      error
 }
 
 func newComparison(old *gen.Project, recorded []manifest.Workload, out *gen.Output, drift []gen.Drift) *comparison {
@@ -43,32 +46,55 @@ func newComparison(old *gen.Project, recorded []manifest.Workload, out *gen.Outp
 	return c
 }
 
-func (c *comparison) read(ctx context.Context) error {
+// changes compares the two sides.
+func (c *comparison) changes(ctx context.Context) ([]diff.Change, error) {
 	now, err := gen.ExpandArgo(c.out.Argo)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	c.after.Argo = slices.Concat(now.Argo, now.Expanded)
-	for _, target := range c.out.Targets {
-		c.after.Targets = append(c.after.Targets, diff.Target{Target: target})
-	}
-	c.readArgo(now)
-	after := map[string]*diff.Target{}
-	for i := range c.after.Targets {
-		after[c.after.Targets[i].Dir] = &c.after.Targets[i]
-	}
+	c.after.Argo, c.after.Recorded = slices.Concat(now.Argo, now.Expanded), manifest.WorkloadsOf(c.out.Inventories)
 	byFolder := map[string][]manifest.File{}
 	for _, file := range c.out.Files {
 		byFolder[path.Dir(file.Path)] = append(byFolder[path.Dir(file.Path)], file)
 	}
-	findings, errs := make([]diag.Findings, len(c.before.Targets)), make([]error, len(c.before.Targets))
-	parallel.Each(len(errs), func(i int) {
-		if old := &c.before.Targets[i]; ctx.Err() == nil {
-			findings[i], errs[i] = c.build(old, after[old.Dir], byFolder)
+	for _, target := range c.out.Targets {
+		// A MapFS goes through all its files to find a folder, so each cluster gets a small one.
+		files, overlayDir := fstest.MapFS{}, layout.OverlayDir(target.Region)
+		for _, file := range slices.Concat(byFolder[layout.Base], byFolder[overlayDir], byFolder[target.Dir]) {
+			files[file.Path] = &fstest.MapFile{Data: file.Data}
 		}
-	})
-	c.findings = append(c.findings, slices.Concat(findings...)...)
-	return errors.Join(append(errs, ctx.Err())...)
+		// The new side is read from its files too, so that both have been through the same steps.
+		read := c.reader(ctx, files, target.Dir, func(err error) { c.err = err })
+		c.after.Targets = append(c.after.Targets, diff.Target{Target: target, Read: read})
+	}
+	c.readArgo(now)
+	for i := range c.before.Targets {
+		old := &c.before.Targets[i]
+		old.Unchanged = !c.drifted[layout.Base] && !c.drifted[layout.OverlayDir(old.Region)] && !c.drifted[old.Dir]
+		old.Read = c.reader(ctx, c.old, old.Dir, func(err error) {
+			c.findings = append(c.findings, unreadable(old.Dir, err))
+		})
+	}
+	changes := diff.Compare(c.before, c.after)
+	return changes, errors.Join(c.err, ctx.Err())
+}
+
+// reader returns a function that builds a folder, and calls failed if it does not build.
+func (c *comparison) reader(
+	ctx context.Context, out fs.FS, dir string, failed func(error),
+) func() ([]*manifest.Object, bool) {
+	return func() ([]*manifest.Object, bool) {
+		if ctx.Err() != nil {
+			return nil, false
+		}
+		objects, err := overlay.Build(out, dir)
+		if err != nil {
+			c.mutex.Lock()
+			defer c.mutex.Unlock()
+			failed(err)
+		}
+		return objects, err == nil
+	}
 }
 
 // readArgo finds the old side's clusters: in out/argocd or, where that fails, in the index.
@@ -97,32 +123,6 @@ func (c *comparison) readArgo(now gen.Deployed) {
 			c.before.Targets = append(c.before.Targets, diff.Target{Target: target})
 		}
 	}
-}
-
-// build fills in the objects of one of the old side's clusters. now is nil if the cluster leaves git.
-func (c *comparison) build(old, now *diff.Target, byFolder map[string][]manifest.File) (diag.Findings, error) {
-	folders := []string{layout.Base, layout.OverlayDir(old.Region), old.Dir}
-	if now != nil && !slices.ContainsFunc(folders, func(dir string) bool { return c.drifted[dir] }) {
-		old.Objects = now.Objects
-		return nil, nil
-	}
-	var err error
-	if old.Objects, err = overlay.Build(c.old, old.Dir); err != nil {
-		old.Unreadable = true
-		return diag.Findings{unreadable(old.Dir, err)}, nil
-	}
-	if now == nil {
-		return nil, nil
-	}
-	// The new side goes through Kustomize too. Otherwise what Kustomize fills in would look like a change.
-	files := fstest.MapFS{}
-	for _, folder := range folders {
-		for _, file := range byFolder[folder] {
-			files[file.Path] = &fstest.MapFile{Data: file.Data}
-		}
-	}
-	now.Objects, err = overlay.Build(files, old.Dir)
-	return nil, err
 }
 
 func unreadable(dir string, err error) diag.Finding {

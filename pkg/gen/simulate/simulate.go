@@ -10,6 +10,7 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/lookup"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
 )
 
@@ -45,7 +46,7 @@ func Run(p *gen.Project, options Options) (*Result, diag.Findings, error) {
 	if err != nil || findings.HasErrors() {
 		return nil, findings, err
 	}
-	out, err := p.Build()
+	out, err := p.BuildKeeping(manifest.SizesFleet)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
@@ -48,53 +49,105 @@ func (v *run) projectOf(src source.Source) string {
 	return ""
 }
 
-// generated checks kustomizations of a project's out/ as they are on disk,
-// with the facts, CRDs and waivers that the project's input gives.
-func (v *run) generated(root string, sources []source.Source) error {
-	m, findings, err := (&gen.Project{Root: root, Limits: v.Limits}).Load()
-	if err != nil || findings.HasErrors() {
-		v.result.Findings = append(v.result.Findings, findings...)
-		return err
+// checkCluster checks a cluster's folder of some project's out/ as soon as it is built. It then frees all but the
+// objects' names, so that a thousand clusters are never in memory together.
+func (v *run) checkCluster(src *source.Source) {
+	root := v.projectOf(*src)
+	if root == "" || src.Findings != nil {
+		return
 	}
-	reading, out := source.Options{Dir: root, MaxBytes: v.reading.MaxBytes}, filepath.Join(root, layout.Out)
-	definitions := &source.Input{}
-	if m.CRDs != "" {
-		if definitions, err = source.Read(reading, m.CRDs); err != nil {
-			return err
+	o := v.outputOf(root)
+	folder := o.folderOf(v.reading.Abs(src.Path))
+	if o.validator == nil || !strings.HasPrefix(folder, layout.Clusters+"/") {
+		return
+	}
+	o.checked.Store(folder, o.check(folder, src.Objects))
+	for i, object := range src.Objects {
+		if !check.IsCRD(object) {
+			src.Objects[i] = &manifest.Object{APIVersion: object.APIVersion, Kind: object.Kind, Name: object.Name}
 		}
 	}
-	o := output{model: m, platform: v.Platform}
+}
+
+// outputOf loads a project once.
+func (v *run) outputOf(root string) *output {
+	load, _ := v.outputs.LoadOrStore(root, sync.OnceValue(func() *output { return v.loadOutput(root) }))
+	return load.(func() *output)()
+}
+
+// loadOutput finds the facts, CRDs and waivers that a project's input gives, and its Applications.
+func (v *run) loadOutput(root string) *output {
+	o := &output{dir: filepath.Join(root, layout.Out), platform: v.Platform}
+	m, findings, err := (&gen.Project{Root: root, Limits: v.Limits}).Load()
+	if err != nil || findings.HasErrors() {
+		o.findings, o.err = findings, err
+		return o
+	}
+	reading, definitions := source.Options{Dir: root, MaxBytes: v.reading.MaxBytes}, &source.Input{}
+	if m.CRDs != "" {
+		if definitions, o.err = source.Read(reading, m.CRDs); o.err != nil {
+			return o
+		}
+	}
 	options := check.Options{Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}
-	o.validator = v.validator(sources, options, definitions.Objects())
+	o.validator, o.findings = v.validator(options, definitions.Objects())
+	o.model, o.rules, o.findings = m, gen.Rules(), append(o.findings, definitions.Findings...)
+	if argo, err := source.Read(reading, filepath.Join(o.dir, layout.ArgoCD)); err == nil {
+		o.readArgo(argo.Objects())
+	}
+	return o
+}
+
+// generated checks kustomizations of a project's out/ as they are on disk.
+func (v *run) generated(root string, sources []source.Source) error {
+	o := v.outputOf(root)
+	v.result.Findings = append(v.result.Findings, o.findings...)
+	if o.validator == nil {
+		return o.err
+	}
+	v.count(sources, o.validator)
 	folders := make([]string, len(sources))
 	for i, src := range sources {
-		folders[i] = filepath.ToSlash(strings.TrimPrefix(v.reading.Abs(src.Path), out+string(filepath.Separator)))
+		folders[i] = o.folderOf(v.reading.Abs(src.Path))
 	}
 	for _, agones := range o.agonesVersions(folders) {
 		if err := v.checkGiven(agones); err != nil {
 			return err
 		}
 	}
-	if i := slices.Index(folders, layout.ArgoCD); i >= 0 {
-		o.readArgo(sources[i].Objects)
-	} else if argo, err := source.Read(reading, filepath.Join(out, layout.ArgoCD)); err == nil {
-		o.readArgo(argo.Objects())
-	}
 	found := make([]diag.Findings, len(sources))
-	parallel.Each(len(sources), func(i int) { found[i] = o.check(folders[i], sources[i].Objects) })
-	v.result.Findings = slices.Concat(v.result.Findings, definitions.Findings, slices.Concat(found...))
+	parallel.Each(len(sources), func(i int) {
+		if findings, done := o.checked.Load(folders[i]); done {
+			found[i] = findings.(diag.Findings)
+		} else {
+			found[i] = o.check(folders[i], sources[i].Objects)
+		}
+	})
+	v.result.Findings = append(v.result.Findings, slices.Concat(found...)...)
 	return nil
 }
 
 // output is what is known about the folders of one out/.
 type output struct {
+	dir string
+	// model and validator are nil if the input does not load. findings and err then say why.
 	model     *model.Project
 	validator *check.Validator
+	findings  diag.Findings
+	err       error
+	rules     []diag.Rule
+	// checked holds, by folder, the findings of the clusters that checkCluster has dealt with.
+	checked sync.Map
 	// platform overrides each cluster's facts.
 	platform manifest.Platform
 	// applications are by their folder inside out/, and projects by name.
 	applications map[string]*argocd.Application
 	projects     map[string]*argocd.AppProject
+}
+
+// folderOf returns the path inside out/ of an absolute path.
+func (o *output) folderOf(path string) string {
+	return filepath.ToSlash(strings.TrimPrefix(path, o.dir+string(filepath.Separator)))
 }
 
 // readArgo takes what it can from out/argocd, whose own faults are found when it is checked.
@@ -165,7 +218,7 @@ func (o *output) checkOn(
 	if synced && app != nil {
 		set.Project = o.projects[app.Spec.Project]
 	}
-	return policy.Waive(o.model, o.validator.Check(set).InRegion(region.Name), gen.Rules(), false)
+	return policy.Waive(o.model, o.validator.Check(set).InRegion(region.Name), o.rules, false)
 }
 
 // checkShared checks a folder that serves every region, so that any region's waiver covers it.
@@ -177,5 +230,5 @@ func (o *output) checkShared(objects []*manifest.Object) diag.Findings {
 	for i := range everywhere.Waivers {
 		everywhere.Waivers[i].Region = ""
 	}
-	return policy.Waive(&everywhere, findings, gen.Rules(), false)
+	return policy.Waive(&everywhere, findings, o.rules, false)
 }

@@ -17,7 +17,9 @@ func (v *run) plain(apps []*application, rest []source.Source) error {
 		return err
 	}
 	all := &source.Input{Sources: slices.Concat(syncedBy(apps), rest)}
-	validator := v.validator(all.Sources, check.Options{Expansions: v.expansions}, nil)
+	validator, crdFindings := v.validator(check.Options{Expansions: v.expansions}, nil)
+	v.result.Findings = append(v.result.Findings, crdFindings...)
+	v.count(all.Sources, validator)
 	projects := projectsIn(all.Objects())
 	sets := setsOf(validator, apps, projects)
 	for _, objects := range appliedTogether(rest) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"fleetgen/pkg/gen"
@@ -117,7 +118,9 @@ func (v *run) readPaths() (apps []*application, rest []source.Source, err error)
 		}
 		v.Paths = []string{layout.Out}
 	}
-	in, err := source.Read(v.reading, v.Paths...)
+	reading := v.reading
+	reading.Built = v.checkCluster
+	in, err := source.Read(reading, v.Paths...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -147,16 +150,22 @@ type run struct {
 	definitions []*manifest.Object
 	// expansions has each ApplicationSet that was expanded with its repository at hand.
 	expansions map[*manifest.Object]*appset.Expansion
-	result     Result
+	// outputs holds, by a project's root, a function that returns its *output.
+	outputs sync.Map
+	result  Result
 }
 
-// validator returns a Validator for some sources, and counts them. more may hold further CRDs.
-func (v *run) validator(sources []source.Source, options check.Options, more []*manifest.Object) *check.Validator {
+// validator returns a Validator, and what is wrong with its CRDs. more may hold further CRDs.
+func (v *run) validator(options check.Options, more []*manifest.Object) (*check.Validator, diag.Findings) {
 	crds, findings := check.ParseCRDs(slices.Concat(more, v.definitions))
-	v.result.Findings = append(v.result.Findings, findings...)
 	options.Now, options.CRDs, options.Skip = v.Now, crds, slices.Concat(options.Skip, v.Skip)
 	options.SkipUnknown = v.SkipUnknown
-	validator, checked := check.New(options), &v.result.Checked
+	return check.New(options), findings
+}
+
+// count adds sources to the coverage.
+func (v *run) count(sources []source.Source, validator *check.Validator) {
+	checked := &v.result.Checked
 	for _, src := range sources {
 		if src.Kustomized {
 			checked.Kustomizations++
@@ -172,7 +181,6 @@ func (v *run) validator(sources []source.Source, options check.Options, more []*
 			}
 		}
 	}
-	return validator
 }
 
 // checkGiven judges the facts that the user gave, on a cluster that otherwise runs some version of Agones.

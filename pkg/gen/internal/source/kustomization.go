@@ -24,7 +24,12 @@ func (l *listing) build() (sources []Source, used map[string]bool) {
 	for batch := range slices.Chunk(l.kustomizations, 8) {
 		batch = slices.DeleteFunc(slices.Clone(batch), func(k listed) bool { return included[l.Abs(k.path)] })
 		built := make([]Source, len(batch))
-		parallel.Each(len(batch), func(i int) { built[i] = buildKustomization(l.Options, batch[i], nil) })
+		parallel.Each(len(batch), func(i int) {
+			built[i] = buildKustomization(l.Options, batch[i], nil)
+			if l.Built != nil {
+				l.Built(&built[i])
+			}
+		})
 		for _, source := range built {
 			for _, file := range source.Uses {
 				used[file] = true

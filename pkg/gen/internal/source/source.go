@@ -27,6 +27,9 @@ type Options struct {
 	Exclude []string
 	// Unused also reads the files that lie below a kustomization which does not use them.
 	Unused bool
+	// Built is called with each kustomization as soon as it is built, if it is set, and from several goroutines.
+	// It may free the objects that it has dealt with.
+	Built func(*Source)
 }
 
 // Input is the objects under some paths.
