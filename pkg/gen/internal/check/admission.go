@@ -72,14 +72,18 @@ func secondDefaultPriority(c *check, class *schedulingv1.PriorityClass) {
 func podRuntime(c *check, p *pod) {
 	class := &nodev1.RuntimeClass{}
 	if name := p.spec.RuntimeClassName; name != nil {
-		o, _ := c.lookup(manifest.ID{Group: nodev1.GroupName, Kind: "RuntimeClass", Name: *name})
+		o, found := c.lookup(manifest.ID{Group: nodev1.GroupName, Kind: "RuntimeClass", Name: *name})
+		// A project rarely defines the cluster's runtime classes.
+		if !found && !c.set.Generated {
+			c.undefined("RuntimeClass", *name, p.at.to("runtimeClassName"))
+		}
 		var known bool
 		if class, known = valueOf[nodev1.RuntimeClass](o); !known {
 			return
 		}
 	}
 	// An empty map is lost when a template is stored.
-	stated := len(p.spec.Overhead) > 0 || p.spec.Overhead != nil && c.self.Kind == "Pod"
+	stated := len(p.spec.Overhead) > 0 || p.spec.Overhead != nil && c.self.Kind == "Pod" && class.Overhead == nil
 	if stated &&
 		(class.Overhead == nil || !equality.Semantic.DeepEqual(class.Overhead.PodFixed, p.spec.Overhead)) {
 		c.at(p.at.to("overhead")).say("a pod's overhead must be the one that its RuntimeClass gives")

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -12,6 +11,7 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/api/rollouts"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 func hpaSettings(c *check) {
@@ -57,10 +57,12 @@ func hpaSettings(c *check) {
 			say("a %s is not found under this apiVersion", target.Kind)
 		return
 	}
-	for _, other := range []string{"Deployment", "Rollout", "StatefulSet"} {
-		if slices.Contains(c.namesOf(other), target.Name) && other != target.Kind {
+	for _, other := range []manifest.ID{
+		{Group: "apps", Kind: "Deployment"}, {Group: rollouts.Group, Kind: "Rollout"}, {Group: "apps", Kind: "StatefulSet"},
+	} {
+		if _, found := c.find(other.Group, other.Kind, target.Name); found && other.Kind != target.Kind {
 			c.at(root("spec.scaleTargetRef.kind")).fix("name that kind, and its apiVersion").
-				say("the workload of this name is a %s, not a %s", other, target.Kind)
+				say("the workload of this name is a %s, not a %s", other.Kind, target.Kind)
 			return
 		}
 	}
@@ -88,7 +90,7 @@ func hpaRequests(c *check) {
 		for _, one := range target.pod.containers {
 			// A LimitRange may fill the request in.
 			if one.keepsRunning() && (only == "" || only == one.Name) && !requests(&one.Resources, resource) &&
-				len(c.namesOf("LimitRange")) == 0 {
+				len(c.ofKind("LimitRange", c.self.namespace)) == 0 {
 				c.at(at).
 					say("the container %q requests no %s, so its utilization is undefined and the HPA never scales", one.Name,
 						resource)

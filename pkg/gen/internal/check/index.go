@@ -32,6 +32,8 @@ type index struct {
 	appSpecs      map[string][]appSpec
 	podsByLabel   map[label][]*object
 	allWellFormed bool
+	// selections are by namespace and selector.
+	selections map[string]selection
 	// serverLabels are the labels that a Fleet or its GameServers have, and that their pods do not.
 	serverLabels map[label]bool
 	// nodePorts holds the first Service that asks for each node port.

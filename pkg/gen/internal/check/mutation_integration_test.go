@@ -155,7 +155,8 @@ func dependsOnCluster(refusal string) bool {
 // not work.
 func failsLater(f diag.Finding) bool {
 	ignoredFinalizer := strings.Contains(f.Path, "Template") && strings.Contains(f.Path, "metadata.finalizers")
-	return ignoredFinalizer || f.Rule == "plain-secret" || f.Rule == "sdk-conflict" ||
+	impossibleName := strings.Contains(f.Path, "envFrom") && strings.Contains(f.Message, `-" is not a valid name`)
+	return ignoredFinalizer || impossibleName || f.Rule == "plain-secret" || f.Rule == "sdk-conflict" ||
 		containsAny(f.Message, "runAsNonRoot forbids", "takes exactly one whole number", "cannot be scaled",
 			"name is required", "is not a choice for restartPolicy",
 			"is not found under this apiVersion")

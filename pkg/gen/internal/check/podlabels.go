@@ -1,7 +1,7 @@
 package check
 
 import (
-	"slices"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -26,33 +26,66 @@ func (p *pod) hasLabel(key, value string) bool {
 	return ok && written == value || p.server != nil && key == roleLabel && value == roleValue || addedLater(key)
 }
 
-// selected returns the workloads whose pods a selector matches, and whether that can be told.
-func (c *check) selected(selector map[string]string) (workloads []*object, known bool) {
+// selection is what a Service's selector matches.
+type selection struct {
+	// known is false if the answer depends on what is not in the Set.
+	known, found bool
+	// portNames are those of the containers of the matching pods.
+	portNames map[string]bool
+}
+
+// selected works out each selector once, since many Services may select the same pods.
+func (c *check) selected(selector map[string]string) selection {
 	if c.index.podsByLabel == nil {
 		c.indexPods()
 	}
+	key := c.self.namespace + "/" + labels.Set(selector).String()
+	s, done := c.index.selections[key]
+	if !done {
+		s = c.selectPods(selector)
+		c.index.selections[key] = s
+	}
+	return s
+}
+
+func (c *check) selectPods(selector map[string]string) selection {
+	s := selection{portNames: map[string]bool{}}
+	var fewest []*object
 	for key, value := range selector {
-		if candidates := c.index.podsByLabel[label{c.self.namespace, key, value}]; !addedLater(key) &&
-			(!known || len(candidates) < len(workloads)) {
-			workloads, known = candidates, true
+		candidates := c.index.podsByLabel[label{c.self.namespace, key, value}]
+		if !addedLater(key) && (!s.known || len(candidates) < len(fewest)) {
+			fewest, s.known = candidates, true
 		}
 	}
-	workloads = slices.DeleteFunc(slices.Clone(workloads), func(o *object) bool {
-		for key, value := range selector {
-			if !o.pod.hasLabel(key, value) {
-				return true
+	for _, o := range fewest {
+		if !o.pod.hasLabels(selector) {
+			continue
+		}
+		s.found = true
+		for _, one := range o.pod.containers {
+			for _, port := range one.Ports {
+				s.portNames[port.Name] = true
 			}
 		}
-		return false
-	})
+	}
 	// An object that is not well formed may be the one that was meant.
-	return workloads, known && (len(workloads) > 0 || c.index.allWellFormed)
+	s.known = s.known && (s.found || c.index.allWellFormed)
+	return s
+}
+
+func (p *pod) hasLabels(selector map[string]string) bool {
+	for key, value := range selector {
+		if !p.hasLabel(key, value) {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *check) indexPods() {
 	pods := map[label][]*object{}
 	c.index.podsByLabel, c.index.allWellFormed = pods, true
-	c.index.serverLabels = map[label]bool{}
+	c.index.serverLabels, c.index.selections = map[label]bool{}, map[string]selection{}
 	for i := range c.index.objects {
 		o := &c.index.objects[i]
 		c.index.allWellFormed = c.index.allWellFormed && (o.wellFormed || c.Skips(o.Object))

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -28,11 +26,7 @@ func serviceTargets(c *check, s *corev1.Service) {
 		if port.TargetPort.Type != intstr.String || port.TargetPort.StrVal == "" {
 			continue
 		}
-		workloads, _ := c.selected(s.Spec.Selector)
-		served := slices.ContainsFunc(workloads, func(o *object) bool {
-			return slices.ContainsFunc(o.pod.containers, func(one container) bool { return one.hasPort(port.TargetPort.StrVal) })
-		})
-		if len(workloads) > 0 && !served {
+		if pods := c.selected(s.Spec.Selector); pods.found && !pods.portNames[port.TargetPort.StrVal] {
 			c.at(root("spec.ports").item(i).to("targetPort")).
 				fix("use the port's number; Agones's ports have no name in the pod").
 				say("no selected pod has a container port named %q", port.TargetPort.StrVal)
@@ -41,7 +35,7 @@ func serviceTargets(c *check, s *corev1.Service) {
 }
 
 func serviceSelector(c *check, s *corev1.Service) {
-	if workloads, known := c.selected(s.Spec.Selector); !known || len(workloads) > 0 {
+	if pods := c.selected(s.Spec.Selector); !pods.known || pods.found {
 		return
 	}
 	for _, key := range sortedKeys(s.Spec.Selector) {

@@ -38,6 +38,9 @@ func serviceSettings(c *check, s *corev1.Service) {
 	notForType(!balanced && spec.LoadBalancerClass != nil, "loadBalancerClass")
 	notForType(!balanced && len(spec.LoadBalancerSourceRanges) > 0, "loadBalancerSourceRanges")
 	notForType(!balanced && spec.AllocateLoadBalancerNodePorts != nil, "allocateLoadBalancerNodePorts")
+	if d := spec.TrafficDistribution; d != nil && *d != "PreferClose" && c.cluster.kubernetes < 34 {
+		c.at(root("spec.trafficDistribution")).fix("use PreferClose").say("%s needs Kubernetes 1.34", *d)
+	}
 	if spec.HealthCheckNodePort != 0 &&
 		(!balanced || spec.ExternalTrafficPolicy != corev1.ServiceExternalTrafficPolicyLocal) {
 		c.at(root("spec.healthCheckNodePort")).
