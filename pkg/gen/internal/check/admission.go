@@ -75,7 +75,7 @@ func podRuntime(c *check, p *pod) {
 		o, found := c.lookup(manifest.ID{Group: nodev1.GroupName, Kind: "RuntimeClass", Name: *name})
 		// A project rarely defines the cluster's runtime classes.
 		if !found && !c.set.Generated {
-			c.undefined("RuntimeClass", *name, p.at.to("runtimeClassName"))
+			c.missing(c.ruleNamed(undefined), manifest.ID{Kind: "RuntimeClass", Name: *name}, p.at.to("runtimeClassName"))
 		}
 		var known bool
 		if class, known = valueOf[nodev1.RuntimeClass](o); !known {

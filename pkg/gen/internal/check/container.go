@@ -11,6 +11,12 @@ func containerSettings(c *check, _ *pod, one container) {
 	if one.Image != strings.TrimSpace(one.Image) {
 		c.at(one.at.to("image")).fix("remove it").say("the image has white space at one end")
 	}
+	for i := range one.Env {
+		if from := one.Env[i].ValueFrom; from != nil && from.FileKeyRef != nil && c.cluster.kubernetes < 35 {
+			c.at(one.at.to("env").item(i).to("valueFrom.fileKeyRef")).
+				say("before Kubernetes 1.35, fileKeyRef needs the feature gate EnvFiles, which is off by default")
+		}
+	}
 	for i := 0; c.cluster.kubernetes < 32 && i < len(one.Env); i++ {
 		c.requireFormat("oldenv", one.Env[i].Name, one.at.to("env").item(i).to("name"))
 	}

@@ -9,13 +9,11 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
@@ -26,9 +24,6 @@ var (
 	mutationSeed  = flag.Uint64("seed", 1, "the seed of the mutations")
 	mutationCount = flag.Int("mutants", 120, "how many mutants to make of each object")
 )
-
-// score counts the mutants of one group by what the API server and fleetgen said.
-type score struct{ refused, caught, accepted, falseErrors, stricter, clusterDecides int }
 
 // TestMutantsGetTheAPIServersVerdict edits valid objects at random, and compares fleetgen's verdicts with those of a
 // real API server. An edit that the server accepts is kept, so that edits add up. One that it refuses is undone, so
@@ -116,52 +111,4 @@ func (m mutator) mutate(v *Validator, o *manifest.Object) (*manifest.Object, []s
 		edits = append(edits, m.edit(editablePart(v, o)))
 	}
 	return manifest.FromNode(o.Node.Clone()), edits
-}
-
-// add counts one mutant, and describes it if the verdicts differ.
-func (s *score) add(refusal string, findings diag.Findings) string {
-	switch {
-	case refusal != "" && findings.HasErrors():
-		s.refused++
-		s.caught++
-	case refusal != "" && dependsOnCluster(refusal):
-		s.clusterDecides++
-	case refusal != "":
-		s.refused++
-		return "missed: " + refusal
-	default:
-		s.accepted++
-		for _, f := range findings {
-			if f.Severity == diag.Error && !failsLater(f) {
-				s.falseErrors++
-				return "false error: " + f.Path + ": " + f.Message
-			}
-		}
-		if findings.HasErrors() {
-			s.stricter++
-		}
-	}
-	return ""
-}
-
-// dependsOnCluster reports whether a cluster with other classes or other address ranges might accept the object.
-func dependsOnCluster(refusal string) bool {
-	return containsAny(refusal, "no PriorityClass with name", "pod rejected: RuntimeClass",
-		"not configured on this cluster",
-		"is not configured for dual-stack", "failed to allocate IP", "already exists")
-}
-
-// failsLater reports whether an error is about something that the API server takes, but that it ignores or that does
-// not work.
-func failsLater(f diag.Finding) bool {
-	ignoredFinalizer := strings.Contains(f.Path, "Template") && strings.Contains(f.Path, "metadata.finalizers")
-	impossibleName := strings.Contains(f.Path, "envFrom") && strings.Contains(f.Message, `-" is not a valid name`)
-	return ignoredFinalizer || impossibleName || f.Rule == "plain-secret" || f.Rule == "sdk-conflict" ||
-		containsAny(f.Message, "runAsNonRoot forbids", "takes exactly one whole number", "cannot be scaled",
-			"name is required", "is not a choice for restartPolicy",
-			"is not found under this apiVersion")
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -43,7 +43,14 @@ func podResources(c *check, p *pod) {
 			}
 		}
 	}
-	requirements(c, own, p.at)
+	// Where the pod has limits, the API server fills in its requests from those of the containers.
+	filled := corev1.ResourceRequirements{Limits: own.Limits, Requests: firstOfEach(own.Requests)}
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		if amount, ok := total.Requests[name]; ok && len(own.Limits) > 0 && !requests(own, name) {
+			filled.Requests[name] = amount
+		}
+	}
+	requirements(c, &filled, p.at)
 }
 
 // totalResources returns what containers need together at their peak. The init containers run one at a time,
