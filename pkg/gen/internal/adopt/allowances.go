@@ -39,7 +39,7 @@ func (d *Draft) Allow(findings diag.Findings, rules []diag.Rule) bool {
 		same := func(w diag.Finding) bool { return w.Rule == f.Rule && w.Object == f.Object }
 		switch {
 		case o == nil || f.Severity != diag.Error:
-		case f.Rule == ruleUnknownKind && isCustom(o) && !slices.Contains(d.kinds, o.Kind):
+		case f.Rule == diag.UnknownKind && isCustom(o) && !slices.Contains(d.kinds, o.Kind):
 			d.kinds = append(d.kinds, o.Kind)
 		case isPolicy(f, rules) && !slices.ContainsFunc(d.waived, same):
 			d.waived = append(d.waived, f)
@@ -70,7 +70,8 @@ func (d *Draft) Conflicts() diag.Findings {
 	var findings diag.Findings
 	check := func(field, helper, change string) {
 		n := d.input.Get("project", field)
-		open := helper != "" && slices.ContainsFunc(d.project.Sources, func(f manifest.File) bool { return bytes.Contains(f.Data, []byte(helper)) })
+		open := helper != "" &&
+			slices.ContainsFunc(d.project.Sources, func(f manifest.File) bool { return bytes.Contains(f.Data, []byte(helper)) })
 		if n != nil && !open {
 			findings = append(findings, n.Finding(ruleSetting, "the import needs "+change))
 		}
@@ -79,10 +80,12 @@ func (d *Draft) Conflicts() diag.Findings {
 		check("allowUnpinnedImages", "", "this to be true, since pinning an image now would replace servers")
 	}
 	if len(d.kinds) > 0 {
-		check("skipKinds", kindsList, fmt.Sprintf("%s added to this list, or their CRDs in project.crds", tree.Encode(d.kinds).JSON()))
+		check("skipKinds", kindsList,
+			fmt.Sprintf("%s added to this list, or their CRDs in project.crds", tree.Encode(d.kinds).JSON()))
 	}
 	if len(d.waived) > 0 {
-		check("waivers", waiversList, fmt.Sprintf("this list to be %s, with its present entries as fields of _waivers, so that it can waive %s for %s",
+		check("waivers", waiversList,
+			fmt.Sprintf("this list to be %s, with its present entries as fields of _waivers, so that it can waive %s for %s",
 			waiversList, d.waived[0].Rule, d.waived[0].Object))
 	}
 	return findings
@@ -94,7 +97,8 @@ func (d *Draft) allowancesFile(name string) []manifest.File {
 	}
 	w := newWriter()
 	if d.unpinned {
-		w.declare("Images may have no tag, or the tag latest. Pinning one replaces its servers, so do it\nwith your next build, and then remove this.",
+		w.declare("Images may have no tag, or the tag latest. Pinning one replaces its servers, so do it\nwith your " +
+		"next build, and then remove this.",
 			boolean(true), "project", "allowUnpinnedImages")
 	}
 	if len(d.kinds) > 0 {
@@ -102,7 +106,8 @@ func (d *Draft) allowancesFile(name string) []manifest.File {
 		for _, kind := range d.kinds {
 			put(kinds, boolean(true), kind)
 		}
-		w.helper("Kinds that fleetgen has no schema for. To have them checked, name a folder of their CRDs in project.crds.", "skipKinds", kindsList, kinds)
+		w.helper("Kinds that fleetgen has no schema for. To have them checked, name a folder of their CRDs in project.crds.",
+			"skipKinds", kindsList, kinds)
 	}
 	if len(d.waived) > 0 {
 		waivers := newMap()
@@ -117,7 +122,8 @@ func (d *Draft) allowancesFile(name string) []manifest.File {
 			put(waiver, text("imported as it ran: "+f.Message), "reason")
 			put(waivers, waiver, d.source.Region+" "+f.Rule+" "+f.Object)
 		}
-		w.helper("Faults that the imported manifests already had. Mend each, and remove its waiver.", "waivers", waiversList, waivers)
+		w.helper("Faults that the imported manifests already had. Mend each, and remove its waiver.", "waivers", waiversList,
+			waivers)
 	}
 	return []manifest.File{w.file(name)}
 }

@@ -52,19 +52,23 @@ func (s *Source) checkName(o *manifest.Object) {
 	case isCustom(o) && !o.Node.Has(path...): // validation reports it for the kinds that it knows
 		s.report(ruleNotKept, o, tree.Path{"metadata", "name"}, "the object has no name").Remedy = "add it"
 	case o.Node.Has(path...):
-		s.report(rulePlaceholder, o, path, "only the cluster knows the name that it gave this %s, and any other would start a second one", o.Kind).
+		s.report(rulePlaceholder, o, path,
+			"only the cluster knows the name that it gave this %s, and any other would start a second one", o.Kind).
 			Remedy = "import what `kubectl get -o yaml` prints, or write that name in place of generateName"
 	}
 }
 
 func (s *Source) checkVersion(o *manifest.Object) {
 	if current := currentVersion(o); current != "" {
-		finding := s.report(ruleOldVersion, o, tree.Path{"apiVersion"}, "%s is an old API version; a %s is now %s", o.APIVersion, o.Kind, current)
-		finding.Remedy = "change apiVersion to " + current + " along with any field that changed, or import what `kubectl get -o yaml` prints"
+		finding := s.report(ruleOldVersion, o, tree.Path{"apiVersion"}, "%s is an old API version; a %s is now %s",
+			o.APIVersion, o.Kind, current)
+		finding.Remedy = "change apiVersion to " + current +
+			" along with any field that changed, or import what `kubectl get -o yaml` prints"
 	}
 }
 
-// Refusals returns the source's own findings and, of those that validating its objects gave, the ones that stop an import.
+// Refusals returns the source's own findings and, of those that validating its objects gave, the ones that stop an
+// import.
 // Warnings and policy errors come up again when the draft is generated.
 func (s *Source) Refusals(validation diag.Findings, rules []diag.Rule) diag.Findings {
 	findings := slices.Clone(s.Findings)
@@ -75,10 +79,10 @@ func (s *Source) Refusals(validation diag.Findings, rules []diag.Rule) diag.Find
 		if f.Severity != diag.Error || isPolicy(f, rules) {
 			continue
 		}
-		if o := s.named(f.Object); f.Rule == ruleUnknownKind && o != nil && (isCustom(o) || currentVersion(o) != "") {
+		if o := s.named(f.Object); f.Rule == diag.UnknownKind && o != nil && (isCustom(o) || currentVersion(o) != "") {
 			continue
 		}
-		if f.Rule == "feature-gate" {
+		if f.Rule == diag.FeatureGate {
 			f.Remedy = "if the cluster has that gate on, say so with --feature-gates, as in --feature-gates PlayerTracking=true"
 		}
 		findings = append(findings, f)
@@ -86,12 +90,11 @@ func (s *Source) Refusals(validation diag.Findings, rules []diag.Rule) diag.Find
 	return findings
 }
 
-const ruleUnknownKind = "unknown-kind"
-
 // isCustom reports whether an object could be of a CRD that fleetgen does not know.
 func isCustom(o *manifest.Object) bool {
 	group := o.GroupKind().Group
-	return strings.Contains(group, ".") && !strings.HasSuffix(group, agones.Group) && !is(o, kindRollout, kindExternal, kindSealed)
+	return strings.Contains(group, ".") && !strings.HasSuffix(group, agones.Group) &&
+		!is(o, kindRollout, kindExternal, kindSealed)
 }
 
 func isPolicy(f diag.Finding, rules []diag.Rule) bool {

@@ -15,7 +15,7 @@ import (
 
 var (
 	unsupportedVersion = diag.Rule{
-		ID: "unsupported-version", Severity: diag.Error, Policy: true,
+		ID: diag.UnsupportedVersion, Severity: diag.Error, Policy: true,
 		Purpose: "The cluster's Agones version is one that fleetgen knows, and supports its Kubernetes version.",
 		Remedy:  "give the cluster's real versions, or upgrade it",
 	}
@@ -89,7 +89,9 @@ func CheckPlatform(p manifest.Platform) []PlatformProblem {
 }
 
 // TurnsOnPlatform reports whether a finding says that the cluster lacks a feature or a port range.
-func TurnsOnPlatform(f diag.Finding) bool { return f.Rule == "feature-gate" || f.Rule == "port-range" }
+func TurnsOnPlatform(f diag.Finding) bool {
+	return f.Rule == diag.FeatureGate || f.Rule == "port-range"
+}
 
 // DoubtsPlatform reports whether a finding says that a fact of the cluster cannot be right.
 func DoubtsPlatform(f diag.Finding) bool { return f.Rule == invalidPlatform.ID }
