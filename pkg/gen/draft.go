@@ -91,7 +91,7 @@ func (d Draft) applyOne(c edit.Change) (Draft, diag.Findings) {
 			return next, nil
 		}
 		for _, f := range findings {
-			if f.Rule == "input-value" && f.Path == c.Path.String() {
+			if f.Rule == diag.InputValue && f.Path == c.Path.String() {
 				f.Pos = diag.Pos{} // the value is at fault, and it came from the command line
 				return d, diag.Findings{f}
 			}

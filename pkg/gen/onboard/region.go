@@ -52,7 +52,8 @@ func AddRegion(ctx context.Context, p *gen.Project, region NewRegion) (*Result, 
 	if existing := before.Input.Get("regions", region.Name); existing != nil {
 		return nil, fmt.Errorf("region %s already exists, at %s", region.Name, existing.Pos)
 	}
-	if last := before.LastWave(); last > 0 && region.Wave == nil && !before.Input.Has("environments", region.Environment, "wave") {
+	if last := before.LastWave(); last > 0 && region.Wave == nil &&
+		!before.Input.Has("environments", region.Environment, "wave") {
 		region.Wave = &last
 	}
 	file := region.File()
@@ -65,7 +66,7 @@ func AddRegion(ctx context.Context, p *gen.Project, region NewRegion) (*Result, 
 	}
 	// What the region has yet to be given, such as its own sealed secrets, is a next step and not a mistake.
 	stillToGive := func(f diag.Finding) bool {
-		return f.Rule == "incomplete" && f.File != file.Path || f.Rule == diag.SealedValueShared
+		return f.Rule == diag.Incomplete && f.File != file.Path || f.Rule == diag.SealedValueShared
 	}
 	if wrong := slices.DeleteFunc(slices.Clone(findings), stillToGive); wrong.HasErrors() {
 		return &Result{Findings: wrong}, nil
@@ -95,16 +96,19 @@ func (r *Result) listRegionSteps(m *model.Project, region *model.Region, file st
 	r.AddStep("register %s with Argo CD: argocd cluster add CONTEXT", c.Server)
 	r.AddStep("have Agones %s on that cluster, by its chart or by installAgones", c.Versions.Agones)
 	for _, name := range slices.Sorted(maps.Keys(c.PortRanges)) {
-		r.AddStep("open host ports %d-%d (range %s) to players in the nodes' firewall", c.PortRanges[name].MinPort, c.PortRanges[name].MaxPort, name)
+		r.AddStep("open host ports %d-%d (range %s) to players in the nodes' firewall", c.PortRanges[name].MinPort,
+			c.PortRanges[name].MaxPort, name)
 	}
 	if slices.ContainsFunc(c.Services, func(s *model.Service) bool { return s.Rollout != nil }) {
 		r.AddStep("install Argo Rollouts on that cluster")
 	}
 	for _, secret := range c.Secrets {
 		if secret.External != nil {
-			r.AddStep("secret %s: have the External Secrets Operator and %s", secret.Name, strings.TrimSpace(secret.External.StoreKind+" "+secret.External.Store))
+			r.AddStep("secret %s: have the External Secrets Operator and %s", secret.Name,
+				strings.TrimSpace(secret.External.StoreKind+" "+secret.External.Store))
 		} else {
-			r.AddStep("secret %s: seal it for that cluster and namespace %s, and put the result in %s", secret.Name, c.Namespace, file)
+			r.AddStep("secret %s: seal it for that cluster and namespace %s, and put the result in %s", secret.Name,
+				c.Namespace, file)
 		}
 	}
 	r.AddStep("run `fleetgen generate`, commit and push, and then: %s", ApplyCommand(m))

@@ -19,7 +19,8 @@ import (
 	"fleetgen/pkg/gen/layout"
 )
 
-// readDeployment reads the chosen regions of out/. Its findings are folders that do not build, with positions relative to out/.
+// readDeployment reads the chosen regions of out/. Its findings are folders that do not build, with positions
+// relative to out/.
 func readDeployment(p *gen.Project, m *model.Project, regions []string) (deployment, diag.Findings, error) {
 	out := os.DirFS(filepath.Join(p.Root, layout.Out))
 	deployed, err := gen.ReadArgo(out)
@@ -70,10 +71,12 @@ func chooseDeployed(targets []manifest.Target, wanted []string) (regions []strin
 	}
 	for _, name := range wanted {
 		if !slices.Contains(regions, name) {
-			return nil, fmt.Errorf("out/ has no region %q: %s", name, cmp.Or(diag.Suggest(name, regions), `see "fleetgen region list"`))
+			return nil,
+				fmt.Errorf("out/ has no region %q: %s", name, cmp.Or(diag.Suggest(name, regions), `see "fleetgen region list"`))
 		}
 	}
-	return slices.DeleteFunc(regions, func(name string) bool { return len(wanted) > 0 && !slices.Contains(wanted, name) }), nil
+	return slices.DeleteFunc(regions,
+		func(name string) bool { return len(wanted) > 0 && !slices.Contains(wanted, name) }), nil
 }
 
 func unbuildable(dir string, err error) diag.Finding {
@@ -96,7 +99,7 @@ func clusterToVerify(m *model.Project, t manifest.Target, app *argocd.Applicatio
 	target := Target{Target: t, Platform: settings.Platform, ChartOwnsSDKAccount: settings.ChartOwnsSDKAccount}
 	target.ServerSide = app.Spec.HasSyncOption(argocd.ServerSideApply)
 	target.VersionsWaived = slices.ContainsFunc(m.Waivers, func(w model.Waiver) bool {
-		return w.Rule == "unsupported-version" && (w.Region == "" || w.Region == t.Region)
+		return w.Rule == diag.UnsupportedVersion && (w.Region == "" || w.Region == t.Region)
 	})
 	if policy := app.Spec.SyncPolicy; policy != nil && policy.ManagedNamespaceMetadata != nil {
 		target.NamespaceLabels = policy.ManagedNamespaceMetadata.Labels

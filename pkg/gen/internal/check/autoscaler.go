@@ -24,9 +24,10 @@ func autoscalerRules() []rule {
 			"correct the value", onPolicy(scheduleTimes), onPolicy(schedulePeriod)),
 		refusal(diag.ScheduleEnded,
 			"No autoscaler is created or changed with a schedule that has ended, since Agones refuses it. "+
-			"For an autoscaler that is deployed already and does not change, this is a warning.",
+				"For an autoscaler that is deployed already and does not change, this is a warning.",
 			"remove the schedule, or move its end", onPolicy(scheduleEnded)),
-		warning("schedule-ending", "No schedule ends within 30 days, after which Agones refuses every change to the autoscaler.",
+		warning("schedule-ending",
+			"No schedule ends within 30 days, after which Agones refuses every change to the autoscaler.",
 			"move between.end later, or remove the schedule before it ends", onPolicy(scheduleEnding)),
 		warning("chain-order", "A chain ends with a policy that always applies, and has nothing after it.",
 			"put schedules and webhooks first, and one Buffer, Counter or List policy last", onPolicy(chainOrder)),
@@ -85,7 +86,7 @@ func policyBlock(c *check, p scalingPolicy) {
 		chainIDs(c, p)
 	case "Wasm":
 		if c.cluster.agones < 53 {
-			c.report(c.ruleNamed("feature-gate"), p.block().path()).
+			c.report(c.ruleNamed(diag.FeatureGate), p.block().path()).
 				say("a Wasm policy needs Agones 1.53, and this cluster has 1.%d", c.cluster.agones)
 		}
 		gate, given = agones.WasmAutoscaler, p.Wasm != nil

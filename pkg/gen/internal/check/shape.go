@@ -15,7 +15,7 @@ import (
 
 var (
 	unknownKind = diag.Rule{
-		ID: "unknown-kind", Severity: diag.Error,
+		ID: diag.UnknownKind, Severity: diag.Error,
 		Purpose: "Every object has a schema to be checked against.",
 		Remedy: "give its CRD with --crds or project.crds, or leave the kind unchecked with --skip or project.skipKinds; " +
 			"--skip-unknown leaves all such kinds unchecked",

@@ -29,7 +29,7 @@ var (
 		Remedy:  "remove it; a helper of your own takes a name that starts with _",
 	}
 	ruleValue = diag.Rule{
-		ID: "input-value", Severity: diag.Error,
+		ID: diag.InputValue, Severity: diag.Error,
 		Purpose: "Every value has the type and the bounds that the schema gives it.",
 		Remedy:  "correct the value",
 	}

@@ -9,7 +9,7 @@ var (
 		Remedy:  "correct the name, or remove it",
 	}
 	ruleIncomplete = diag.Rule{
-		ID: "incomplete", Severity: diag.Error,
+		ID: diag.Incomplete, Severity: diag.Error,
 		Purpose: "Once its layers are merged, every workload has what it cannot do without.",
 		Remedy:  "set it in one of the layers",
 	}
