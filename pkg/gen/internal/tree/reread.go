@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"strings"
 	"sync"
 
@@ -9,14 +10,13 @@ import (
 
 // Reread reads documents that AppendYAML wrote, several times as fast as ParseYAML. It follows their indentation,
 // and has the library read each distinct line once. It returns false unless writing the result gives the same text
-// again, so what it does return is what ParseYAML would. Comments may stand only at the top.
+// again, so what it does return is what ParseYAML would. A comment must have a line of its own.
 func Reread(file, text string) ([]*Node, bool) {
 	r := rereader{known: readings.Get().(map[string]*Node), rest: text, pos: diag.Pos{File: file, Line: 1}}
 	defer readings.Put(r.known)
-	for strings.HasPrefix(r.rest, "#") {
-		r.take(len(r.line()))
-	}
-	body, written := r.rest, make([]byte, 0, len(text))
+	r.skipComments()
+	written := make([]byte, 0, len(text))
+	r.taken = make([]byte, 0, len(text))
 	var docs []*Node
 	for {
 		doc := r.collection(0)
@@ -25,7 +25,7 @@ func Reread(file, text string) ([]*Node, bool) {
 		}
 		docs, written = append(docs, doc), doc.AppendYAML(written)
 		if r.line() != "---\n" {
-			return docs, string(written) == body
+			return docs, r.rest == "" && bytes.Equal(written, r.taken)
 		}
 		written = append(written, r.take(len("---\n"))...)
 	}
@@ -42,6 +42,8 @@ type rereader struct {
 	// rest is the text that is still to be read, and pos.Line is its first line.
 	rest string
 	pos  diag.Pos
+	// taken is the text that has been read, less its comments.
+	taken []byte
 }
 
 // line returns what is left of the current line, with its line break.
@@ -55,7 +57,18 @@ func (r *rereader) line() string {
 func (r *rereader) take(length int) string {
 	taken := r.rest[:length]
 	r.rest, r.pos.Line = r.rest[length:], r.pos.Line+strings.Count(taken, "\n")
+	r.taken = append(r.taken, taken...)
 	return taken
+}
+
+func (r *rereader) skipComments() {
+	for strings.HasPrefix(strings.TrimLeft(r.rest, " "), "#") {
+		line := r.line()
+		if strings.ContainsFunc(line, func(c rune) bool { return c != '\n' && (c < ' ' || c > '~') }) {
+			return // YAML might see a line break there.
+		}
+		r.rest, r.pos.Line = r.rest[len(line):], r.pos.Line+1
+	}
 }
 
 func indentOf(text string) int { return len(text) - len(strings.TrimLeft(text, " ")) }
@@ -73,6 +86,7 @@ func (r *rereader) collection(column int) *Node {
 			break
 		}
 		n.Add(kid)
+		r.skipComments()
 		next := r.line()
 		if next == "" || next == "---\n" || indentOf(next) != column || strings.HasPrefix(next[column:], "- ") != (n.Kind == List) {
 			return n
@@ -94,6 +108,7 @@ func (r *rereader) entry(parent Kind, column int) *Node {
 	}
 	if strings.HasSuffix(line, ":\n") && parent == Map {
 		field := r.scalar(r.take(len(line)), column)
+		r.skipComments()
 		n := r.collection(len(r.take(indentOf(r.rest))))
 		if field == nil || n == nil {
 			return nil

@@ -3,6 +3,7 @@ package tree
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -31,7 +32,7 @@ func rereadsRightly(t *testing.T, text string) bool {
 }
 
 func TestRereadAgreesWithTheLibraryOrGivesUp(t *testing.T) {
-	taken := 0
+	taken, insertions := 0, []string{"", " ", "\n", "- ", ":", "#"}
 	for seed := range uint64(1500) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		text := "# A comment.\n" + string(randomNode(random, 4).YAML())
@@ -39,7 +40,10 @@ func TestRereadAgreesWithTheLibraryOrGivesUp(t *testing.T) {
 			taken++
 		}
 		cut := random.IntN(len(text))
-		rereadsRightly(t, text[:cut]+[]string{"", " ", "\n", "- ", ":", "#"}[random.IntN(6)]+text[cut+random.IntN(2):])
+		rereadsRightly(t, text[:cut]+insertions[random.IntN(len(insertions))]+text[cut+random.IntN(2):])
+		lines := strings.SplitAfter(text, "\n")
+		comment := strings.Repeat(" ", random.IntN(5)) + "# A comment.\n"
+		rereadsRightly(t, strings.Join(slices.Insert(lines, random.IntN(len(lines)), comment), ""))
 	}
 	if taken < 200 {
 		t.Errorf("Reread took only %d of the texts", taken)
@@ -49,11 +53,13 @@ func TestRereadAgreesWithTheLibraryOrGivesUp(t *testing.T) {
 func TestRereadTakesWhatManifestsHold(t *testing.T) {
 	const text = `a:
   b:
+  # 1
   - c: |
       two
 
       lines
     d: []
+# 2
   - - 1
     - "no"
   - key:
