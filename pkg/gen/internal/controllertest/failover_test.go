@@ -19,8 +19,10 @@ func TestAllocationsFailOverOnceTheRegionIsFull(t *testing.T) {
 		return eu.Fleet("game").Ready() == 2 && us.Fleet("game").Ready() == 2
 	})
 
-	s.Write("allocation.yaml", `{apiVersion: allocation.agones.dev/v1, kind: GameServerAllocation,
-  spec: {multiClusterSetting: {enabled: true}, selectors: [{matchLabels: {agones.dev/fleet: game}}]}}`)
+	s.Write("allocation.yaml", `
+apiVersion: allocation.agones.dev/v1
+kind: GameServerAllocation
+spec: {multiClusterSetting: {enabled: true}, selectors: [{matchLabels: {agones.dev/fleet: game}}]}`)
 	for i, want := range []Region{eu, eu, us} {
 		name := eu.Kubectl("create", "--filename=allocation.yaml", "--validate=false",
 			"--output=jsonpath={.status.gameServerName}")
