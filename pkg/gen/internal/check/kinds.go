@@ -25,8 +25,9 @@ func (c *check) reportUnknownKind() {
 // A known kind that is misspelt, or that has the wrong apiVersion, is not foreign.
 func (v *Validator) foreign(o *manifest.Object) bool {
 	group := o.GroupKind().Group
-	// The group of a custom resource has a dot.
-	if !strings.Contains(group, ".") || v.kinds()[kubeschema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}] != nil ||
+	// A group with no dot is one of Kubernetes's own.
+	builtIn := o.APIVersion == "" || o.APIVersion == "v1" || group != "" && !strings.Contains(group, ".")
+	if builtIn || v.kinds()[kubeschema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}] != nil ||
 		v.options.CRDs.schemaOf(o) != nil {
 		return false
 	}
@@ -35,7 +36,7 @@ func (v *Validator) foreign(o *manifest.Object) bool {
 		known, _, _ := strings.Cut(name.APIVersion, "/")
 		groups[known] = true
 	}
-	return diag.Closest(group, sortedKeys(groups)) == "" || v.suggestKind(o) == ""
+	return group != "" && diag.Closest(group, sortedKeys(groups)) == "" || v.suggestKind(o) == ""
 }
 
 // suggestKind is the remedy for an apiVersion and kind that are close to known ones, or "".

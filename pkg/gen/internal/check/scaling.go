@@ -10,7 +10,7 @@ import (
 )
 
 func scalingRules() []rule {
-	return slices.Concat([]rule{
+	return []rule{
 		refusal("autoscaler-key", "A Counter or List policy names a counter or list that its Fleet has, with room in it.",
 			"add it to the Fleet's template", on(autoscalerKeys)),
 		refusal("hpa", "A HorizontalPodAutoscaler's bounds agree, and its target is given by the right API group.",
@@ -37,7 +37,7 @@ func scalingRules() []rule {
 				"before the first new one is up.",
 			"keep at least two servers Ready, and keep maxUnavailable below their number",
 			on(smallPool), onPolicy(bufferOfOne)),
-	}, growthRules(), nodeRules(), jobRules(), extensionRules())
+	}
 }
 
 // scaled returns the workload that an autoscaler of either kind names.

@@ -138,5 +138,6 @@ func (r Renderer) Shared(apps []*App) (files []manifest.File, set *manifest.Obje
 		server := func(item *tree.Node) string { return item.Str("server") }
 		files = append(files, slottedFile(layout.ArgoCD+"/agones.yaml", server, install...))
 	}
-	return slices.Concat(files, []manifest.File{argo.file(layout.ArgoCD)}, r.settingsFiles()), set, install
+	files = append(files, argo.file(layout.ArgoCD))
+	return slices.Concat(files, r.renewalFiles(), r.settingsFiles()), set, install
 }

@@ -30,6 +30,7 @@ spec:
           - name: game
             image: example.com/server:1
             args: [--production]
+            ports: [{containerPort: 9100, hostPort: 9100}]
             env:
             - {name: MODE, value: ranked}
             - {name: TOKEN, valueFrom: {secretKeyRef: {name: bundle, key: token}}}
@@ -93,7 +94,9 @@ func TestFit(t *testing.T) {
 			"Fleet/ranked spec.replicas": "2", "Fleet/draining spec.replicas": "0", "Deployment/queue spec.replicas": "1",
 			"Fleet/ranked spec.template.spec.ports.0.portPolicy": "Dynamic",
 			"Fleet/ranked spec.template.spec.ports.0.hostPort":   "",
-			pod + "nodeSelector.pool":                            "", pod + "priorityClassName": "",
+
+			game + "ports.0.hostPort": "", game + "ports.0.containerPort": "9100",
+			pod + "nodeSelector.pool": "", pod + "priorityClassName": "",
 			pod + "terminationGracePeriodSeconds": "5",
 			game + "resources.requests.cpu":       "10m", game + "resources.requests.memory": "64Mi",
 			game + "resources.requests.ephemeral-storage": "64Mi",

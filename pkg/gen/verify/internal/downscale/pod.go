@@ -65,6 +65,9 @@ func (f *scaler) pod(pod *corev1.PodSpec, workload string, game *string) {
 
 	fit := func(c *corev1.Container, main bool) {
 		f.note(shrink(c)...)
+		if !pod.HostNetwork {
+			f.note(dropHostPorts(c)...)
+		}
 		f.note(f.overrides.apply(container{c, workload, main, main && game != nil})...)
 	}
 	for i := range pod.Containers {
@@ -82,6 +85,17 @@ func (f *scaler) pod(pod *corev1.PodSpec, workload string, game *string) {
 		}
 		return blocks
 	})
+}
+
+// dropHostPorts lets several pods share the one node.
+func dropHostPorts(c *corev1.Container) (changes []string) {
+	for i, port := range c.Ports {
+		if port.HostPort != 0 {
+			changes = append(changes, fmt.Sprintf("hostPort %d of %s removed", port.HostPort, c.Name))
+			c.Ports[i].HostPort, c.Ports[i].HostIP = 0, ""
+		}
+	}
+	return changes
 }
 
 // shrink lowers requests and drops devices. It keeps the limits on CPU, memory and disk, which the test
