@@ -62,7 +62,7 @@ func TestRollingSyncHoldsALaterWaveBehindAFailedTrial(t *testing.T) {
 // This is a limit of Argo CD, which docs/releases.md states. Each Application polls git by itself, and until wave 0
 // has seen a commit, its health at the commit before lets wave 1 go.
 func TestRollingSyncLetsALaterWaveGoFirstUnderPolling(t *testing.T) {
-	s := suite.New(t, laterRegion, `project: argocd: rollingSync: true`)
+	s := suite.New(t, noTrial, laterRegion, `project: argocd: rollingSync: true`)
 	s.Install()
 	eu, us := s.Region("eu"), s.Region("us")
 	eu.Refresh() // so that its own next poll is two minutes away
@@ -79,7 +79,7 @@ func TestRollingSyncLetsALaterWaveGoFirstUnderPolling(t *testing.T) {
 }
 
 func TestOverlayAimedAtAnotherRegionIsRefused(t *testing.T) {
-	s := suite.New(t, laterRegion)
+	s := suite.New(t, noTrial, laterRegion)
 	s.Install()
 	eu, us := s.Region("eu"), s.Region("us")
 

@@ -99,21 +99,6 @@ func (s *Scenario) WaitSynced() {
 	s.Eventually("the project is synced", func() bool { return s.Synced() && s.settled() })
 }
 
-// settled is needed because an Application can read Healthy before Agones has acted on a change.
-func (s *Scenario) settled() bool {
-	for _, app := range s.Applications() {
-		region := Region{s: s, Namespace: app.Spec.Destination.Namespace}
-		fleets, err := s.cluster.Fleets.List(region.Namespace)
-		s.must(err)
-		for _, fleet := range fleets {
-			if !region.Fleet(fleet.Name).settled(fleet) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
 func (s *Scenario) refresh(apps ...k8s.Application) {
 	s.t.Helper()
 	for _, app := range apps {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/utils/ptr"
 
 	"fleetgen/pkg/gen/internal/api/agones"
 )
@@ -71,20 +70,6 @@ func (f Fleet) Runs(build string) func() bool {
 			return server.Status.State != "Allocated" && (!isReady(server) || BuildOf(server.Spec) != build)
 		})
 	}
-}
-
-// settled reports whether the fleet has all the servers that it wants, and none that is starting or stopping.
-func (f Fleet) settled(live agones.Fleet) bool {
-	servers := f.Servers()
-	inMatch := 0
-	for _, server := range servers {
-		if server.Status.State == "Allocated" {
-			inMatch++
-		} else if !isReady(server) || BuildOf(server.Spec) != BuildOf(live.Spec.Template.Spec) {
-			return false
-		}
-	}
-	return len(servers) == max(inMatch, int(ptr.Deref(live.Spec.Replicas, 0)))
 }
 
 func (f Fleet) owns(server agones.GameServer) bool { return server.Labels[agones.FleetLabel] == f.Name }

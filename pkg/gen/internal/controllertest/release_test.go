@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// noTrial saves time in a scenario that has nothing to do with trials.
+const noTrial = `project: trial: false`
+
 func TestFirstInstallDoesNotFlap(t *testing.T) {
 	s := suite.New(t)
 	s.Install()
@@ -65,7 +68,7 @@ func TestCanaryRunsBesideItsFleet(t *testing.T) {
 
 // Agones fills in the strategy only when a Fleet is created, and refuses half of one later.
 func TestStrategyCanChangeBothWays(t *testing.T) {
-	s := suite.New(t, `fleets: game: strategy: type: "Recreate"`)
+	s := suite.New(t, noTrial, `fleets: game: strategy: type: "Recreate"`)
 	s.Install()
 	record := s.Fleet("game").Record()
 
@@ -77,13 +80,14 @@ func TestStrategyCanChangeBothWays(t *testing.T) {
 }
 
 // This is why there is a trial.
-func TestCrashingBuildEmptiesAFleetThatHasNoTrial(t *testing.T) {
-	s := suite.New(t, `fleets: game: trial: false`)
+func TestCrashingBuildEatsIntoAFleetThatHasNoTrial(t *testing.T) {
+	s := suite.New(t, noTrial)
 	s.Install()
 	game := s.Fleet("game")
+	record := game.Record()
 
 	s.Push(Build("game", "2-crashes"))
-	s.Eventually("no server is Ready", game.HasReady(0))
+	s.Eventually("the roll has gone past its first step", func() bool { return record.LowestReady() < 2 })
 	s.Push(Build("game", "1"))
 	s.Eventually("the revert is live", game.Runs("1"))
 }

@@ -52,7 +52,7 @@ func TestRenamedFleetKeepsItsMatch(t *testing.T) {
 }
 
 func TestRemovedRegionKeepsItsMatch(t *testing.T) {
-	s := suite.New(t, `regions: us: clusters: main: server: "`+MainServer+`"`)
+	s := suite.New(t, noTrial, `regions: us: clusters: main: server: "`+MainServer+`"`)
 	s.Install()
 	us := s.Region("us")
 	match := us.Fleet("game").StartMatch()
@@ -67,7 +67,7 @@ func TestRemovedRegionKeepsItsMatch(t *testing.T) {
 }
 
 func TestDeletingTheApplicationSetLeavesTheFleets(t *testing.T) {
-	s := suite.New(t)
+	s := suite.New(t, noTrial)
 	s.Install()
 	game := s.Fleet("game")
 	match := game.StartMatch()
@@ -82,7 +82,7 @@ func TestDeletingTheApplicationSetLeavesTheFleets(t *testing.T) {
 
 // This is what `argocd app delete` and the web UI do.
 func TestCascadingDeleteOfAnApplicationKeepsTheMatch(t *testing.T) {
-	s := suite.New(t)
+	s := suite.New(t, noTrial)
 	s.Edit(`objects: namespace: {apiVersion: "v1", kind: "Namespace", metadata: name: "%s-eu"}`, s.Name)
 	s.Install()
 	eu := s.Region("eu")
@@ -99,7 +99,7 @@ func TestCascadingDeleteOfAnApplicationKeepsTheMatch(t *testing.T) {
 
 // This is what `kubectl drain` asks for.
 func TestMatchCannotBeEvicted(t *testing.T) {
-	s := suite.New(t)
+	s := suite.New(t, noTrial)
 	s.Install()
 	eu := s.Region("eu")
 	match := eu.Fleet("game").StartMatch()

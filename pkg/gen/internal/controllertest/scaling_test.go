@@ -9,7 +9,7 @@ import (
 )
 
 func TestSyncKeepsTheAutoscalersCount(t *testing.T) {
-	s := suite.New(t)
+	s := suite.New(t, noTrial)
 	s.Install()
 	game := s.Fleet("game")
 	game.StartMatch()
@@ -41,7 +41,7 @@ func TestFixedFleetBecomesAutoscaledAndBack(t *testing.T) {
 }
 
 func TestSelfHealUndoesAManualScale(t *testing.T) {
-	s := suite.New(t, `fleets: game: {autoscaler: null, replicas: 3}`)
+	s := suite.New(t, noTrial, `fleets: game: {autoscaler: null, replicas: 3}`)
 	s.Install()
 	game := s.Fleet("game")
 
@@ -51,7 +51,7 @@ func TestSelfHealUndoesAManualScale(t *testing.T) {
 
 // Agones writes the whole Fleet back at each scaling step, in its own spelling.
 func TestValuesThatAgonesRespellsCauseNoDrift(t *testing.T) {
-	s := suite.New(t, `fleets: game: {
+	s := suite.New(t, noTrial, `fleets: game: {
 		resources: {requests: {cpu: "0.5", memory: "1024Mi"}, limits: memory: "1024Mi"}
 		health: disabled: false
 		env: EMPTY: ""
@@ -66,7 +66,7 @@ func TestValuesThatAgonesRespellsCauseNoDrift(t *testing.T) {
 }
 
 func TestCounterAutoscalerKeepsRoomFree(t *testing.T) {
-	s := suite.New(t, `fleets: game: {
+	s := suite.New(t, noTrial, `fleets: game: {
 		counters: rooms: capacity: 4
 		autoscaler: {buffer: null, counter: {key: "rooms", bufferSize: 8, minCapacity: 8, maxCapacity: 40}}
 	}`)
@@ -93,7 +93,7 @@ func TestDefaultStepIsAQuarterOfTheReadyServers(t *testing.T) {
 }
 
 func TestRollEmptiesAPoolOfOneAsPlanSays(t *testing.T) {
-	s := suite.New(t, `fleets: game: autoscaler: buffer: {bufferSize: 1, minReplicas: 1}`)
+	s := suite.New(t, noTrial, `fleets: game: autoscaler: buffer: {bufferSize: 1, minReplicas: 1}`)
 	s.Install()
 	game := s.Fleet("game")
 	record := game.Record()
@@ -110,7 +110,7 @@ func TestRollEmptiesAPoolOfOneAsPlanSays(t *testing.T) {
 }
 
 func TestRollKeepsAServerReadyInAPoolOfTwo(t *testing.T) {
-	s := suite.New(t, `fleets: game: autoscaler: buffer: {bufferSize: 2, minReplicas: 2}`)
+	s := suite.New(t, noTrial, `fleets: game: autoscaler: buffer: {bufferSize: 2, minReplicas: 2}`)
 	s.Install()
 	game := s.Fleet("game")
 	record := game.Record()

@@ -54,7 +54,24 @@ func (c *Cluster) installCRDs() error {
 	maps.DeleteFunc(crds, func(kind schema.GroupKind, _ *apiextensionsv1.CustomResourceDefinition) bool {
 		return !strings.HasSuffix(kind.Group, "agones.dev") && !strings.HasPrefix(kind.Kind, "App")
 	})
+	for _, crd := range crds {
+		for _, version := range crd.Spec.Versions {
+			dropDescriptions(version.Schema.OpenAPIV3Schema)
+		}
+	}
 	return crds.Install(c.Config)
+}
+
+// dropDescriptions makes a schema several times smaller. That saves time in every client that downloads it.
+func dropDescriptions(node *apiextensionsv1.JSONSchemaProps) {
+	node.Description = ""
+	for name, property := range node.Properties {
+		dropDescriptions(&property)
+		node.Properties[name] = property
+	}
+	if node.Items != nil && node.Items.Schema != nil {
+		dropDescriptions(node.Items.Schema)
+	}
 }
 
 func (c *Cluster) startControllers() error {

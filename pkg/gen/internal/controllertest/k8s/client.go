@@ -30,6 +30,7 @@ type Client struct {
 	Jobs         Resource[batchv1.Job]
 	Deployments  Resource[appsv1.Deployment]
 	Fleets       Resource[agones.Fleet]
+	Autoscalers  Resource[agones.FleetAutoscaler]
 	GameServers  Resource[agones.GameServer]
 	Allocations  Resource[Allocation]
 	Applications Resource[Application]
@@ -48,6 +49,7 @@ func New(config *rest.Config) (*Client, error) {
 	c.Jobs = Resource[batchv1.Job]{c, "batch/v1", "jobs"}
 	c.Deployments = Resource[appsv1.Deployment]{c, "apps/v1", "deployments"}
 	c.Fleets = Resource[agones.Fleet]{c, agones.Version, "fleets"}
+	c.Autoscalers = Resource[agones.FleetAutoscaler]{c, agones.AutoscalingVersion, "fleetautoscalers"}
 	c.GameServers = Resource[agones.GameServer]{c, agones.Version, "gameservers"}
 	c.Allocations = Resource[Allocation]{c, AllocationVersion, "gameserverallocations"}
 	c.Applications = Resource[Application]{c, argocd.Version, "applications"}

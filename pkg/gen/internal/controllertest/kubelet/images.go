@@ -27,6 +27,8 @@ const (
 
 const (
 	boot = time.Second
+	// timeToCrash limits how fast Agones replaces crashing servers, which takes much processor time.
+	timeToCrash = 3 * time.Second
 	// SlowBoot is how long a game takes to start if its image's name ends in "-slow".
 	SlowBoot = 15 * time.Second
 )
@@ -54,6 +56,8 @@ func (c *container) execute(ctx context.Context) corev1.ContainerStateTerminated
 	delay := boot
 	if c.is(slow) {
 		delay = SlowBoot
+	} else if c.crashes() {
+		delay = timeToCrash
 	}
 	booted := sleep(ctx, delay)
 	runsToCompletion := !c.isSidecar() && (c.isInit || c.pod.Labels["job-name"] != "")

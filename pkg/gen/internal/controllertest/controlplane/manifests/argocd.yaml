@@ -28,3 +28,4 @@ metadata: {name: default, namespace: argocd}
 spec:
   sourceRepos: ["*"]
   destinations: [{server: "*", namespace: "*"}]
+  clusterResourceWhitelist: [{group: "", kind: Namespace}]
