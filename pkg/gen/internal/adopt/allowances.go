@@ -70,8 +70,8 @@ func (d *Draft) Conflicts() diag.Findings {
 	var findings diag.Findings
 	check := func(field, helper, change string) {
 		n := d.input.Get("project", field)
-		open := helper != "" &&
-			slices.ContainsFunc(d.project.Sources, func(f manifest.File) bool { return bytes.Contains(f.Data, []byte(helper)) })
+		mentions := func(f manifest.File) bool { return bytes.Contains(f.Data, []byte(helper)) }
+		open := helper != "" && slices.ContainsFunc(d.project.Sources, mentions)
 		if n != nil && !open {
 			findings = append(findings, n.Finding(ruleSetting, "the import needs "+change))
 		}
@@ -80,12 +80,12 @@ func (d *Draft) Conflicts() diag.Findings {
 		check("allowUnpinnedImages", "", "this to be true, since pinning an image now would replace servers")
 	}
 	if len(d.kinds) > 0 {
-		check("skipKinds", kindsList,
-			fmt.Sprintf("%s added to this list, or their CRDs in project.crds", tree.Encode(d.kinds).JSON()))
+		kinds := tree.Encode(d.kinds).JSON()
+		check("skipKinds", kindsList, fmt.Sprintf("%s added to this list, or their CRDs in project.crds", kinds))
 	}
 	if len(d.waived) > 0 {
-		check("waivers", waiversList,
-			fmt.Sprintf("this list to be %s, with its present entries as fields of _waivers, so that it can waive %s for %s",
+		check("waivers", waiversList, fmt.Sprintf(
+			"this list to be %s, with its present entries as fields of _waivers, so that it can waive %s for %s",
 			waiversList, d.waived[0].Rule, d.waived[0].Object))
 	}
 	return findings
@@ -97,8 +97,8 @@ func (d *Draft) allowancesFile(name string) []manifest.File {
 	}
 	w := newWriter()
 	if d.unpinned {
-		w.declare("Images may have no tag, or the tag latest. Pinning one replaces its servers, so do it\nwith your " +
-		"next build, and then remove this.",
+		w.declare("Images may have no tag, or the tag latest. Pinning one replaces its servers, so do it\n"+
+			"with your next build, and then remove this.",
 			boolean(true), "project", "allowUnpinnedImages")
 	}
 	if len(d.kinds) > 0 {
@@ -122,8 +122,8 @@ func (d *Draft) allowancesFile(name string) []manifest.File {
 			put(waiver, text("imported as it ran: "+f.Message), "reason")
 			put(waivers, waiver, d.source.Region+" "+f.Rule+" "+f.Object)
 		}
-		w.helper("Faults that the imported manifests already had. Mend each, and remove its waiver.", "waivers", waiversList,
-			waivers)
+		w.helper("Faults that the imported manifests already had. Mend each, and remove its waiver.",
+			"waivers", waiversList, waivers)
 	}
 	return []manifest.File{w.file(name)}
 }

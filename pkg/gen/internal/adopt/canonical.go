@@ -51,16 +51,16 @@ func canonical(o *manifest.Object) (*tree.Node, bool) {
 	}
 	n := tree.Encode(typed)
 	take(n, "status")
-	place(n, source)
+	copyPositions(n, source)
 	return n, true
 }
 
-// place gives n the positions of the tree that it was made from.
-func place(n, source *tree.Node) {
+// copyPositions gives n the positions of the tree that it was made from.
+func copyPositions(n, source *tree.Node) {
 	n.Pos = source.Pos
 	for _, kid := range n.Kids {
 		nearest, _ := source.Nearest(tree.Path{kid.Key})
-		place(kid, nearest)
+		copyPositions(kid, nearest)
 	}
 }
 

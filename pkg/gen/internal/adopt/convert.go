@@ -23,10 +23,10 @@ func collections() []string { return []string{fleets, services, secretsKey, obje
 // protectedSync is what fleetgen puts on every Fleet by itself.
 const protectedSync = argocd.NoPrune + "," + argocd.NoDelete
 
-// entry is one fleet, service, secret or object.
+// entry is one fleet, service, secret or object of the input.
 type entry struct {
 	collection, key string
-	// from is what it generates. The first gives it its name.
+	// from holds the source's objects that it stands for. The first gives it its name.
 	from []*manifest.Object
 	// want is the whole definition, less its name.
 	want *tree.Node
@@ -47,10 +47,13 @@ type converter struct {
 }
 
 func convert(s *Source, waves model.SyncWaves) []*entry {
-	c := &converter{Source: s, waves: waves, unclaimed: map[*manifest.Object]*tree.Node{}, claimed: map[*manifest.Object]bool{}}
+	c := &converter{
+		Source: s, waves: waves, unclaimed: map[*manifest.Object]*tree.Node{}, claimed: map[*manifest.Object]bool{},
+	}
 	for _, o := range s.Objects {
 		// A hook is created anew at each sync, which only a plain object can say.
-		if n, typed := canonical(o); typed && o.Annotation(argocd.HookAnnotation) == "" && o.Annotation("helm.sh/hook") == "" {
+		isHook := o.Annotation(argocd.HookAnnotation) != "" || o.Annotation("helm.sh/hook") != ""
+		if n, typed := canonical(o); typed && !isHook {
 			c.unclaimed[o] = n
 		}
 	}
@@ -85,7 +88,7 @@ func (c *converter) begin(collection string, o *manifest.Object, wave int) (*ent
 		takeIf(n, protectedSync, "metadata", "annotations", argocd.SyncOptionsAnnotation)
 		takeIf(n, argocd.IgnoreExtraneous, "metadata", "annotations", argocd.CompareOptionsAnnotation)
 	}
-	marks(e.want, n)
+	moveLabelsAndAnnotations(e.want, n)
 	if given, err := strconv.Atoi(o.Annotation(argocd.WaveAnnotation)); err == nil && given != wave {
 		put(e.want, tree.Encode(given), "syncWave")
 	}
@@ -101,7 +104,9 @@ func (c *converter) claim(e *entry, o *manifest.Object) *tree.Node {
 
 // companion claims the object of a kind that belongs with an entry, preferring one of the entry's name.
 // It returns what is left of the object, and a definition that holds its metadata.
-func (c *converter) companion(e *entry, kind string, belongs func(spec *tree.Node) bool) (object, definition *tree.Node) {
+func (c *converter) companion(
+	e *entry, kind string, belongs func(spec *tree.Node) bool,
+) (object, definition *tree.Node) {
 	var found *manifest.Object
 	for _, o := range c.Objects {
 		if n := c.unclaimed[o]; n != nil && is(o, kind) && belongs(n.Get("spec")) && (found == nil || o.Name == e.name()) {
@@ -115,12 +120,12 @@ func (c *converter) companion(e *entry, kind string, belongs func(spec *tree.Nod
 	if found.Name != e.name() {
 		move(definition, n.Get("metadata"), "name")
 	}
-	marks(definition, n)
+	moveLabelsAndAnnotations(definition, n)
 	return n, definition
 }
 
-// marks moves an object's own labels and annotations.
-func marks(to, object *tree.Node) {
+// moveLabelsAndAnnotations moves an object's own metadata into a definition, less its sync wave.
+func moveLabelsAndAnnotations(to, object *tree.Node) {
 	meta := object.Get("metadata")
 	take(meta, "annotations", argocd.WaveAnnotation)
 	trim(meta, "annotations")
@@ -154,12 +159,15 @@ func externalSecret(e *entry, object *tree.Node) {
 	}
 	move(external, spec, "refreshInterval")
 	keys, data := newMap(), spec.Get("data").Children()
-	for ; len(data) > 0 && !data[0].Has("sourceRef") && data[0].Has("remoteRef") && !keys.Has(data[0].Str("secretKey")); data = data[1:] {
+	fitsKeys := func(item *tree.Node) bool {
+		return !item.Has("sourceRef") && item.Has("remoteRef") && !keys.Has(item.Str("secretKey"))
+	}
+	for ; len(data) > 0 && fitsKeys(data[0]); data = data[1:] {
 		put(keys, data[0].Get("remoteRef"), data[0].Str("secretKey"))
 	}
 	take(spec, "data")
-	put(spec, filled(newList(data...)), "data")
-	put(external, filled(keys), "keys")
-	put(external, filled(spec), "spec")
+	put(spec, nonEmpty(newList(data...)), "data")
+	put(external, nonEmpty(keys), "keys")
+	put(external, nonEmpty(spec), "spec")
 	put(e.want, external, "external")
 }

@@ -31,7 +31,8 @@ func (s *Source) chooseApplication(all []*manifest.Object) {
 		}
 	}
 	for _, o := range all {
-		if len(candidates) == 1 && o == candidates[0] && o.Name != "" && len(validation.IsDNS1123Label(cmp.Or(o.Namespace, "argocd"))) == 0 {
+		wellNamed := o.Name != "" && len(validation.IsDNS1123Label(cmp.Or(o.Namespace, "argocd"))) == 0
+		if len(candidates) == 1 && o == candidates[0] && wellNamed {
 			s.Application = o
 		} else {
 			s.leaveOut(o, "not clearly this region's; to keep an Application's name, give only that one")
@@ -39,7 +40,8 @@ func (s *Source) chooseApplication(all []*manifest.Object) {
 	}
 	if app := s.Application; app != nil && elsewhere(app) {
 		path := tree.ParsePath("spec.destination.server")
-		s.report(ruleDestination, app, path, "the Application syncs to %s, but --server is %s", app.Node.Str(path...), s.Server)
+		s.report(ruleDestination, app, path,
+			"the Application syncs to %s, but --server is %s", app.Node.Str(path...), s.Server)
 	}
 }
 
@@ -74,14 +76,17 @@ func (s *Source) chooseNamespace() error {
 		s.Namespace != "" && slices.Contains(s.namespaces(isWorkload), s.Namespace):
 		s.Namespace = fallback
 	case unnamed || len(named) == 0:
-		return errors.New("the source does not say which namespace it runs in: give it with --namespace, since a wrong guess would start a second fleet")
+		return errors.New("the source does not say which namespace it runs in: " +
+			"give it with --namespace, since a wrong guess would start a second fleet")
 	case len(named) > 1:
-		return fmt.Errorf("the source runs in the namespaces %s, and a region has one: pick it with --namespace, and import each other as a region of its own",
+		return fmt.Errorf("the source runs in the namespaces %s, and a region has one: "+
+			"pick it with --namespace, and import each other as a region of its own",
 			strings.Join(named, ", "))
 	default:
 		if s.Namespace != "" {
 			first := s.Objects[slices.IndexFunc(s.Objects, func(o *manifest.Object) bool { return o.Namespace == named[0] })]
-			s.report(ruleDestination, first, tree.Path{"metadata", "namespace"}, "the source names the namespace %s, so that is kept, and not %s", named[0], s.Namespace)
+			s.report(ruleDestination, first, tree.Path{"metadata", "namespace"},
+				"the source names the namespace %s, so that is kept, and not %s", named[0], s.Namespace)
 		}
 		s.Namespace = named[0]
 	}

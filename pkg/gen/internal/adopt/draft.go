@@ -47,7 +47,7 @@ func NewDraft(source *Source, project Project) *Draft {
 		for _, e := range d.in(collection) {
 			put(d.own, d.layer(e), collection, e.key)
 		}
-		d.withhold(collection)
+		d.excludeShared(collection)
 	}
 	d.allowImages()
 	return d
@@ -58,7 +58,8 @@ func (d *Draft) in(collection string) []*entry {
 }
 
 // share makes shared definitions for later imports to build on. In a project that has regions
-// already, they are absent until a region asks for them, and only an import that has no workload in common with the project makes them.
+// already, they are absent until a region asks for them. There, only an import that has no workload in common with
+// the project makes them.
 func (d *Draft) share() {
 	alone := len(d.input.Get("regions").Children()) == 0
 	runs := func(e *entry) bool { return e.collection == fleets || e.collection == services }
@@ -71,7 +72,8 @@ func (d *Draft) share() {
 			continue
 		}
 		e.writeName()
-		if e.base = e.want.Clone(); !alone {
+		e.base = e.want.Clone()
+		if !alone {
 			put(e.base, text(string(model.Absent)), "state")
 		}
 		put(d.shared, arranged(e.collection, e.base), e.collection, e.key)
@@ -81,7 +83,7 @@ func (d *Draft) share() {
 // layer returns what the region's file has to say about an entry, or nil.
 func (d *Draft) layer(e *entry) *tree.Node {
 	if e.base == nil {
-		d.standApart(e)
+		d.avoidLookingMisspelt(e)
 	}
 	e.writeName()
 	inherited := cmp.Or(e.base, newMap()).Clone()
@@ -98,8 +100,10 @@ func (d *Draft) layer(e *entry) *tree.Node {
 		keepScheduleOrder(e)
 	}
 	if e.collection == fleets || e.collection == services {
-		main := cmp.Or(e.want.Str("containerName"), e.want.Str("container"), map[string]string{fleets: "server", services: e.name()}[e.collection])
-		if keepOrder(inherited, e.want, main); inherited.Has("state") {
+		defaultName := map[string]string{fleets: "server", services: e.name()}[e.collection]
+		main := cmp.Or(e.want.Str("containerName"), e.want.Str("container"), defaultName)
+		keepOrder(inherited, e.want, main)
+		if inherited.Has("state") {
 			put(e.want, text(string(model.Active)), "state")
 		}
 	}
@@ -107,7 +111,7 @@ func (d *Draft) layer(e *entry) *tree.Node {
 	if layer != nil && e.base != nil {
 		minimize(layer, func(layer *tree.Node) []*manifest.Object { return d.preview(e, layer) })
 	}
-	return filled(arranged(e.collection, layer))
+	return nonEmpty(arranged(e.collection, layer))
 }
 
 // preview renders one entry with a layer over its shared definition.
@@ -120,8 +124,8 @@ func (d *Draft) preview(e *entry, layer *tree.Node) []*manifest.Object {
 	return d.project.Render(input)
 }
 
-// withhold keeps from the region the shared workloads that its source does not have.
-func (d *Draft) withhold(collection string) {
+// excludeShared keeps from the region the shared workloads that its source does not have.
+func (d *Draft) excludeShared(collection string) {
 	for _, shared := range d.input.Get(collection).Children() {
 		switch {
 		case slices.ContainsFunc(d.entries, func(e *entry) bool { return e.base == shared }):
@@ -136,8 +140,9 @@ func (d *Draft) withhold(collection string) {
 // arranged puts a definition's fields in the order in which a person would look for them.
 func arranged(collection string, n *tree.Node) *tree.Node {
 	if n != nil && collection != objects {
-		model.Arrange(n.Kids, strings.Fields(`state name kind labels annotations syncWave replicas autoscaler scheduling strategy priorities
-			allocationOverflow selector container containerName image imagePullPolicy command args ports containerPorts service env envFrom
+		model.Arrange(n.Kids, strings.Fields(`state name kind labels annotations syncWave replicas autoscaler
+			scheduling strategy priorities allocationOverflow selector container containerName
+			image imagePullPolicy command args ports containerPorts service env envFrom
 			resources health sdkServer counters lists players eviction serverLabels serverAnnotations`), keyOf)
 	}
 	return n

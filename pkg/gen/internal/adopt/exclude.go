@@ -19,11 +19,11 @@ func isLive(o *manifest.Object) bool {
 	return meta.Has("uid") || meta.Has("resourceVersion") || meta.Has("managedFields") || meta.Has("creationTimestamp")
 }
 
-// unwanted says why an object does not belong in git, or "".
-func (s *Source) unwanted(o *manifest.Object) string {
+// reasonToExclude says why an object does not belong in git, or "".
+func (s *Source) reasonToExclude(o *manifest.Object) string {
 	meta, live := o.Node.Get("metadata"), s.live[o]
 	switch {
-	case filled(meta.Get("ownerReferences")) != nil, live && isResidue(o):
+	case nonEmpty(meta.Get("ownerReferences")) != nil, live && isMadeByCluster(o):
 		return madeByCluster
 	case meta.Has("deletionTimestamp"):
 		return "being deleted"
@@ -43,8 +43,8 @@ func (s *Source) unwanted(o *manifest.Object) string {
 	return ""
 }
 
-// isResidue reports whether a live object is one that appears without an owner, and without being asked for.
-func isResidue(o *manifest.Object) bool {
+// isMadeByCluster reports whether a live object is one that appears without an owner, and without being asked for.
+func isMadeByCluster(o *manifest.Object) bool {
 	switch o.Kind {
 	case "Endpoints", "EndpointSlice", "Event", "Lease", "PodMetrics", "ControllerRevision":
 		return true
@@ -63,7 +63,7 @@ func isResidue(o *manifest.Object) bool {
 // isOwnHook recognises the objects of a trial, and the drain and verify Jobs with their accounts.
 func isOwnHook(o *manifest.Object) bool {
 	own := func(name string) bool {
-		return slices.Contains([]string{manifest.VerifyAccount, manifest.GentleDrainAccount, manifest.ForcedDrainAccount}, name)
+		return name == manifest.VerifyAccount || name == manifest.GentleDrainAccount || name == manifest.ForcedDrainAccount
 	}
 	if o.IsTrial() {
 		return true
@@ -106,7 +106,8 @@ func embeddedSecret(o *manifest.Object) (reason string) {
 // made it. One that the user wrote stays among the objects.
 func (s *Source) setSDKAccountAside() {
 	for _, o := range s.Objects {
-		if isSDKAccount(o) && o.Annotation(argocd.SyncOptionsAnnotation) == protectedSync && !o.Node.Has("metadata", "labels") {
+		protected := o.Annotation(argocd.SyncOptionsAnnotation) == protectedSync
+		if isSDKAccount(o) && protected && !o.Node.Has("metadata", "labels") {
 			s.sdkAccount = append(s.sdkAccount, o)
 		}
 	}
@@ -118,7 +119,8 @@ func (s *Source) setSDKAccountAside() {
 		switch {
 		case slices.Contains(s.sdkAccount, o):
 			return "out/base holds it"
-		case s.live[o] && (strings.HasPrefix(labels.Str("chart"), "agones-1.") || isSDKAccount(o) && labels.Str("app.kubernetes.io/managed-by") == "Helm"):
+		case s.live[o] && strings.HasPrefix(labels.Str("chart"), "agones-1."),
+			s.live[o] && isSDKAccount(o) && labels.Str("app.kubernetes.io/managed-by") == "Helm":
 			return "the Agones chart owns it"
 		}
 		return ""
@@ -127,16 +129,20 @@ func (s *Source) setSDKAccountAside() {
 
 func isSDKAccount(o *manifest.Object) bool {
 	return slices.Contains([]string{
-		"ServiceAccount/" + agones.SDKAccount, "RoleBinding/" + agones.SDKBinding, "PodDisruptionBudget/" + agones.EvictionBudget,
+		"ServiceAccount/" + agones.SDKAccount,
+		"RoleBinding/" + agones.SDKBinding,
+		"PodDisruptionBudget/" + agones.EvictionBudget,
 	}, o.String())
 }
 
-// single reports whether a document is one object. Two without a --- between them could hide a Fleet in a Secret, or the reverse.
-func (s *Source) single(o *manifest.Object) bool {
+// isOneObject reports whether a document holds a single object. Two without a --- between them could hide a Fleet
+// in a Secret, or the reverse.
+func (s *Source) isOneObject(o *manifest.Object) bool {
 	for _, n := range o.Node.RepeatedKeys() {
 		if n.Parent == o.Node {
 			finding := s.report(ruleRepeated, o, tree.Path{n.Key}, "the key %q is written twice", n.Key)
-			finding.Pos, finding.Remedy = n.Pos, "keep one of the two; if they belong to two objects, put a --- line between those"
+			finding.Pos = n.Pos
+			finding.Remedy = "keep one of the two; if they belong to two objects, put a --- line between those"
 			return false
 		}
 	}
@@ -163,7 +169,8 @@ func (s *Source) dropRepeatedObjects() {
 			return false
 		}
 		if !tree.Equal(o.Node, later.Node) {
-			finding := s.report(ruleRepeated, later, tree.Path{"metadata", "name"}, "it is also defined, differently, at %s", o.Node.Pos)
+			finding := s.report(ruleRepeated, later, tree.Path{"metadata", "name"},
+				"it is also defined, differently, at %s", o.Node.Pos)
 			if o.Node.Pos.File == later.Node.Pos.File && o.Node.Pos != later.Node.Pos {
 				finding.Severity, finding.Remedy = diag.Warning, "check that this later one, which is imported, is what runs"
 			}

@@ -15,7 +15,10 @@ import (
 func (d *Draft) Files() []manifest.File {
 	free := func(name string) string {
 		taken := func(name string) bool {
-			return name == d.source.Region || d.input.Has("regions", name) || slices.ContainsFunc(d.project.Sources, func(f manifest.File) bool {
+			if name == d.source.Region || d.input.Has("regions", name) {
+				return true
+			}
+			return slices.ContainsFunc(d.project.Sources, func(f manifest.File) bool {
 				return strings.EqualFold(path.Base(f.Path), name+".cue")
 			})
 		}
@@ -40,7 +43,8 @@ func (d *Draft) Files() []manifest.File {
 	}
 	if namespace := d.source.ArgoNamespace; namespace != "" {
 		w := newWriter()
-		w.declare("Where the old Application is, so that it can be taken over.", text(namespace), "project", "argocd", "namespace")
+		w.declare("Where the old Application is, so that it can be taken over.",
+			text(namespace), "project", "argocd", "namespace")
 		files = append(files, w.file(free("argocd")))
 	}
 	return append(files, d.allowancesFile(free("allowances"))...)
@@ -48,9 +52,9 @@ func (d *Draft) Files() []manifest.File {
 
 // Owed lists what only the user can do about the draft.
 func (d *Draft) Owed() []string {
-	var owed []string
+	var steps []string
 	for _, name := range slices.Sorted(maps.Keys(d.guessedRanges())) {
-		owed = append(owed, fmt.Sprintf("give the port range %q its real numbers in %s", name, filePath(d.source.Region)))
+		steps = append(steps, fmt.Sprintf("give the port range %q its real numbers in %s", name, filePath(d.source.Region)))
 	}
 	for _, secret := range d.source.Secrets {
 		external := newMap()
@@ -61,11 +65,12 @@ func (d *Draft) Owed() []string {
 		}
 		w := &writer{}
 		w.declare("", external, "secrets", secret.Name, "external")
-		owed = append(owed, fmt.Sprintf("Secret %q was not copied, and stays on the cluster while pruning is off. Put its values in a secret store and declare it:\n"+
+		steps = append(steps, fmt.Sprintf("Secret %q was not copied, and stays on the cluster while pruning is off. "+
+			"Put its values in a secret store and declare it:\n"+
 			"%s\nor seal it with kubeseal, and put the result in the region's file as secrets: %s: sealed: encryptedData: {…}",
 			secret.Name, strings.TrimSpace(strings.ReplaceAll(string(w.formatted()), "\t", "  ")), label(secret.Name)))
 	}
-	return owed
+	return steps
 }
 
 func filePath(name string) string { return "regions/" + name + ".cue" }

@@ -75,23 +75,26 @@ func (c *converter) policy(to, policy *tree.Node) {
 		rank = scheduleRank(chain[0])
 		put(schedules, c.schedule(chain[0].Get("schedule")), chain[0].Str("id"))
 	}
-	if len(schedules.Kids) > 0 && len(chain) == 1 && chain[0].Str("id") == model.FallbackID && isLeaf(chain[0]) {
+	if len(schedules.Kids) > 0 && len(chain) == 1 && chain[0].Str("id") == model.FallbackID && isSimplePolicy(chain[0]) {
 		c.policy(to, chain[0])
 	} else {
 		put(to, newList(chain...), "chain")
 	}
-	put(to, filled(schedules), "schedules")
+	put(to, nonEmpty(schedules), "schedules")
 }
 
-func isLeaf(policy *tree.Node) bool {
+func isSimplePolicy(policy *tree.Node) bool {
 	return slices.Contains([]string{"Buffer", "Counter", "List", "Webhook", "Wasm"}, policy.Str("type"))
 }
 
 // isPlainSchedule reports whether the short form gives back a chain's entry exactly.
 func isPlainSchedule(entry *tree.Node) bool {
 	period := entry.Get("schedule", "activePeriod")
-	return entry.Str("type") == "Schedule" && len(validation.IsDNS1123Label(entry.Str("id"))) == 0 && isLeaf(entry.Get("schedule", "policy")) &&
-		period.Has("timezone") && period.Has("startCron") == period.Has("duration") && !strings.ContainsAny(period.Str("duration"), "nuµ") &&
+	return entry.Str("type") == "Schedule" && len(validation.IsDNS1123Label(entry.Str("id"))) == 0 &&
+		isSimplePolicy(entry.Get("schedule", "policy")) &&
+		period.Has("timezone") && period.Has("startCron") == period.Has("duration") &&
+		// The schema's durations have no unit below a second.
+		!strings.ContainsAny(period.Str("duration"), "nuµ") &&
 		!strings.Contains(period.Str("duration"), "ms")
 }
 

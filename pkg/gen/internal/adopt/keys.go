@@ -85,8 +85,8 @@ func (e *entry) writeName() {
 	trim(e.want, "metadata")
 }
 
-// standApart keeps a workload of the region's own from being taken for a misspelt override of a shared one.
-func (d *Draft) standApart(e *entry) {
+// avoidLookingMisspelt keeps a workload of the region's own from being taken for a misspelt override of a shared one.
+func (d *Draft) avoidLookingMisspelt(e *entry) {
 	shared := slices.Concat(d.input.Get(e.collection).Keys(), d.shared.Get(e.collection).Keys())
 	switch {
 	case diag.Closest(e.key, shared) == "":
@@ -105,7 +105,8 @@ func (d *Draft) nearOwnWorkload(e *entry) bool {
 	near := false
 	for _, scopes := range []string{"environments.*", "regions.*", "regions.*.clusters.*"} {
 		each(d.input, tree.ParsePath(scopes+"."+e.collection+".*"), func(own *tree.Node) {
-			near = near || own.Key == e.key || !d.input.Has(e.collection, own.Key) && diag.Closest(own.Key, []string{e.key}) != ""
+			looksMisspelt := !d.input.Has(e.collection, own.Key) && diag.Closest(own.Key, []string{e.key}) != ""
+			near = near || own.Key == e.key || looksMisspelt
 		})
 	}
 	return near

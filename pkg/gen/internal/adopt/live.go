@@ -10,11 +10,14 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// clean removes what a cluster, kubectl and Argo CD note on an object. Files that were once dumped have it too.
-func clean(o *manifest.Object) {
+// removeBookkeeping removes what a cluster, kubectl and Argo CD note on an object. It runs on files too, since
+// they may once have been dumped from a cluster.
+func removeBookkeeping(o *manifest.Object) {
 	take(o.Node, "status")
 	meta := o.Node.Get("metadata")
-	for _, key := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink", "ownerReferences"} {
+	for _, key := range []string{
+		"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink", "ownerReferences",
+	} {
 		take(meta, key)
 	}
 	for _, field := range []string{"labels", "annotations"} {
@@ -44,7 +47,8 @@ func isBookkeeping(key string) bool {
 		"autoscaling.alpha.kubernetes.io/conditions", "autoscaling.alpha.kubernetes.io/current-metrics",
 		"kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace",
 		"helm.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/namespace",
-		"volume.kubernetes.io/selected-node", "volume.kubernetes.io/storage-provisioner", "volume.beta.kubernetes.io/storage-provisioner",
+		"volume.kubernetes.io/selected-node", "volume.kubernetes.io/storage-provisioner",
+		"volume.beta.kubernetes.io/storage-provisioner",
 	}, key) || domain == "meta.helm.sh" || domain == "pv.kubernetes.io"
 }
 
@@ -76,7 +80,8 @@ func dropDefaults(o *manifest.Object) {
 	case kindDeployment:
 		dropPodDefaults(spec.Get("template", "spec"))
 		defaults{"progressDeadlineSeconds": "600", "revisionHistoryLimit": "10"}.drop(spec)
-		if steps := spec.Get("strategy", "rollingUpdate"); steps.Str("maxSurge") == "25%" && steps.Str("maxUnavailable") == "25%" {
+		steps := spec.Get("strategy", "rollingUpdate")
+		if steps.Str("maxSurge") == "25%" && steps.Str("maxUnavailable") == "25%" {
 			take(spec, "strategy")
 		}
 	case "StatefulSet.apps", "DaemonSet.apps":
@@ -85,8 +90,9 @@ func dropDefaults(o *manifest.Object) {
 		dropServiceDefaults(spec)
 	case kindExternal:
 		defaults{
-			"target.creationPolicy": `"Owner"`, "target.deletionPolicy": `"Retain"`, "data.*.remoteRef.conversionStrategy": `"Default"`,
-			"data.*.remoteRef.decodingStrategy": `"None"`, "data.*.remoteRef.metadataPolicy": `"None"`,
+			"target.creationPolicy": `"Owner"`, "target.deletionPolicy": `"Retain"`,
+			"data.*.remoteRef.conversionStrategy": `"Default"`,
+			"data.*.remoteRef.decodingStrategy":   `"None"`, "data.*.remoteRef.metadataPolicy": `"None"`,
 		}.drop(spec)
 	case "ServiceAccount":
 		take(o.Node, "secrets")
@@ -99,7 +105,8 @@ func dropPodDefaults(pod *tree.Node) {
 	defaults{
 		"dnsPolicy": `"ClusterFirst"`, "restartPolicy": `"Always"`, "schedulerName": `"default-scheduler"`,
 		"securityContext": "{}", "terminationGracePeriodSeconds": "30",
-		"volumes.*.secret.defaultMode": "420", "volumes.*.configMap.defaultMode": "420", "volumes.*.projected.defaultMode": "420",
+		"volumes.*.secret.defaultMode": "420", "volumes.*.configMap.defaultMode": "420",
+		"volumes.*.projected.defaultMode": "420",
 	}.drop(pod)
 	takeIf(pod, pod.Str("serviceAccountName"), "serviceAccount")
 	for _, c := range slices.Concat(pod.Get("containers").Children(), pod.Get("initContainers").Children()) {
@@ -109,7 +116,8 @@ func dropPodDefaults(pod *tree.Node) {
 		}.drop(c)
 		for _, probe := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
 			defaults{
-				"timeoutSeconds": "1", "periodSeconds": "10", "successThreshold": "1", "failureThreshold": "3", "httpGet.scheme": `"HTTP"`,
+				"timeoutSeconds": "1", "periodSeconds": "10", "successThreshold": "1", "failureThreshold": "3",
+				"httpGet.scheme": `"HTTP"`,
 			}.drop(c.Get(probe))
 		}
 		if image := c.Str("image"); manifest.Pinned(image) && !strings.Contains(image, ":latest@") {

@@ -36,7 +36,8 @@ func put(m, value *tree.Node, path ...string) {
 		m = m.Get(key)
 	}
 	i := slices.IndexFunc(m.Kids, func(kid *tree.Node) bool { return kid.Key == path[last] })
-	if value.Key, value.Parent = path[last], m; i >= 0 {
+	value.Key, value.Parent = path[last], m
+	if i >= 0 {
 		m.Kids[i] = value
 	} else {
 		m.Kids = append(m.Kids, value)
@@ -67,8 +68,8 @@ func move(to, from *tree.Node, keys ...string) {
 	}
 }
 
-// filled returns n, or nil if it holds nothing.
-func filled(n *tree.Node) *tree.Node {
+// nonEmpty returns n, or nil if it holds nothing.
+func nonEmpty(n *tree.Node) *tree.Node {
 	if len(n.Children()) == 0 {
 		return nil
 	}

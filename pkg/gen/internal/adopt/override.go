@@ -24,10 +24,11 @@ func difference(base, want *tree.Node) *tree.Node {
 			put(layer, null(), kid.Key)
 		}
 	}
-	return filled(layer)
+	return nonEmpty(layer)
 }
 
-// keepOrder adds order to a container's definition wherever merging it over base, which puts inherited keys first, would rearrange it.
+// keepOrder adds an order field to a container's definition wherever merging would rearrange one of its lists.
+// Merging puts the keys inherited from base first.
 func keepOrder(base, want *tree.Node, main string) {
 	for _, field := range []string{"env", "ports", "containerPorts", "initContainers", "sidecars"} {
 		keys := want.Get(field).Keys()

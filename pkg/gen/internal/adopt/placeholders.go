@@ -16,10 +16,13 @@ import (
 // Kubernetes's own references are written $(NAME), and are not placeholders.
 var (
 	placeholder      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[A-Za-z_][^}\n]*\}`) })
-	imagePlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}]*\}|\$\(?\w+\)?|\{\{.*\}\}|<[^>]*>`) })
+	imagePlaceholder = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\$\{[^}]*\}|\$\(?\w+\)?|\{\{.*\}\}|<[^>]*>`)
+	})
 )
 
-// checkPlaceholders finds what a deploy script fills in. What runs then differs from the file, so adopting the file would replace it.
+// checkPlaceholders finds text that a deploy script fills in. What runs then differs from the file, so importing
+// the file would replace it.
 func (s *Source) checkPlaceholders(o *manifest.Object) {
 	if s.live[o] {
 		return
@@ -40,7 +43,8 @@ func (s *Source) checkPlaceholders(o *manifest.Object) {
 		found, free := pattern.FindString(n.Text), under("env", "args", "command", "annotations")
 		switch {
 		case found == "" && image && hasUpperCasePath(n.Text):
-			finding := s.report(rulePlaceholder, o, path, "no registry has an image with upper case in its name, so %s looks like a placeholder", n.Text)
+			finding := s.report(rulePlaceholder, o, path,
+				"no registry has an image with upper case in its name, so %s looks like a placeholder", n.Text)
 			finding.Severity, finding.Remedy = diag.Warning, undoIfFilledIn
 		case found == "", !known && !image && (free || !under("metadata")), isShellScript(n):
 		case free:
@@ -53,7 +57,8 @@ func (s *Source) checkPlaceholders(o *manifest.Object) {
 	})
 }
 
-const undoIfFilledIn = "if your deploy fills it in, this import would replace what runs: undo it, and import the rendered file"
+const undoIfFilledIn = "if your deploy fills it in, this import would replace what runs: " +
+	"undo it, and import the rendered file"
 
 // hasUpperCasePath looks at an image less its registry and its tag, which may have upper case.
 func hasUpperCasePath(image string) bool {
@@ -81,10 +86,13 @@ func (s *Source) checkRendering() {
 	}
 	warn := func(o *manifest.Object, path tree.Path, message string) {
 		finding := s.report(rulePlaceholder, o, path, "%s", message)
-		finding.Severity, finding.Remedy = diag.Warning, "unless the source was rendered that way, undo this import, and import what `argocd app manifests` prints"
+		finding.Severity = diag.Warning
+		finding.Remedy = "unless the source was rendered that way, undo this import, " +
+			"and import what `argocd app manifests` prints"
 	}
 	if o := s.Objects[i]; bytes.Contains(bytes.ToLower(o.Node.JSON()), []byte("release-name")) {
-		warn(o, tree.Path{"metadata", "name"}, "release-name is what helm template writes when it is not given the release's real name")
+		warn(o, tree.Path{"metadata", "name"},
+			"release-name is what helm template writes when it is not given the release's real name")
 	}
 	if s.Application == nil {
 		return
@@ -93,7 +101,8 @@ func (s *Source) checkRendering() {
 	for _, source := range append(slices.Clip(spec.Get("sources").Children()), spec.Get("source")) {
 		for _, setting := range slices.Concat(source.Get("helm").Children(), source.Get("kustomize").Children()) {
 			if !slices.Contains([]string{"valueFiles", "releaseName", "version"}, setting.Key) {
-				warn(s.Application, setting.Path(), "the Application changes its manifests with "+setting.Parent.Key+"."+setting.Key)
+				name := setting.Parent.Key + "." + setting.Key
+				warn(s.Application, setting.Path(), "the Application changes its manifests with "+name)
 			}
 		}
 	}

@@ -33,7 +33,7 @@ func pod(to, object *tree.Node, fields mapping.Table, main, portsField string) s
 	if first > 0 {
 		put(to, tree.Encode(order), "order", "containers")
 	}
-	put(to, filled(spec), "pod")
+	put(to, nonEmpty(spec), "pod")
 	return order[first]
 }
 
@@ -50,7 +50,7 @@ func movePlain(to, object *tree.Node, fields mapping.Table) {
 func templateMetadata(meta *tree.Node) *tree.Node {
 	rest := newMap()
 	move(rest, meta, "name", "generateName", "namespace", "finalizers")
-	return filled(rest)
+	return nonEmpty(rest)
 }
 
 func sidecars(containers []*tree.Node) *tree.Node {
@@ -60,7 +60,7 @@ func sidecars(containers []*tree.Node) *tree.Node {
 		container(sidecar, c, "ports")
 		put(byName, sidecar, name)
 	}
-	return filled(byName)
+	return nonEmpty(byName)
 }
 
 func container(to, c *tree.Node, portsField string) {
@@ -91,11 +91,12 @@ func keyed(list *tree.Node) *tree.Node {
 	for _, item := range list.Children() {
 		name := item.Str("name")
 		key := unique(cmp.Or(name, "unnamed"), func(key string) bool { return used[key] || key != name && names[key] })
-		if take(item, "name"); key != name {
+		take(item, "name")
+		if key != name {
 			put(item, text(name), "name")
 		}
 		used[key], byName.Pos = true, list.Pos
 		byName.Add(item).Key = key
 	}
-	return filled(byName)
+	return nonEmpty(byName)
 }

@@ -21,7 +21,8 @@ func (s *Source) Prove(generated []*manifest.Object) (differences []manifest.Dif
 	}
 	for _, o := range slices.Concat(s.Objects, s.sdkAccount) {
 		made := added[o.ID()]
-		if delete(added, o.ID()); made == nil {
+		delete(added, o.ID())
+		if made == nil {
 			findings = append(findings, findingAt(ruleNotKept, o, nil, "the project would not generate this object").
 				WithRemedy("look in regions/ for what removes or renames it in every region"))
 			continue
@@ -29,7 +30,8 @@ func (s *Source) Prove(generated []*manifest.Object) (differences []manifest.Dif
 		before, _ := canonical(o)
 		after, _ := canonical(made)
 		if o.APIVersion != made.APIVersion {
-			differences = append(differences, differs(o, tree.Path{"apiVersion"}, text(o.APIVersion), text(made.APIVersion)))
+			from, to := text(o.APIVersion), text(made.APIVersion)
+			differences = append(differences, newDifference(o, tree.Path{"apiVersion"}, from, to))
 		}
 		if is(o, kindFleet) && manifest.TemplateDigest(before) == manifest.TemplateDigest(after) {
 			take(before, "spec", "template")
@@ -43,7 +45,7 @@ func (s *Source) Prove(generated []*manifest.Object) (differences []manifest.Dif
 				}
 				findings = append(findings, finding)
 			} else {
-				differences = append(differences, differs(o, path, from, to))
+				differences = append(differences, newDifference(o, path, from, to))
 			}
 		})
 	}
@@ -53,7 +55,8 @@ func (s *Source) Prove(generated []*manifest.Object) (differences []manifest.Dif
 		}
 		differences = append(differences, manifest.Difference{Object: o.String()})
 		if isWorkload(o) || is(o, kindAutoscaler, kindHPA) {
-			findings = append(findings, ruleNotKept.At(diag.Pos{}, "", fmt.Sprintf("the project would give the region %s, which the source does not have", o)).
+			message := fmt.Sprintf("the project would give the region %s, which the source does not have", o)
+			findings = append(findings, ruleNotKept.At(diag.Pos{}, "", message).
 				WithRemedy("look in regions/ for a pattern that applies to every region"))
 		}
 	}
@@ -78,11 +81,11 @@ func harmOf(o *manifest.Object, path tree.Path) string {
 	return ""
 }
 
-func differs(o *manifest.Object, path tree.Path, from, to *tree.Node) manifest.Difference {
-	return manifest.Difference{Object: o.String(), Path: path.String(), From: spell(from), To: spell(to)}
+func newDifference(o *manifest.Object, path tree.Path, from, to *tree.Node) manifest.Difference {
+	return manifest.Difference{Object: o.String(), Path: path.String(), From: asJSON(from), To: asJSON(to)}
 }
 
-func spell(n *tree.Node) string {
+func asJSON(n *tree.Node) string {
 	if n == nil {
 		return ""
 	}
@@ -99,7 +102,8 @@ func ProveOthers(before, after []manifest.File) diag.Findings {
 	for _, file := range before {
 		folder, _, _ := strings.Cut(file.Path, "/")
 		if slices.Contains([]string{"overlays", "clusters"}, folder) && !bytes.Equal(file.Data, now[file.Path]) {
-			findings = append(findings, ruleNotKept.At(diag.Pos{File: "out/" + file.Path}, "", "adding the region would change this file of another region").
+			const message = "adding the region would change this file of another region"
+			findings = append(findings, ruleNotKept.At(diag.Pos{File: "out/" + file.Path}, "", message).
 				WithRemedy("look in regions/ for CUE that makes one region depend on the others"))
 		}
 	}

@@ -60,15 +60,14 @@ func (s *Source) checkName(o *manifest.Object) {
 
 func (s *Source) checkVersion(o *manifest.Object) {
 	if current := currentVersion(o); current != "" {
-		finding := s.report(ruleOldVersion, o, tree.Path{"apiVersion"}, "%s is an old API version; a %s is now %s",
-			o.APIVersion, o.Kind, current)
-		finding.Remedy = "change apiVersion to " + current +
-			" along with any field that changed, or import what `kubectl get -o yaml` prints"
+		finding := s.report(ruleOldVersion, o, tree.Path{"apiVersion"},
+			"%s is an old API version; a %s is now %s", o.APIVersion, o.Kind, current)
+		finding.Remedy = "change apiVersion to " + current + " along with any field that changed, " +
+			"or import what `kubectl get -o yaml` prints"
 	}
 }
 
-// Refusals returns the source's own findings and, of those that validating its objects gave, the ones that stop an
-// import.
+// Refusals returns the source's own findings, and those findings of validation that stop an import.
 // Warnings and policy errors come up again when the draft is generated.
 func (s *Source) Refusals(validation diag.Findings, rules []diag.Rule) diag.Findings {
 	findings := slices.Clone(s.Findings)
@@ -93,8 +92,8 @@ func (s *Source) Refusals(validation diag.Findings, rules []diag.Rule) diag.Find
 // isCustom reports whether an object could be of a CRD that fleetgen does not know.
 func isCustom(o *manifest.Object) bool {
 	group := o.GroupKind().Group
-	return strings.Contains(group, ".") && !strings.HasSuffix(group, agones.Group) &&
-		!is(o, kindRollout, kindExternal, kindSealed)
+	known := strings.HasSuffix(group, agones.Group) || is(o, kindRollout, kindExternal, kindSealed)
+	return strings.Contains(group, ".") && !known
 }
 
 func isPolicy(f diag.Finding, rules []diag.Rule) bool {

@@ -33,7 +33,7 @@ func (d *Draft) settings() *tree.Node {
 	}
 	slices.SortFunc(region.Get("portRanges").Children(), byKey)
 
-	put(region, filled(tree.Encode(s.clusterKinds)), "appProject", "clusterResourceWhitelist")
+	put(region, nonEmpty(tree.Encode(s.clusterKinds)), "appProject", "clusterResourceWhitelist")
 
 	put(region, boolean(false), "trial")
 	put(region, d.sync(), "argocd")
@@ -56,7 +56,8 @@ func (d *Draft) waves() model.SyncWaves {
 	return waves
 }
 
-// guessedRanges stands in for the port ranges that the Fleets name and nobody has described. The numbers reach no cluster.
+// guessedRanges makes up numbers for the port ranges that the Fleets name and nobody has described. The numbers
+// reach no cluster.
 func (d *Draft) guessedRanges() map[string]manifest.PortRange {
 	known, guessed := map[string]manifest.PortRange{}, map[string]manifest.PortRange{}
 	maps.Copy(known, d.project.Model.PortRanges)
@@ -103,8 +104,8 @@ func (d *Draft) sync() *tree.Node {
 	if app := d.source.Application; app != nil && app.Node.Str("spec", "syncPolicy", "automated", "selfHeal") != "true" {
 		put(sync, boolean(false), "selfHeal")
 	}
-	put(sync, filled(tree.Encode(options)), "syncOptions")
-	put(sync, filled(rules), "ignoreDifferences")
+	put(sync, nonEmpty(tree.Encode(options)), "syncOptions")
+	put(sync, nonEmpty(rules), "ignoreDifferences")
 	return sync
 }
 
@@ -134,15 +135,17 @@ func (d *Draft) regionFile() manifest.File {
 	w.comments = map[*tree.Node]string{
 		region.Get("trial"): "New behaviour starts off. Remove these lines one at a time, once the region syncs.\n" +
 			"The trial starts one server of a new build before its Fleet is touched.",
-		region.Get("argocd"):              "Pruning would delete whatever the old Application had and was not imported.",
-		region.Get("chartOwnsSdkAccount"): "Without this, fleetgen manages the SDK account, its binding and the disruption budget.",
-		region.Get("podSecurity"):         "Without this, fleetgen sets the namespace's Pod Security label.",
+		region.Get("argocd"): "Pruning would delete whatever the old Application had and was not imported.",
+		region.Get("chartOwnsSdkAccount"): "Without this, fleetgen manages the SDK account, " +
+			"its binding and the disruption budget.",
+		region.Get("podSecurity"): "Without this, fleetgen sets the namespace's Pod Security label.",
 	}
 	if d.source.sdkAccount != nil {
 		w.comments[region.Get("chartOwnsSdkAccount")] = "The SDK account was fleetgen's already."
 	}
 	for name := range d.guessedRanges() {
-		w.comments[region.Get("portRanges", name)] = "A placeholder: copy the numbers from the Agones chart's gameservers.additionalPortRanges."
+		w.comments[region.Get("portRanges", name)] = "A placeholder: " +
+			"copy the numbers from the Agones chart's gameservers.additionalPortRanges."
 	}
 	for _, collection := range append(collections(), "trial") {
 		w.apart[region.Get(collection)] = true

@@ -5,8 +5,9 @@ import "fleetgen/pkg/gen/diag"
 var (
 	rulePlaceholder = diag.Rule{
 		ID: "import-placeholder", Severity: diag.Error,
-		Purpose: "Imported manifests are rendered. It is a warning where the text may be meant, as in a variable, an argument or an annotation.",
-		Remedy:  "render the file as your deploy does, such as with envsubst, or import what `kubectl get -o yaml` prints",
+		Purpose: "Imported manifests are rendered. " +
+			"It is a warning where the text may be meant, as in a variable, an argument or an annotation.",
+		Remedy: "render the file as your deploy does, such as with envsubst, or import what `kubectl get -o yaml` prints",
 	}
 	ruleOldVersion = diag.Rule{
 		ID: "import-api-version", Severity: diag.Error,
@@ -15,8 +16,9 @@ var (
 	}
 	ruleRepeated = diag.Rule{
 		ID: "import-repeated", Severity: diag.Error,
-		Purpose: "The source says one thing about each object. Within one file it is a warning, and the later wins, as with kubectl.",
-		Remedy:  "import one region's manifests at a time: name its overlay or its files, not the folder that holds them all",
+		Purpose: "The source says one thing about each object. " +
+			"Within one file it is a warning, and the later wins, as with kubectl.",
+		Remedy: "import one region's manifests at a time: name its overlay or its files, not the folder that holds them all",
 	}
 	ruleDestination = diag.Rule{
 		ID: "import-destination", Severity: diag.Warning,
@@ -30,7 +32,8 @@ var (
 	}
 	ruleNotKept = diag.Rule{
 		ID: "import-not-kept", Severity: diag.Error,
-		Purpose: "What import writes generates the same templates, selectors and counts as the source, and changes no other region.",
+		Purpose: "What import writes generates the same templates, selectors and counts as the source, " +
+			"and changes no other region.",
 		Remedy: "if CUE in regions/ sets it for every region, exempt this one; " +
 			"otherwise take the field out with your present tooling, let that rollout finish, and import again",
 	}
@@ -43,5 +46,7 @@ var (
 
 // Rules lists what this stage reports.
 func Rules() []diag.Rule {
-	return []diag.Rule{rulePlaceholder, ruleOldVersion, ruleRepeated, ruleDestination, ruleNothing, ruleNotKept, ruleSetting}
+	return []diag.Rule{
+		rulePlaceholder, ruleOldVersion, ruleRepeated, ruleDestination, ruleNothing, ruleNotKept, ruleSetting,
+	}
 }

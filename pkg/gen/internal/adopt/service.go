@@ -19,7 +19,8 @@ func (c *converter) service(e *entry, object *tree.Node) {
 		for _, key := range selector.Keys() {
 			take(template, "metadata", "labels", key)
 		}
-		if labels := take(spec, "selector").Get("matchLabels"); len(labels.Kids) > 1 || labels.Str("app.kubernetes.io/name") != e.name() {
+		labels := take(spec, "selector").Get("matchLabels")
+		if len(labels.Kids) > 1 || labels.Str("app.kubernetes.io/name") != e.name() {
 			put(s, labels, "selector")
 		}
 	}
@@ -28,7 +29,7 @@ func (c *converter) service(e *entry, object *tree.Node) {
 	}
 	take(spec, "template")
 	move(s, spec, "strategy")
-	put(s, filled(spec), "spec")
+	put(s, nonEmpty(spec), "spec")
 	c.exposure(e, podLabels, selector)
 	c.hpa(e)
 }
@@ -37,7 +38,7 @@ func (c *converter) service(e *entry, object *tree.Node) {
 func (c *converter) exposure(e *entry, podLabels, selector *tree.Node) {
 	object, service := c.companion(e, kindService, func(spec *tree.Node) bool {
 		selects := spec.Get("selector")
-		return filled(selects) != nil && spec.Has("ports") && holdsAll(podLabels, selects) && !c.selectsAnother(e, selects)
+		return nonEmpty(selects) != nil && spec.Has("ports") && holdsAll(podLabels, selects) && !c.selectsAnother(e, selects)
 	})
 	spec := object.Get("spec")
 	if spec == nil {
@@ -49,7 +50,8 @@ func (c *converter) exposure(e *entry, podLabels, selector *tree.Node) {
 	if tree.Equal(spec.Get("selector"), selector) {
 		take(spec, "selector")
 	}
-	if ports, exposed := e.want.Get("ports").Children(), spec.Get("ports").Children(); slices.EqualFunc(ports, exposed, derives) {
+	ports, exposed := e.want.Get("ports").Children(), spec.Get("ports").Children()
+	if slices.EqualFunc(ports, exposed, isDerivedPort) {
 		for i, port := range ports {
 			if exposed[i].Str("port") != port.Str("containerPort") {
 				move(port, exposed[i], "port")
@@ -57,24 +59,26 @@ func (c *converter) exposure(e *entry, podLabels, selector *tree.Node) {
 		}
 		take(spec, "ports")
 	}
-	put(service, filled(spec), "spec")
-	put(e.want, filled(service), "service")
+	put(service, nonEmpty(spec), "spec")
+	put(e.want, nonEmpty(service), "service")
 }
 
 // selectsAnother reports whether a Service is shared between workloads, and so belongs to none.
 func (c *converter) selectsAnother(e *entry, selector *tree.Node) bool {
 	return slices.ContainsFunc(c.Objects, func(o *manifest.Object) bool {
-		return o != e.from[0] && is(o, kindDeployment, kindRollout) && holdsAll(o.Node.Get("spec", "template", "metadata", "labels"), selector)
+		podLabels := o.Node.Get(mapping.Service.Path("podLabels")...)
+		return o != e.from[0] && is(o, kindDeployment, kindRollout) && holdsAll(podLabels, selector)
 	})
 }
 
-// derives reports whether a Service's port is the one that fleetgen writes for a container's port.
-func derives(port, exposed *tree.Node) bool {
+// isDerivedPort reports whether a Service's port is the one that fleetgen writes for a container's port.
+func isDerivedPort(port, exposed *tree.Node) bool {
 	name := port.Key
 	if port.Has("name") {
 		name = port.Str("name")
 	}
-	return exposed.Str("name") == name && exposed.Str("protocol") == port.Str("protocol") && !exposed.Has("nodePort") && !exposed.Has("appProtocol") &&
+	return exposed.Str("name") == name && exposed.Str("protocol") == port.Str("protocol") &&
+		!exposed.Has("nodePort") && !exposed.Has("appProtocol") &&
 		tree.Equal(exposed.Get("targetPort"), port.Get("containerPort"))
 }
 
@@ -90,12 +94,13 @@ func (c *converter) hpa(e *entry) {
 		if len(metrics) == 0 {
 			break
 		}
-		if percent := metrics[0].Get("resource", "target", "averageUtilization"); tree.Equal(metrics[0], utilization(resource, percent)) {
+		percent := metrics[0].Get("resource", "target", "averageUtilization")
+		if tree.Equal(metrics[0], utilization(resource, percent)) {
 			put(autoscaler, percent, resource+"Utilization")
 			metrics = metrics[1:]
 		}
 	}
-	put(autoscaler, filled(newList(metrics...)), "metrics")
+	put(autoscaler, nonEmpty(newList(metrics...)), "metrics")
 	// An empty one keeps Kubernetes's own behaviour, in place of fleetgen's.
 	put(autoscaler, newMap(), "behavior")
 	move(autoscaler, spec, "behavior")
@@ -109,5 +114,6 @@ func scales(spec *tree.Node, workload *manifest.Object) bool {
 	}
 	ref := spec.Get("scaleTargetRef")
 	// KEDA's default kind is Deployment.
-	return ref.Str("name") == workload.Name && (ref.Str("kind") == workload.Kind || !ref.Has("kind") && is(workload, kindDeployment))
+	sameKind := ref.Str("kind") == workload.Kind || !ref.Has("kind") && is(workload, kindDeployment)
+	return sameKind && ref.Str("name") == workload.Name
 }

@@ -54,15 +54,15 @@ type PlainSecret struct {
 	Keys []string
 }
 
-// Read sorts and cleans objects, which it changes. The error is about the namespace;
-// the Source's findings are worth reporting even then.
+// Read picks out the objects that the region should manage, and cleans them in place. The error says that the
+// namespace is unclear. The Source is returned even then, since its findings are still worth reporting.
 func Read(objects []*manifest.Object, target Target) (*Source, error) {
 	s := &Source{Target: target, live: map[*manifest.Object]bool{}}
 	var applications []*manifest.Object
 	for _, o := range objects {
 		s.live[o] = isLive(o)
-		switch reason := s.unwanted(o); {
-		case !s.single(o):
+		switch reason := s.reasonToExclude(o); {
+		case !s.isOneObject(o):
 		case is(o, "Application.argoproj.io"):
 			applications = append(applications, o)
 		case reason != "":
@@ -79,7 +79,8 @@ func Read(objects []*manifest.Object, target Target) (*Source, error) {
 		s.checkName(o)
 		s.checkVersion(o)
 		s.checkPlaceholders(o)
-		if clean(o); s.live[o] {
+		removeBookkeeping(o)
+		if s.live[o] {
 			dropDefaults(o)
 		}
 	}

@@ -13,7 +13,8 @@ import (
 // Trace moves a finding about the draft, which will not be written, to the line of the source that it stems from.
 // One that stems from a flag is left without a position.
 func (d *Draft) Trace(f diag.Finding) diag.Finding {
-	if slices.ContainsFunc(d.project.Sources, func(file manifest.File) bool { return file.Path == f.File }) && !d.project.New {
+	inOwnFile := slices.ContainsFunc(d.project.Sources, func(file manifest.File) bool { return file.Path == f.File })
+	if inOwnFile && !d.project.New {
 		return f
 	}
 	f.Pos, f.Regions = diag.Pos{}, nil

@@ -130,7 +130,8 @@ func (d *decoder) slice(n *Node, v reflect.Value) {
 	}
 	want, key := List, []int(nil)
 	if elem.Kind() == reflect.Struct {
-		if key = layoutOf(elem).key; key != nil {
+		key = layoutOf(elem).key
+		if key != nil {
 			want = Map
 		}
 	}

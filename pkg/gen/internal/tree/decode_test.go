@@ -50,9 +50,11 @@ spec:
   automountServiceAccountToken: false
   hostNetwork: false
   volumes: [{name: v, emptyDir: {}}]
-  containers: [{name: a, resources: {limits: {cpu: 0.5}}, livenessProbe: {tcpSocket: {port: 80}}, env: [{name: E, value: ""}]}]
+  containers: [{name: a, resources: {limits: {cpu: 0.5}},
+    livenessProbe: {tcpSocket: {port: 80}}, env: [{name: E, value: ""}]}]
 `), &pod)
-	want := `{"spec":{"volumes":[{"name":"v","emptyDir":{}}],"containers":[{"name":"a","env":[{"name":"E"}],"resources":{"limits":{"cpu":"500m"}},` +
+	want := `{"spec":{"volumes":[{"name":"v","emptyDir":{}}],` +
+		`"containers":[{"name":"a","env":[{"name":"E"}],"resources":{"limits":{"cpu":"500m"}},` +
 		`"livenessProbe":{"tcpSocket":{"port":80}}}],"automountServiceAccountToken":false}}`
 	if got := string(Encode(&pod).JSON()); got != want {
 		t.Errorf("got %s", got)

@@ -25,7 +25,8 @@ func ParseJSON(file string, data []byte) ([]*Node, bool) {
 			return nil, false
 		}
 	}
-	r := jsonReader{Decoder: json.NewDecoder(bytes.NewReader(data)), data: data, pos: diag.Pos{File: file, Line: 1, Column: 1}}
+	start := diag.Pos{File: file, Line: 1, Column: 1}
+	r := jsonReader{Decoder: json.NewDecoder(bytes.NewReader(data)), data: data, pos: start}
 	r.UseNumber()
 	var docs []*Node
 	for r.More() {
@@ -45,7 +46,8 @@ type jsonReader struct {
 
 func (r *jsonReader) next() (json.Token, diag.Pos) {
 	for end := int(r.InputOffset()); r.offset < end || strings.IndexByte(" \t\r\n,:", r.data[r.offset]) >= 0; r.offset++ {
-		if r.pos.Column++; r.data[r.offset] == '\n' {
+		r.pos.Column++
+		if r.data[r.offset] == '\n' {
 			r.pos.Line, r.pos.Column = r.pos.Line+1, 1
 		}
 	}
@@ -62,11 +64,13 @@ func (r *jsonReader) value() *Node {
 	case bool:
 		n.Kind, n.Text = Bool, strconv.FormatBool(token)
 	case json.Number:
-		if n.Kind, n.Text = Int, token.String(); strings.ContainsAny(n.Text, ".eE") {
+		n.Kind, n.Text = Int, token.String()
+		if strings.ContainsAny(n.Text, ".eE") {
 			n.Kind = Float
 		}
 	case json.Delim:
-		if n.Kind = List; token == '{' {
+		n.Kind = List
+		if token == '{' {
 			n.Kind = Map
 		}
 		for r.More() {
