@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/internal/adopt"
+	"fleetgen/pkg/gen/importer/internal/adopt"
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/edit"
 	"fleetgen/pkg/gen/internal/manifest"

@@ -10,13 +10,10 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/adopt"
+	"fleetgen/pkg/gen/importer/internal/adopt"
 	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/render"
-	"fleetgen/pkg/gen/internal/resolve"
 	"fleetgen/pkg/gen/internal/source"
-	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/onboard"
 )
 
@@ -36,7 +33,7 @@ type Options struct {
 // Result is what import wrote, and how its output differs from the source. If Findings has errors, nothing was written.
 type Result struct {
 	onboard.Result
-	manifest.Adoption
+	adopt.Adoption
 }
 
 // Run adds a region that generates existing manifests again, having proved in memory that no server
@@ -96,7 +93,8 @@ func refused(findings diag.Findings) *Result {
 func (d *destination) adopt(in *source.Input, target adopt.Target) (*Result, []manifest.File, error) {
 	existing, noNamespace := adopt.Read(in.Objects(), target)
 	d.settle(existing)
-	checked := check.New(check.Options{Skip: d.before.Model.SkipKinds}).Check(check.Set{Objects: existing.Objects, Platform: d.platform(existing.Platform)})
+	checked := check.New(check.Options{Skip: d.before.Model.SkipKinds}).
+		Check(check.Set{Objects: existing.Objects, Platform: d.platform(existing.Platform)})
 	findings := append(existing.Refusals(checked, slices.Concat(gen.Rules(), Rules())), in.Findings...)
 	if findings.HasErrors() {
 		return refused(findings), nil, nil
@@ -104,7 +102,7 @@ func (d *destination) adopt(in *source.Input, target adopt.Target) (*Result, []m
 	if noNamespace != nil {
 		return nil, nil, noNamespace
 	}
-	draft := adopt.NewDraft(existing, adopt.Project{Model: d.before.Model, New: d.fresh != nil, Sources: d.sources, Render: renderCluster})
+	draft := adopt.NewDraft(existing, adopt.Project{Model: d.before.Model, New: d.fresh != nil, Sources: d.sources})
 	files, after, err := d.generate(draft)
 	if err != nil {
 		return nil, nil, err
@@ -122,14 +120,20 @@ func (d *destination) adopt(in *source.Input, target adopt.Target) (*Result, []m
 		}
 	}
 	differences, broken := existing.Prove(generated)
-	if broken = append(broken, adopt.ProveOthers(d.before.Files, after.Files)...); broken.HasErrors() {
+	broken = append(broken, adopt.ProveOthers(d.before.Files, after.Files)...)
+	if broken.HasErrors() {
 		return refused(broken), nil, nil
 	}
-	warnings := slices.DeleteFunc(after.Findings, func(f diag.Finding) bool { return !slices.Contains(f.Regions, target.Region) })
+	warnings := slices.DeleteFunc(after.Findings, func(f diag.Finding) bool {
+		return !slices.Contains(f.Regions, target.Region)
+	})
 	result := &Result{
-		Result: onboard.Result{Findings: slices.Concat(findings, draft.Waived(), warnings).Fold(), Files: manifest.Paths(files)},
-		Adoption: manifest.Adoption{
-			Adopted: draft.Adopted(), LeftOut: existing.LeftOut, Differences: differences, Unrendered: existing.Unrendered(),
+		Result: onboard.Result{
+			Findings: slices.Concat(findings, draft.Waived(), warnings).Fold(), Files: manifest.Paths(files),
+		},
+		Adoption: adopt.Adoption{
+			Adopted: draft.Adopted(), LeftOut: existing.LeftOut,
+			Differences: differences, Unrendered: existing.Unrendered(),
 		},
 	}
 	result.listNextSteps(existing, draft, after)
@@ -150,17 +154,8 @@ func (d *destination) generate(draft *adopt.Draft) ([]manifest.File, *gen.Output
 	}
 }
 
-// renderCluster renders the first cluster of some evaluated input.
-func renderCluster(input *tree.Node) []*manifest.Object {
-	m, findings := resolve.Project(input)
-	if findings.HasErrors() || len(m.Regions) == 0 {
-		return nil
-	}
-	return render.Renderer{Project: m}.Render(m.Regions[0], m.Regions[0].Clusters[0]).Objects
-}
-
 // Difference is one thing that the first sync changes.
-type Difference = manifest.Difference
+type Difference = adopt.Difference
 
 // Rules lists what only import reports.
 func Rules() []diag.Rule { return adopt.Rules() }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/internal/adopt"
+	"fleetgen/pkg/gen/importer/internal/adopt"
 	"fleetgen/pkg/gen/internal/scaffold"
 	"fleetgen/pkg/gen/onboard"
 )
@@ -18,27 +18,32 @@ func (s *Result) listNextSteps(source *adopt.Source, draft *adopt.Draft, out *ge
 		s.AddStep("set project.git.url in regions/project.cue to this repository's URL")
 	}
 	if source.Platform.Versions.Agones == "" {
-		s.AddStep("check that the cluster has Agones %s on Kubernetes %s, or set versions in %s", cluster.Versions.Agones, cluster.Versions.Kubernetes, file)
+		s.AddStep("check that the cluster has Agones %s on Kubernetes %s, or set versions in %s",
+			cluster.Versions.Agones, cluster.Versions.Kubernetes, file)
 	}
 	s.AddStep("set timeZone and operators in %s", file)
-	s.NextSteps = append(s.NextSteps, draft.Owed()...)
+	s.NextSteps = append(s.NextSteps, draft.NextSteps()...)
 	s.AddStep("run `fleetgen generate`, then commit and push regions/ and out/")
 	if len(m.Regions) == 1 {
-		s.AddStep("give Argo CD its health checks, policy and sync timeout:\n%s", strings.Join(onboard.SettingsCommands(out.Files), "\n"))
+		s.AddStep("give Argo CD its health checks, policy and sync timeout:\n%s",
+			strings.Join(onboard.SettingsCommands(out.Files), "\n"))
 	}
 	old, namespace := "OLD", m.ArgoCD.Namespace
 	if source.Application != nil {
 		old = cluster.Application
 		namespace = cmp.Or(source.Application.Namespace, namespace)
 	}
-	s.AddStep("make the old Application safe to lose, since deleting it with its finalizer deletes its Fleets and their matches.\n"+
+	s.AddStep("make the old Application safe to lose, "+
+		"since deleting it with its finalizer deletes its Fleets and their matches.\n"+
 		"Take the finalizer out of whatever creates it, and then:\n"+
 		`kubectl -n %s patch application %s --type merge -p '{"metadata":{"finalizers":null}}'`, namespace, old)
 	// An ApplicationSet takes over only an Application of the same name in its own namespace.
 	if source.Application == nil || namespace != m.ArgoCD.Namespace {
-		s.AddStep("delete it: kubectl -n %s delete application %s\nIf Helm installed the fleets, never run helm uninstall: that deletes them.", namespace, old)
+		s.AddStep("delete it: kubectl -n %s delete application %s\n"+
+			"If Helm installed the fleets, never run helm uninstall: that deletes them.", namespace, old)
 	} else {
-		s.AddStep("have any parent Application or ApplicationSet let go of %s, which fleetgen's ApplicationSet takes over", old)
+		s.AddStep("have any parent Application or ApplicationSet let go of %s, "+
+			"which fleetgen's ApplicationSet takes over", old)
 	}
 	s.AddStep("hand over every region in out/, which from then on syncs automatically: kubectl apply -k out/argocd")
 }

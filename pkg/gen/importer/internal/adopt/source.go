@@ -36,7 +36,7 @@ type Source struct {
 	ArgoNamespace string
 	// Findings are about the manifests as they were given.
 	Findings diag.Findings
-	LeftOut  []manifest.LeftOut
+	LeftOut  []LeftOut
 	// Secrets are the plain Secrets, of which only the names were read.
 	Secrets []PlainSecret
 
@@ -110,7 +110,7 @@ const (
 func isWorkload(o *manifest.Object) bool { return is(o, kindFleet, kindDeployment, kindRollout) }
 
 func (s *Source) leaveOut(o *manifest.Object, reason string) {
-	s.LeftOut = append(s.LeftOut, manifest.LeftOut{Object: o.String(), Reason: reason})
+	s.LeftOut = append(s.LeftOut, LeftOut{Object: o.String(), Reason: reason})
 }
 
 // remove drops the objects for which why gives a reason.

@@ -7,6 +7,8 @@ import (
 
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/render"
+	"fleetgen/pkg/gen/internal/resolve"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -18,8 +20,6 @@ type Project struct {
 	New bool
 	// Sources are the files in regions/.
 	Sources []manifest.File
-	// Render returns the objects of the one cluster in some input, or nil if the input is not whole.
-	Render func(input *tree.Node) []*manifest.Object
 }
 
 // Draft is the input that an import adds.
@@ -121,7 +121,11 @@ func (d *Draft) preview(e *entry, layer *tree.Node) []*manifest.Object {
 	put(input, e.base.Clone(), e.collection, e.key)
 	put(region, layer.Clone(), e.collection, e.key)
 	put(input, region, "regions", d.source.Region)
-	return d.project.Render(input)
+	m, findings := resolve.Project(input)
+	if findings.HasErrors() || len(m.Regions) == 0 {
+		return nil
+	}
+	return render.Renderer{Project: m}.Render(m.Regions[0], m.Regions[0].Clusters[0]).Objects
 }
 
 // excludeShared keeps from the region the shared workloads that its source does not have.
@@ -149,12 +153,12 @@ func arranged(collection string, n *tree.Node) *tree.Node {
 }
 
 // Adopted lists every object that the region manages.
-func (d *Draft) Adopted() []manifest.Adopted {
-	var adopted []manifest.Adopted
+func (d *Draft) Adopted() []Adopted {
+	var adopted []Adopted
 	for _, collection := range collections() {
 		for _, e := range d.in(collection) {
 			for _, o := range e.from {
-				adopted = append(adopted, manifest.Adopted{Object: o.String(), Input: collection + "." + e.key})
+				adopted = append(adopted, Adopted{Object: o.String(), Input: collection + "." + e.key})
 			}
 		}
 	}

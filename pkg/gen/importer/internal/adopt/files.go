@@ -50,8 +50,8 @@ func (d *Draft) Files() []manifest.File {
 	return append(files, d.allowancesFile(free("allowances"))...)
 }
 
-// Owed lists what only the user can do about the draft.
-func (d *Draft) Owed() []string {
+// NextSteps lists what only the user can do about the draft.
+func (d *Draft) NextSteps() []string {
 	var steps []string
 	for _, name := range slices.Sorted(maps.Keys(d.guessedRanges())) {
 		steps = append(steps, fmt.Sprintf("give the port range %q its real numbers in %s", name, filePath(d.source.Region)))

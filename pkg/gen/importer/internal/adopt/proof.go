@@ -14,7 +14,7 @@ import (
 
 // Prove compares what a draft generates with its source. A difference that would
 // replace servers or pods, or change their number, is an error and not a Difference.
-func (s *Source) Prove(generated []*manifest.Object) (differences []manifest.Difference, findings diag.Findings) {
+func (s *Source) Prove(generated []*manifest.Object) (differences []Difference, findings diag.Findings) {
 	added := map[manifest.ID]*manifest.Object{}
 	for _, o := range generated {
 		added[o.ID()] = o
@@ -53,7 +53,7 @@ func (s *Source) Prove(generated []*manifest.Object) (differences []manifest.Dif
 		if added[o.ID()] == nil {
 			continue
 		}
-		differences = append(differences, manifest.Difference{Object: o.String()})
+		differences = append(differences, Difference{Object: o.String()})
 		if isWorkload(o) || is(o, kindAutoscaler, kindHPA) {
 			message := fmt.Sprintf("the project would give the region %s, which the source does not have", o)
 			findings = append(findings, ruleNotKept.At(diag.Pos{}, "", message).
@@ -81,8 +81,8 @@ func harmOf(o *manifest.Object, path tree.Path) string {
 	return ""
 }
 
-func newDifference(o *manifest.Object, path tree.Path, from, to *tree.Node) manifest.Difference {
-	return manifest.Difference{Object: o.String(), Path: path.String(), From: asJSON(from), To: asJSON(to)}
+func newDifference(o *manifest.Object, path tree.Path, from, to *tree.Node) Difference {
+	return Difference{Object: o.String(), Path: path.String(), From: asJSON(from), To: asJSON(to)}
 }
 
 func asJSON(n *tree.Node) string {

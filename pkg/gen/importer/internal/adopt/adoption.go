@@ -1,4 +1,4 @@
-package manifest
+package adopt
 
 // Adoption is what an import makes of its source. Objects are named "Kind/name".
 type Adoption struct {
