@@ -124,7 +124,9 @@ func TestImportKeepsWhatRuns(t *testing.T) {
 				var changes []string
 				for _, d := range result.Differences {
 					strategy := strings.HasPrefix(d.Object, "Fleet/") && strings.HasPrefix(d.Path, "spec.strategy")
-					if !strategy && !strings.HasPrefix(d.Path, "metadata.annotations.argocd.argoproj.io/") {
+					own := strings.HasPrefix(d.Path, "metadata.annotations.argocd.argoproj.io/") ||
+						d.Path == "metadata.annotations."+manifest.HoldSyncAnnotation
+					if !strategy && !own {
 						changes = append(changes, d.Object+" "+d.Path)
 					}
 				}
@@ -161,13 +163,20 @@ func TestImportSharesTheBenchmarkWorkloads(t *testing.T) {
 	}
 }
 
-// syncedObjects is what a cluster keeps, by name: everything but hooks and their accounts.
+// syncedObjects is what a cluster keeps, by name: everything but trials, hooks and their accounts. It leaves out
+// the annotations that follow from those, since an import turns them off.
 func syncedObjects(objects []*manifest.Object) map[string]*tree.Node {
 	kept := map[string]*tree.Node{}
 	for _, o := range objects {
-		if o.Annotation("argocd.argoproj.io/hook") == "" && !strings.HasPrefix(o.Name, "fleetgen-") {
-			kept[o.String()] = o.Node
+		if o.IsTrial() || o.Annotation("argocd.argoproj.io/hook") != "" || strings.HasPrefix(o.Name, "fleetgen-") {
+			continue
 		}
+		kept[o.String()] = o.Node.Clone()
+		annotations := kept[o.String()].Get("metadata", "annotations")
+		annotations.Kids = slices.DeleteFunc(annotations.Kids, func(n *tree.Node) bool {
+			aheadOfTrials := n.Key == "argocd.argoproj.io/sync-wave" && o.Kind == "FleetAutoscaler"
+			return aheadOfTrials || n.Key == manifest.HoldSyncAnnotation
+		})
 	}
 	return kept
 }

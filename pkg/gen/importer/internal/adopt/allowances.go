@@ -18,16 +18,21 @@ type allowances struct {
 }
 
 func (d *Draft) allowImages() {
-	d.unpinned = d.project.New
-	for _, o := range d.source.Objects {
+	unpinned := slices.ContainsFunc(d.source.images(), func(image string) bool { return !manifest.Pinned(image) })
+	d.unpinned = (d.project.New || unpinned) && !d.project.Model.AllowUnpinnedImages
+}
+
+// images lists the image of every container in the source.
+func (s *Source) images() (images []string) {
+	for _, o := range s.Objects {
 		o.Node.Walk(func(n *tree.Node) bool {
 			if n.Key == "containers" || n.Key == "initContainers" {
-				each(n, tree.Path{"*", "image"}, func(image *tree.Node) { d.unpinned = d.unpinned || !manifest.Pinned(image.Text) })
+				each(n, tree.Path{"*", "image"}, func(image *tree.Node) { images = append(images, image.Text) })
 			}
 			return true
 		})
 	}
-	d.unpinned = d.unpinned && !d.project.Model.AllowUnpinnedImages
+	return images
 }
 
 // Allow adds what lets the draft past those of its findings that a cluster would not mind:

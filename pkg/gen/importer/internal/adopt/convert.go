@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -16,6 +17,8 @@ const (
 	services   = "services"
 	secretsKey = "secrets"
 	objects    = "objects"
+	// Import never writes configs, and only keeps shared ones out of the region.
+	configs = "configs"
 )
 
 func collections() []string { return []string{fleets, services, secretsKey, objects} }
@@ -32,6 +35,23 @@ type entry struct {
 	want *tree.Node
 	// base is the shared definition that it builds on, or nil.
 	base *tree.Node
+	// isShared is true if the import makes a new shared definition of it.
+	isShared bool
+	// parent is the fleet that a new fleet extends, or nil.
+	parent *entry
+	// layer is what the region's file says about it, once hasLayer is true.
+	layer    *tree.Node
+	hasLayer bool
+}
+
+func (e *entry) isWorkload() bool { return e.collection == fleets || e.collection == services }
+
+// mainContainer returns the name of a workload's main container.
+func (e *entry) mainContainer() string {
+	if e.collection == services {
+		return cmp.Or(e.want.Str("containerName"), e.name())
+	}
+	return cmp.Or(e.want.Str("containerName"), e.want.Str("container"), "server")
 }
 
 func (e *entry) name() string { return e.from[0].Name }
@@ -43,14 +63,18 @@ type converter struct {
 	// unclaimed holds the canonical form of each object that could still get a short form.
 	unclaimed map[*manifest.Object]*tree.Node
 	claimed   map[*manifest.Object]bool
+	// protected holds the Fleets, their autoscalers and what their servers need. Argo CD must never replace those.
+	protected map[*manifest.Object]bool
 	entries   []*entry
 }
 
 func convert(s *Source, waves model.SyncWaves) []*entry {
 	c := &converter{
 		Source: s, waves: waves, unclaimed: map[*manifest.Object]*tree.Node{}, claimed: map[*manifest.Object]bool{},
+		protected: manifest.Dependencies(s.Objects, (*manifest.Object).RunsServers),
 	}
 	for _, o := range s.Objects {
+		c.protected[o] = c.protected[o] || o.RunsServers() || is(o, kindAutoscaler)
 		// A hook is created anew at each sync, which only a plain object can say.
 		isHook := o.Annotation(argocd.HookAnnotation) != "" || o.Annotation("helm.sh/hook") != ""
 		if n, typed := canonical(o); typed && !isHook {
@@ -84,9 +108,8 @@ func (c *converter) begin(collection string, o *manifest.Object, wave int) (*ent
 	e := &entry{collection: collection, want: &tree.Node{Kind: tree.Map, Pos: o.Node.Pos}}
 	c.entries = append(c.entries, e)
 	n := c.claim(e, o)
-	if is(o, kindFleet) {
-		takeIf(n, protectedSync, "metadata", "annotations", argocd.SyncOptionsAnnotation)
-		takeIf(n, argocd.IgnoreExtraneous, "metadata", "annotations", argocd.CompareOptionsAnnotation)
+	if collection != services {
+		dropProtection(n.Get("metadata"))
 	}
 	moveLabelsAndAnnotations(e.want, n)
 	if given, err := strconv.Atoi(o.Annotation(argocd.WaveAnnotation)); err == nil && given != wave {
@@ -98,6 +121,9 @@ func (c *converter) begin(collection string, o *manifest.Object, wave int) (*ent
 func (c *converter) claim(e *entry, o *manifest.Object) *tree.Node {
 	n := c.unclaimed[o]
 	delete(c.unclaimed, o)
+	if c.protected[o] {
+		dropDestructiveOptions(n.Get("metadata"))
+	}
 	c.claimed[o], e.from = true, append(e.from, o)
 	return n
 }
@@ -124,10 +150,11 @@ func (c *converter) companion(
 	return n, definition
 }
 
-// moveLabelsAndAnnotations moves an object's own metadata into a definition, less its sync wave.
+// moveLabelsAndAnnotations moves an object's own metadata into a definition, less what places it in a sync.
 func moveLabelsAndAnnotations(to, object *tree.Node) {
 	meta := object.Get("metadata")
 	take(meta, "annotations", argocd.WaveAnnotation)
+	take(meta, "annotations", manifest.HoldSyncAnnotation)
 	trim(meta, "annotations")
 	move(to, meta, "labels", "annotations")
 }
@@ -138,6 +165,9 @@ func (c *converter) object(o *manifest.Object) *tree.Node {
 	model.Arrange(n.Kids, []string{"apiVersion", "kind", "metadata"}, keyOf)
 	take(n, "metadata", "name")
 	take(n, "metadata", "namespace")
+	if c.protected[o] {
+		dropDestructiveOptions(n.Get("metadata"))
+	}
 	if slices.Contains([]string{"RoleBinding", "ClusterRoleBinding"}, o.Kind) {
 		for _, subject := range n.Get("subjects").Children() {
 			if subject.Str("kind") == "ServiceAccount" {

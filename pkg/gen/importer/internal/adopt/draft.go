@@ -1,14 +1,11 @@
 package adopt
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
-	"fleetgen/pkg/gen/internal/render"
-	"fleetgen/pkg/gen/internal/resolve"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -28,6 +25,8 @@ type Draft struct {
 	project Project
 	input   *tree.Node
 	entries []*entry
+	// fleetsByKey holds the entries that are fleets.
+	fleetsByKey map[string]*entry
 	// shared holds the new shared definitions by collection, and own the region's workloads and overrides.
 	shared, own *tree.Node
 	// region is the region without its workloads.
@@ -42,6 +41,12 @@ func NewDraft(source *Source, project Project) *Draft {
 	d.region = d.settings()
 	d.match()
 	d.assignKeys()
+	d.fleetsByKey = map[string]*entry{}
+	for _, e := range d.in(fleets) {
+		d.fleetsByKey[e.key] = e
+	}
+	d.chooseShared()
+	d.chooseParents()
 	d.share()
 	for _, collection := range collections() {
 		for _, e := range d.in(collection) {
@@ -49,6 +54,8 @@ func NewDraft(source *Source, project Project) *Draft {
 		}
 		d.excludeShared(collection)
 	}
+	// A config of the source is a plain ConfigMap by now, under the name that its pods use.
+	d.excludeShared(configs)
 	d.allowImages()
 	return d
 }
@@ -57,75 +64,37 @@ func (d *Draft) in(collection string) []*entry {
 	return slices.DeleteFunc(slices.Clone(d.entries), func(e *entry) bool { return e.collection != collection })
 }
 
-// share makes shared definitions for later imports to build on. In a project that has regions
-// already, they are absent until a region asks for them. There, only an import that has no workload in common with
-// the project makes them.
-func (d *Draft) share() {
-	alone := len(d.input.Get("regions").Children()) == 0
-	runs := func(e *entry) bool { return e.collection == fleets || e.collection == services }
-	if !alone && slices.ContainsFunc(d.entries, func(e *entry) bool { return runs(e) && e.base != nil }) {
+// chooseShared picks the entries that become shared definitions, for later imports to build on. In a project that has
+// regions already, only an import that has no workload in common with the project makes any.
+func (d *Draft) chooseShared() {
+	first, known := d.isFirstRegion(), func(e *entry) bool { return e.isWorkload() && e.base != nil }
+	if !first && slices.ContainsFunc(d.entries, known) {
 		return
 	}
 	for _, e := range d.entries {
 		// A value is sealed for one cluster.
-		if e.base != nil || e.want.Has("sealed") || !alone && !runs(e) || d.nearOwnWorkload(e) {
+		e.isShared = e.base == nil && !e.want.Has("sealed") && (first || e.isWorkload()) && !d.nearOwnWorkload(e)
+	}
+}
+
+func (d *Draft) isFirstRegion() bool { return len(d.input.Get("regions").Children()) == 0 }
+
+// share writes the new shared definitions. Beside other regions, they are absent until a region asks for them.
+func (d *Draft) share() {
+	for _, e := range d.entries {
+		if !e.isShared {
 			continue
 		}
 		e.writeName()
 		e.base = e.want.Clone()
-		if !alone {
+		if e.parent != nil {
+			e.base = extension(e.parent, e)
+		}
+		if !d.isFirstRegion() {
 			put(e.base, text(string(model.Absent)), "state")
 		}
 		put(d.shared, arranged(e.collection, e.base), e.collection, e.key)
 	}
-}
-
-// layer returns what the region's file has to say about an entry, or nil.
-func (d *Draft) layer(e *entry) *tree.Node {
-	if e.base == nil {
-		d.avoidLookingMisspelt(e)
-	}
-	e.writeName()
-	inherited := cmp.Or(e.base, newMap()).Clone()
-	if e.collection == fleets {
-		for _, label := range d.input.Get("project", "nodeSelector").Children() {
-			if inherited.Get("pod", "nodeSelector", label.Key) == nil {
-				put(inherited, label.Clone(), "pod", "nodeSelector", label.Key)
-			}
-		}
-		take(inherited, "trial") // the region turns it off
-		if d.project.Model.HookImage != "" {
-			put(e.want, boolean(false), "verify", "enabled")
-		}
-		keepScheduleOrder(e)
-	}
-	if e.collection == fleets || e.collection == services {
-		defaultName := map[string]string{fleets: "server", services: e.name()}[e.collection]
-		main := cmp.Or(e.want.Str("containerName"), e.want.Str("container"), defaultName)
-		keepOrder(inherited, e.want, main)
-		if inherited.Has("state") {
-			put(e.want, text(string(model.Active)), "state")
-		}
-	}
-	layer := difference(inherited, e.want)
-	if layer != nil && e.base != nil {
-		minimize(layer, func(layer *tree.Node) []*manifest.Object { return d.preview(e, layer) })
-	}
-	return nonEmpty(arranged(e.collection, layer))
-}
-
-// preview renders one entry with a layer over its shared definition.
-func (d *Draft) preview(e *entry, layer *tree.Node) []*manifest.Object {
-	input, region := newMap(), d.region.Clone()
-	put(input, d.input.Get("project").Clone(), "project")
-	put(input, e.base.Clone(), e.collection, e.key)
-	put(region, layer.Clone(), e.collection, e.key)
-	put(input, region, "regions", d.source.Region)
-	m, findings := resolve.Project(input)
-	if findings.HasErrors() || len(m.Regions) == 0 {
-		return nil
-	}
-	return render.Renderer{Project: m}.Render(m.Regions[0], m.Regions[0].Clusters[0]).Objects
 }
 
 // excludeShared keeps from the region the shared workloads that its source does not have.
@@ -133,7 +102,7 @@ func (d *Draft) excludeShared(collection string) {
 	for _, shared := range d.input.Get(collection).Children() {
 		switch {
 		case slices.ContainsFunc(d.entries, func(e *entry) bool { return e.base == shared }):
-		case collection == secretsKey || collection == objects:
+		case collection != fleets && collection != services:
 			put(d.own, null(), collection, shared.Key)
 		case shared.Str("state") != string(model.Absent):
 			put(d.own, text(string(model.Absent)), collection, shared.Key, "state")
@@ -144,7 +113,7 @@ func (d *Draft) excludeShared(collection string) {
 // arranged puts a definition's fields in the order in which a person would look for them.
 func arranged(collection string, n *tree.Node) *tree.Node {
 	if n != nil && collection != objects {
-		model.Arrange(n.Kids, strings.Fields(`state name kind labels annotations syncWave replicas autoscaler
+		model.Arrange(n.Kids, strings.Fields(`extends state name kind labels annotations syncWave replicas autoscaler
 			scheduling strategy priorities allocationOverflow selector container containerName
 			image imagePullPolicy command args ports containerPorts service env envFrom
 			resources health sdkServer counters lists players eviction serverLabels serverAnnotations`), keyOf)

@@ -25,6 +25,9 @@ func (c *converter) fleet(e *entry, object *tree.Node) {
 	if main != cmp.Or(f.Str("container"), "server") {
 		put(f, text(main), "containerName")
 	}
+	if f.Has("sidecars") {
+		put(f, boolean(false), "nativeSidecars") // making them native would replace the servers
+	}
 	put(f, keyed(field("ports")), "ports")
 	put(f, templateMetadata(field("serverMetadata")), "serverMetadata")
 	put(f, strategy(field("strategy")), "strategy")

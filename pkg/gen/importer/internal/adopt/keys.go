@@ -85,18 +85,10 @@ func (e *entry) writeName() {
 	trim(e.want, "metadata")
 }
 
-// avoidLookingMisspelt keeps a workload of the region's own from being taken for a misspelt override of a shared one.
-func (d *Draft) avoidLookingMisspelt(e *entry) {
+// looksMisspelt reports whether an entry of the region's own could be taken for an override of a shared one.
+func (d *Draft) looksMisspelt(e *entry) bool {
 	shared := slices.Concat(d.input.Get(e.collection).Keys(), d.shared.Get(e.collection).Keys())
-	switch {
-	case diag.Closest(e.key, shared) == "":
-	case e.want.Has("sealed"):
-		for diag.Closest(e.key, shared) != "" {
-			e.key += "-sealed"
-		}
-	case (e.collection == fleets || e.collection == services) && !e.want.Has("ports"):
-		put(e.want, newMap(), "ports")
-	}
+	return diag.Closest(e.key, shared) != ""
 }
 
 // nearOwnWorkload reports whether some environment, region or cluster has a workload of this key or nearly.

@@ -76,7 +76,8 @@ func minimize(layer *tree.Node, preview func(layer *tree.Node) []*manifest.Objec
 	}
 	// A short form and what it expands to can only go together.
 	drop(tree.Path{"spot"}, tree.Path{"pod", "tolerations"}, tree.Path{"pod", "affinity"})
-	drop(tree.Path{"secretMounts"}, tree.Path{"volumeMounts"}, tree.Path{"pod", "volumes"})
+	drop(tree.Path{"sidecars"}, tree.Path{"initContainers"}, tree.Path{"nativeSidecars"}, tree.Path{"order"})
+	drop(tree.Path{"secretMounts"}, tree.Path{"configMounts"}, tree.Path{"volumeMounts"}, tree.Path{"pod", "volumes"})
 	var try func(path tree.Path)
 	try = func(path tree.Path) {
 		if n := layer.Get(path...); (len(path) == 0 || !drop(path)) && isMap(n) {

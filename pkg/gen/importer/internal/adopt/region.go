@@ -35,6 +35,9 @@ func (d *Draft) settings() *tree.Node {
 
 	put(region, nonEmpty(tree.Encode(s.clusterKinds)), "appProject", "clusterResourceWhitelist")
 
+	if slices.ContainsFunc(s.images(), func(image string) bool { return d.project.Model.Mirrors.Apply(image) != image }) {
+		put(region, null(), "mirrors")
+	}
 	put(region, boolean(false), "trial")
 	put(region, d.sync(), "argocd")
 	put(region, boolean(s.sdkAccount == nil), "chartOwnsSdkAccount")
@@ -83,7 +86,7 @@ func (d *Draft) sync() *tree.Node {
 	rules := newList()
 	if app := d.source.Application; app != nil {
 		for _, option := range app.Node.Get("spec", "syncPolicy", "syncOptions").Children() {
-			if !slices.Contains([]string{argocd.CreateNamespace, argocd.Replace, "Force=true"}, option.Text) {
+			if option.Text != argocd.CreateNamespace && !isDestructive(option.Text) {
 				options = append(options, option.Text)
 			}
 		}
@@ -129,7 +132,7 @@ func (d *Draft) regionFile() manifest.File {
 	region, own := d.region.Clone(), d.own.Clone()
 	put(region, d.commonNodeSelector(own), "nodeSelector")
 	slices.SortStableFunc(region.Kids, func(a, b *tree.Node) int { return settingRank(a.Key) - settingRank(b.Key) })
-	move(region, own, collections()...)
+	move(region, own, fleets, services, secretsKey, configs, objects)
 
 	w := newWriter()
 	w.comments = map[*tree.Node]string{
@@ -138,6 +141,7 @@ func (d *Draft) regionFile() manifest.File {
 		region.Get("argocd"): "Pruning would delete whatever the old Application had and was not imported.",
 		region.Get("chartOwnsSdkAccount"): "Without this, fleetgen manages the SDK account, " +
 			"its binding and the disruption budget.",
+		region.Get("mirrors"):     "The project's mirrors would rename these images, which replaces servers.",
 		region.Get("podSecurity"): "Without this, fleetgen sets the namespace's Pod Security label.",
 	}
 	if d.source.sdkAccount != nil {
@@ -147,7 +151,7 @@ func (d *Draft) regionFile() manifest.File {
 		w.comments[region.Get("portRanges", name)] = "A placeholder: " +
 			"copy the numbers from the Agones chart's gameservers.additionalPortRanges."
 	}
-	for _, collection := range append(collections(), "trial") {
+	for _, collection := range append(collections(), configs, "trial") {
 		w.apart[region.Get(collection)] = true
 	}
 	w.declare("", region, "regions", d.source.Region)

@@ -25,9 +25,9 @@ func scheduleRank(entry *tree.Node) int {
 const alwaysStart, alwaysEnd = "2020-01-01T00:00:00Z", "2200-01-01T00:00:00Z"
 
 // keepScheduleOrder gives a fleet's chain as it is, where an override with named schedules would not give it back.
-func keepScheduleOrder(e *entry) {
+func keepScheduleOrder(e *entry, inherited *tree.Node) {
 	autoscaler := e.want.Get("autoscaler")
-	if e.collection != fleets || schedulesMerge(e.base.Get("autoscaler"), autoscaler) {
+	if schedulesMerge(inherited.Get("autoscaler"), autoscaler) {
 		return
 	}
 	for _, field := range []string{"schedules", "buffer", "counter", "list", "webhook", "wasm"} {
