@@ -2,14 +2,13 @@ package check
 
 import (
 	"slices"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	security "k8s.io/pod-security-admission/api"
-	securitypolicy "k8s.io/pod-security-admission/policy"
 
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/podsecurity"
 )
 
 const enforceLabel = security.EnforceLevelLabel
@@ -20,16 +19,6 @@ func podSecurityRules() []rule {
 			"Host ports need privileged, and the SDK sidecar does not meet restricted.",
 			"change the pod, or the namespace's "+enforceLabel+" label", onPod(podSecurity), on(securityLabels)),
 	}
-}
-
-func newSecurityEvaluator() func() securitypolicy.Evaluator {
-	return sync.OnceValue(func() securitypolicy.Evaluator {
-		evaluator, err := securitypolicy.NewEvaluator(securitypolicy.DefaultChecks(), nil)
-		if err != nil {
-			panic("check: " + err.Error()) // the checks are the library's own
-		}
-		return evaluator
-	})
 }
 
 // namespaceLabels returns the labels of the present object's namespace, as far as they are known.
@@ -76,12 +65,7 @@ func podSecurity(c *check, p *pod) {
 	if err != nil || version.Latest() {
 		version = security.MajorMinorVersion(1, c.cluster.kubernetes)
 	}
-	// The checks take a volume without a source for an unknown one, not for the emptyDir that it becomes.
-	spec := *p.spec
-	spec.Volumes = slices.DeleteFunc(slices.Clone(spec.Volumes),
-		func(v corev1.Volume) bool { return v.VolumeSource == corev1.VolumeSource{} })
-	results := c.security().EvaluatePod(security.LevelVersion{Level: level, Version: version}, p.meta, &spec)
-	if verdict := securitypolicy.AggregateCheckResults(results); !verdict.Allowed {
-		c.at(p.at).say("the namespace enforces Pod Security %s, which refuses the pod: %s", level, verdict.ForbiddenDetail())
+	if violations := podsecurity.Violations(level, version, p.meta, *p.spec); violations != "" {
+		c.at(p.at).say("the namespace enforces Pod Security %s, which refuses the pod: %s", level, violations)
 	}
 }

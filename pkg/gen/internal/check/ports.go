@@ -40,7 +40,7 @@ func agonesPicksNumber(port agones.GameServerPort) bool {
 
 func portPolicies(c *check, s *server) {
 	for i, port := range s.Ports {
-		policy := cmp.Or(port.PortPolicy, agones.Dynamic)
+		policy := cmp.Or(port.PortPolicy, agones.DefaultPortPolicy)
 		at := func(name string) report { return c.at(s.portAt(i, name), s.portAt(i, "portPolicy")) }
 		switch {
 		case policy == agones.Passthrough && port.ContainerPort != 0:

@@ -171,7 +171,7 @@ func sdkConflicts(c *check, s *server) {
 const sdkHealthPort = 8080
 
 func (s *server) sdkPorts() (grpc, http int32) {
-	return cmp.Or(s.SdkServer.GRPCPort, 9357), cmp.Or(s.SdkServer.HTTPPort, 9358)
+	return cmp.Or(s.SdkServer.GRPCPort, agones.DefaultGRPCPort), cmp.Or(s.SdkServer.HTTPPort, agones.DefaultHTTPPort)
 }
 
 func developmentServer(c *check, gs *agones.GameServer) {

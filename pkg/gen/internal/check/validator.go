@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	securitypolicy "k8s.io/pod-security-admission/policy"
-
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/appset"
@@ -59,8 +57,7 @@ type Validator struct {
 	rules   []rule
 	schemas *kubeschema.Schemas
 	// These are made when they are first needed.
-	kinds    func() map[kubeschema.TypeName]reflect.Type
-	security func() securitypolicy.Evaluator
+	kinds func() map[kubeschema.TypeName]reflect.Type
 }
 
 // New returns a Validator.
@@ -70,7 +67,7 @@ func New(options Options) *Validator {
 	}
 	return &Validator{
 		options: options, rules: table(), schemas: kubeschema.New(),
-		kinds: sync.OnceValue(kubeschema.Kinds), security: newSecurityEvaluator(),
+		kinds: sync.OnceValue(kubeschema.Kinds),
 	}
 }
 

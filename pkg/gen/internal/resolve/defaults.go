@@ -31,8 +31,9 @@ func completeSettings(s *model.Settings) {
 	if s.PortRanges == nil {
 		s.PortRanges = map[string]manifest.PortRange{}
 	}
-	if _, set := s.PortRanges["default"]; !set {
-		s.PortRanges["default"] = manifest.PortRange{MinPort: 7000, MaxPort: 8000}
+	if _, set := s.PortRanges[agones.DefaultPortRange]; !set {
+		ports := manifest.PortRange{MinPort: agones.DefaultMinPort, MaxPort: agones.DefaultMaxPort}
+		s.PortRanges[agones.DefaultPortRange] = ports
 	}
 	if len(s.SpotPool.NodeLabels) == 0 {
 		s.SpotPool.NodeLabels = map[string]string{s.SpotPool.Taint.Key: s.SpotPool.Taint.Value}
