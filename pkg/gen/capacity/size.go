@@ -110,6 +110,7 @@ func surge(fleet *agones.Fleet, servers int64) int64 {
 		return 0
 	}
 	given := cmp.Or(strategy.RollingUpdate, &appsv1.RollingUpdateDeployment{}).MaxSurge
-	n, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(given, new(intstr.FromString("25%"))), int(servers), true)
+	step := cmp.Or(given, new(intstr.FromString(agones.DefaultRolloutStep)))
+	n, _ := intstr.GetScaledValueFromIntOrPercent(step, int(servers), true)
 	return min(int64(n), servers)
 }

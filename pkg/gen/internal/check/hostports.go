@@ -51,7 +51,7 @@ func hostPorts(c *check, p *pod) {
 		return
 	}
 	for i, port := range p.server.Ports {
-		protocols := []string{cmp.Or(port.Protocol, "UDP")}
+		protocols := []string{cmp.Or(port.Protocol, agones.DefaultProtocol)}
 		if port.Protocol == "TCPUDP" {
 			protocols = []string{"TCP", "UDP"}
 		}

@@ -83,14 +83,15 @@ func opens(ports []networkingv1.NetworkPolicyPort, span portSpan) bool {
 
 // spansOf returns what must be open for an Agones port. A policy sees the container's port, and not the node's.
 func (c *check) spansOf(s *server, port agones.GameServerPort) []portSpan {
-	span := portSpan{protocol: corev1.Protocol(cmp.Or(port.Protocol, "UDP")), low: port.ContainerPort}
+	span := portSpan{protocol: corev1.Protocol(cmp.Or(port.Protocol, agones.DefaultProtocol)), low: port.ContainerPort}
 	span.high = span.low
 	if port.PortPolicy == agones.Passthrough {
 		numbers, known := c.cluster.PortRanges[cmp.Or(port.Range, "default")]
 		if !known && namedRange(port) {
 			return nil
 		}
-		span.low, span.high = cmp.Or(numbers.MinPort, 7000), cmp.Or(numbers.MaxPort, 8000)
+		span.low = cmp.Or(numbers.MinPort, agones.DefaultMinPort)
+		span.high = cmp.Or(numbers.MaxPort, agones.DefaultMaxPort)
 	}
 	for _, one := range s.pod.containers {
 		for _, declared := range one.Ports {
