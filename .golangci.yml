@@ -47,6 +47,7 @@ linters:
             - {pkg: fleetgen/pkg/gen/internal/check, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/outdir, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/scaffold, desc: a stage imports no other stage}
+            - {pkg: fleetgen/pkg/gen/internal/adopt, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/edit, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/gitref, desc: a stage imports no other stage}
             - {pkg: fleetgen/pkg/gen/internal/verify$, desc: a stage imports no other stage}

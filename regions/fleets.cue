@@ -9,6 +9,7 @@ _server: {
 		limits: memory: "1Gi"
 	}
 	health: {initialDelaySeconds: 20, periodSeconds: 10}
+	configMounts: server: mountPath: "/etc/skyforge"
 	env: {
 		LOG_LEVEL: "info"
 		TICKET_KEY: secretKeyRef: {name: "tickets", key: "current"}
@@ -60,10 +61,7 @@ fleets: hub: {
 	sidecars: proxy: {
 		image: "\(_registry)/proxy:0.9.4"
 		resources: requests: {cpu: "100m", memory: "64Mi"}
-		volumeMounts: [{name: "proxy", mountPath: "/etc/proxy"}]
+		configMounts: proxy: mountPath: "/etc/proxy"
 	}
-	pod: {
-		terminationGracePeriodSeconds: 300
-		volumes: [{name: "proxy", configMap: name: "hub-proxy"}]
-	}
+	pod: terminationGracePeriodSeconds: 300
 }

@@ -30,12 +30,8 @@ secrets: tickets: external: {
 	}
 }
 
-objects: "hub-proxy": {
-	apiVersion: "v1"
-	kind:       "ConfigMap"
-	data: "proxy.yaml": """
-		listen: 7000
-		upstream: 127.0.0.1:7777
-
-		"""
+objects: "queue-budget": {
+	apiVersion: "policy/v1"
+	kind:       "PodDisruptionBudget"
+	spec: {maxUnavailable: 1, selector: matchLabels: "app.kubernetes.io/name": "queue"}
 }

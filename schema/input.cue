@@ -15,9 +15,9 @@ package schema
 	if !(*project.allowUnpinnedImages | false) {_pinned}
 
 	// A package that embeds a definition stays open, so its names are held by hand.
-	[=~"^(fleets|services|secrets)$"]: [Key=string]: _key: Key & #ObjectName
+	[=~"^(fleets|services|secrets|configs)$"]: [Key=string]: _key: Key & #ObjectName
 	[=~"^(environments|regions)$"]: [Key=string]: _key:    Key & #Name
-	[!~"^(project|allFleets|fleets|services|secrets|objects|environments|regions|images|holds)$"]: error("unknown field; a helper of your own takes a name that starts with _")
+	[!~"^(project|allFleets|fleets|services|secrets|configs|objects|environments|regions|images|holds)$"]: error("unknown field; a helper of your own takes a name that starts with _")
 }
 
 // #Package holds the top-level fields.
@@ -31,6 +31,7 @@ package schema
 	fleets?: [#ObjectName]:   #Fleet
 	services?: [#ObjectName]: #Service
 	secrets?: [#ObjectName]:  #Secret
+	configs?: [#ObjectName]:  #Config
 	objects?: [string]:       #Object
 
 	// Overrides for all the regions that name that environment.
@@ -53,6 +54,7 @@ package schema
 	fleets?: {[#ObjectName]: #Fleet | null} | null
 	services?: {[#ObjectName]: #Service | null} | null
 	secrets?: {[#ObjectName]: #Secret | null} | null
+	configs?: {[#ObjectName]: #Config | null} | null
 	objects?: {[string]: #Object | null} | null
 }
 

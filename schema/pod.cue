@@ -8,7 +8,7 @@ package schema
 	annotations?: #Annotations | null
 }
 
-// #Workload is what fleets, services and secrets share.
+// #Workload is what fleets, services, secrets and configs share.
 #Workload: {
 	#Metadata
 
@@ -28,7 +28,7 @@ package schema
 	podAnnotations?: #Annotations | null
 	podMetadata?:    #TemplateMetadata | null
 
-	// Containers that run beside the main one.
+	// Containers that run beside the main one. In a fleet they are native sidecars, unless nativeSidecars is false.
 	sidecars?: {[#Name]: #Sidecar | null} | null
 	// Containers that run before it or, with restartPolicy: "Always", around it.
 	initContainers?: {[#Name]: #Sidecar | null} | null
@@ -64,6 +64,8 @@ package schema
 	envFrom?: [...{...}] | null
 	// Secrets to mount as files, by the secret's name.
 	secretMounts?: {[#ObjectName]: #SecretMount | null} | null
+	// Configs to mount as files, by the config's key.
+	configMounts?: {[#ObjectName]: #SecretMount | null} | null
 
 	resources?: {
 		requests?: {[string]: #Quantity | null} | null
@@ -116,6 +118,7 @@ package schema
 	optional?: bool | null
 }
 
+// #SecretMount mounts a secret or a config.
 #SecretMount: {
 	// The folder in which the keys appear as files.
 	mountPath?: string | null

@@ -32,9 +32,13 @@ spec:
         periodSeconds: 10
       template:
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
-            image: registry.example.com/skyforge/server:3.9.0
+            image: asia.example.com/cache/skyforge/server:3.9.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -54,6 +58,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
 ---
 apiVersion: agones.dev/v1
 kind: Fleet
@@ -73,7 +81,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 6a0106f72f8a6047
+        fleetgen/template: 94dcab8cd41722dc
         fleetgen/trial: ranked-canary
     spec:
       ports:
@@ -88,9 +96,13 @@ spec:
             fleetgen/component: trial
             fleetgen/trial: ranked-canary
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
-            image: registry.example.com/skyforge/server:3.9.0
+            image: asia.example.com/cache/skyforge/server:3.9.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -110,16 +122,20 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-canary-trial-bb72279e
+  name: ranked-canary-trial-fe9b6eaf
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: ranked-canary
-    fleetgen/trial-id: bb72279e
+    fleetgen/trial-id: fe9b6eaf
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -136,7 +152,7 @@ spec:
     spec:
       initContainers:
       - name: pods
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - pods
@@ -159,10 +175,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-watch
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-canary-trial-bb72279e-watch
+        - job/ranked-canary-trial-fe9b6eaf-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -179,7 +195,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: hide-matches
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
@@ -199,7 +215,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: start
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev
@@ -219,11 +235,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: cancel-earlier
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=bb72279e
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=fe9b6eaf
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-ap-northeast
@@ -240,10 +256,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-canary-trial-bb72279e-watch
+        - job/ranked-canary-trial-fe9b6eaf-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -260,7 +276,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: stop
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev,gameserversets.agones.dev
@@ -281,7 +297,7 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: unhide-matches
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
@@ -301,10 +317,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-canary-trial-bb72279e-watch
+        - job/ranked-canary-trial-fe9b6eaf-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-ap-northeast
@@ -333,11 +349,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-canary-trial-bb72279e-watch
+  name: ranked-canary-trial-fe9b6eaf-watch
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: ranked-canary
-    fleetgen/trial-id: bb72279e
+    fleetgen/trial-id: fe9b6eaf
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -353,11 +369,11 @@ spec:
     spec:
       initContainers:
       - name: announce
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id=bb72279e
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id=fe9b6eaf
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -375,11 +391,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: watch
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/template=6a0106f72f8a6047
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/template=94dcab8cd41722dc
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -398,11 +414,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/template=6a0106f72f8a6047
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/template=94dcab8cd41722dc
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -421,11 +437,11 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: delete-earlier
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=bb72279e
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=fe9b6eaf
         - --wait=false
         - --namespace=skyforge-ap-northeast
         resources:
@@ -469,7 +485,7 @@ spec:
     spec:
       containers:
       - name: resize
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev
@@ -517,13 +533,13 @@ spec:
     spec:
       containers:
       - name: drain
-        image: registry.example.com/skyforge/fleetgen:0.1.0
+        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
         args:
         - hook
         - drain
         - --namespace=skyforge-ap-northeast
         - --fleet=ranked-canary
-        - --template=6a0106f72f8a6047
+        - --template=94dcab8cd41722dc
         - --grace=600s
         env:
         - name: GOMEMLIMIT
@@ -571,7 +587,7 @@ spec:
     spec:
       containers:
       - name: verify
-        image: registry.example.com/skyforge/fleetgen:0.1.0
+        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
         args:
         - hook
         - verify

@@ -32,9 +32,13 @@ spec:
         periodSeconds: 10
       template:
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
-            image: registry.example.com/skyforge/server:3.8.0
+            image: asia.example.com/cache/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -54,6 +58,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
 ---
 apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
@@ -109,7 +117,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 29378bd73eb9adc7
+        fleetgen/template: 79da3e38a4264616
         fleetgen/trial: ranked
     spec:
       ports:
@@ -124,9 +132,13 @@ spec:
             fleetgen/component: trial
             fleetgen/trial: ranked
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
-            image: registry.example.com/skyforge/server:3.8.0
+            image: asia.example.com/cache/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -146,16 +158,20 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-b68c8d07
+  name: ranked-trial-d65b2119
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: b68c8d07
+    fleetgen/trial-id: d65b2119
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -172,7 +188,7 @@ spec:
     spec:
       initContainers:
       - name: pods
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - pods
@@ -195,10 +211,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-watch
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-b68c8d07-watch
+        - job/ranked-trial-d65b2119-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -215,7 +231,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: hide-matches
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
@@ -235,7 +251,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: start
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev
@@ -255,11 +271,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: cancel-earlier
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=b68c8d07
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=d65b2119
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-ap-northeast
@@ -276,10 +292,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-b68c8d07-watch
+        - job/ranked-trial-d65b2119-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -296,7 +312,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: stop
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev,gameserversets.agones.dev
@@ -317,7 +333,7 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: unhide-matches
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
@@ -337,10 +353,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-b68c8d07-watch
+        - job/ranked-trial-d65b2119-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-ap-northeast
@@ -369,11 +385,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-b68c8d07-watch
+  name: ranked-trial-d65b2119-watch
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: b68c8d07
+    fleetgen/trial-id: d65b2119
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -389,11 +405,11 @@ spec:
     spec:
       initContainers:
       - name: announce
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=b68c8d07
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=d65b2119
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -411,11 +427,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: watch
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=29378bd73eb9adc7
+        - --selector=fleetgen/trial=ranked,fleetgen/template=79da3e38a4264616
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -434,11 +450,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=29378bd73eb9adc7
+        - --selector=fleetgen/trial=ranked,fleetgen/template=79da3e38a4264616
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -457,11 +473,11 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: delete-earlier
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=b68c8d07
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=d65b2119
         - --wait=false
         - --namespace=skyforge-ap-northeast
         resources:
@@ -505,13 +521,13 @@ spec:
     spec:
       containers:
       - name: drain
-        image: registry.example.com/skyforge/fleetgen:0.1.0
+        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
         args:
         - hook
         - drain
         - --namespace=skyforge-ap-northeast
         - --fleet=ranked
-        - --template=29378bd73eb9adc7
+        - --template=79da3e38a4264616
         - --grace=600s
         env:
         - name: GOMEMLIMIT
@@ -559,7 +575,7 @@ spec:
     spec:
       containers:
       - name: verify
-        image: registry.example.com/skyforge/fleetgen:0.1.0
+        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
         args:
         - hook
         - verify

@@ -7,6 +7,8 @@ resources:
 # 1
 - ../../base
 - hooks.yaml
+- config-proxy.yaml
+- config-server.yaml
 - objects.yaml
 # 2
 # 3

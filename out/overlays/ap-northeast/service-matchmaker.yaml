@@ -26,7 +26,7 @@ spec:
     spec:
       containers:
       - name: matchmaker
-        image: registry.example.com/skyforge/matchmaker:6.1.2
+        image: asia.example.com/cache/skyforge/matchmaker:6.1.2
         ports:
         - name: http
           containerPort: 8080

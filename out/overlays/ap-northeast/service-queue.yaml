@@ -18,7 +18,7 @@ spec:
     spec:
       containers:
       - name: queue
-        image: registry.example.com/skyforge/queue:1.12.0
+        image: asia.example.com/cache/skyforge/queue:1.12.0
         ports:
         - name: grpc
           containerPort: 9090

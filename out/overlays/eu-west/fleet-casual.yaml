@@ -37,6 +37,10 @@ spec:
         safe: Always
       template:
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -59,6 +63,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
           nodeSelector:
             example.com/role: game
           affinity:
@@ -113,7 +121,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 24ea7dc5da3c679f
+        fleetgen/template: 8d63ea4b668c4205
         fleetgen/trial: casual
     spec:
       ports:
@@ -133,6 +141,10 @@ spec:
             fleetgen/component: trial
             fleetgen/trial: casual
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -155,6 +167,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
           nodeSelector:
             example.com/role: game
@@ -177,11 +193,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-00a2e928
+  name: casual-trial-3f2d31a0
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: 00a2e928
+    fleetgen/trial-id: 3f2d31a0
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -224,7 +240,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-00a2e928-watch
+        - job/casual-trial-3f2d31a0-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -285,7 +301,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=00a2e928
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=3f2d31a0
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -305,7 +321,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-00a2e928-watch
+        - job/casual-trial-3f2d31a0-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -366,7 +382,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-00a2e928-watch
+        - job/casual-trial-3f2d31a0-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -395,11 +411,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-00a2e928-watch
+  name: casual-trial-3f2d31a0-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: 00a2e928
+    fleetgen/trial-id: 3f2d31a0
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -419,7 +435,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id=00a2e928
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=3f2d31a0
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -441,7 +457,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=24ea7dc5da3c679f
+        - --selector=fleetgen/trial=casual,fleetgen/template=8d63ea4b668c4205
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -464,7 +480,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=24ea7dc5da3c679f
+        - --selector=fleetgen/trial=casual,fleetgen/template=8d63ea4b668c4205
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -487,7 +503,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=00a2e928
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=3f2d31a0
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:

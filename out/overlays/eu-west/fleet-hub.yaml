@@ -17,7 +17,6 @@ spec:
       maxSurge: 25%
   template:
     spec:
-      container: server
       ports:
       - name: proxy
         container: proxy
@@ -34,9 +33,6 @@ spec:
       template:
         spec:
           volumes:
-          - name: proxy
-            configMap:
-              name: hub-proxy
           - name: tickets-secret
             secret:
               secretName: tickets
@@ -45,6 +41,21 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: proxy-config
+            configMap:
+              name: proxy-1978a29332
+          initContainers:
+          - name: proxy
+            image: registry.example.com/skyforge/proxy:0.9.4
+            resources:
+              requests:
+                cpu: 100m
+                memory: 64Mi
+            restartPolicy: Always
+            volumeMounts:
+            - name: proxy-config
+              readOnly: true
+              mountPath: /etc/proxy
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
@@ -56,15 +67,6 @@ spec:
             - name: tickets-secret
               readOnly: true
               mountPath: /run/tickets
-          - name: proxy
-            image: registry.example.com/skyforge/proxy:0.9.4
-            resources:
-              requests:
-                cpu: 100m
-                memory: 64Mi
-            volumeMounts:
-            - name: proxy
-              mountPath: /etc/proxy
           terminationGracePeriodSeconds: 300
           nodeSelector:
             example.com/role: game
@@ -105,10 +107,9 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: ce98ec6e201408fc
+        fleetgen/template: b64d02387848bb62
         fleetgen/trial: hub
     spec:
-      container: server
       ports:
       - name: proxy
         container: proxy
@@ -129,9 +130,6 @@ spec:
             fleetgen/trial: hub
         spec:
           volumes:
-          - name: proxy
-            configMap:
-              name: hub-proxy
           - name: tickets-secret
             secret:
               secretName: tickets
@@ -140,6 +138,21 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: proxy-config
+            configMap:
+              name: proxy-1978a29332
+          initContainers:
+          - name: proxy
+            image: registry.example.com/skyforge/proxy:0.9.4
+            resources:
+              requests:
+                cpu: 100m
+                memory: 64Mi
+            restartPolicy: Always
+            volumeMounts:
+            - name: proxy-config
+              readOnly: true
+              mountPath: /etc/proxy
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
@@ -152,16 +165,6 @@ spec:
               readOnly: true
               mountPath: /run/tickets
             terminationMessagePolicy: FallbackToLogsOnError
-          - name: proxy
-            image: registry.example.com/skyforge/proxy:0.9.4
-            resources:
-              requests:
-                cpu: 100m
-                memory: 64Mi
-            volumeMounts:
-            - name: proxy
-              mountPath: /etc/proxy
-            terminationMessagePolicy: FallbackToLogsOnError
           terminationGracePeriodSeconds: 300
           nodeSelector:
             example.com/role: game
@@ -169,11 +172,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-00cbe01e
+  name: hub-trial-15b6effd
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 00cbe01e
+    fleetgen/trial-id: 15b6effd
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -216,7 +219,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-00cbe01e-watch
+        - job/hub-trial-15b6effd-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -277,7 +280,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=00cbe01e
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=15b6effd
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -297,7 +300,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-00cbe01e-watch
+        - job/hub-trial-15b6effd-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -358,7 +361,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-00cbe01e-watch
+        - job/hub-trial-15b6effd-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -387,11 +390,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-00cbe01e-watch
+  name: hub-trial-15b6effd-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 00cbe01e
+    fleetgen/trial-id: 15b6effd
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -411,7 +414,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=00cbe01e
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=15b6effd
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -433,7 +436,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=ce98ec6e201408fc
+        - --selector=fleetgen/trial=hub,fleetgen/template=b64d02387848bb62
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -456,7 +459,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=ce98ec6e201408fc
+        - --selector=fleetgen/trial=hub,fleetgen/template=b64d02387848bb62
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -479,7 +482,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=00cbe01e
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=15b6effd
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:

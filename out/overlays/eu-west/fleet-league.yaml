@@ -30,6 +30,9 @@ spec:
           - name: broadcast-secret
             secret:
               secretName: broadcast
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -56,6 +59,9 @@ spec:
             - name: broadcast-secret
               readOnly: true
               mountPath: /run/broadcast
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
           nodeSelector:
             example.com/role: game
 ---
@@ -95,7 +101,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: a693009fac8f9bd0
+        fleetgen/template: edb487212e8d015d
         fleetgen/trial: league
     spec:
       ports:
@@ -115,6 +121,9 @@ spec:
           - name: broadcast-secret
             secret:
               secretName: broadcast
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -141,6 +150,9 @@ spec:
             - name: broadcast-secret
               readOnly: true
               mountPath: /run/broadcast
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
           nodeSelector:
             example.com/role: game
@@ -148,11 +160,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: league-trial-26cc322e
+  name: league-trial-9d284ab0
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: league
-    fleetgen/trial-id: 26cc322e
+    fleetgen/trial-id: 9d284ab0
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -195,7 +207,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/league-trial-26cc322e-watch
+        - job/league-trial-9d284ab0-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -256,7 +268,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=league,fleetgen/trial-id!=26cc322e
+        - --selector=fleetgen/trial=league,fleetgen/trial-id!=9d284ab0
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -276,7 +288,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/league-trial-26cc322e-watch
+        - job/league-trial-9d284ab0-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -337,7 +349,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/league-trial-26cc322e-watch
+        - job/league-trial-9d284ab0-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -366,11 +378,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: league-trial-26cc322e-watch
+  name: league-trial-9d284ab0-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: league
-    fleetgen/trial-id: 26cc322e
+    fleetgen/trial-id: 9d284ab0
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -390,7 +402,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=league,fleetgen/trial-id=26cc322e
+        - --selector=fleetgen/trial=league,fleetgen/trial-id=9d284ab0
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -412,7 +424,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=league,fleetgen/template=a693009fac8f9bd0
+        - --selector=fleetgen/trial=league,fleetgen/template=edb487212e8d015d
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -435,7 +447,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=league,fleetgen/template=a693009fac8f9bd0
+        - --selector=fleetgen/trial=league,fleetgen/template=edb487212e8d015d
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -458,7 +470,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=league,fleetgen/trial-id!=26cc322e
+        - --selector=fleetgen/trial=league,fleetgen/trial-id!=9d284ab0
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:

@@ -31,6 +31,10 @@ spec:
         periodSeconds: 10
       template:
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -53,6 +57,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
           nodeSelector:
             example.com/role: game
 ---
@@ -110,7 +118,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 255c44b2fe12db4d
+        fleetgen/template: b154ee3c61c4f6a8
         fleetgen/trial: ranked
     spec:
       ports:
@@ -125,6 +133,10 @@ spec:
             fleetgen/component: trial
             fleetgen/trial: ranked
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -147,6 +159,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
           nodeSelector:
             example.com/role: game
@@ -154,11 +170,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-c4cb5b70
+  name: ranked-trial-c9aef804
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: c4cb5b70
+    fleetgen/trial-id: c9aef804
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -201,7 +217,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-c4cb5b70-watch
+        - job/ranked-trial-c9aef804-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -262,7 +278,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=c4cb5b70
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=c9aef804
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -282,7 +298,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-c4cb5b70-watch
+        - job/ranked-trial-c9aef804-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -343,7 +359,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-c4cb5b70-watch
+        - job/ranked-trial-c9aef804-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -372,11 +388,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-c4cb5b70-watch
+  name: ranked-trial-c9aef804-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: c4cb5b70
+    fleetgen/trial-id: c9aef804
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -396,7 +412,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=c4cb5b70
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=c9aef804
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -418,7 +434,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=255c44b2fe12db4d
+        - --selector=fleetgen/trial=ranked,fleetgen/template=b154ee3c61c4f6a8
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -441,7 +457,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=255c44b2fe12db4d
+        - --selector=fleetgen/trial=ranked,fleetgen/template=b154ee3c61c4f6a8
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -464,7 +480,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=c4cb5b70
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=c9aef804
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:
@@ -514,7 +530,7 @@ spec:
         - drain
         - --namespace=skyforge-eu-west
         - --fleet=ranked
-        - --template=255c44b2fe12db4d
+        - --template=b154ee3c61c4f6a8
         - --grace=600s
         env:
         - name: GOMEMLIMIT

@@ -17,7 +17,6 @@ spec:
       maxSurge: 1
   template:
     spec:
-      container: server
       ports:
       - name: proxy
         container: proxy
@@ -34,9 +33,6 @@ spec:
       template:
         spec:
           volumes:
-          - name: proxy
-            configMap:
-              name: hub-proxy
           - name: tickets-secret
             secret:
               secretName: tickets
@@ -45,6 +41,21 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: proxy-config
+            configMap:
+              name: proxy-1978a29332
+          initContainers:
+          - name: proxy
+            image: registry.example.com/skyforge/proxy:0.9.4
+            resources:
+              requests:
+                cpu: 100m
+                memory: 64Mi
+            restartPolicy: Always
+            volumeMounts:
+            - name: proxy-config
+              readOnly: true
+              mountPath: /etc/proxy
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
@@ -56,15 +67,6 @@ spec:
             - name: tickets-secret
               readOnly: true
               mountPath: /run/tickets
-          - name: proxy
-            image: registry.example.com/skyforge/proxy:0.9.4
-            resources:
-              requests:
-                cpu: 100m
-                memory: 64Mi
-            volumeMounts:
-            - name: proxy
-              mountPath: /etc/proxy
           terminationGracePeriodSeconds: 300
 ---
 apiVersion: autoscaling.agones.dev/v1
@@ -101,10 +103,9 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: dd09d926efabdacf
+        fleetgen/template: 9ce0499742c7d803
         fleetgen/trial: hub
     spec:
-      container: server
       ports:
       - name: proxy
         container: proxy
@@ -125,9 +126,6 @@ spec:
             fleetgen/trial: hub
         spec:
           volumes:
-          - name: proxy
-            configMap:
-              name: hub-proxy
           - name: tickets-secret
             secret:
               secretName: tickets
@@ -136,6 +134,21 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: proxy-config
+            configMap:
+              name: proxy-1978a29332
+          initContainers:
+          - name: proxy
+            image: registry.example.com/skyforge/proxy:0.9.4
+            resources:
+              requests:
+                cpu: 100m
+                memory: 64Mi
+            restartPolicy: Always
+            volumeMounts:
+            - name: proxy-config
+              readOnly: true
+              mountPath: /etc/proxy
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
@@ -148,26 +161,16 @@ spec:
               readOnly: true
               mountPath: /run/tickets
             terminationMessagePolicy: FallbackToLogsOnError
-          - name: proxy
-            image: registry.example.com/skyforge/proxy:0.9.4
-            resources:
-              requests:
-                cpu: 100m
-                memory: 64Mi
-            volumeMounts:
-            - name: proxy
-              mountPath: /etc/proxy
-            terminationMessagePolicy: FallbackToLogsOnError
           terminationGracePeriodSeconds: 300
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-e8fc6fe6
+  name: hub-trial-1a6676b6
   namespace: skyforge-staging
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: e8fc6fe6
+    fleetgen/trial-id: 1a6676b6
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -210,7 +213,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-e8fc6fe6-watch
+        - job/hub-trial-1a6676b6-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-staging
@@ -271,7 +274,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=e8fc6fe6
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=1a6676b6
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-staging
@@ -291,7 +294,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-e8fc6fe6-watch
+        - job/hub-trial-1a6676b6-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-staging
@@ -352,7 +355,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-e8fc6fe6-watch
+        - job/hub-trial-1a6676b6-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-staging
@@ -381,11 +384,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-e8fc6fe6-watch
+  name: hub-trial-1a6676b6-watch
   namespace: skyforge-staging
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: e8fc6fe6
+    fleetgen/trial-id: 1a6676b6
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -405,7 +408,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=e8fc6fe6
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=1a6676b6
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -427,7 +430,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=dd09d926efabdacf
+        - --selector=fleetgen/trial=hub,fleetgen/template=9ce0499742c7d803
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -450,7 +453,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=dd09d926efabdacf
+        - --selector=fleetgen/trial=hub,fleetgen/template=9ce0499742c7d803
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -473,7 +476,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=e8fc6fe6
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=1a6676b6
         - --wait=false
         - --namespace=skyforge-staging
         resources:

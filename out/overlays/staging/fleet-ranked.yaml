@@ -31,6 +31,10 @@ spec:
         periodSeconds: 10
       template:
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.9.0
@@ -53,6 +57,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
 ---
 apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
@@ -89,7 +97,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 6b6be41fdb9cc86d
+        fleetgen/template: 1ecfba7641ead23a
         fleetgen/trial: ranked
     spec:
       ports:
@@ -104,6 +112,10 @@ spec:
             fleetgen/component: trial
             fleetgen/trial: ranked
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.9.0
@@ -126,16 +138,20 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-3928bf79
+  name: ranked-trial-840a3c43
   namespace: skyforge-staging
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: 3928bf79
+    fleetgen/trial-id: 840a3c43
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -178,7 +194,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-3928bf79-watch
+        - job/ranked-trial-840a3c43-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-staging
@@ -239,7 +255,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=3928bf79
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=840a3c43
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-staging
@@ -259,7 +275,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-3928bf79-watch
+        - job/ranked-trial-840a3c43-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-staging
@@ -320,7 +336,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-3928bf79-watch
+        - job/ranked-trial-840a3c43-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-staging
@@ -349,11 +365,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-3928bf79-watch
+  name: ranked-trial-840a3c43-watch
   namespace: skyforge-staging
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: 3928bf79
+    fleetgen/trial-id: 840a3c43
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -373,7 +389,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=3928bf79
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=840a3c43
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -395,7 +411,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=6b6be41fdb9cc86d
+        - --selector=fleetgen/trial=ranked,fleetgen/template=1ecfba7641ead23a
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -418,7 +434,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=6b6be41fdb9cc86d
+        - --selector=fleetgen/trial=ranked,fleetgen/template=1ecfba7641ead23a
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -441,7 +457,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=3928bf79
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=840a3c43
         - --wait=false
         - --namespace=skyforge-staging
         resources:

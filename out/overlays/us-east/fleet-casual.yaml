@@ -37,6 +37,10 @@ spec:
         safe: Always
       template:
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -59,6 +63,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
           affinity:
             nodeAffinity:
               preferredDuringSchedulingIgnoredDuringExecution:
@@ -111,7 +119,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: a321744ce1041d3c
+        fleetgen/template: 68457817adc6d6bc
         fleetgen/trial: casual
     spec:
       ports:
@@ -131,6 +139,10 @@ spec:
             fleetgen/component: trial
             fleetgen/trial: casual
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -153,6 +165,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
           affinity:
             nodeAffinity:
@@ -173,11 +189,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-a0be0967
+  name: casual-trial-b503ed5f
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: a0be0967
+    fleetgen/trial-id: b503ed5f
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -220,7 +236,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-a0be0967-watch
+        - job/casual-trial-b503ed5f-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-us-east
@@ -281,7 +297,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=a0be0967
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=b503ed5f
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-us-east
@@ -301,7 +317,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-a0be0967-watch
+        - job/casual-trial-b503ed5f-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-us-east
@@ -362,7 +378,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-a0be0967-watch
+        - job/casual-trial-b503ed5f-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-us-east
@@ -391,11 +407,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-a0be0967-watch
+  name: casual-trial-b503ed5f-watch
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: a0be0967
+    fleetgen/trial-id: b503ed5f
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -415,7 +431,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id=a0be0967
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=b503ed5f
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -437,7 +453,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=a321744ce1041d3c
+        - --selector=fleetgen/trial=casual,fleetgen/template=68457817adc6d6bc
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -460,7 +476,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=a321744ce1041d3c
+        - --selector=fleetgen/trial=casual,fleetgen/template=68457817adc6d6bc
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -483,7 +499,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=a0be0967
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=b503ed5f
         - --wait=false
         - --namespace=skyforge-us-east
         resources:

@@ -17,7 +17,6 @@ spec:
       maxSurge: 25%
   template:
     spec:
-      container: server
       ports:
       - name: proxy
         container: proxy
@@ -34,9 +33,6 @@ spec:
       template:
         spec:
           volumes:
-          - name: proxy
-            configMap:
-              name: hub-proxy
           - name: tickets-secret
             secret:
               secretName: tickets
@@ -45,6 +41,21 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: proxy-config
+            configMap:
+              name: proxy-1978a29332
+          initContainers:
+          - name: proxy
+            image: registry.example.com/skyforge/proxy:0.9.4
+            resources:
+              requests:
+                cpu: 100m
+                memory: 64Mi
+            restartPolicy: Always
+            volumeMounts:
+            - name: proxy-config
+              readOnly: true
+              mountPath: /etc/proxy
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
@@ -56,15 +67,6 @@ spec:
             - name: tickets-secret
               readOnly: true
               mountPath: /run/tickets
-          - name: proxy
-            image: registry.example.com/skyforge/proxy:0.9.4
-            resources:
-              requests:
-                cpu: 100m
-                memory: 64Mi
-            volumeMounts:
-            - name: proxy
-              mountPath: /etc/proxy
           terminationGracePeriodSeconds: 300
 ---
 apiVersion: autoscaling.agones.dev/v1
@@ -103,10 +105,9 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: dd09d926efabdacf
+        fleetgen/template: 9ce0499742c7d803
         fleetgen/trial: hub
     spec:
-      container: server
       ports:
       - name: proxy
         container: proxy
@@ -127,9 +128,6 @@ spec:
             fleetgen/trial: hub
         spec:
           volumes:
-          - name: proxy
-            configMap:
-              name: hub-proxy
           - name: tickets-secret
             secret:
               secretName: tickets
@@ -138,6 +136,21 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: proxy-config
+            configMap:
+              name: proxy-1978a29332
+          initContainers:
+          - name: proxy
+            image: registry.example.com/skyforge/proxy:0.9.4
+            resources:
+              requests:
+                cpu: 100m
+                memory: 64Mi
+            restartPolicy: Always
+            volumeMounts:
+            - name: proxy-config
+              readOnly: true
+              mountPath: /etc/proxy
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
@@ -150,26 +163,16 @@ spec:
               readOnly: true
               mountPath: /run/tickets
             terminationMessagePolicy: FallbackToLogsOnError
-          - name: proxy
-            image: registry.example.com/skyforge/proxy:0.9.4
-            resources:
-              requests:
-                cpu: 100m
-                memory: 64Mi
-            volumeMounts:
-            - name: proxy
-              mountPath: /etc/proxy
-            terminationMessagePolicy: FallbackToLogsOnError
           terminationGracePeriodSeconds: 300
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-9ddd74d9
+  name: hub-trial-60f6e7c0
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 9ddd74d9
+    fleetgen/trial-id: 60f6e7c0
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -212,7 +215,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-9ddd74d9-watch
+        - job/hub-trial-60f6e7c0-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-us-east
@@ -273,7 +276,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=9ddd74d9
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=60f6e7c0
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-us-east
@@ -293,7 +296,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-9ddd74d9-watch
+        - job/hub-trial-60f6e7c0-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-us-east
@@ -354,7 +357,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-9ddd74d9-watch
+        - job/hub-trial-60f6e7c0-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-us-east
@@ -383,11 +386,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-9ddd74d9-watch
+  name: hub-trial-60f6e7c0-watch
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 9ddd74d9
+    fleetgen/trial-id: 60f6e7c0
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -407,7 +410,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=9ddd74d9
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=60f6e7c0
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -429,7 +432,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=dd09d926efabdacf
+        - --selector=fleetgen/trial=hub,fleetgen/template=9ce0499742c7d803
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -452,7 +455,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=dd09d926efabdacf
+        - --selector=fleetgen/trial=hub,fleetgen/template=9ce0499742c7d803
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -475,7 +478,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=9ddd74d9
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=60f6e7c0
         - --wait=false
         - --namespace=skyforge-us-east
         resources:

@@ -31,6 +31,10 @@ spec:
         periodSeconds: 10
       template:
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -53,6 +57,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
 ---
 apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
@@ -108,7 +116,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 29378bd73eb9adc7
+        fleetgen/template: 78511c8e679924d2
         fleetgen/trial: ranked
     spec:
       ports:
@@ -123,6 +131,10 @@ spec:
             fleetgen/component: trial
             fleetgen/trial: ranked
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -145,16 +157,20 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-98a50f44
+  name: ranked-trial-c7bbfa52
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: 98a50f44
+    fleetgen/trial-id: c7bbfa52
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -197,7 +213,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-98a50f44-watch
+        - job/ranked-trial-c7bbfa52-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-us-east
@@ -258,7 +274,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=98a50f44
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=c7bbfa52
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-us-east
@@ -278,7 +294,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-98a50f44-watch
+        - job/ranked-trial-c7bbfa52-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-us-east
@@ -339,7 +355,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-98a50f44-watch
+        - job/ranked-trial-c7bbfa52-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-us-east
@@ -368,11 +384,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-98a50f44-watch
+  name: ranked-trial-c7bbfa52-watch
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: 98a50f44
+    fleetgen/trial-id: c7bbfa52
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -392,7 +408,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=98a50f44
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=c7bbfa52
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -414,7 +430,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=29378bd73eb9adc7
+        - --selector=fleetgen/trial=ranked,fleetgen/template=78511c8e679924d2
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -437,7 +453,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=29378bd73eb9adc7
+        - --selector=fleetgen/trial=ranked,fleetgen/template=78511c8e679924d2
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -460,7 +476,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=98a50f44
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=c7bbfa52
         - --wait=false
         - --namespace=skyforge-us-east
         resources:
@@ -510,7 +526,7 @@ spec:
         - drain
         - --namespace=skyforge-us-east
         - --fleet=ranked
-        - --template=29378bd73eb9adc7
+        - --template=78511c8e679924d2
         - --grace=600s
         env:
         - name: GOMEMLIMIT

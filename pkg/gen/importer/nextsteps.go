@@ -7,6 +7,7 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/importer/internal/adopt"
 	"fleetgen/pkg/gen/internal/scaffold"
+	"fleetgen/pkg/gen/internal/shell"
 	"fleetgen/pkg/gen/onboard"
 )
 
@@ -28,7 +29,7 @@ func (s *Result) listNextSteps(source *adopt.Source, draft *adopt.Draft, out *ge
 		s.AddStep("give Argo CD its health checks, policy and sync timeout:\n%s",
 			strings.Join(onboard.SettingsCommands(out.Files), "\n"))
 	}
-	old, namespace := "OLD", m.ArgoCD.Namespace
+	old, namespace, onArgoCD := "OLD", m.ArgoCD.Namespace, shell.OnArgoCD(m.ArgoCDContext())
 	if source.Application != nil {
 		old = cluster.Application
 		namespace = cmp.Or(source.Application.Namespace, namespace)
@@ -36,14 +37,15 @@ func (s *Result) listNextSteps(source *adopt.Source, draft *adopt.Draft, out *ge
 	s.AddStep("make the old Application safe to lose, "+
 		"since deleting it with its finalizer deletes its Fleets and their matches.\n"+
 		"Take the finalizer out of whatever creates it, and then:\n"+
-		`kubectl -n %s patch application %s --type merge -p '{"metadata":{"finalizers":null}}'`, namespace, old)
+		`kubectl -n %s patch application %s --type merge -p '{"metadata":{"finalizers":null}}' %s`,
+		namespace, old, onArgoCD)
 	// An ApplicationSet takes over only an Application of the same name in its own namespace.
 	if source.Application == nil || namespace != m.ArgoCD.Namespace {
-		s.AddStep("delete it: kubectl -n %s delete application %s\n"+
-			"If Helm installed the fleets, never run helm uninstall: that deletes them.", namespace, old)
+		s.AddStep("delete it: kubectl -n %s delete application %s %s\n"+
+			"If Helm installed the fleets, never run helm uninstall: that deletes them.", namespace, old, onArgoCD)
 	} else {
 		s.AddStep("have any parent Application or ApplicationSet let go of %s, "+
 			"which fleetgen's ApplicationSet takes over", old)
 	}
-	s.AddStep("hand over every region in out/, which from then on syncs automatically: kubectl apply -k out/argocd")
+	s.AddStep("hand over every region in out/, which from then on syncs automatically: %s", onboard.ApplyCommand(m))
 }

@@ -37,9 +37,13 @@ spec:
         safe: Always
       template:
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
-            image: registry.example.com/skyforge/server:3.8.0
+            image: asia.example.com/cache/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -59,6 +63,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
           affinity:
             nodeAffinity:
               preferredDuringSchedulingIgnoredDuringExecution:
@@ -111,7 +119,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: a321744ce1041d3c
+        fleetgen/template: 2e99200aa2f27ef7
         fleetgen/trial: casual
     spec:
       ports:
@@ -131,9 +139,13 @@ spec:
             fleetgen/component: trial
             fleetgen/trial: casual
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
-            image: registry.example.com/skyforge/server:3.8.0
+            image: asia.example.com/cache/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -153,6 +165,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
           affinity:
             nodeAffinity:
@@ -173,11 +189,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-3d185bd9
+  name: casual-trial-28dec7cc
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: 3d185bd9
+    fleetgen/trial-id: 28dec7cc
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -194,7 +210,7 @@ spec:
     spec:
       initContainers:
       - name: pods
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - pods
@@ -217,10 +233,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-watch
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-3d185bd9-watch
+        - job/casual-trial-28dec7cc-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -237,7 +253,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: hide-matches
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
@@ -257,7 +273,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: start
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev
@@ -277,11 +293,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: cancel-earlier
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=3d185bd9
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=28dec7cc
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-ap-northeast
@@ -298,10 +314,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-3d185bd9-watch
+        - job/casual-trial-28dec7cc-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -318,7 +334,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: stop
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev,gameserversets.agones.dev
@@ -339,7 +355,7 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: unhide-matches
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
@@ -359,10 +375,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-3d185bd9-watch
+        - job/casual-trial-28dec7cc-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-ap-northeast
@@ -391,11 +407,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-3d185bd9-watch
+  name: casual-trial-28dec7cc-watch
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: 3d185bd9
+    fleetgen/trial-id: 28dec7cc
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -411,11 +427,11 @@ spec:
     spec:
       initContainers:
       - name: announce
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id=3d185bd9
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=28dec7cc
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -433,11 +449,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: watch
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=a321744ce1041d3c
+        - --selector=fleetgen/trial=casual,fleetgen/template=2e99200aa2f27ef7
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -456,11 +472,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=a321744ce1041d3c
+        - --selector=fleetgen/trial=casual,fleetgen/template=2e99200aa2f27ef7
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -479,11 +495,11 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: delete-earlier
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=3d185bd9
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=28dec7cc
         - --wait=false
         - --namespace=skyforge-ap-northeast
         resources:
@@ -527,7 +543,7 @@ spec:
     spec:
       containers:
       - name: verify
-        image: registry.example.com/skyforge/fleetgen:0.1.0
+        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
         args:
         - hook
         - verify

@@ -17,7 +17,6 @@ spec:
       maxSurge: 25%
   template:
     spec:
-      container: server
       ports:
       - name: proxy
         container: proxy
@@ -34,9 +33,6 @@ spec:
       template:
         spec:
           volumes:
-          - name: proxy
-            configMap:
-              name: hub-proxy
           - name: tickets-secret
             secret:
               secretName: tickets
@@ -45,9 +41,24 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: proxy-config
+            configMap:
+              name: proxy-1978a29332
+          initContainers:
+          - name: proxy
+            image: asia.example.com/cache/skyforge/proxy:0.9.4
+            resources:
+              requests:
+                cpu: 100m
+                memory: 64Mi
+            restartPolicy: Always
+            volumeMounts:
+            - name: proxy-config
+              readOnly: true
+              mountPath: /etc/proxy
           containers:
           - name: server
-            image: registry.example.com/skyforge/hub:2.3.1
+            image: asia.example.com/cache/skyforge/hub:2.3.1
             resources:
               requests:
                 cpu: 500m
@@ -56,15 +67,6 @@ spec:
             - name: tickets-secret
               readOnly: true
               mountPath: /run/tickets
-          - name: proxy
-            image: registry.example.com/skyforge/proxy:0.9.4
-            resources:
-              requests:
-                cpu: 100m
-                memory: 64Mi
-            volumeMounts:
-            - name: proxy
-              mountPath: /etc/proxy
           terminationGracePeriodSeconds: 300
 ---
 apiVersion: autoscaling.agones.dev/v1
@@ -103,10 +105,9 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: dd09d926efabdacf
+        fleetgen/template: c07bcfb5582d834b
         fleetgen/trial: hub
     spec:
-      container: server
       ports:
       - name: proxy
         container: proxy
@@ -127,9 +128,6 @@ spec:
             fleetgen/trial: hub
         spec:
           volumes:
-          - name: proxy
-            configMap:
-              name: hub-proxy
           - name: tickets-secret
             secret:
               secretName: tickets
@@ -138,9 +136,24 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: proxy-config
+            configMap:
+              name: proxy-1978a29332
+          initContainers:
+          - name: proxy
+            image: asia.example.com/cache/skyforge/proxy:0.9.4
+            resources:
+              requests:
+                cpu: 100m
+                memory: 64Mi
+            restartPolicy: Always
+            volumeMounts:
+            - name: proxy-config
+              readOnly: true
+              mountPath: /etc/proxy
           containers:
           - name: server
-            image: registry.example.com/skyforge/hub:2.3.1
+            image: asia.example.com/cache/skyforge/hub:2.3.1
             resources:
               requests:
                 cpu: 500m
@@ -150,26 +163,16 @@ spec:
               readOnly: true
               mountPath: /run/tickets
             terminationMessagePolicy: FallbackToLogsOnError
-          - name: proxy
-            image: registry.example.com/skyforge/proxy:0.9.4
-            resources:
-              requests:
-                cpu: 100m
-                memory: 64Mi
-            volumeMounts:
-            - name: proxy
-              mountPath: /etc/proxy
-            terminationMessagePolicy: FallbackToLogsOnError
           terminationGracePeriodSeconds: 300
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-22fbba45
+  name: hub-trial-d1cf5154
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 22fbba45
+    fleetgen/trial-id: d1cf5154
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -186,7 +189,7 @@ spec:
     spec:
       initContainers:
       - name: pods
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - pods
@@ -209,10 +212,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-watch
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-22fbba45-watch
+        - job/hub-trial-d1cf5154-watch
         - --for=jsonpath={.metadata.labels.fleetgen/watching}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -229,7 +232,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: hide-matches
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
@@ -249,7 +252,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: start
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev
@@ -269,11 +272,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: cancel-earlier
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=22fbba45
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=d1cf5154
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-ap-northeast
@@ -290,10 +293,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-22fbba45-watch
+        - job/hub-trial-d1cf5154-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -310,7 +313,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: stop
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev,gameserversets.agones.dev
@@ -331,7 +334,7 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: unhide-matches
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
@@ -351,10 +354,10 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-22fbba45-watch
+        - job/hub-trial-d1cf5154-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-ap-northeast
@@ -383,11 +386,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-22fbba45-watch
+  name: hub-trial-d1cf5154-watch
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 22fbba45
+    fleetgen/trial-id: d1cf5154
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -403,11 +406,11 @@ spec:
     spec:
       initContainers:
       - name: announce
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=22fbba45
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=d1cf5154
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -425,11 +428,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: watch
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=dd09d926efabdacf
+        - --selector=fleetgen/trial=hub,fleetgen/template=c07bcfb5582d834b
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -448,11 +451,11 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=dd09d926efabdacf
+        - --selector=fleetgen/trial=hub,fleetgen/template=c07bcfb5582d834b
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -471,11 +474,11 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: delete-earlier
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=22fbba45
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=d1cf5154
         - --wait=false
         - --namespace=skyforge-ap-northeast
         resources:
@@ -519,7 +522,7 @@ spec:
     spec:
       containers:
       - name: verify
-        image: registry.example.com/skyforge/fleetgen:0.1.0
+        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
         args:
         - hook
         - verify

@@ -226,7 +226,7 @@ spec:
     spec:
       initContainers:
       - name: rerun
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - annotate
         - jobs
@@ -249,7 +249,7 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: note-failures
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - label
         - jobs
@@ -271,7 +271,7 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: stop
-        image: registry.k8s.io/kubectl:v1.34.3
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev,gameserversets.agones.dev

@@ -6,6 +6,8 @@ resources:
 # The numbers keep entries apart, so that git can merge branches that change different ones.
 # 1
 - hooks.yaml
+- config-proxy.yaml
+- config-server.yaml
 - objects.yaml
 # 2
 # 3

@@ -37,6 +37,10 @@ spec:
         safe: Always
       template:
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -59,6 +63,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
           affinity:
             nodeAffinity:
               preferredDuringSchedulingIgnoredDuringExecution:

@@ -34,9 +34,6 @@ spec:
       template:
         spec:
           volumes:
-          - name: proxy
-            configMap:
-              name: hub-proxy
           - name: tickets-secret
             secret:
               secretName: tickets
@@ -45,6 +42,9 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: proxy-config
+            configMap:
+              name: proxy-1978a29332
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
@@ -63,7 +63,8 @@ spec:
                 cpu: 100m
                 memory: 64Mi
             volumeMounts:
-            - name: proxy
+            - name: proxy-config
+              readOnly: true
               mountPath: /etc/proxy
           terminationGracePeriodSeconds: 300
 ---

@@ -31,6 +31,10 @@ spec:
         periodSeconds: 10
       template:
         spec:
+          volumes:
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           containers:
           - name: server
             image: registry.example.com/skyforge/server:3.8.0
@@ -53,6 +57,10 @@ spec:
               requests:
                 cpu: 750m
                 memory: 1Gi
+            volumeMounts:
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
 ---
 apiVersion: batch/v1
 kind: Job

@@ -50,6 +50,7 @@ type Fleet struct {
 	Priorities         []agones.Priority          `json:"priorities"`
 	AllocationOverflow *agones.AllocationOverflow `json:"allocationOverflow"`
 	Spot               bool                       `json:"spot"`
+	NativeSidecars     bool                       `json:"nativeSidecars"`
 
 	ServerLabels      map[string]string         `json:"serverLabels"`
 	ServerAnnotations map[string]string         `json:"serverAnnotations"`

@@ -19,7 +19,7 @@ import (
 // never prunes a kind that has left the list; and their children, so that they show in its tree.
 func standardKinds() []metav1.GroupKind {
 	return []metav1.GroupKind{
-		{Kind: "Pod"}, {Kind: "Service"}, {Kind: "ServiceAccount"},
+		{Kind: "ConfigMap"}, {Kind: "Pod"}, {Kind: "Service"}, {Kind: "ServiceAccount"},
 		{Group: agones.Group, Kind: "Fleet"}, {Group: agones.Group, Kind: "GameServer"}, {Group: agones.Group, Kind: "GameServerSet"},
 		{Group: "apps", Kind: "Deployment"}, {Group: "apps", Kind: "ReplicaSet"},
 		{Group: rollouts.Group, Kind: "Rollout"},

@@ -19,10 +19,12 @@ func (w *workloads) fleet(s stack) {
 
 func (w *workloads) decodeFleet(s stack) *model.Fleet {
 	f := &model.Fleet{Workload: newWorkload(s, w.cluster.SyncWaves.Fleets), State: model.Active}
+	f.NativeSidecars = true
 	f.Trial, f.TrialDeadline.Duration = true, model.DefaultTrialDeadline
 	whole := w.decode(followCeilings(s.merged), f)
 	whole = w.pod(s.merged, &f.Pod, &f.Container) && whole
 	f.ContainerName = cmp.Or(f.ContainerName, f.GameContainer, "server")
+	w.chooseNativeSidecars(f)
 	model.Arrange(f.Ports, f.Order.Ports, model.Port.Keyed)
 	model.Arrange(f.ContainerPorts, f.Order.ContainerPorts, model.ContainerPort.Keyed)
 

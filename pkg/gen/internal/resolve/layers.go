@@ -109,7 +109,9 @@ func (w *workloads) checkRemovals(base, over *tree.Node) {
 	if base == nil || base.Kind != tree.Map {
 		return
 	}
-	keyed := []string{"env", "ports", "sidecars", "initContainers", "schedules", "counters", "lists", "secretMounts"}
+	keyed := []string{
+		"env", "ports", "sidecars", "initContainers", "schedules", "counters", "lists", "secretMounts", "configMounts",
+	}
 	for _, kid := range over.Children() {
 		inherited := base.Get(kid.Key)
 		if inherited != nil || kid.Kind != tree.Null {

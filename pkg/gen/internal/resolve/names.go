@@ -30,11 +30,14 @@ func (in *index) checkNames() diag.Findings {
 			return
 		}
 		what := collection[:len(collection)-1]
-		needs := map[string]string{"secret": "a store or sealed data", "object": "a kind"}[what]
+		needs := map[string]string{"secret": "a store or sealed data", "config": "files or data", "object": "a kind"}[what]
 		unknown(n, what, slices.Collect(maps.Keys(in.defined[collection])),
 			fmt.Sprintf("correct the name or, to define a new %s here, give it %s", what, cmp.Or(needs, "an image")))
 		if n.Has("image") || collection == "fleets" && in.getsImageFromAllFleets(n) {
 			findings[len(findings)-1].Remedy += " If it is a new one, give it ports, even ports: {}"
+		}
+		if collection == "configs" && (n.Has("files") || n.Has("data")) {
+			findings[len(findings)-1].Remedy += " If it is a new one, mount it or name it in a pod"
 		}
 	})
 	regions, sidecars := byName(in.input.Get("regions")), sync.OnceValue(in.sidecarNames)
