@@ -2,18 +2,25 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/api/apiregistration"
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
-// extensionRules are about APIs that another server answers for the API server.
+// extensionRules are about what extends the API server: CRDs, and APIs that another server answers.
 func extensionRules() []rule {
 	return []rule{
 		refusal("api-service", "An APIService is named after its version and group, and has one way to trust its server.",
 			"correct the value", on(apiService)),
-		refusal("allocation", "A GameServerAllocation's bounds agree, and each change to a counter has an action and an amount.",
+		refusal("allocation",
+			"A GameServerAllocation's bounds agree, and each change to a counter has an action and an amount.",
 			"correct the value", on(allocationSelectors), on(allocationActions)),
+		warning("crd-patch-hint", "No CRD has x-kubernetes-patch keys, as those of Agones 1.60.0 do. "+
+			"It is an error where the Application applies server-side.",
+			"remove the keys, or create the CRD in a way that drops them, such as Replace=true", crdPatchHints),
 	}
 }
 
@@ -67,4 +74,28 @@ func allocationActions(c *check, a *agones.GameServerAllocation) {
 	if i := slices.IndexFunc(a.Spec.Priorities, func(p agones.Priority) bool { return p.Key == "" }); i >= 0 {
 		c.at(root("spec.priorities").item(i).to("key")).fix("name a counter or list").say("key is required")
 	}
+}
+
+func isPatchHint(n *tree.Node) bool { return strings.HasPrefix(n.Key, "x-kubernetes-patch-") }
+
+func crdPatchHints(c *check) {
+	if !IsCRD(c.self.Object) {
+		return
+	}
+	var first *tree.Node
+	c.self.Node.Get("spec").Walk(func(n *tree.Node) bool {
+		if first == nil && isPatchHint(n) {
+			first = n
+		}
+		return first == nil
+	})
+	if first == nil {
+		return
+	}
+	app, options := c.set.Application, c.self.Annotation(argocd.SyncOptionsAnnotation)
+	uses := func(option string) bool {
+		return argocd.HasOption(options, option) || app != nil && app.Spec.HasSyncOption(option)
+	}
+	c.report(*c.rule, c.pathTo(first)).errorIf(uses(argocd.ServerSideApply) && !uses(argocd.Replace)).
+		say("a CRD's schema has no field %s, so a server-side apply refuses it", first.Key)
 }

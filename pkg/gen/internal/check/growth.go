@@ -56,6 +56,12 @@ func noReplicas(c *check) {
 	if o.Kind != "Fleet" && (!o.scalable() || o.Typed == nil) || c.autoscalerOf(o.id()) != nil {
 		return
 	}
+	// An autoscaler that still has the Fleet's name from before Kustomize renamed it is reported itself.
+	former := o.id()
+	former.Name = o.FormerName
+	if former.Name != "" && c.autoscalerOf(former) != nil {
+		return
+	}
 	// In a project, replicas: 0 is how a fleet is drained. A trial is scaled by its Job.
 	replicas := o.Node.Str("spec", "replicas")
 	if replicas != "" && (replicas != "0" || c.set.Generated) || c.set.Elsewhere.scales(o.id()) || o.IsTrial() {

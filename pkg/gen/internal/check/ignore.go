@@ -164,15 +164,34 @@ func ignoreRespected(c *check, rule ignore) {
 
 // replicasLeftAlone reports whether a sync keeps the present workload's live count.
 func (c *check) replicasLeftAlone() bool {
-	o := c.self
-	return slices.ContainsFunc(c.appSpecs(), func(app appSpec) bool {
-		return app.HasSyncOption(argocd.RespectIgnoreDifferences) &&
-			slices.ContainsFunc(app.IgnoreDifferences, func(rule argocd.ResourceIgnoreDifferences) bool {
-				return (rule.Name == "" || rule.Name == o.Name) && (rule.Namespace == "" || rule.Namespace == o.namespace) &&
-					argocd.Match(rule.Kind, o.Kind) && argocd.Match(rule.Group, o.GroupKind().Group) &&
-					(ignoresReplicas(&rule) || len(rule.ManagedFieldsManagers) > 0)
-			})
-	})
+	o, byName := c.self, c.rulesThatKeepReplicas()
+	covers := func(rule *argocd.ResourceIgnoreDifferences) bool {
+		return (rule.Namespace == "" || rule.Namespace == o.namespace) &&
+			argocd.Match(rule.Kind, o.Kind) && argocd.Match(rule.Group, o.GroupKind().Group)
+	}
+	return slices.ContainsFunc(byName[o.Name], covers) || slices.ContainsFunc(byName[""], covers)
+}
+
+// rulesThatKeepReplicas returns those of the Applications that may sync the present object, by the name in each rule.
+func (c *check) rulesThatKeepReplicas() map[string][]*argocd.ResourceIgnoreDifferences {
+	if byName := c.index.keptReplicas[c.self.Namespace]; byName != nil {
+		return byName
+	}
+	byName := map[string][]*argocd.ResourceIgnoreDifferences{}
+	for _, app := range c.appSpecs() {
+		for i := range app.IgnoreDifferences {
+			rule := &app.IgnoreDifferences[i]
+			if app.HasSyncOption(argocd.RespectIgnoreDifferences) &&
+				(ignoresReplicas(rule) || len(rule.ManagedFieldsManagers) > 0) {
+				byName[rule.Name] = append(byName[rule.Name], rule)
+			}
+		}
+	}
+	if c.index.keptReplicas == nil {
+		c.index.keptReplicas = map[string]map[string][]*argocd.ResourceIgnoreDifferences{}
+	}
+	c.index.keptReplicas[c.self.Namespace] = byName
+	return byName
 }
 
 func ignoreInsideList(c *check, rule ignore) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
@@ -20,7 +21,9 @@ type index struct {
 	sources     map[manifest.ID]*source
 	autoscalers map[manifest.ID]*object
 	shapes      map[manifest.ID]kindShape
-	sdkAccounts map[account]bool
+	// keptReplicas has the respected ignore rules on replicas, by the namespace as written and then by name.
+	keptReplicas map[string]map[string][]*argocd.ResourceIgnoreDifferences
+	sdkAccounts  map[account]bool
 	// newNames has the name that Kustomize gave to each object that it renamed.
 	newNames map[manifest.ID]string
 	policies *policyIndex

@@ -89,11 +89,12 @@ func renamedOptionals(c *check, p *pod) {
 	visit(c.self.Node.Get(p.at.path()...), p.at, "")
 }
 
-func patchLosses(c *check) {
+// reportPatchLosses runs before the shape is checked, because a loss may be why a required field is missing.
+func (c *check) reportPatchLosses() {
 	for _, loss := range c.self.Losses {
 		message := fmt.Sprintf("in a %s, a merge patch replaces the whole list, so this one drops %s",
 			c.self.Kind, strings.Join(loss.Lost, ", "))
-		finding := c.rule.At(loss.Patch, loss.Path.String(), message)
+		finding := c.ruleNamed(patchReplacesList).At(loss.Patch, loss.Path.String(), message)
 		finding.Object = c.self.String()
 		c.findings = append(c.findings, finding)
 	}

@@ -12,7 +12,11 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-const undefined, renamed = "undefined-reference", "renamed-reference"
+const (
+	undefined         = "undefined-reference"
+	renamed           = "renamed-reference"
+	patchReplacesList = "patch-replaces-list"
+)
 
 func referenceRules() []rule {
 	return []rule{
@@ -21,9 +25,9 @@ func referenceRules() []rule {
 		refusal(renamed, "No reference keeps the old name of an object that Kustomize renames in the same build.",
 			"list this field under nameReference, in a file that the kustomization names in configurations; "+
 				"or do not rename the object", onPod(renamedOptionals)),
-		warning("patch-replaces-list",
+		warning(patchReplacesList,
 			"No merge patch drops containers or their fields. In a custom resource, Kustomize replaces the whole list.",
-			"use a JSON patch, or images: to change an image; or repeat the whole list in the patch", patchLosses),
+			"use a JSON patch, or images: to change an image; or repeat the whole list in the patch"),
 		refusal("unknown-key", "Every key that a pod reads is one that its Secret or ConfigMap has.",
 			"add the key, or mark the reference optional", onPod(podKeys)),
 		policy("allocation-policy", "An allocation policy for another cluster names a secret with a client certificate.",

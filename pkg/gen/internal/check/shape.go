@@ -58,6 +58,7 @@ func (c *check) shape() {
 	if !c.identified() {
 		return
 	}
+	c.reportPatchLosses()
 	value, crd := o.Typed, c.options.CRDs.schemaOf(o.Object)
 	if value == nil {
 		if value = c.decode(crd != nil); value == nil {
@@ -124,7 +125,8 @@ func (c *check) decode(hasCRD bool) any {
 	for _, problem := range tree.Decode(o.Node, value) {
 		path, rule := c.pathTo(problem.Node), wrongType
 		if problem.Unknown {
-			if hasCRD && path[0] != "metadata" || c.schemas.Of(t).Open(path[:len(path)-1]) {
+			if hasCRD && path[0] != "metadata" || IsCRD(o.Object) && isPatchHint(problem.Node) ||
+				c.schemas.Of(t).Open(path[:len(path)-1]) {
 				continue
 			}
 			rule = unknownField
