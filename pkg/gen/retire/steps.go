@@ -1,12 +1,12 @@
 package retire
 
 import (
-	"cmp"
 	"slices"
 
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/shell"
+	"fleetgen/pkg/gen/layout"
 )
 
 // Step is one thing that is left to do after a command.
@@ -66,10 +66,9 @@ func (r *retiring) inRegion(command string) string {
 	return "fleetgen " + command + " --region " + r.Region
 }
 
-// applyArgo names a placeholder where Argo CD's context is not known, so that it never runs against the current one.
 func (r *retiring) applyArgo(text string) Step {
-	context := cmp.Or(r.model.ArgoCDContext(), "ARGOCD_CONTEXT")
-	return Step{Text: text, Commands: []string{shell.Kubectl(context, "apply", "-k", "out/argocd")}}
+	command := "kubectl apply -k " + layout.FromRoot(layout.ArgoCD) + " " + shell.OnArgoCD(r.model.ArgoCDContext())
+	return Step{Text: text, Commands: []string{command}}
 }
 
 // sharesServer reports whether a cluster that stays is on the same server.

@@ -70,7 +70,9 @@ func underOut(findings diag.Findings) diag.Findings {
 func unreadable(folder string, findings diag.Findings) Report {
 	for _, f := range findings {
 		if f.Severity == diag.Error {
-			diagnosis := Diagnosis{Cause: f.Rule, Fault: Manifests, Summary: fmt.Sprintf("%s: %s", f.Pos, f.Message), Remedy: f.Remedy}
+			diagnosis := Diagnosis{
+				Cause: f.Rule, Fault: Manifests, Summary: fmt.Sprintf("%s: %s", f.Pos, f.Message), Remedy: f.Remedy,
+			}
 			failure := &Failure{Error: diagnosis.Summary, Diagnosis: diagnosis}
 			return Report{Findings: findings, Steps: []Step{{Scope: folder, Name: "read", Failure: failure}}}
 		}
