@@ -22,7 +22,7 @@ const (
 
 func serverRules() []rule {
 	return []rule{
-		refusal("feature-gate", "Every Agones feature in use exists in the cluster's version, and its gate is on.",
+		refusal(diag.FeatureGate, "Every Agones feature in use exists in the cluster's version, and its gate is on.",
 			"remove the field, or give the cluster's real version and gates", onServer(serverGates), on(fleetGates)),
 		refusal("autopilot", "On GKE Autopilot, scheduling is Packed and ports are neither Static nor in a named range.",
 			"leave the field out", onServer(serverOnAutopilot), on(fleetOnAutopilot)),
@@ -45,7 +45,7 @@ func (c *check) gated(gate, what string, at *field) {
 	if c.cluster.enabled(gate) {
 		return
 	}
-	c.report(c.ruleNamed("feature-gate"), at.path()).
+	c.report(c.ruleNamed(diag.FeatureGate), at.path()).
 		fix(fmt.Sprintf("remove it, or if the cluster has %s=true, say so in its feature gates", gate)).
 		say("%s needs the feature gate %s, which is not on in this cluster's Agones 1.%d", what, gate, c.cluster.agones)
 }
