@@ -108,7 +108,7 @@ package schema
 }
 
 #List: {
-	// Default: 1000, which is also the most.
+	// Default: 1000. That is also the most, unless installAgones raises the chart's gameservers.lists.maxItems.
 	capacity?: #ListCapacity | null
 	values?: [...string] | null
 }

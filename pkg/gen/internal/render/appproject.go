@@ -75,7 +75,7 @@ func (r Renderer) AppProject(region *model.Region, clusters []*Folder) *manifest
 	return traced(&argocd.AppProject{
 		TypeMeta:   typeMeta(argocd.Version, "AppProject"),
 		ObjectMeta: metav1.ObjectMeta{Name: region.AppProject.Name, Namespace: r.Project.ArgoCD.Namespace},
-		Spec:       spec,
+		Spec:       r.fitProject(spec),
 	}, appProjectOrigin(region))
 }
 

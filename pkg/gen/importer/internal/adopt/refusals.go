@@ -40,7 +40,8 @@ func currentVersion(o *manifest.Object) string {
 	// Other projects have kinds of the same names.
 	group := o.GroupKind().Group
 	moved := group == "extensions" || strings.HasSuffix(group, agones.Group) || group == path.Dir(current)
-	if !moved || o.APIVersion == current || o.APIVersion == "autoscaling/v1" {
+	if !moved || o.APIVersion == current || o.APIVersion == "autoscaling/v1" ||
+		o.APIVersion == secrets.ExternalBetaVersion {
 		return ""
 	}
 	return current
