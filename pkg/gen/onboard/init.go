@@ -15,6 +15,7 @@ import (
 	"fleetgen/pkg/gen/internal/edit"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/scaffold"
+	"fleetgen/pkg/gen/layout"
 )
 
 // InitOptions are the flags of init. What is empty is taken from the folder and its git repository.
@@ -50,7 +51,8 @@ func Init(ctx context.Context, dir string, options InitOptions) (*Result, error)
 	if err := CheckRegionName(region.Name); err != nil {
 		return nil, err
 	}
-	files := slices.Concat([]manifest.File{project.File(), region.File()}, project.Samples(), project.SupportFiles(root))
+	files := slices.Concat([]manifest.File{project.File(), region.File()}, project.Samples(), project.SupportFiles(root),
+		scaffold.Attributes(root))
 
 	out, err := p.With(files...).BuildFiles()
 	if err != nil {
@@ -69,7 +71,7 @@ func Init(ctx context.Context, dir string, options InitOptions) (*Result, error)
 	result.AddStep("describe your game server in regions/fleets.cue")
 	result.AddStep("run `fleetgen generate`, then commit and push regions/ and out/")
 	result.AddStep("give Argo CD its health checks, policy and sync timeout:\n%s", strings.Join(SettingsCommands(out.Files), "\n"))
-	result.AddStep("create the Applications: kubectl apply -k out/argocd")
+	result.AddStep("create the Applications: %s", ApplyCommand(out.Model))
 	result.AddStep("for CI, set the repository variables FLEETGEN_REPOSITORY and FLEETGEN_REF")
 	return result, edit.Save(root, files)
 }
@@ -83,7 +85,7 @@ func (r *Result) AddStep(format string, args ...any) {
 func SettingsCommands(files []manifest.File) []string {
 	var commands []string
 	for _, file := range files {
-		if path.Dir(file.Path) != "argocd-settings" {
+		if path.Dir(file.Path) != layout.ArgoCDSettings {
 			continue
 		}
 		for line := range strings.Lines(string(file.Data)) {
@@ -100,7 +102,8 @@ func refresh(dir string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := append(scaffold.Absent(p.Root, scaffold.EditorSupport(p.Root)), scaffold.SchemaCopy(p.Root)...)
+	files := slices.Concat(scaffold.Absent(p.Root, scaffold.EditorSupport(p.Root)), scaffold.Attributes(p.Root),
+		scaffold.SchemaCopy(p.Root))
 	written := manifest.Paths(files)
 	schemaDir := scaffold.InModule(p.Root, scaffold.SchemaDir)
 	old, _ := filepath.Glob(filepath.Join(p.Root, schemaDir, "*.cue")) // the pattern is valid
