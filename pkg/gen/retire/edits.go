@@ -31,7 +31,8 @@ func (s site) layers() []tree.Path {
 		fleet = tree.Path{"fleets", stable, "canary"}
 	}
 	region := tree.Path{"regions", s.region.Name}
-	return []tree.Path{fleet, tree.Path{"environments", s.region.Environment}.To(fleet...), region.To(fleet...), region.To("clusters", s.cluster.Name).To(fleet...)}
+	environment, cluster := tree.Path{"environments", s.region.Environment}, region.To("clusters", s.cluster.Name)
+	return []tree.Path{fleet, environment.To(fleet...), region.To(fleet...), cluster.To(fleet...)}
 }
 
 // widest is the earliest layer that an edit to the fleet may touch without reaching beyond what was named.
@@ -100,6 +101,7 @@ func (r *retiring) remove(d gen.Draft) (next gen.Draft, deleted bool, refusal di
 	}
 	// A waiver that cannot be deleted is only unused, which generate says.
 	d, _ = d.Apply(r.waivers()...)
+	d, _ = d.Apply(r.failovers()...) // and generate reports an entry that is left
 	pins := r.pins(d.Input)
 	if next, refusal = d.Apply(slices.Concat(pins, definitions)...); refusal == nil && len(definitions) > 0 {
 		return next.TidyPins(), true, nil
@@ -152,7 +154,9 @@ func (r *retiring) ownFile() string {
 // pins lists the pins and the hold that will be of nothing.
 func (r *retiring) pins(input *tree.Node) []edit.Change {
 	if r.Fleet == "" && r.Cluster == "" {
-		return []edit.Change{{Path: tree.Path{"images", r.Region}, Delete: true}, {Path: tree.Path{"holds", r.Region}, Delete: true}}
+		return []edit.Change{
+			{Path: tree.Path{"images", r.Region}, Delete: true}, {Path: tree.Path{"holds", r.Region}, Delete: true},
+		}
 	}
 	var changes []edit.Change
 	for _, region := range input.Get("images").Children() {
@@ -174,7 +178,9 @@ func (r *retiring) endsIn(name, workload string) bool {
 	if name != r.Region || region == nil || len(region.Images(workload)) == 0 || r.Fleet != "" && workload != r.Fleet {
 		return false
 	}
-	return r.Cluster == "" || !slices.ContainsFunc(region.Builds(), func(b model.Build) bool { return b.Workload == workload && b.Cluster != r.Cluster })
+	return r.Cluster == "" || !slices.ContainsFunc(region.Builds(), func(b model.Build) bool {
+		return b.Workload == workload && b.Cluster != r.Cluster
+	})
 }
 
 // waivers lists the waivers of nothing but the thing, the last first so that their indexes hold.
@@ -189,6 +195,19 @@ func (r *retiring) waivers() []edit.Change {
 		}
 		if own {
 			changes = append(changes, edit.Change{Path: tree.Path{"project", "waivers", strconv.Itoa(i)}, Delete: true})
+		}
+	}
+	return changes
+}
+
+// failovers lists the entries that send other regions' allocations to a region that goes whole.
+func (r *retiring) failovers() []edit.Change {
+	var changes []edit.Change
+	for _, region := range r.model.Input.Get("regions").Children() {
+		for _, entry := range region.Get("failover").Children() {
+			if r.Fleet == "" && r.Cluster == "" && entry.Text == r.Region {
+				changes = append(changes, edit.Change{Path: entry.Path(), Delete: true})
+			}
 		}
 	}
 	return changes

@@ -50,9 +50,9 @@ type Result struct {
 	*gen.Result
 	Done string `json:"done,omitempty"`
 	// Edited lists the files of regions/ that changed, and Deleted those that are gone.
-	Edited []string `json:"edited"`
+	Edited  []string `json:"edited"`
 	Deleted []string `json:"deleted,omitempty"`
-	Next   []Step   `json:"next"`
+	Next    []Step   `json:"next"`
 }
 
 // retiring is a Subject, found in the project.

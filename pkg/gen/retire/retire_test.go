@@ -23,7 +23,8 @@ func TestDrainAndRemoveAnyRegion(t *testing.T) {
 			t.Fatalf("seed %d: remove: %+v, %v", seed, retired.Result, err)
 		}
 		for _, other := range m.Regions[1:] {
-			if slices.ContainsFunc(retired.Drift, func(d manifest.Drift) bool { return strings.Contains(d.Path, "/"+other.Name+"/") }) {
+			inOther := func(d manifest.Drift) bool { return strings.Contains(d.Path, "/"+other.Name+"/") }
+			if slices.ContainsFunc(retired.Drift, inOther) {
 				t.Errorf("seed %d: removing %s changed %s", seed, what.Region, other.Name)
 			}
 		}

@@ -53,7 +53,7 @@ type addition struct {
 	in *object
 	// under is the null field that becomes an object, where there is no object yet.
 	under *field
-	key string
+	key   string
 }
 
 // try adds a change to the round if it can, and reports whether the change is then complete.

@@ -194,3 +194,43 @@ func FuzzProposals(f *testing.F) {
 		}
 	})
 }
+
+func TestPreferredMakesManyChangesInOneFile(t *testing.T) {
+	set := func(path string) edit.Change {
+		return edit.Change{Path: tree.ParsePath(path), Value: "new", Home: "regions/images.yaml"}
+	}
+	remove := func(path string) edit.Change { return edit.Change{Path: tree.ParsePath(path), Delete: true} }
+	for name, tc := range map[string]struct {
+		before  string
+		changes []edit.Change
+		after   string
+	}{
+		"new pins, kept apart so that branches merge": {
+			"images: {}\n", []edit.Change{set("images.eu.a"), set("images.eu.b"), set("images.us.a")},
+			"images:\n  eu:\n    a: new\n\n    b: new\n  us:\n    a: new\n",
+		},
+		"every field of a block": {
+			"holds:\n  eu: a\n  # why\n  us: b\n", []edit.Change{remove("holds.eu"), remove("holds.us")},
+			"holds: {}\n  # why\n",
+		},
+		"items of a list, the last first": {
+			"a:\n  l: [w, x, y, z]\n", []edit.Change{remove("a.l.3"), remove("a.l.2"), remove("a.l.0")}, "a:\n  l: [x]\n",
+		},
+	} {
+		sources := []manifest.File{{Path: "regions/images.yaml", Data: []byte(tc.before)}}
+		if got := edit.Preferred(sources, tc.changes); len(got) != 1 || string(got[0].Data) != tc.after {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestAPinsOwnFileGoesWithThePin(t *testing.T) {
+	path := tree.ParsePath("images.eu.game")
+	files := edit.Preferred(nil, []edit.Change{{Path: path, Value: "a:1", Home: edit.PinFile(path)}})
+	if len(files) != 1 || files[0].Path != "regions/images/eu.game.yaml" {
+		t.Fatalf("got %q", files)
+	}
+	if left := edit.Preferred(files, []edit.Change{{Path: path, Delete: true}}); len(left) != 1 || left[0].Data != nil {
+		t.Errorf("got %q", left)
+	}
+}

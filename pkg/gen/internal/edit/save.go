@@ -12,7 +12,9 @@ import (
 
 // Save replaces, creates or removes users' files under dir. All are staged
 // before any is renamed, so a full disk or a kill truncates none.
-func Save(dir string, files []manifest.File) error { return SaveAfter(dir, files, func() error { return nil }) }
+func Save(dir string, files []manifest.File) error {
+	return SaveAfter(dir, files, func() error { return nil })
+}
 
 // SaveAfter is Save, which calls step once the files are staged. If that fails, none of them is changed.
 func SaveAfter(dir string, files []manifest.File, step func() error) error {

@@ -51,6 +51,9 @@ func (s place) insert(p tree.Path, value string) []splice {
 		return []splice{{last.end, last.end, ", " + entry}}
 	}
 	line := splice{d.lineEnd(end), d.lineEnd(end), "\n" + indent + entry}
+	if p[0] == "images" && s.depth == 2 && d.isBlockYAML(o) {
+		line.text = "\n" + line.text // git cannot merge two branches that change neighbouring lines
+	}
 	if end > last.end {
 		line.text += ","
 	} else if o.bracketed() && d.language != cueLanguage {
