@@ -76,7 +76,8 @@ func application(c *Change, old, now *manifest.Object) {
 		case f.under("spec", "ignoreDifferences"), f.under("spec", "syncPolicy", "syncOptions"):
 			continue
 		case f.under("spec", "destination", "server"):
-			if manifest.CanonicalServer(f.old.Str()) != manifest.CanonicalServer(f.now.Str()) && f.old.Str() != manifest.PlaceholderServer {
+			from, to := manifest.CanonicalServer(f.old.Str()), manifest.CanonicalServer(f.now.Str())
+			if from != to && from != manifest.PlaceholderServer {
 				c.callOut("moves to another server, and what runs on the old one stays there")
 			}
 		case f.under("spec", "destination", "namespace"):

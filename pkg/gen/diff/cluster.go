@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"strings"
 
 	"fleetgen/pkg/gen/internal/manifest"
 )
@@ -80,6 +81,7 @@ func (p *pair) edited(c *Change, old, now *manifest.Object) {
 
 func (p *pair) added(c *Change, o *manifest.Object) {
 	c.detail("added")
+	callOutFailover(c, o, "now")
 	if isAutoscaler(o) || (isFleet(o) || isService(o)) && !p.now.draining(o) {
 		c.raise(Capacity)
 	}
@@ -96,6 +98,7 @@ func (p *pair) removed(c *Change, o *manifest.Object) {
 	}
 	c.detail("removed")
 	p.removedResource(c, o)
+	callOutFailover(c, o, "no longer")
 	switch {
 	case isHook(o), isProtected(o):
 	case isAutoscaler(o), isService(o):
@@ -106,6 +109,13 @@ func (p *pair) removed(c *Change, o *manifest.Object) {
 	case o.RunsServers():
 		c.raise(EndsMatches)
 		c.callOut("pruning the server ends its match")
+	}
+}
+
+// callOutFailover describes an allocation policy that fleetgen has named REGION.CLUSTER.
+func callOutFailover(c *Change, o *manifest.Object, when string) {
+	if region, cluster, named := strings.Cut(o.Name, "."); named && o.Kind == "GameServerAllocationPolicy" {
+		c.callOut("allocations %s go to cluster %s of %s", when, cluster, region)
 	}
 }
 

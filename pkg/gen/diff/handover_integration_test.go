@@ -45,7 +45,8 @@ func TestHandoverKeepsTheCount(t *testing.T) {
 				name := fmt.Sprintf("ssa-%t-handover-%t", serverSide, handedOver)
 				t.Run(kind.name+"/"+name, func(t *testing.T) {
 					object := func(replicas string) string {
-						return fmt.Sprintf("---\n{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {%s%s}}", kind.apiVersion, kind.name, name, replicas, kind.spec)
+						return fmt.Sprintf("---\n{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {%s%s}}",
+							kind.apiVersion, kind.name, name, replicas, kind.spec)
 					}
 					shell(t, sync, object("replicas: 5, "))
 					if handedOver {
@@ -54,7 +55,8 @@ func TestHandoverKeepsTheCount(t *testing.T) {
 						shell(t, command+" && "+command, "") // pasting it twice does no harm
 					}
 					shell(t, sync, object(""))
-					if count := shell(t, "kubectl -n games get -o jsonpath={.spec.replicas} "+kind.name+"/"+name, ""); (count == "5") != handedOver {
+					count := shell(t, "kubectl -n games get -o jsonpath={.spec.replicas} "+kind.name+"/"+name, "")
+					if (count == "5") != handedOver {
 						t.Errorf("replicas is %q", count)
 					}
 				})

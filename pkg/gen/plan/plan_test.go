@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -47,22 +48,36 @@ func TestPlanGrades(t *testing.T) {
 		absent   = "fleets: game: state: \"absent\"\n"
 		hooks    = "project: hookImage: \"r.example.com/fleetgen:1\"\n"
 		service  = "services: mm: {image: *\"r.example.com/mm:1\" | string}\n"
-		policy   = "objects: deny: {apiVersion: \"networking.k8s.io/v1\", kind: \"NetworkPolicy\", metadata: name: \"deny\", spec: podSelector: {}}\n"
-		weekend  = "fleets: game: autoscaler: schedules: w: {cron: *\"0 17 * * 5\" | _, duration: *\"2h\" | _, buffer: {bufferSize: 4, maxReplicas: 60}}\n"
+		policy   = "objects: deny: {apiVersion: \"networking.k8s.io/v1\", kind: \"NetworkPolicy\", " +
+			"metadata: name: \"deny\", spec: podSelector: {}}\n"
+		weekend = "fleets: game: autoscaler: schedules: w: {cron: *\"0 17 * * 5\" | _, duration: *\"2h\" | _, " +
+			"buffer: {bufferSize: 4, maxReplicas: 60}}\n"
 	)
 	game := func(fields string) string { return fixed + "fleets: game: {" + fields + "}\n" }
+	refusals := regexp.MustCompile("dropped without draining|hand it over|adding replicas resets")
+	trialID := regexp.MustCompile(`-trial-\w+-watch$`)
 	for _, tc := range []struct {
 		name, before, after string
 		// want has "impact Kind/name" for every change, and says is in one of their summaries.
 		want, says string
 	}{
 		// What happens to Allocated and to Ready servers.
-		{"RollingUpdate", fixed, fixed + newBuild, "replaces-servers Fleet/game", "containers.server.image: r.example.com/game:1 → r.example.com/game:2"},
-		{"Recreate", fixed + recreate, fixed + recreate + newBuild, "empties-pool Fleet/game", "Recreate removes every Ready server"},
-		{"scale to 0", fixed, "fleets: game: replicas: 0", "empties-pool Fleet/game", "matches finish"},
-		{"Fleet deleted", fixed, fixed + absent, "ends-matches Fleet/game, none Application/p-eu-main", "dropped without draining"},
 		{
-			"Fleet dropped, with the orphan policy", fixed, fixed + absent + `project: argocd: syncOptions: ["PrunePropagationPolicy=orphan"]`,
+			"RollingUpdate", fixed, fixed + newBuild,
+			"replaces-servers Fleet/game", "containers.server.image: r.example.com/game:1 → r.example.com/game:2",
+		},
+		{
+			"Recreate", fixed + recreate, fixed + recreate + newBuild,
+			"empties-pool Fleet/game", "Recreate removes every Ready server",
+		},
+		{"scale to 0", fixed, "fleets: game: replicas: 0", "empties-pool Fleet/game", "matches finish"},
+		{
+			"Fleet deleted", fixed, fixed + absent,
+			"ends-matches Fleet/game, none Application/p-eu-main", "dropped without draining",
+		},
+		{
+			"Fleet dropped, with the orphan policy", fixed,
+			fixed + absent + `project: argocd: syncOptions: ["PrunePropagationPolicy=orphan"]`,
 			"ends-matches Fleet/game, none Application/p-eu-main", "runs on unmanaged",
 		},
 		{
@@ -73,11 +88,23 @@ func TestPlanGrades(t *testing.T) {
 
 		// What rolls.
 		{"a server label", fixed, game(`serverLabels: a: "b"`), "replaces-servers Fleet/game", "serverLabels.a: added b"},
-		{"a server annotation", fixed, game(`serverAnnotations: a: "b"`), "replaces-servers Fleet/game", "serverAnnotations.a"},
+		{
+			"a server annotation", fixed, game(`serverAnnotations: a: "b"`),
+			"replaces-servers Fleet/game", "serverAnnotations.a",
+		},
 		{"a pod label", fixed, game(`podLabels: a: "b"`), "replaces-servers Fleet/game", "podLabels.a"},
-		{"a default spelt out", fixed, game(`ports: game: portPolicy: "Dynamic"`), "replaces-servers Fleet/game", "ports.game.portPolicy: added Dynamic"},
-		{"the order of env", game(`env: {A: "1", B: "2"}`), game(`env: {B: "2", A: "1"}`), "replaces-servers Fleet/game", "the order changes"},
-		{"env that looks like a quantity", game(`env: limits: "1"`), game(`env: limits: "1000m"`), "replaces-servers Fleet/game", "env.limits: 1 → 1000m"},
+		{
+			"a default spelt out", fixed, game(`ports: game: portPolicy: "Dynamic"`),
+			"replaces-servers Fleet/game", "ports.game.portPolicy: added Dynamic",
+		},
+		{
+			"the order of env", game(`env: {A: "1", B: "2"}`), game(`env: {B: "2", A: "1"}`),
+			"replaces-servers Fleet/game", "the order changes",
+		},
+		{
+			"env that looks like a quantity", game(`env: limits: "1"`), game(`env: limits: "1000m"`),
+			"replaces-servers Fleet/game", "env.limits: 1 → 1000m",
+		},
 
 		// What does not.
 		{"the Fleet's labels", fixed, game(`labels: a: "b"`), "none Fleet/game", "labels.a: added b"},
@@ -90,25 +117,52 @@ func TestPlanGrades(t *testing.T) {
 		{"respelt quantities", fixed, game(`resources: requests: {cpu: "1000m", memory: "1024Mi"}`), "", ""},
 		{"a quantity in other units", fixed, game(`resources: requests: memory: 1073741824`), "", ""},
 		{"a default that the CRD fills in", fixed, game(`counters: rooms: capacity: 1000`), "", ""},
-		{"a respelt schedule", scaled + weekend, scaled + weekend + `fleets: game: autoscaler: {sync: {}, schedules: w: {duration: "120m", cron: "0  17 * * 5"}}`, "", ""},
-		{"a respelt server", fixed, fixed + `regions: eu: clusters: main: server: "https://EU.example.com:443/"`, "none Application/p-eu-main", "destination.server"},
+		{
+			"a respelt schedule", scaled + weekend, scaled + weekend +
+				`fleets: game: autoscaler: {sync: {}, schedules: w: {duration: "120m", cron: "0  17 * * 5"}}`,
+			"", "",
+		},
+		{
+			"a respelt server", fixed, fixed + `regions: eu: clusters: main: server: "https://EU.example.com:443/"`,
+			"none Application/p-eu-main", "destination.server",
+		},
 
 		// Who owns replicas.
-		{"the autoscaler", scaled, scaled + "fleets: game: autoscaler: buffer: maxReplicas: 50", "capacity FleetAutoscaler/game", "buffer.maxReplicas: 40 → 50"},
+		{
+			"the autoscaler", scaled, scaled + "fleets: game: autoscaler: buffer: maxReplicas: 50",
+			"capacity FleetAutoscaler/game", "buffer.maxReplicas: 40 → 50",
+		},
 		{"replicas dropped", fixed, scaled, "empties-pool Fleet/game, capacity FleetAutoscaler/game", "hand it over"},
-		{"a first count of 0 dropped", scaled + "fleets: game: replicas: 0", scaled, "empties-pool Fleet/game, none Application/p-eu-main", "hand it over"},
+		{
+			"a first count of 0 dropped", scaled + "fleets: game: replicas: 0", scaled,
+			"empties-pool Fleet/game, none Application/p-eu-main", "hand it over",
+		},
 		{"a first count", fixed + scaled, scaled + "fleets: game: replicas: 9", "none Fleet/game", "replicas: 3 → 9"},
-		{"a first count added", scaled, fixed + scaled, "none Application/p-eu-main, none Fleet/game", "apply out/argocd before"},
-		{"a first count becomes the size", fixed + scaled, fixed, "capacity Fleet/game, capacity FleetAutoscaler/game, none Application/p-eu-main", "ignoreDifferences: removed Fleet/game /spec/replicas"},
+		{
+			"a first count added", scaled, fixed + scaled,
+			"empties-pool Fleet/game, none Application/p-eu-main", "adding replicas resets",
+		},
+		{
+			"a first count becomes the size", fixed + scaled, fixed,
+			"capacity Fleet/game, capacity FleetAutoscaler/game, none Application/p-eu-main",
+			"ignoreDifferences: removed Fleet/game /spec/replicas",
+		},
 
 		// Retirement.
 		{"drain", scaled, scaled + draining, "empties-pool Fleet/game, capacity FleetAutoscaler/game", "draining"},
-		{"drain undone", scaled + draining, scaled, "capacity Fleet/game, capacity FleetAutoscaler/game", "replicas: removed 0"},
+		{
+			"drain undone", scaled + draining, scaled,
+			"capacity Fleet/game, capacity FleetAutoscaler/game", "replicas: removed 0",
+		},
 		{"a new build while draining", fixed + draining, fixed + draining + newBuild, "none Fleet/game", "game:2"},
-		{"removed after draining", fixed + draining, fixed + absent, "none Application/p-eu-main, none Fleet/game", "delete it once"},
+		{
+			"removed after draining", fixed + draining, fixed + absent,
+			"none Application/p-eu-main, none Fleet/game", "delete it once",
+		},
 		{
 			"another server", fixed, fixed + `regions: eu: clusters: main: server: "https://new.example.com"`,
-			"ends-matches Fleet/game, none AppProject/p-eu, none Application/p-eu-main", "widened: the AppProject allows another destination",
+			"ends-matches Fleet/game, none AppProject/p-eu, none Application/p-eu-main",
+			"widened: the AppProject allows another destination",
 		},
 		{
 			"a renamed Application", fixed, fixed + `regions: eu: clusters: main: application: "eu"`,
@@ -116,20 +170,53 @@ func TestPlanGrades(t *testing.T) {
 		},
 
 		// Hooks.
-		{"hooks follow their Fleet", hooks + game(`drain: {}`), hooks + game(`drain: {}`) + newBuild, "replaces-servers Fleet/game", "game:2"},
-		{"a forced drain", hooks + game(`drain: force: true`), hooks + game(`drain: force: true`) + newBuild, "ends-matches Fleet/game", "drain.force"},
-		{"a trial by itself", fixed, game(`trialDeadline: "1m"`), "none GameServer/game-trial", "activeDeadlineSeconds: 300 → 60"},
-		{"a build with no trial", fixed, game(`trial: false`) + newBuild, "replaces-servers Fleet/game, none GameServer/game-trial", "removed"},
+		{
+			"hooks follow their Fleet", hooks + game(`drain: {}`), hooks + game(`drain: {}`) + newBuild,
+			"replaces-servers Fleet/game", "game:2",
+		},
+		{
+			"a forced drain", hooks + game(`drain: force: true`), hooks + game(`drain: force: true`) + newBuild,
+			"ends-matches Fleet/game", "drain.force",
+		},
+		{
+			"a trial by itself", fixed, game(`trialDeadline: "1m"`),
+			"none Job/game-trial-watch", "activeDeadlineSeconds: 300 → 60",
+		},
+		{
+			"a build with no trial", fixed, game(`trial: false`) + newBuild,
+			"replaces-servers Fleet/game, none Fleet/game-trial", "removed",
+		},
 
 		// Services and Argo CD.
-		{"a service's build", fixed + service, fixed + service + `services: mm: image: "r.example.com/mm:2"`, "none Deployment/mm", "mm:2"},
-		{"a service's replicas dropped", fixed + service + "services: mm: replicas: 4", fixed + service, "empties-pool Deployment/mm", "hand it over"},
-		{"a service's selector", fixed + service, fixed + service + `services: mm: selector: a: "b"`, "none Deployment/mm", "a selector cannot change"},
-		{"another kind", fixed, fixed + policy, "none AppProject/p-eu, none NetworkPolicy/deny", "widened: the AppProject allows more kinds"},
-		{"a kind leaves while live", fixed + policy, fixed, "none AppProject/p-eu, none NetworkPolicy/deny", "NetworkPolicy.networking.k8s.io is live"},
-		{"another operator", fixed, fixed + `regions: eu: operators: ["all"]`, "none AppProject/p-eu", "widened: another group"},
+		{
+			"a service's build", fixed + service, fixed + service + `services: mm: image: "r.example.com/mm:2"`,
+			"none Deployment/mm", "mm:2",
+		},
+		{
+			"a service's replicas dropped", fixed + service + "services: mm: replicas: 4", fixed + service,
+			"empties-pool Deployment/mm", "hand it over",
+		},
+		{
+			"a service's selector", fixed + service, fixed + service + `services: mm: selector: a: "b"`,
+			"none Deployment/mm", "selector cannot change",
+		},
+		{
+			"another kind", fixed, fixed + policy,
+			"none AppProject/p-eu, none NetworkPolicy/deny", "widened: the AppProject allows more kinds",
+		},
+		{
+			"a kind leaves while live", fixed + policy, fixed,
+			"none AppProject/p-eu, none NetworkPolicy/deny", "NetworkPolicy.networking.k8s.io is live",
+		},
+		{
+			"another operator", fixed, fixed + `regions: eu: operators: ["all"]`,
+			"none AppProject/p-eu", "widened: another group",
+		},
 		{"pruning starts", fixed + "project: argocd: prune: false", fixed, "none Application/p-eu-main", "pruning starts"},
-		{"another branch", fixed, fixed + `project: git: revision: "next"`, "none Application/p-eu-main", "whatever the new source holds"},
+		{
+			"another branch", fixed, fixed + `project: git: revision: "next"`,
+			"none Application/p-eu-main", "whatever the new source holds",
+		},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			p := gentest.Generated(t, map[string]string{"all.cue": planInput(tc.before)})
@@ -138,15 +225,18 @@ func TestPlanGrades(t *testing.T) {
 			refusable := false
 			for _, c := range planOf(t, p).Changes {
 				if c.Kind == "Folder" {
-					continue // the sync timeout follows the trials, and the policy the operators
+					continue // the RBAC policy follows the operators
 				}
-				got, summaries = append(got, fmt.Sprintf("%s %s/%s", c.Impact, c.Kind, c.Name)), append(summaries, c.Summary)
-				refusable = refusable || strings.Contains(c.Summary, "dropped without draining") || strings.Contains(c.Summary, "hand it over")
+				got = append(got, fmt.Sprintf("%s %s/%s", c.Impact, c.Kind, trialID.ReplaceAllString(c.Name, "-trial-watch")))
+				summaries = append(summaries, c.Summary)
+				refusable = refusable || refusals.MatchString(c.Summary)
 			}
-			if all := strings.Join(summaries, "\n"); strings.Join(got, ", ") != tc.want || !strings.Contains(all, tc.says) {
+			all := strings.Join(summaries, "\n")
+			if strings.Join(got, ", ") != tc.want || !strings.Contains(all, tc.says) {
 				t.Errorf("got %q, want %q and %q in:\n%s", got, tc.want, tc.says, all)
 			}
-			if result, err := p.Generate(t.Context(), gen.GenerateOptions{}); err != nil || result.Findings.HasErrors() != refusable {
+			result, err := p.Generate(t.Context(), gen.GenerateOptions{})
+			if err != nil || result.Findings.HasErrors() != refusable {
 				t.Errorf("generate disagrees with the plan: %v, %v", result.Findings, err)
 			}
 		})
@@ -157,7 +247,8 @@ func TestPlanGrades(t *testing.T) {
 func TestPlanGradesAPrunedNamespace(t *testing.T) {
 	namespace := &manifest.Object{APIVersion: "v1", Kind: "Namespace", Name: "games"}
 	side := func(objects ...*manifest.Object) diff.Side {
-		return diff.Side{Targets: []diff.Target{{Target: manifest.Target{Region: "eu", Namespace: "games", Objects: objects}}}}
+		target := manifest.Target{Region: "eu", Namespace: "games", Objects: objects}
+		return diff.Side{Targets: []diff.Target{{Target: target}}}
 	}
 	if changes := diff.Compare(side(namespace), side()); len(changes) != 1 || changes[0].Impact != diff.EndsMatches {
 		t.Errorf("got %+v", changes)

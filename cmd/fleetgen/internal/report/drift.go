@@ -48,7 +48,8 @@ func (p Printer) Generated(o *gen.Result) error {
 		if len(counts) == 0 {
 			counts = []string{"up to date"}
 		}
-		fmt.Fprintf(&b, "out/: %s, %s: %s\n", plural(o.Regions, "region"), plural(o.Files, "file"), strings.Join(counts, ", "))
+		fmt.Fprintf(&b, "out/: %s, %s: %s\n",
+			plural(o.Regions, "region"), plural(o.Files, "file"), strings.Join(counts, ", "))
 		if edited := paths["restored"]; len(edited) > 0 {
 			fmt.Fprintf(&b, "restored after an edit by hand: %s\n", abridge(edited, 5))
 		}
@@ -124,7 +125,8 @@ func driftFinding(d gen.Drift) diag.Finding {
 // diff puts a bar before each line, so that none of a file's text starts a line, where a CI runner would read it.
 func (p Printer) diff(d gen.Drift) string {
 	var b strings.Builder
-	for i, line := range strings.Split(strings.TrimSuffix(udiff.Unified("", "", string(d.Old), string(d.New)), "\n"), "\n") {
+	unified := udiff.Unified("", "", string(d.Old), string(d.New))
+	for i, line := range strings.Split(strings.TrimSuffix(unified, "\n"), "\n") {
 		switch line = oneLine(line); {
 		case i < 2: // the names, which have been printed
 			continue

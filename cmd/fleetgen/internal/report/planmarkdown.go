@@ -57,7 +57,8 @@ func planMarkdown(result plan.Result, all bool) string {
 		b.WriteString("\n" + fenced(commands.String()))
 	}
 	if len(result.Findings) > 0 {
-		fmt.Fprintf(&b, "\n<details><summary>%s</summary>\n\n%s\n</details>\n", plural(len(result.Findings), "warning"), findings)
+		fmt.Fprintf(&b, "\n<details><summary>%s</summary>\n\n%s\n</details>\n",
+			plural(len(result.Findings), "warning"), findings)
 	}
 	return b.String()
 }

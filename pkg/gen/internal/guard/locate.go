@@ -53,7 +53,8 @@ func (in input) droppedFleet(w manifest.Workload) diag.Finding {
 		return report(namespace, "", "the fleets in the old namespace would be left behind")
 	}
 	var removal *tree.Node
-	for _, scope := range []*tree.Node{in.Input, in.Input.Get("environments", region.Str("environment")), region, cluster} {
+	environment := in.Input.Get("environments", region.Str("environment"))
+	for _, scope := range []*tree.Node{in.Input, environment, region, cluster} {
 		if fleet := scope.Get("fleets", w.Name); fleet != nil && fleet.Kind == tree.Null {
 			removal = fleet
 		} else if fleet != nil {
@@ -79,7 +80,8 @@ func (in input) addedReplicas(w manifest.Workload) diag.Finding {
 	finding := in.atReplicas(ruleAddsReplicas, w, message)
 	group := map[string]string{"Fleet": "agones.dev", "Deployment": "apps", "Rollout": argocd.Group}[w.Kind]
 	finding.Remedy += fmt.Sprintf("; or first deploy this by itself, and then replace it with replicas:\n"+
-		`  argocd: {syncOptions: [%q], ignoreDifferences: [{group: %q, kind: %q, name: %q, jsonPointers: ["/spec/replicas"]}]}`,
+		`  argocd: {syncOptions: [%q], `+
+		`ignoreDifferences: [{group: %q, kind: %q, name: %q, jsonPointers: ["/spec/replicas"]}]}`,
 		argocd.RespectIgnoreDifferences, group, w.Kind, w.Name)
 	return finding
 }
@@ -108,5 +110,5 @@ func (in input) droppedDependency(l loss) diag.Finding {
 		return ruleDropsDependency.At(wholeInput, "", message).
 			WithRemedy("put it back and deploy once, which protects it from pruning; then remove it")
 	}
-	return ruleDropsDependency.At(l.use.Pos, l.use.Field, fmt.Sprintf("%s would leave git while a Fleet uses it", l.Resource))
+	return ruleDropsDependency.At(l.use.Pos, l.use.Field, l.String()+" would leave git while a Fleet uses it")
 }

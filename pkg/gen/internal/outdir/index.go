@@ -28,6 +28,14 @@ const (
 	none = "-"
 )
 
+// legend starts each region's file.
+const legend = `# What this region deploys. fleetgen compares a change with it, and refuses one that would end matches.
+#   cluster NAME SERVER NAMESPACE APPLICATION
+#   workload CLUSTER KIND NAME REPLICAS SIZING DIGEST-OF-SCHEDULED-AUTOSCALER
+#   resource CLUSTER KIND NAME
+#   file PATH [DIGEST]
+`
+
 // IndexPaths returns the file and the folder that hold the index, from the project's root.
 func IndexPaths() []string {
 	return []string{layout.FromRoot(indexName), layout.FromRoot(regionIndexDir)}
@@ -90,7 +98,7 @@ func indexFiles(files []manifest.File, inventories []manifest.Inventory) []manif
 			entries = append(entries, layout.Entry{Name: name, Lines: lines + "\n"})
 		}
 		slices.SortFunc(entries, func(a, b layout.Entry) int { return cmp.Compare(a.Name, b.Name) })
-		text := manifest.Header + r.clusters + layout.Slotted("", entries)
+		text := manifest.Header + legend + r.clusters + layout.Slotted("", entries)
 		index = append(index, manifest.File{Path: regionIndex(region), Data: []byte(text)})
 	}
 	slices.Sort(shared)

@@ -49,7 +49,7 @@ func TestAnInventoryIsReadBackAsItWasWritten(t *testing.T) {
 	want := []manifest.Inventory{{
 		Region: "eu", Cluster: "main", Server: "https://eu.example.com", Namespace: "games",
 		Application: "games-eu",
-		Provided: []manifest.Resource{{Kind: "Secret", Name: "odd name 100%"}},
+		Provided:    []manifest.Resource{{Kind: "Secret", Name: "odd name 100%"}},
 		Workloads: []manifest.Workload{{
 			Region: "eu", Cluster: "main", Server: "https://eu.example.com", Namespace: "games",
 			Kind: "Fleet", Name: "lobby", Replicas: 3, Autoscaled: true, CountIgnored: true, Schedules: "0123",

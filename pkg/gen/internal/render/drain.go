@@ -35,7 +35,7 @@ func (c *cluster) checkDrains() {
 		case !o.RunsServers() || !whole && !draining[o.Name]:
 		case o.Typed == nil && o.Kind != "GameServer" && o.Node.Str("spec", "replicas") != "0":
 			n, _ := o.Origin(tree.Path{"spec", "replicas"})
-			c.advise(ruleDrainBlocked, n, "a drain does not change a "+o.Kind+" under objects, so its servers would keep running",
+			c.advise(ruleDrainBlocked, n, "a drain does not change a "+o.Kind+" under objects, so its servers would run on",
 				"set its spec.replicas to 0 for the cluster that drains, or move it to fleets")
 		case o.Kind == "Fleet":
 			c.checkCountIsApplied(o)
