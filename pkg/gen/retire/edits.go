@@ -171,11 +171,12 @@ func (r *retiring) pins(input *tree.Node) []edit.Change {
 
 // endsIn reports whether the retirement takes the last of a workload from a region.
 func (r *retiring) endsIn(name, workload string) bool {
+	owner, _, _ := strings.Cut(workload, "/") // a sidecar's pin is called FLEET/SIDECAR
 	if r.Region == "" {
-		return workload == r.Fleet
+		return owner == r.Fleet
 	}
 	region := r.model.Region(name)
-	if name != r.Region || region == nil || len(region.Images(workload)) == 0 || r.Fleet != "" && workload != r.Fleet {
+	if name != r.Region || region == nil || len(region.Images(workload)) == 0 || r.Fleet != "" && owner != r.Fleet {
 		return false
 	}
 	return r.Cluster == "" || !slices.ContainsFunc(region.Builds(), func(b model.Build) bool {
