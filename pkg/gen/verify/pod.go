@@ -14,7 +14,7 @@ import (
 )
 
 // firstHostPort is where the default range starts. Any port would do for a dry run.
-const firstHostPort = 7000
+const firstHostPort = agones.DefaultMinPort
 
 // workload is the pod that a controller would make for an object.
 type workload struct {
@@ -80,7 +80,7 @@ func addAgonesParts(pod *corev1.PodSpec, spec agones.GameServerSpec) {
 		case agones.None:
 			added.HostPort = 0
 		}
-		protocols := []corev1.Protocol{corev1.Protocol(cmp.Or(port.Protocol, "UDP"))}
+		protocols := []corev1.Protocol{corev1.Protocol(cmp.Or(port.Protocol, agones.DefaultProtocol))}
 		if port.Protocol == "TCPUDP" {
 			protocols = []corev1.Protocol{corev1.ProtocolTCP, corev1.ProtocolUDP}
 		}

@@ -29,7 +29,7 @@ func (c *cluster) config(config *model.Config) *manifest.Object {
 	maps.Copy(configMap.Labels, config.Labels)
 	configMap.Labels[manifest.ConfigLabel] = manifest.Suffixed(config.Key, "")
 	for key, content := range config.Contents {
-		if utf8.ValidString(content) && !strings.ContainsRune(content, 0) {
+		if utf8.ValidString(content) && !strings.ContainsFunc(content, breaksKustomize) {
 			configMap.Data[key] = content
 		} else {
 			configMap.BinaryData[key] = []byte(content)
@@ -41,4 +41,10 @@ func (c *cluster) config(config *model.Config) *manifest.Object {
 	}
 	protect(configMap.Annotations)
 	return traced(configMap, routes{{"metadata", metadataOrigin(config.Source)}}.origin(config.Source))
+}
+
+// breaksKustomize reports whether a character makes a file binary. Kustomize fails on most of these even when they
+// are escaped, and turns U+0085 into a space.
+func breaksKustomize(r rune) bool {
+	return r == 0 || 0x7f <= r && r <= 0x9f || r == 0xfffe || r == 0xffff
 }

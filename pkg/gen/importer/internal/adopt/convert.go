@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
@@ -74,7 +75,8 @@ func convert(s *Source, waves model.SyncWaves) []*entry {
 		protected: manifest.Dependencies(s.Objects, (*manifest.Object).RunsServers),
 	}
 	for _, o := range s.Objects {
-		c.protected[o] = c.protected[o] || o.RunsServers() || is(o, kindAutoscaler)
+		c.protected[o] = c.protected[o] || o.RunsServers() || is(o, kindAutoscaler, "Namespace") ||
+			o.Name == agones.EvictionBudget
 		// A hook is created anew at each sync, which only a plain object can say.
 		isHook := o.Annotation(argocd.HookAnnotation) != "" || o.Annotation("helm.sh/hook") != ""
 		if n, typed := canonical(o); typed && !isHook {
