@@ -23,7 +23,9 @@ func TestTwoVersionsOfAConfigAreOneChange(t *testing.T) {
 		side("game-1", `data: {a.ini: "x=1\ny=2\nz=3\n", b.ini: "x\n", same: s, old: o}, binaryData: {map: AAE=}`),
 		side("game-2", `data: {a.ini: "x=1\ny=5\nz=3\n", b.ini: "x\ny\n", same: s, new: o}, binaryData: {map: AAI=}`),
 	)
-	want := []string{"a.ini: y=2 → y=5", "b.ini: adds y", "new: added", "map: the binary content changes", "old: removed"}
+	want := []string{
+		"a.ini: y=2 → y=5", "b.ini: adds y", "new: added", "map: the binary content changes", "old: removed",
+	}
 	if len(changes) != 1 || changes[0].Name != "game" || !slices.Equal(changes[0].Details, want) {
 		t.Errorf("got %+v, want one change of game with %q", changes, want)
 	}

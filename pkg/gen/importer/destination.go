@@ -63,7 +63,8 @@ func openDestination(ctx context.Context, options Options) (*destination, error)
 	case ours:
 		return d, d.load(ctx, options.Region)
 	case len(d.sources) > 0 && d.Root == root:
-		return nil, fmt.Errorf("%s has a regions/ folder that is not a fleetgen project: name another folder with -C", options.Dir)
+		return nil, fmt.Errorf("%s has a regions/ folder that is not a fleetgen project: "+
+			"name another folder with -C", options.Dir)
 	}
 	d.Project = &gen.Project{Root: root, Limits: options.Limits}
 	d.fresh = new(scaffold.Describe(ctx, d.Root, options.Name, options.GitURL))
@@ -88,7 +89,8 @@ func (d *destination) load(ctx context.Context, region string) error {
 		d.before, err = d.BuildFiles()
 	}
 	if err == nil && d.before.Model != nil && d.before.Model.Input.Has("regions", region) {
-		err = fmt.Errorf("region %s already exists, at %s; import only adds regions", region, d.before.Model.Input.Get("regions", region).Pos)
+		err = fmt.Errorf("region %s already exists, at %s; import only adds regions",
+			region, d.before.Model.Input.Get("regions", region).Pos)
 	}
 	if file := (scaffold.Region{Name: region}).File(); err == nil && scaffold.Exists(d.Root, file) {
 		err = fmt.Errorf("%s already exists, and import overwrites nothing", file.Path)

@@ -59,7 +59,8 @@ func TestApplyingAnImportedDumpChangesNoLiveSpec(t *testing.T) {
 	server := apiservertest.Start(t, "Fleet", "FleetAutoscaler")
 	kubectl := func(stdin string, args ...string) string {
 		t.Helper()
-		cmd := exec.CommandContext(t.Context(), "kubectl", append([]string{"--kubeconfig", server.Kubeconfig, "--cache-dir", server.Dir, "-n", "game"}, args...)...)
+		flags := []string{"--kubeconfig", server.Kubeconfig, "--cache-dir", server.Dir, "-n", "game"}
+		cmd := exec.CommandContext(t.Context(), "kubectl", append(flags, args...)...)
 		var stderr strings.Builder
 		cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
 		out, err := cmd.Output()
@@ -74,8 +75,10 @@ func TestApplyingAnImportedDumpChangesNoLiveSpec(t *testing.T) {
 	}
 	kubectl("", "create", "namespace", "game")
 	// Agones's webhook, which does not run here, fills in the strategy.
-	strategy := "  scheduling: Packed\n  strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}}\n"
-	kubectl(strings.ReplaceAll(importFixture(t, "helm/r0000.yaml"), "  scheduling: Packed\n", strategy), "apply", "-f", "-")
+	strategy := "  scheduling: Packed\n" +
+		"  strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}}\n"
+	kubectl(strings.ReplaceAll(importFixture(t, "helm/r0000.yaml"), "  scheduling: Packed\n", strategy),
+		"apply", "-f", "-")
 	kubectl("", "scale", "fleet/fleet-00", "--replicas=17")
 	before := specs()
 

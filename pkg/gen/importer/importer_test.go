@@ -50,7 +50,8 @@ func mustImport(t *testing.T, options Options) (*Result, []*manifest.Object) {
 		t.Fatalf("import refused: %#v", result.Findings)
 	}
 	targets := buildImported(t, options.Dir).Targets
-	return result, targets[slices.IndexFunc(targets, func(target manifest.Target) bool { return target.Region == options.Region })].Objects
+	i := slices.IndexFunc(targets, func(target manifest.Target) bool { return target.Region == options.Region })
+	return result, targets[i].Objects
 }
 
 func buildImported(t *testing.T, dir string) *gen.Output {
@@ -90,9 +91,11 @@ func wantSameTemplates(t *testing.T, source string, generated []*manifest.Object
 			a, b := decodeAs[agones.Fleet](t, want).Spec, decodeAs[agones.Fleet](t, got).Spec
 			same = equality.Semantic.DeepEqual(a.Template, b.Template) && equality.Semantic.DeepEqual(a.Replicas, b.Replicas)
 		case "FleetAutoscaler":
-			same = equality.Semantic.DeepEqual(decodeAs[agones.FleetAutoscaler](t, want).Spec, decodeAs[agones.FleetAutoscaler](t, got).Spec)
+			a, b := decodeAs[agones.FleetAutoscaler](t, want), decodeAs[agones.FleetAutoscaler](t, got)
+			same = equality.Semantic.DeepEqual(a.Spec, b.Spec)
 		case "Deployment":
-			same = equality.Semantic.DeepEqual(decodeAs[appsv1.Deployment](t, want).Spec, decodeAs[appsv1.Deployment](t, got).Spec)
+			a, b := decodeAs[appsv1.Deployment](t, want), decodeAs[appsv1.Deployment](t, got)
+			same = equality.Semantic.DeepEqual(a.Spec, b.Spec)
 		}
 		if !same {
 			t.Errorf("%s changed from\n%s\nto\n%s", want, want.Node.YAML(), got.Node.YAML())
@@ -134,7 +137,9 @@ func TestImportKeepsWhatRuns(t *testing.T) {
 					t.Errorf("differences %q, want %q", changes, allowed)
 				}
 			}
-			if second := importedFile(t, dir, "us.cue"); strings.Contains(second, "fleets:") || strings.Contains(second, "services:") || strings.Contains(second, "objects:") {
+			second := importedFile(t, dir, "us.cue")
+			if strings.Contains(second, "fleets:") || strings.Contains(second, "services:") ||
+				strings.Contains(second, "objects:") {
 				t.Errorf("the same source again has overrides:\n%s", second)
 			}
 		})
@@ -149,7 +154,8 @@ func TestImportSharesTheBenchmarkWorkloads(t *testing.T) {
 			_, generated := mustImport(t, importOptions(dir, region, source))
 			wantSameTemplates(t, source, generated)
 			for _, file := range buildImported(t, dir).Files {
-				if old, existed := before[file.Path]; existed && old != string(file.Data) && !strings.HasPrefix(file.Path, "argocd") {
+				old, existed := before[file.Path]
+				if existed && old != string(file.Data) && !strings.HasPrefix(file.Path, "argocd") {
 					t.Errorf("%s: importing %s changed %s", tool, region, file.Path)
 				}
 				before[file.Path] = string(file.Data)
@@ -240,7 +246,8 @@ spec:
         spec:
           initContainers: [{name: init-ONE, image: "i:1"}, {name: init-TWO, image: "i:1"}]
           containers:
-          - {name: server, image: "s:1", env: &env [{name: ONE}, {name: TWO}], ports: [{name: ONE, containerPort: 1}, {name: TWO, containerPort: 2}]}
+          - {name: server, image: "s:1", env: &env [{name: ONE}, {name: TWO}],
+             ports: [{name: ONE, containerPort: 1}, {name: TWO, containerPort: 2}]}
           - {name: ONE, image: "s:1", env: *env}
           - {name: TWO, image: "s:1", env: *env}
 ---
@@ -273,8 +280,11 @@ func FuzzImport(f *testing.F) {
 	for _, name := range []string{"odd-fleets.yaml", "services.yaml", "dump.yaml", "helm/r0000.yaml"} {
 		f.Add(importFixture(f, name))
 	}
-	for _, seed := range []string{"", "5", "[a]", "kind: Fleet", "{kind: Secret, data: 1}", "{apiVersion: a.b/v1, kind: X, metadata: []}",
-		"{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: 1}", "{apiVersion: a.b/v1, kind: X, metadata: {name: x}, a: [null, 1e30, \"\\0\"]}"} {
+	for _, seed := range []string{
+		"", "5", "[a]", "kind: Fleet", "{kind: Secret, data: 1}", "{apiVersion: a.b/v1, kind: X, metadata: []}",
+		"{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: 1}",
+		"{apiVersion: a.b/v1, kind: X, metadata: {name: x}, a: [null, 1e30, \"\\0\"]}",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {

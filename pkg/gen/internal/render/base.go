@@ -22,7 +22,9 @@ func sdkAccess(namespace string, wave int) []*manifest.Object {
 		return metav1.ObjectMeta{Name: name, Namespace: namespace, Annotations: annotations}
 	}
 	return []*manifest.Object{
-		manifest.FromTyped(&corev1.ServiceAccount{TypeMeta: typeMeta("v1", "ServiceAccount"), ObjectMeta: meta(agones.SDKAccount)}),
+		manifest.FromTyped(&corev1.ServiceAccount{
+			TypeMeta: typeMeta("v1", "ServiceAccount"), ObjectMeta: meta(agones.SDKAccount),
+		}),
 		manifest.FromTyped(&rbacv1.RoleBinding{
 			TypeMeta: typeMeta(rbacv1.SchemeGroupVersion.String(), "RoleBinding"), ObjectMeta: meta(agones.SDKBinding),
 			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: agones.SDKAccount, Namespace: namespace}},

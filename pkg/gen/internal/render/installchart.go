@@ -20,8 +20,10 @@ const (
 
 var ruleInstall = diag.Rule{
 	ID: "install-agones", Severity: diag.Error,
-	Purpose: "The Agones chart that fleetgen installs on a server can be applied, and is what every region on that server was checked against.",
-	Remedy:  "give every cluster on this server the same versions.agones, featureGates, portRanges, cloudProduct and installAgones",
+	Purpose: "The Agones chart that fleetgen installs on a server can be applied, " +
+		"and is what every region on that server was checked against.",
+	Remedy: "give every cluster on this server the same versions.agones, featureGates, portRanges, " +
+		"cloudProduct and installAgones",
 }
 
 // chart is the Agones chart as one cluster needs it.
@@ -70,7 +72,8 @@ func chartFor(c *model.Cluster) chart {
 	values := tree.Encode(v)
 	addValues(values, c.InstallAgones.Values)
 	mirrorChartImages(values, c.Mirrors)
-	return chart{cmp.Or(c.InstallAgones.RepoURL, agonesChartRepository), agones.ChartVersion(c.Versions.Agones), string(values.YAML())}
+	repository := cmp.Or(c.InstallAgones.RepoURL, agonesChartRepository)
+	return chart{repository, agones.ChartVersion(c.Versions.Agones), string(values.YAML())}
 }
 
 // mirrorChartImages has the chart pull through a mirror, if one covers its registry.
@@ -127,10 +130,12 @@ func (c *cluster) checkInstall() {
 	switch {
 	case first == nil:
 	case own.ChartOwnsSDKAccount:
-		c.advise(ruleInstall, own.Source.Get("chartOwnsSdkAccount"), "the chart that fleetgen installs has no game namespace, so nothing would make the SDK account",
+		c.advise(ruleInstall, own.Source.Get("chartOwnsSdkAccount"),
+			"the chart that fleetgen installs has no game namespace, so nothing would make the SDK account",
 			"remove chartOwnsSdkAccount, or install Agones another way")
 	case first != own && chartFor(first) != chartFor(own):
-		c.report(ruleInstall, own.Source.Get("server"), first.Application+" installs Agones on this server with other settings")
+		c.report(ruleInstall, own.Source.Get("server"),
+			first.Application+" installs Agones on this server with other settings")
 	}
 }
 

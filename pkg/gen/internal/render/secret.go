@@ -17,7 +17,9 @@ func (c *cluster) secret(s *model.Secret) *manifest.Object {
 	meta := c.meta(s.Metadata, wave)
 	protect(meta.Annotations)
 	if s.Sealed != nil {
-		sealed := &secrets.SealedSecret{TypeMeta: typeMeta(secrets.SealedVersion, "SealedSecret"), ObjectMeta: meta, Spec: *s.Sealed}
+		sealed := &secrets.SealedSecret{
+			TypeMeta: typeMeta(secrets.SealedVersion, "SealedSecret"), ObjectMeta: meta, Spec: *s.Sealed,
+		}
 		return traced(sealed, secretOrigin(s))
 	}
 	spec := s.External.Spec
@@ -30,7 +32,9 @@ func (c *cluster) secret(s *model.Secret) *manifest.Object {
 		spec.Data = append(spec.Data, secrets.ExternalSecretData{SecretKey: key.Entry.Key, RemoteRef: key.Ref})
 	}
 	spec.Data = append(spec.Data, s.External.Spec.Data...)
-	external := &secrets.ExternalSecret{TypeMeta: typeMeta(secrets.ExternalVersion, "ExternalSecret"), ObjectMeta: meta, Spec: spec}
+	external := &secrets.ExternalSecret{
+		TypeMeta: typeMeta(secrets.ExternalVersion, "ExternalSecret"), ObjectMeta: meta, Spec: spec,
+	}
 	return traced(external, secretOrigin(s))
 }
 

@@ -88,7 +88,8 @@ func (r *rereader) collection(column int) *Node {
 		n.Add(kid)
 		r.skipComments()
 		next := r.line()
-		if next == "" || next == "---\n" || indentOf(next) != column || strings.HasPrefix(next[column:], "- ") != (n.Kind == List) {
+		if next == "" || next == "---\n" || indentOf(next) != column ||
+			strings.HasPrefix(next[column:], "- ") != (n.Kind == List) {
 			return n
 		}
 		r.take(column)

@@ -137,7 +137,8 @@ func TestSidecarsKeepTheirForm(t *testing.T) {
 }
 
 func TestOptionsThatReplaceAFleetAreDropped(t *testing.T) {
-	const annotated = `name: ranked, annotations: {argocd.argoproj.io/sync-options: "Replace=true, Force=true,Validate=false"}`
+	const annotated = `name: ranked,
+		annotations: {argocd.argoproj.io/sync-options: "Replace=true, Force=true,Validate=false"}`
 	source := strings.Replace(fleet("ranked", `image: "game:1"`), "name: ranked", annotated, 1)
 	_, _, differences := draftOf(t, emptyProject, read(t, source))
 	for _, d := range differences {
