@@ -3,9 +3,7 @@ package onboard
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -79,39 +77,6 @@ func AddRegion(ctx context.Context, p *gen.Project, region NewRegion) (*Result, 
 	}
 	result.listRegionSteps(after, after.Region(region.Name), file.Path)
 	return result, edit.Save(p.Root, []manifest.File{file})
-}
-
-// listRegionSteps lists what a new region needs that fleetgen cannot do.
-func (r *Result) listRegionSteps(m *model.Project, region *model.Region, file string) {
-	c := region.Clusters[0]
-	if !region.Source.Has("timeZone") {
-		r.AddStep("set timeZone in %s: schedules and sync windows run in UTC until then", file)
-	}
-	if len(region.Operators) == 0 {
-		r.AddStep("set operators in %s to the OIDC groups that may sync this region", file)
-	}
-	if len(m.Input.Get("images").Children()) > 0 {
-		r.AddStep("choose its builds: it runs the shared images, while other regions have pins (see `fleetgen promote`)")
-	}
-	r.AddStep("register %s with Argo CD: argocd cluster add CONTEXT", c.Server)
-	r.AddStep("have Agones %s on that cluster, by its chart or by installAgones", c.Versions.Agones)
-	for _, name := range slices.Sorted(maps.Keys(c.PortRanges)) {
-		r.AddStep("open host ports %d-%d (range %s) to players in the nodes' firewall", c.PortRanges[name].MinPort,
-			c.PortRanges[name].MaxPort, name)
-	}
-	if slices.ContainsFunc(c.Services, func(s *model.Service) bool { return s.Rollout != nil }) {
-		r.AddStep("install Argo Rollouts on that cluster")
-	}
-	for _, secret := range c.Secrets {
-		if secret.External != nil {
-			r.AddStep("secret %s: have the External Secrets Operator and %s", secret.Name,
-				strings.TrimSpace(secret.External.StoreKind+" "+secret.External.Store))
-		} else {
-			r.AddStep("secret %s: seal it for that cluster and namespace %s, and put the result in %s", secret.Name,
-				c.Namespace, file)
-		}
-	}
-	r.AddStep("run `fleetgen generate`, commit and push, and then: %s", ApplyCommand(m))
 }
 
 // ApplyCommand gives Argo CD the project's AppProjects and ApplicationSets.
