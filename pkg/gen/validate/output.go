@@ -17,7 +17,6 @@ import (
 	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
-	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/policy"
 	"fleetgen/pkg/gen/internal/source"
@@ -39,7 +38,7 @@ func rootWithOutput(dir string) (string, error) {
 // projectOf returns the root of the project whose out/ holds a kustomization, or "".
 func (v *run) projectOf(src source.Source) string {
 	for dir := v.reading.Abs(src.Path); src.Kustomized && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if filepath.Base(dir) != layout.Out || !outdir.IsGenerated(dir) {
+		if filepath.Base(dir) != layout.Out || !layout.IsGenerated(dir) {
 			continue
 		}
 		if p, err := gen.Open(dir); err == nil && p.Root == filepath.Dir(dir) {

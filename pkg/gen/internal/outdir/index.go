@@ -6,9 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"net/url"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +18,7 @@ import (
 // The index records which files in out/ fleetgen wrote, and each cluster's inventory. It is split so that branches
 // merge: indexName has the version and the files that regions share, and regionIndexDir has a file for each region.
 const (
-	indexName      = ".fleetgen-index"
+	indexName      = layout.Index
 	regionIndexDir = ".fleetgen"
 	regionIndexExt = ".index"
 	indexVersion   = "2"
@@ -39,12 +37,6 @@ const legend = `# What this region deploys. fleetgen compares a change with it, 
 // IndexPaths returns the file and the folder that hold the index, from the project's root.
 func IndexPaths() []string {
 	return []string{layout.FromRoot(indexName), layout.FromRoot(regionIndexDir)}
-}
-
-// IsGenerated reports whether generate wrote a folder.
-func IsGenerated(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, indexName))
-	return err == nil
 }
 
 func regionIndex(region string) string { return regionIndexDir + "/" + region + regionIndexExt }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/layout"
 )
@@ -84,7 +83,7 @@ func (l *listing) addFolder(folder listed) error {
 	for _, entry := range entries {
 		// The settings of a generated folder are patches, not manifests.
 		name := entry.Name()
-		if strings.HasPrefix(name, ".") || name == layout.ArgoCDSettings && outdir.IsGenerated(actual) {
+		if strings.HasPrefix(name, ".") || name == layout.ArgoCDSettings && layout.IsGenerated(actual) {
 			continue
 		}
 		next.path = filepath.Join(dir, name)
