@@ -46,12 +46,14 @@ type cluster struct {
 	*Folder
 	Renderer
 	order
-	region *model.Region
+	region        *model.Region
+	hasLimitRange bool
 }
 
 // Render renders everything that runs on one cluster.
 func (r Renderer) Render(region *model.Region, c *model.Cluster) *Folder {
 	out := &cluster{Folder: &Folder{Cluster: c}, Renderer: r, order: r.orderOf(c), region: region}
+	out.hasLimitRange = hasLimitRange(c)
 	if !c.ChartOwnsSDKAccount {
 		out.Objects = sdkAccess(c.Namespace, c.SyncWaves.Access)
 	}

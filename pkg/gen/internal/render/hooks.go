@@ -84,6 +84,7 @@ func literalArgument(text string) string { return strings.ReplaceAll(text, "$", 
 func (c *cluster) hookJob(f *model.Fleet, h hook) *manifest.Object {
 	args := append([]string{"hook", h.command, "--namespace=" + c.Cluster.Namespace, "--fleet=" + f.Name}, h.flags...)
 	container := c.jobContainer(h.command, c.Project.HookImage, args)
+	container.Resources = jobResources("10m", "64Mi")
 	// Without this, fleetgen lets its heap grow past the container's limit before it collects garbage.
 	container.Env = []corev1.EnvVar{{Name: "GOMEMLIMIT", Value: "200MiB"}}
 	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError

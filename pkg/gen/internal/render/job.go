@@ -2,6 +2,7 @@ package render
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -65,15 +66,12 @@ func (c *cluster) jobContainer(name, image string, args []string) corev1.Contain
 	return restrictedContainer(name, c.Cluster.Mirrors.Apply(image), args)
 }
 
-// restrictedContainer requests no CPU or memory, so that it fits on a full cluster beside a trial server.
-// The zeros are written out because a ResourceQuota refuses a pod that leaves them out.
+// restrictedContainer meets the restricted Pod Security level. It requests no CPU or memory, so that it fits on a full
+// cluster beside a trial server. The zeros are written out because a ResourceQuota refuses a pod that leaves them out.
 func restrictedContainer(name, image string, args []string) corev1.Container {
 	return corev1.Container{
 		Name: name, Image: image, Args: args,
-		Resources: corev1.ResourceRequirements{
-			Requests: corev1.ResourceList{corev1.ResourceCPU: {}, corev1.ResourceMemory: {}},
-			Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256Mi")},
-		},
+		Resources: jobResources("0", "0"),
 		SecurityContext: &corev1.SecurityContext{
 			AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),
 			Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
@@ -81,9 +79,26 @@ func restrictedContainer(name, image string, args []string) corev1.Container {
 	}
 }
 
+func jobResources(cpu, memory string) corev1.ResourceRequirements {
+	return corev1.ResourceRequirements{
+		Requests: corev1.ResourceList{
+			corev1.ResourceCPU: resource.MustParse(cpu), corev1.ResourceMemory: resource.MustParse(memory),
+		},
+		Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256Mi")},
+	}
+}
+
 // kubectl makes a container that runs one kubectl command in the cluster's namespace.
 func (c *cluster) kubectl(name string, args ...string) corev1.Container {
-	return c.jobContainer(name, kubectlImage, append(args, "--namespace="+c.Cluster.Namespace))
+	container := c.jobContainer(name, kubectlImage, append(args, "--namespace="+c.Cluster.Namespace))
+	if c.hasLimitRange { // It may refuse requests of zero, and it fills in its own defaults.
+		container.Resources = corev1.ResourceRequirements{}
+	}
+	return container
+}
+
+func hasLimitRange(c *model.Cluster) bool {
+	return slices.ContainsFunc(c.Objects, func(o *model.Object) bool { return o.Source.Str("kind") == "LimitRange" })
 }
 
 // kubectlPod runs steps in order until one fails, and then the last commands side by side.
