@@ -58,9 +58,9 @@ func TestBadBuildsNeverReachTheFleet(t *testing.T) {
 			s.Eventually("the buffer is full", game.HasReady(3))
 			record := game.Record()
 
-			s.Push(Build("game", "2-never-ready"))
+			s.Push(Build("game", "2-never-ready"), shortTrial("game"))
 			s.Eventually("the first retry is due", atRetry(game.Region, 1))
-			s.Push(Build("game", "3-crashes"))
+			s.Push(Build("game", "3-crashes"), `fleets: game: trialDeadline: null`)
 			s.Eventually("the third retry is due", atRetry(game.Region, 3))
 			record.MustKeepReady(3)
 			mustExplain(t, game.Region, "exitCode=[1]")
@@ -104,7 +104,7 @@ func TestFixLandsAtAnyRetry(t *testing.T) {
 }
 
 func TestCrashFailsTheTrialBeforeItsDeadline(t *testing.T) {
-	s := suite.New(t, `fleets: game: trialDeadline: "10m"`)
+	s := suite.New(t)
 	s.Install()
 
 	s.Push(Build("game", "2-crashes"))
@@ -118,7 +118,7 @@ func TestRevertOnAFullClusterNeedsNoTrial(t *testing.T) {
 	game := s.Fleet("game")
 	record := game.Record()
 
-	s.Push(Build("game", "2"))
+	s.Push(Build("game", "2"), shortTrial("game"))
 	s.Eventually("the sync has failed", game.Region.SyncHasFailed)
 	mustExplain(t, game.Region, "Insufficient cpu")
 
@@ -134,7 +134,7 @@ func TestFailedTrialRunsAgainOnceThereIsRoom(t *testing.T) {
 	s.Install()
 	game := s.Fleet("game")
 
-	s.Push(Build("game", "2"))
+	s.Push(Build("game", "2"), shortTrial("game"))
 	s.Eventually("the sync has failed", game.Region.SyncHasFailed)
 	game.Region.SetRoom(5)
 	s.Eventually("the new build is live", game.Runs("2"))

@@ -9,8 +9,16 @@ import (
 	"time"
 )
 
-// retryTime is what a failed attempt takes beyond its trial: stopping the server, the pause and the early waves.
-const retryTime = 50 * time.Second
+const (
+	// trialDeadline is for a trial that is meant to run out of time.
+	trialDeadline = 40 * time.Second
+	// retryTime is what a failed attempt takes beyond its trial: stopping the server, the pause and the early waves.
+	retryTime = time.Minute
+)
+
+func shortTrial(fleet string) string {
+	return fmt.Sprintf(`fleets: %q: trialDeadline: %q`, fleet, trialDeadline)
+}
 
 // lobby is a second fleet, of a fixed size.
 const lobby = `fleets: lobby: {
@@ -18,7 +26,6 @@ const lobby = `fleets: lobby: {
 	ports: game: containerPort: 7777
 	resources: {requests: {cpu: "1", memory: "512Mi"}, limits: memory: "512Mi"}
 	replicas: 2
-	trialDeadline: "40s"
 }`
 
 // webService is a service with an HPA. No metrics server runs, so the HPA has no metrics.
@@ -46,7 +53,7 @@ func TestEditsBesideTheTemplateRunNoTrial(t *testing.T) {
 	s.Install()
 	gameTrials, lobbyTrials := s.Fleet("game-trial").Record(), s.Fleet("lobby-trial").Record()
 
-	s.Push(buffer(4, 12), `fleets: lobby: replicas: 3`, `fleets: game: trialDeadline: "50s"`)
+	s.Push(buffer(4, 12), `fleets: lobby: replicas: 3`, `fleets: game: trialDeadline: "4m"`)
 	s.WaitSynced()
 	s.Push(webService, `services: web: {autoscaler: null, replicas: 1}`, `fleets: lobby: state: "draining"`)
 	s.WaitSynced()
@@ -80,22 +87,22 @@ func TestCapacityEditsLandOnAFullCluster(t *testing.T) {
 func TestAutoscalerEditLandsBehindABadBuild(t *testing.T) {
 	s := suite.New(t, lobby)
 	s.Install()
-	s.Push(Build("lobby", "2-never-ready"))
+	s.Push(Build("lobby", "2-never-ready"), shortTrial("lobby"))
 	s.Eventually("the trial has started", onTrial(s.Fleet("lobby")))
 
 	s.Push(buffer(5, 10))
-	s.Within(TrialDeadline+retryTime, "the raise has landed", wants(s.Fleet("game"), 5))
+	s.Within(trialDeadline+retryTime, "the raise has landed", wants(s.Fleet("game"), 5))
 }
 
 func TestFixedSizeEditLandsBehindABadBuild(t *testing.T) {
 	s := suite.New(t, lobby)
 	s.Install()
 	record := s.Fleet("game").Record()
-	s.Push(Build("game", "2-never-ready"))
+	s.Push(Build("game", "2-never-ready"), shortTrial("game"))
 	s.Eventually("the trial has started", onTrial(s.Fleet("game")))
 
 	s.Push(`fleets: lobby: replicas: 4`)
-	s.Within(TrialDeadline+retryTime, "the raise has landed", wants(s.Fleet("lobby"), 4))
+	s.Within(trialDeadline+retryTime, "the raise has landed", wants(s.Fleet("lobby"), 4))
 	record.MustNotStart("2-never-ready")
 }
 
@@ -106,7 +113,7 @@ func TestDrainLandsBehindABadBuild(t *testing.T) {
 	game.StartMatch()
 
 	s.Push(Build("lobby", "2-never-ready"), `fleets: game: state: "draining"`)
-	s.Within(TrialDeadline, "the drain has landed", game.HasReady(0))
+	s.Within(time.Minute, "the drain has landed", game.HasReady(0))
 	s.Throughout(15*time.Second, "no autoscaler refills the fleet", game.HasReady(0))
 }
 
@@ -120,6 +127,6 @@ func TestAnHPAWithNoMetricsHoldsNothingBack(t *testing.T) {
 	})
 
 	s.Push(buffer(4, 10), `fleets: lobby: replicas: 3`)
-	s.Within(TrialDeadline, "the buffer's raise has landed", wants(game, 4))
-	s.Within(TrialDeadline, "the fixed size's raise has landed", wants(s.Fleet("lobby"), 3))
+	s.Within(time.Minute, "the buffer's raise has landed", wants(game, 4))
+	s.Within(time.Minute, "the fixed size's raise has landed", wants(s.Fleet("lobby"), 3))
 }

@@ -17,7 +17,7 @@ import (
 	"fleetgen/pkg/gen/internal/controllertest/controlplane"
 )
 
-// startingInput is every scenario's project at first. Only its two waits are shorter than fleetgen's defaults.
+// startingInput is every scenario's project at first. Only its autoscaler's interval is not a default.
 const startingInput = `
 project: {name: %q, git: {url: %q, revision: "main"}}
 regions: eu: clusters: main: server: %q
@@ -28,7 +28,6 @@ fleets: game: {
 	autoscaler: buffer: {bufferSize: 3, minReplicas: 3, maxReplicas: 10}
 
 	autoscaler: sync: {type: "FixedInterval", fixedInterval: seconds: 5}
-	trialDeadline: %q
 }`
 
 // project is a fleetgen project in a git repository, with a remote that Argo CD reads.
@@ -46,7 +45,7 @@ func (s *Suite) newProject(name string) project {
 }
 
 func (p project) create(changes ...string) error {
-	input := fmt.Sprintf(startingInput, p.Name, p.URL, MainServer, TrialDeadline)
+	input := fmt.Sprintf(startingInput, p.Name, p.URL, MainServer)
 	if err := p.write("regions/project.cue", "package regions\n"+input); err != nil {
 		return err
 	}

@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// TrialDeadline is the trialDeadline of the starting project's fleet.
-	TrialDeadline = 40 * time.Second
 	// Patience is how long to wait for something whose speed fleetgen does not promise.
 	Patience = 3 * time.Minute
 	// HookImage runs the fleetgen under test.

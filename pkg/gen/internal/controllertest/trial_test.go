@@ -49,13 +49,15 @@ func TestSyncEndsWhenItsTrialIsDeleted(t *testing.T) {
 			s.Install()
 			game := s.Fleet("game")
 
-			s.Push(Build("game", "2-slow"))
+			s.Push(Build("game", "2-never-ready"), shortTrial("game"))
 			s.Eventually("the trial has started", onTrial(game))
 			game.Region.Kubectl("delete", kind, "--selector=fleetgen/trial=game", "--wait=false")
-			s.Eventually("the sync has ended", game.Region.Synced)
-			if onTrial(game)() {
-				t.Error("a trial server is left")
-			}
+			s.Eventually("the attempt has ended, and no trial server is left", func() bool {
+				return game.Region.SyncHasFailed() && !onTrial(game)()
+			})
+
+			s.Push(Build("game", "3"), `fleets: game: trialDeadline: null`)
+			s.Eventually("the next build is live", game.Runs("3"))
 		})
 	}
 }
@@ -65,11 +67,11 @@ func TestTerminatedSyncLeavesNoIdleServer(t *testing.T) {
 	s.Install()
 	game := s.Fleet("game")
 
-	s.Push(Build("game", "2-never-ready"))
+	s.Push(Build("game", "2-never-ready"), shortTrial("game"))
 	s.Eventually("the trial has started", onTrial(game))
 	s.Kubectl("patch", "application", game.Region.Application().Name, "--namespace=argocd", "--type=merge",
 		`--patch={"status": {"operationState": {"phase": "Terminating"}}}`)
-	s.Within(TrialDeadline+retryTime, "no trial server is left", func() bool { return !onTrial(game)() })
+	s.Within(trialDeadline+retryTime, "no trial server is left", func() bool { return !onTrial(game)() })
 }
 
 // testdata/released.txtar is what the first release generated for the starting project, with both hooks.
