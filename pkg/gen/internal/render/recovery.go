@@ -33,7 +33,8 @@ func (c *cluster) recovery() []*manifest.Object {
 		recreate := argocd.SyncOptionsAnnotation + "=" + argocd.Replace + ",Force=true," + argocd.NoPrune
 		rerun = c.kubectl("rerun", slices.Concat([]string{"annotate"}, failedBefore, []string{"--overwrite", recreate})...)
 	}
-	note := c.kubectl("note-failures", "label", "jobs", trials, unsuccessfulJobs, "--overwrite", failedLabel+"=true")
+	note := c.kubectl("note-failures", "label", "jobs", trials, unsuccessfulJobs, "--overwrite",
+		failedLabel+"=true", watchingLabel+"-")
 
 	f := c.onTrial[0]
 	pod := kubectlPod(f, []corev1.Container{rerun}, note, c.stopTrials(trials))

@@ -58,14 +58,15 @@ func (t trialSteps) everything() string {
 	return "--selector=" + manifest.TrialLabel + "=" + t.fleet.Name
 }
 
+func (t trialSteps) ownJobs() string { return t.selector(manifest.TrialIDLabel + "=" + t.id) }
+
 func (t trialSteps) earlierJobs() string { return t.selector(manifest.TrialIDLabel + "!=" + t.id) }
 
 // watchPod succeeds if a server of the new template becomes Ready, or is taken before anyone sees it Ready.
 func (t trialSteps) watchPod() corev1.PodTemplateSpec {
 	servers := t.selector(manifest.TemplateLabel + "=" + t.template)
 	return kubectlPod(t.fleet, []corev1.Container{
-		t.kubectl("announce", "label", "jobs", t.selector(manifest.TrialIDLabel+"="+t.id), "--overwrite",
-			watchingLabel+"=true", failedLabel+"-"),
+		t.kubectl("announce", "label", "jobs", t.ownJobs(), "--overwrite", watchingLabel+"=true", failedLabel+"-"),
 		t.kubectl("watch", "get", serverResource, servers, "--watch-only", "--output="+watchUntilSettled),
 		t.kubectl("verdict", "get", serverResource, servers, "--output="+failUnlessReady),
 	}, t.kubectl("delete-earlier", "delete", "jobs", t.earlierJobs(), "--wait=false"))
@@ -82,7 +83,8 @@ func (t trialSteps) mainPod() corev1.PodTemplateSpec {
 
 	pod := kubectlPod(t.fleet, []corev1.Container{
 		log,
-		t.kubectl("await-watch", "wait", watchJob, "--for=jsonpath={.metadata.labels."+watchingLabel+"}", noTimeout),
+		// The watch sees only what happens after it starts. Argo CD may not even have created its Job yet.
+		t.kubectl("await-watch", "wait", "jobs", t.ownJobs()+","+watchingLabel, "--for=create", noTimeout),
 		// A match on an earlier trial's server would count as the one replica. Without this label on its set, the
 		// Fleet does not count it, and the match goes on.
 		t.kubectl("hide-matches", "label", setResource, t.everything(), agones.FleetLabel+"-"),
