@@ -124,9 +124,10 @@ package schema
 	// Recreate removes every Ready server at once. Default: RollingUpdate.
 	type?: "RollingUpdate" | "Recreate" | null
 	rollingUpdate?: {
-		// Default: a quarter of the autoscaler's smallest buffer, and at least 1. With no buffer, 25%.
+		// Default: a quarter of the autoscaler's smallest buffer, and at least 1.
+		// Where the buffer is a percentage, or there is none, "25%".
 		maxSurge?: #Size | null
-		// Default: the same. With no buffer, 1.
+		// A percentage is a share of the Ready servers. Default: as maxSurge.
 		maxUnavailable?: #Size | null
 	} | null
 }
