@@ -24,7 +24,8 @@ import (
 // TestHooks runs the generated Jobs' commands as their generated accounts, under real RBAC.
 func TestHooks(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "fleetgen")
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../../../cmd/fleetgen").CombinedOutput(); err != nil {
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../../../cmd/fleetgen")
+	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	server := apiservertest.Start(t, "Fleet", "GameServerSet", "GameServer")
@@ -34,8 +35,10 @@ func TestHooks(t *testing.T) {
 		for name, scenario := range scenarios {
 			t.Run(group+" "+name, func(t *testing.T) {
 				t.Parallel()
-				s := hookStage{T: t, binary: binary, admin: server.Config, namespace: strings.ToLower(group + "-" + strings.ReplaceAll(name, " ", "-"))}
-				s.apply(s.parse(`{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: restricted}}}`, s.namespace))
+				namespace := strings.ToLower(group + "-" + strings.ReplaceAll(name, " ", "-"))
+				s := hookStage{T: t, binary: binary, admin: server.Config, namespace: namespace}
+				s.apply(s.parse(`{apiVersion: v1, kind: Namespace,
+					metadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: restricted}}}`, s.namespace))
 				scenario(s)
 			})
 		}
@@ -55,11 +58,13 @@ func drainScenarios() map[string]func(hookStage) {
 			s.start(s.syncUpTo(s.generate("1", `drain: grace: "2m"`), "ranked-drain")).ends(0, "does not exist yet")
 		},
 		"first install without a trial": func(s hookStage) {
-			s.start(s.syncUpTo(s.generate("1", `trial: false, drain: grace: "2m"`), "ranked-drain")).ends(0, "does not exist yet")
+			s.start(s.syncUpTo(s.generate("1", `trial: false, drain: grace: "2m"`), "ranked-drain")).
+				ends(0, "does not exist yet")
 		},
 		"unchanged build": func(s hookStage) {
 			s.roll(s.generate("1", ""), "old", "Allocated")
-			s.patch("Fleet", "ranked", `spec: {template: {spec: {health: {disabled: false}, sdkServer: {}, template: {metadata: {}}}}}`)
+			s.patch("Fleet", "ranked",
+				`spec: {template: {spec: {health: {disabled: false}, sdkServer: {}, template: {metadata: {}}}}}`)
 			s.start(s.syncUpTo(s.generate("1", `drain: {grace: "1s", force: true}`), "ranked-drain")).ends(0, "unchanged")
 			s.wantServers("old-0")
 		},
@@ -129,7 +134,7 @@ func drainScenarios() map[string]func(hookStage) {
 	}
 }
 
-// beforeVerify has both builds' servers in the given states, and a Fleet status that looks well.
+// beforeVerify has both builds' servers in the given states, and a Fleet status that looks healthy.
 func (s hookStage) beforeVerify(verify, old, current string) hookObject {
 	s.Helper()
 	if old != "" {
@@ -157,16 +162,19 @@ func verifyScenarios() map[string]func(hookStage) {
 		},
 		"crashing build": func(s hookStage) {
 			job := s.beforeVerify(`deadline: "1s"`, "Allocated", "Unhealthy Shutdown")
-			s.apply(s.parse(`{apiVersion: v1, kind: Event, metadata: {name: crash}, type: Warning, reason: Unhealthy, message: Issue with Gameserver pod,
+			s.apply(s.parse(`{apiVersion: v1, kind: Event, metadata: {name: crash}, type: Warning, reason: Unhealthy,
+				message: Issue with Gameserver pod,
   involvedObject: {kind: GameServer, name: new-gone1, namespace: %s}}`, s.namespace))
-			s.start(job).ends(1, "failed after 1s", "1 server Unhealthy, such as new-0", "GameServer Unhealthy: Issue with Gameserver pod")
+			s.start(job).ends(1, "failed after 1s", "1 server Unhealthy, such as new-0",
+				"GameServer Unhealthy: Issue with Gameserver pod")
 		},
 		"never-ready build": func(s hookStage) {
 			s.start(s.beforeVerify(`deadline: "1s"`, "Ready Ready Ready", "Scheduled Scheduled")).
 				ends(1, "0 Ready servers and needs 1", "old builds: 3 Ready", "2 servers Scheduled", "has not called Ready")
 		},
 		"every server Allocated": func(s hookStage) {
-			s.start(s.beforeVerify("minReady: 2", "Allocated Allocated Allocated", "")).ends(0, "every server is Allocated", "note: the new build has not run yet")
+			s.start(s.beforeVerify("minReady: 2", "Allocated Allocated Allocated", "")).
+				ends(0, "every server is Allocated", "note: the new build has not run yet")
 		},
 		"size 0": func(s hookStage) {
 			job := s.beforeVerify("minReady: 2", "Allocated", "")
@@ -174,10 +182,12 @@ func verifyScenarios() map[string]func(hookStage) {
 			s.start(job).ends(0, "size 0", "note:")
 		},
 		"floor of Ready servers": func(s hookStage) {
-			s.start(s.beforeVerify(`deadline: "1s", minReady: 2`, "", "Ready Allocated Allocated")).ends(1, "1 Ready server and needs 2")
+			s.start(s.beforeVerify(`deadline: "1s", minReady: 2`, "", "Ready Allocated Allocated")).
+				ends(1, "1 Ready server and needs 2")
 		},
 		"floor on a counter": func(s hookStage) {
-			p := s.start(s.beforeVerify(`counter: {key: "rooms", minAvailable: 9, minCount: 3}`, "", "Ready Allocated Scheduled"))
+			p := s.start(s.beforeVerify(`counter: {key: "rooms", minAvailable: 9, minCount: 3}`,
+				"", "Ready Allocated Scheduled"))
 			p.await(`room for 6 in counter "rooms" and needs 9`)
 			s.setStates("new", "Ready", "Allocated", "Ready")
 			p.ends(0)
@@ -195,7 +205,8 @@ func verifyScenarios() map[string]func(hookStage) {
 		"outage that lasts": func(s hookStage) {
 			proxy := s.proxy()
 			proxy.setDown(true)
-			s.startVia(proxy.address, s.beforeVerify(`deadline: "1s"`, "", "Ready Ready Ready"), "--retry-for=1s").ends(2, "gave up on the API server")
+			s.startVia(proxy.address, s.beforeVerify(`deadline: "1s"`, "", "Ready Ready Ready"), "--retry-for=1s").
+				ends(2, "gave up on the API server")
 		},
 		"SIGTERM": func(s hookStage) {
 			p := s.start(s.beforeVerify("", "Ready Ready", "Ready"))
@@ -209,7 +220,8 @@ func verifyScenarios() map[string]func(hookStage) {
 func hooksHaveLeastPrivilege(s hookStage) {
 	for _, c := range []struct{ fields, job, want string }{
 		{`drain: grace: "1m"`, "ranked-drain", "get fleets/ranked, list gameserversets, list gameservers, patch gameservers"},
-		{`drain: {grace: "1m", force: true}`, "ranked-drain", "get fleets/ranked, list gameserversets, list gameservers, patch gameservers, delete gameservers"},
+		{`drain: {grace: "1m", force: true}`, "ranked-drain",
+			"get fleets/ranked, list gameserversets, list gameservers, patch gameservers, delete gameservers"},
 		{"", "ranked-verify", "get fleets/ranked, list gameserversets, list gameservers, list events"},
 	} {
 		job := s.syncUpTo(s.generate("1", c.fields), c.job)
@@ -218,13 +230,15 @@ func hooksHaveLeastPrivilege(s hookStage) {
 		}
 		// The namespace enforces the restricted Pod Security level.
 		pod, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&corev1.Pod{
-			TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: metav1.ObjectMeta{GenerateName: "hook-"}, Spec: s.typedJob(job).Spec.Template.Spec,
+			TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: metav1.ObjectMeta{GenerateName: "hook-"},
+			Spec: s.typedJob(job).Spec.Template.Spec,
 		})
 		s.must(err)
 		_, err = s.resource("v1", "Pod").Create(s.Context(), &unstructured.Unstructured{Object: pod}, metav1.CreateOptions{})
 		s.must(err)
 		for _, name := range []string{"ranked-drain", "ranked-verify"} {
-			_ = s.resource("batch/v1", "Job").Delete(s.Context(), name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)})
+			_ = s.resource("batch/v1", "Job").Delete(s.Context(), name,
+				metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)})
 		}
 	}
 }
@@ -233,8 +247,10 @@ func hooksHaveLeastPrivilege(s hookStage) {
 func (s hookStage) rights(job hookObject) string {
 	config := rest.AnonymousClientConfig(s.admin)
 	config.BearerToken = s.token(job)
-	review := s.parse(`{apiVersion: authorization.k8s.io/v1, kind: SelfSubjectRulesReview, spec: {namespace: %s}}`, s.namespace)
-	answer, err := dynamic.NewForConfigOrDie(config).Resource(review.GroupVersionKind().GroupVersion().WithResource("selfsubjectrulesreviews")).
+	review := s.parse(`{apiVersion: authorization.k8s.io/v1, kind: SelfSubjectRulesReview,
+		spec: {namespace: %s}}`, s.namespace)
+	answer, err := dynamic.NewForConfigOrDie(config).
+		Resource(review.GroupVersionKind().GroupVersion().WithResource("selfsubjectrulesreviews")).
 		Create(s.Context(), review, metav1.CreateOptions{})
 	s.must(err)
 	var typed authorizationv1.SelfSubjectRulesReview

@@ -35,10 +35,11 @@ func (s hookStage) typedJob(job hookObject) (typed batchv1.Job) {
 	return typed
 }
 
-// token is issued only for an account that exists.
+// token returns a token of the Job's account. It fails if the sync has not made that account yet.
 func (s hookStage) token(job hookObject) string {
 	s.Helper()
-	request := s.parse(`{apiVersion: authentication.k8s.io/v1, kind: TokenRequest, metadata: {name: %s}}`, s.typedJob(job).Spec.Template.Spec.ServiceAccountName)
+	request := s.parse(`{apiVersion: authentication.k8s.io/v1, kind: TokenRequest, metadata: {name: %s}}`,
+		s.typedJob(job).Spec.Template.Spec.ServiceAccountName)
 	issued, err := s.resource("v1", "ServiceAccount").Create(s.Context(), request, metav1.CreateOptions{}, "token")
 	s.must(err)
 	token, _, _ := unstructured.NestedString(issued.Object, "status", "token")
@@ -50,7 +51,7 @@ func (s hookStage) start(job hookObject) hookProcess {
 	return s.startVia(s.admin.Host, job)
 }
 
-// startVia runs a Job's arguments with its account's token. Only the pace is changed.
+// startVia runs a Job's arguments with its account's token. It only shortens the interval between polls.
 func (s hookStage) startVia(address string, job hookObject, more ...string) hookProcess {
 	s.Helper()
 	dir := s.TempDir()
@@ -62,7 +63,8 @@ func (s hookStage) startVia(address string, job hookObject, more ...string) hook
 		CurrentContext: "test",
 	}, kubeconfig))
 	args := slices.Concat(s.typedJob(job).Spec.Template.Spec.Containers[0].Args, []string{"--interval=100ms"}, more)
-	p := hookProcess{hookStage: s, cmd: exec.CommandContext(s.Context(), s.binary, args...), log: filepath.Join(dir, "log")}
+	p := hookProcess{hookStage: s, log: filepath.Join(dir, "log")}
+	p.cmd = exec.CommandContext(s.Context(), s.binary, args...)
 	log, err := os.Create(p.log)
 	s.must(err)
 	defer func() { s.must(log.Close()) }()

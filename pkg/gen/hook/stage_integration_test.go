@@ -141,7 +141,8 @@ func (s hookStage) patch(kind, name, patch string, subresources ...string) {
 	s.Helper()
 	data, err := yaml.YAMLToJSON([]byte(patch))
 	s.must(err)
-	_, err = s.resource(agones.Version, kind).Patch(s.Context(), name, types.MergePatchType, data, metav1.PatchOptions{}, subresources...)
+	_, err = s.resource(agones.Version, kind).
+		Patch(s.Context(), name, types.MergePatchType, data, metav1.PatchOptions{}, subresources...)
 	s.must(err)
 }
 
@@ -164,7 +165,8 @@ func (s hookStage) roll(objects []hookObject, set string, states ...string) {
 	fleet := s.apply(s.find(objects, "Fleet", "ranked"))
 	template, _, err := unstructured.NestedMap(fleet.Object, "spec", "template")
 	s.must(err)
-	o := s.parse(`{apiVersion: agones.dev/v1, kind: GameServerSet, metadata: {name: %s, labels: {agones.dev/fleet: ranked}}, spec: {replicas: %d}}`, set, len(states))
+	o := s.parse(`{apiVersion: agones.dev/v1, kind: GameServerSet,
+		metadata: {name: %s, labels: {agones.dev/fleet: ranked}}, spec: {replicas: %d}}`, set, len(states))
 	o.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(fleet, fleet.GroupVersionKind())})
 	s.must(unstructured.SetNestedMap(o.Object, template, "spec", "template"))
 	s.apply(o)
@@ -194,7 +196,8 @@ func (s hookStage) wantServers(want string) {
 
 func (s hookStage) servers() string {
 	s.Helper()
-	list, err := s.resource(agones.Version, "GameServer").List(s.Context(), metav1.ListOptions{LabelSelector: agones.FleetLabel})
+	list, err := s.resource(agones.Version, "GameServer").
+		List(s.Context(), metav1.ListOptions{LabelSelector: agones.FleetLabel})
 	s.must(err)
 	var names bytes.Buffer
 	for _, o := range list.Items {

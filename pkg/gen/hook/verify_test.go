@@ -25,21 +25,42 @@ func TestJudge(t *testing.T) {
 		passed, settled bool
 		says            string
 	}{
-		"no Fleet":           {rollout{}, false, false, "does not exist"},
-		"replicas unset":     {rollout{fleet: &agones.Fleet{}}, true, true, "size 0"},
-		"draining":           {sized(0, build{existing: 2, busy: 2}, build{}), true, true, "size 0"},
-		"just applied":       {rollout{fleet: sized(4, build{}, build{}).fleet, old: build{ready: 4}}, false, false, "no GameServerSet"},
-		"rolled":             {sized(5, build{wanted: 4, existing: 4, ready: 4}, build{existing: 1, busy: 1}), true, true, "4 Ready"},
-		"busy and rolled":    {sized(100, build{wanted: 100, existing: 100, ready: 5, busy: 90}, build{}), true, true, "5 Ready"},
-		"still rolling":      {sized(8, build{wanted: 2, existing: 2, ready: 2}, build{ready: 6}), true, false, "6 old servers Ready"},
-		"mostly not up":      {sized(8, build{wanted: 8, existing: 8, ready: 1}, build{}), true, false, "7 new servers not up"},
-		"never Ready":        {sized(8, build{wanted: 4, existing: 4}, build{ready: 6}), false, false, "0 Ready"},
-		"buffer used up":     {sized(8, build{wanted: 3, existing: 3}, build{busy: 5}), false, false, "0 Ready"},
-		"crashing":           {sized(4, build{wanted: 4}, build{}), false, false, "0 Ready"},
-		"crashing and full":  {sized(4, build{wanted: 1}, build{busy: 4}), false, false, "0 Ready"},
-		"old all Allocated":  {sized(4, build{}, build{busy: 4}), true, true, "has not run yet"},
-		"new all Allocated":  {sized(4, build{wanted: 4, existing: 4, busy: 4}, build{}), true, true, "4 servers of the new build in use"},
-		"shrunk below usage": {sized(2, build{wanted: 2, existing: 4, busy: 4}, build{}), true, true, "every server is Allocated"},
+		"no Fleet":       {rollout{}, false, false, "does not exist"},
+		"replicas unset": {rollout{fleet: &agones.Fleet{}}, true, true, "size 0"},
+		"draining":       {sized(0, build{existing: 2, busy: 2}, build{}), true, true, "size 0"},
+		"just applied": {
+			rollout{fleet: sized(4, build{}, build{}).fleet, old: build{ready: 4}},
+			false, false, "no GameServerSet",
+		},
+		"rolled": {
+			sized(5, build{wanted: 4, existing: 4, ready: 4}, build{existing: 1, busy: 1}),
+			true, true, "4 Ready",
+		},
+		"busy and rolled": {
+			sized(100, build{wanted: 100, existing: 100, ready: 5, busy: 90}, build{}),
+			true, true, "5 Ready",
+		},
+		"still rolling": {
+			sized(8, build{wanted: 2, existing: 2, ready: 2}, build{ready: 6}),
+			true, false, "6 old servers Ready",
+		},
+		"mostly not up": {
+			sized(8, build{wanted: 8, existing: 8, ready: 1}, build{}),
+			true, false, "7 new servers not up",
+		},
+		"never Ready":       {sized(8, build{wanted: 4, existing: 4}, build{ready: 6}), false, false, "0 Ready"},
+		"buffer used up":    {sized(8, build{wanted: 3, existing: 3}, build{busy: 5}), false, false, "0 Ready"},
+		"crashing":          {sized(4, build{wanted: 4}, build{}), false, false, "0 Ready"},
+		"crashing and full": {sized(4, build{wanted: 1}, build{busy: 4}), false, false, "0 Ready"},
+		"old all Allocated": {sized(4, build{}, build{busy: 4}), true, true, "has not run yet"},
+		"new all Allocated": {
+			sized(4, build{wanted: 4, existing: 4, busy: 4}, build{}),
+			true, true, "4 servers of the new build in use",
+		},
+		"shrunk below usage": {
+			sized(2, build{wanted: 2, existing: 4, busy: 4}, build{}),
+			true, true, "every server is Allocated",
+		},
 	} {
 		outcome, settled := c.judge(VerifyOptions{MinReady: 1})
 		if outcome.Passed != c.passed || settled != c.settled || !strings.Contains(fmt.Sprint(outcome), c.says) {

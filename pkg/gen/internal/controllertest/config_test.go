@@ -5,7 +5,6 @@ package controllertest
 import (
 	"slices"
 	"testing"
-	"time"
 
 	"fleetgen/pkg/gen/internal/api/agones"
 )
@@ -73,7 +72,7 @@ func TestCrashedSidecarIsRestarted(t *testing.T) {
 	game := s.Fleet("game")
 	match := game.StartMatch()
 
-	s.Within(time.Minute, "the sidecar has been restarted", func() bool {
+	s.Eventually("the sidecar has been restarted", func() bool {
 		restarts := game.Region.Kubectl("get", "pod", match.Get().Name, "--output",
 			`jsonpath={.status.initContainerStatuses[?(@.name=="logs")].restartCount}`)
 		return restarts != "" && restarts != "0"

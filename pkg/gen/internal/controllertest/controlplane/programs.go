@@ -1,7 +1,7 @@
 //go:build controllers && linux
 
 // Package controlplane runs Kubernetes, Agones and Argo CD as ordinary processes, on fixed loopback ports.
-// It must be used only after sandbox.StartLoopback has succeeded. Nothing is stopped: the programs end with the sandbox.
+// Use it only after sandbox.StartLoopback has succeeded. It stops nothing: the programs end with the sandbox.
 package controlplane
 
 import (
