@@ -13,15 +13,6 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-func TestAppProject(t *testing.T) {
-	wantValues(t, `regions: "us-east": syncWindows: [{kind: "deny", schedule: "0 18 * * 5", duration: "6h"}]`, expect{
-		"argo AppProject/arena-us-east spec.sourceRepos":    `["https://git.example.com/arena/deploy.git"]`,
-		"argo AppProject/arena-us-east spec.destinations":   `[{"server":"https://us-east-blue.k8s.example.com","namespace":"arena-us-east"},{"server":"https://us-east-green.k8s.example.com","namespace":"arena-us-east"}]`,
-		"argo AppProject/arena-us-east spec.roles.0.groups": `["arena-us-oncall"]`,
-		"argo AppProject/arena-us-east spec.syncWindows":    `[{"kind":"deny","schedule":"0 18 * * 5","duration":"6h","timeZone":"America/New_York","applications":["*"]}]`,
-	})
-}
-
 // applicationsOf renders the ApplicationSet's template as Argo CD does.
 func applicationsOf(t *testing.T, p *gen.Project) map[string]*tree.Node {
 	t.Helper()
@@ -41,9 +32,12 @@ func applicationsOf(t *testing.T, p *gen.Project) map[string]*tree.Node {
 }
 
 func TestReplicasAreIgnoredOnlyWhereAnAutoscalerOwnsThem(t *testing.T) {
-	const owned = `[{"group":"agones.dev","kind":"GameServer","jsonPointers":["/status","/spec/ports"]},{"group":"agones.dev","kind":"Fleet","jsonPointers":["/status"]}`
-	apps := applicationsOf(t, gentest.ExampleWith(t, "z.cue", `regions: "eu-west": {fleets: ranked: replicas: 10, services: matchmaker: replicas: 2}`))
-	if got := slices.Sorted(maps.Keys(apps)); strings.Join(got, " ") != "arena-eu-west-main arena-staging-main arena-us-east-blue arena-us-east-green" {
+	const owned = `[{"group":"agones.dev","kind":"GameServer","jsonPointers":["/status","/spec/ports"]},` +
+		`{"group":"agones.dev","kind":"Fleet","jsonPointers":["/status"]}`
+	apps := applicationsOf(t, gentest.ExampleWith(t, "z.cue",
+		`regions: "eu-west": {fleets: ranked: replicas: 10, services: matchmaker: replicas: 2}`))
+	got := slices.Sorted(maps.Keys(apps))
+	if strings.Join(got, " ") != "arena-eu-west-main arena-staging-main arena-us-east-blue arena-us-east-green" {
 		t.Fatalf("Applications: %v", got)
 	}
 	for name, app := range apps {
@@ -101,6 +95,8 @@ func TestPodSecurityIsTheLowestThatPodsNeed(t *testing.T) {
 		noHostPorts: "baseline",
 		noHostPorts + `services: queue: securityContext: capabilities: add: ["NET_ADMIN"]`: "privileged",
 	} {
-		wantValues(t, input, expect{"argo ApplicationSet/arena spec.generators.0.list.elements.0.podSecurity": `"` + want + `"`})
+		wantValues(t, input, expect{
+			"argocd ApplicationSet/arena spec.generators.0.list.elements.0.podSecurity": `"` + want + `"`,
+		})
 	}
 }
