@@ -34,7 +34,8 @@ func newVerifyProject(t *testing.T) verifyProject {
 // command runs the fleetgen that TestMain puts on PATH.
 func (p verifyProject) command(args ...string) *exec.Cmd {
 	cmd := exec.Command("fleetgen", append([]string{"-C", p.dir}, args...)...)
-	cmd.Env = append(os.Environ(), "TMPDIR="+p.tmp, "USE_EXISTING_CLUSTER=true", "KUBECONFIG="+filepath.Join(p.tmp, "users-own"))
+	cmd.Env = append(os.Environ(), "TMPDIR="+p.tmp, "USE_EXISTING_CLUSTER=true",
+		"KUBECONFIG="+filepath.Join(p.tmp, "users-own"))
 	return cmd
 }
 
@@ -65,7 +66,8 @@ func TestVerifyNamesTheFieldOfABrokenOverlay(t *testing.T) {
 	}
 	out, err := p.command("verify", "--backend", "apiserver", "--region", "eu-west,staging").CombinedOutput()
 	p.requireEnd(t, err, 1, string(out), "out/overlays/eu-west/fleet-lobby.yaml:", "ports[0].containerProt",
-		"staging/main: dry-run the pods ... ok", "out/argocd: apply again ... ok", "Not proved:", "the fault is in the manifests")
+		"staging/main: dry-run the pods ... ok", "out/argocd: apply again ... ok", "Not proved:",
+		"the fault is in the manifests")
 	if strings.Contains(string(out), "us-east") {
 		t.Errorf("us-east was not asked for:\n%s", out)
 	}

@@ -50,8 +50,10 @@ func (p *Project) BuildKeeping(keep func(*manifest.Object) bool) (*Output, error
 		return nil, err
 	}
 	b := builder{
-		renderer:          render.Renderer{Project: m, ClusterScoped: crds.ClusterScoped},
-		validator:         check.New(check.Options{CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}),
+		renderer: render.Renderer{Project: m, ClusterScoped: crds.ClusterScoped},
+		validator: check.New(check.Options{
+			CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages,
+		}),
 		keep:              keep,
 		deployedSchedules: sync.OnceValue(p.deployedSchedules),
 	}

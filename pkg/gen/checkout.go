@@ -30,9 +30,11 @@ var (
 // checkCheckout looks at what lies around the input. It never changes what is generated.
 func (p *Project) checkCheckout(m *model.Project) diag.Findings {
 	var findings diag.Findings
-	if actual, inGit := gitref.PathFromRoot(p.Root); inGit && m.Input.Get("project").Valid() && path.Join(".", actual) != path.Join(".", m.Git.Path) {
+	actual, inGit := gitref.PathFromRoot(p.Root)
+	actual, written := path.Join(".", actual), path.Join(".", m.Git.Path)
+	if inGit && m.Input.Get("project").Valid() && actual != written {
 		n, _ := m.Input.Nearest(tree.Path{"project", "git", "path"})
-		message := fmt.Sprintf("the project is in %q of this repository, but Argo CD is sent to %q", path.Join(".", actual), path.Join(".", m.Git.Path))
+		message := fmt.Sprintf("the project is in %q of this repository, but Argo CD is sent to %q", actual, written)
 		findings = append(findings, ruleGitPath.At(n.Pos, "project.git.path", message))
 	}
 	if _, err := os.Stat(filepath.Join(p.Root, scaffold.InModule(p.Root, scaffold.SchemaDir))); err != nil {
@@ -41,7 +43,8 @@ func (p *Project) checkCheckout(m *model.Project) diag.Findings {
 	for _, file := range scaffold.SchemaCopy(p.Root) {
 		data, _ := os.ReadFile(filepath.Join(p.Root, file.Path)) // a missing file differs too
 		if !bytes.Equal(tree.Text(data), file.Data) {
-			return append(findings, ruleSchemaCopy.At(diag.Pos{File: file.Path}, "", "this copy of the schema is not this fleetgen's"))
+			return append(findings, ruleSchemaCopy.At(diag.Pos{File: file.Path}, "",
+				"this copy of the schema is not this fleetgen's"))
 		}
 	}
 	return findings

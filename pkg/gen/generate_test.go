@@ -34,15 +34,23 @@ func TestDisruptiveEditsAreRefused(t *testing.T) {
 		edit func(*gen.Project) manifest.File
 		want string
 	}{
-		"fleet renamed":    {add(`fleets: lobby: name: "foyer"`), "drops-fleet regions/z.cue:2"},
-		"fleet absent":     {add(`regions: "eu-west": fleets: lobby: state: "absent"`), "drops-fleet regions/z.cue:2"},
-		"fleet null":       {add(`regions: "eu-west": fleets: lobby: null`), "drops-fleet regions/z.cue:2"},
-		"namespace moved":  {add(`regions: "eu-west": namespace: "games"`), "drops-fleet regions/z.cue:2"},
-		"cluster absent":   {add(`regions: "us-east": clusters: blue: state: "absent"`), "drops-fleet regions/z.cue:2"},
-		"server moved":     {edit("eu-west.cue", "https://eu-west.", "https://eu-new."), "drops-fleet regions/eu-west.cue:4"},
-		"region deleted":   {func(*gen.Project) manifest.File { return manifest.File{Path: "regions/us-east.cue"} }, "drops-fleet regions:0"},
-		"replicas dropped": {add(`regions: "eu-west": fleets: lobby: {replicas: null, autoscaler: buffer: {bufferSize: 1, maxReplicas: 3}}`), "drops-replicas regions/z.cue:2"},
-		"service's too":    {edit("services.cue", "replicas: 2\n", "autoscaler: {maxReplicas: 3, metrics: []}\nresources: requests: cpu: 1\n"), "drops-replicas regions/services.cue:11"},
+		"fleet renamed":   {add(`fleets: lobby: name: "foyer"`), "drops-fleet regions/z.cue:2"},
+		"fleet absent":    {add(`regions: "eu-west": fleets: lobby: state: "absent"`), "drops-fleet regions/z.cue:2"},
+		"fleet null":      {add(`regions: "eu-west": fleets: lobby: null`), "drops-fleet regions/z.cue:2"},
+		"namespace moved": {add(`regions: "eu-west": namespace: "games"`), "drops-fleet regions/z.cue:2"},
+		"cluster absent":  {add(`regions: "us-east": clusters: blue: state: "absent"`), "drops-fleet regions/z.cue:2"},
+		"server moved":    {edit("eu-west.cue", "https://eu-west.", "https://eu-new."), "drops-fleet regions/eu-west.cue:4"},
+		"region deleted": {func(*gen.Project) manifest.File {
+			return manifest.File{Path: "regions/us-east.cue"}
+		}, "drops-fleet regions:0"},
+		"replicas dropped": {
+			add(`regions: "eu-west": fleets: lobby: {replicas: null, autoscaler: buffer: {bufferSize: 1, maxReplicas: 3}}`),
+			"drops-replicas regions/z.cue:2",
+		},
+		"service's too": {
+			edit("services.cue", "replicas: 2\n", "autoscaler: {maxReplicas: 3, metrics: []}\nresources: requests: cpu: 1\n"),
+			"drops-replicas regions/services.cue:11",
+		},
 
 		"draining":         {add(`regions: "eu-west": state: "draining"`), ""},
 		"autoscaler added": {add(`fleets: lobby: autoscaler: buffer: {bufferSize: 1, maxReplicas: 3}`), ""},
@@ -72,7 +80,8 @@ func TestDisruptiveEditsAreRefused(t *testing.T) {
 			if !maps.Equal(before, gentest.ReadTree(t, p.Root)) {
 				t.Error("a refusal changed files")
 			}
-			if result, err := edited.Generate(t.Context(), gen.GenerateOptions{AllowDisruption: true}); err != nil || result.Findings.HasErrors() {
+			if result, err := edited.Generate(t.Context(), gen.GenerateOptions{AllowDisruption: true}); err != nil ||
+				result.Findings.HasErrors() {
 				t.Errorf("with --allow-disruption: %v %+v", err, result)
 			}
 		})
@@ -94,12 +103,14 @@ func TestRefusalOutlivesDamageToOut(t *testing.T) {
 }
 
 func TestAddingARegionChangesNoOtherRegionsFiles(t *testing.T) {
-	before, after := gentest.ExampleWith(t), gentest.ExampleWith(t, "z.cue", `regions: ap: {clusters: a: server: "https://ap", timeZone: "UTC"}`)
+	before, after := gentest.ExampleWith(t),
+		gentest.ExampleWith(t, "z.cue", `regions: ap: {clusters: a: server: "https://ap", timeZone: "UTC"}`)
 	gentest.Generate(t, before)
 	gentest.Generate(t, after)
 	now := outOf(t, after)
 	for name, text := range outOf(t, before) {
-		shared := name == ".fleetgen-index" || name == "argocd/applicationset.yaml" || name == "argocd/kustomization.yaml" || strings.HasPrefix(name, "argocd-settings/")
+		shared := name == ".fleetgen-index" || name == "argocd/applicationset.yaml" || name == "argocd/kustomization.yaml" ||
+			strings.HasPrefix(name, "argocd-settings/")
 		if !shared && now[name] != text {
 			t.Errorf("%s changed", name)
 		}
@@ -154,9 +165,12 @@ func TestInputAsPeopleSaveIt(t *testing.T) {
 			f["images.json"] = `{"images": {"staging": {"ranked": "registry.example.com\/arena\/server:1.5.0"}}}`
 			delete(f, "images.yaml")
 		},
-		"empty documents": func(f map[string]string) { f["images.yaml"] = "---\n---\n" + f["images.yaml"] + "---\nimages:\n...\n" },
+		"empty documents": func(f map[string]string) {
+			f["images.yaml"] = "---\n---\n" + f["images.yaml"] + "---\nimages:\n...\n"
+		},
 		"empty files": func(f map[string]string) {
-			f["a.cue"], f["b.cue"], f["c.yaml"], f["d.yaml"], f["e.json"], f["f.yaml"] = "", "// later\n", "", "# later\n", "\n", "images:\n"
+			f["a.cue"], f["b.cue"], f["c.yaml"], f["d.yaml"], f["e.json"], f["f.yaml"] = "", "// later\n", "", "# later\n", "\n",
+				"images:\n"
 		},
 		"other files": func(f map[string]string) {
 			f["README.md"], f[".#eu-west.cue"], f["eu-west.cue~"], f["x_tool.cue"] = "{", "{", "{", "{"
@@ -165,7 +179,8 @@ func TestInputAsPeopleSaveIt(t *testing.T) {
 		files := gentest.ReadTree(t, filepath.Join(clean.Root, "regions"))
 		vary(files)
 		p := gentest.Project(t, files)
-		if gentest.Generate(t, p); !maps.Equal(outOf(t, p), outOf(t, clean)) {
+		gentest.Generate(t, p)
+		if !maps.Equal(outOf(t, p), outOf(t, clean)) {
 			t.Errorf("%s gives other output", name)
 		}
 	}
@@ -182,7 +197,8 @@ func TestTwoRunsAtOnce(t *testing.T) {
 			}
 		})
 	}
-	if runs.Wait(); !maps.Equal(outOf(t, p), outOf(t, alone)) {
+	runs.Wait()
+	if !maps.Equal(outOf(t, p), outOf(t, alone)) {
 		t.Error("out/ differs from that of one run")
 	}
 }

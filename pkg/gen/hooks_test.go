@@ -26,9 +26,12 @@ func hookJobs(t *testing.T, input string) map[string]string {
 	for _, o := range gentest.BuildExample(t, input).Targets[0].Objects {
 		if job, ok := o.Typed.(*batchv1.Job); ok && !o.IsTrial() {
 			pod := job.Spec.Template.Spec
-			flags := slices.DeleteFunc(pod.Containers[0].Args[4:], func(flag string) bool { return strings.HasPrefix(flag, "--template=") })
+			flags := slices.DeleteFunc(pod.Containers[0].Args[4:], func(flag string) bool {
+				return strings.HasPrefix(flag, "--template=")
+			})
 			jobs[o.Name] = fmt.Sprintf("%s %s within %ds as %s %v",
-				o.Annotation(argocd.HookAnnotation), o.Annotation(argocd.WaveAnnotation), *job.Spec.ActiveDeadlineSeconds, pod.ServiceAccountName, flags)
+				o.Annotation(argocd.HookAnnotation), o.Annotation(argocd.WaveAnnotation), *job.Spec.ActiveDeadlineSeconds,
+				pod.ServiceAccountName, flags)
 		}
 	}
 	return jobs
@@ -44,11 +47,20 @@ func TestHookJobs(t *testing.T) {
 		{"verify: enabled: false", "ranked-verify", ""},
 		{`verify: {deadline: "1m", minReady: 2, list: {key: "$(A)", minCount: 3}}, lists: "$(A)": {}`, "ranked-verify",
 			"PostSync 0 within 300s as fleetgen-verify [--deadline=60s --min-ready=2 --list=$$(A) --list-min-count=3]"},
-		{`verify: minReady: 2, canary: image: "game:2"`, "ranked-canary-verify", "PostSync 0 within 540s as fleetgen-verify [--deadline=300s]"},
+		{
+			`verify: minReady: 2, canary: image: "game:2"`, "ranked-canary-verify",
+			"PostSync 0 within 540s as fleetgen-verify [--deadline=300s]",
+		},
 		{"drain: {}", "ranked-drain", "Sync -1 within 360s as fleetgen-drain [--grace=120s]"},
-		{`drain: {grace: "1h", force: true}`, "ranked-drain", "Sync -1 within 3840s as fleetgen-drain-force [--grace=3600s --force]"},
+		{
+			`drain: {grace: "1h", force: true}`, "ranked-drain",
+			"Sync -1 within 3840s as fleetgen-drain-force [--grace=3600s --force]",
+		},
 		{"drain: {}, trial: false", "ranked-drain", "PreSync -1 within 360s as fleetgen-drain [--grace=120s]"},
-		{`drain: {}, ports: game: {portPolicy: "Static", hostPort: 9999}`, "ranked-drain", "PreSync -1 within 360s as fleetgen-drain [--grace=120s]"},
+		{
+			`drain: {}, ports: game: {portPolicy: "Static", hostPort: 9999}`, "ranked-drain",
+			"PreSync -1 within 360s as fleetgen-drain [--grace=120s]",
+		},
 		{`drain: force: true, state: "draining"`, "ranked-drain", ""},
 	} {
 		if got := hookJobs(t, withHookImage+`regions: "eu-west": fleets: ranked: {`+c.input+"}")[c.job]; got != c.want {
@@ -87,9 +99,12 @@ func TestHooksKnowTheTemplateAsWrittenAndLeaveItAlone(t *testing.T) {
 				t.Fatal(err)
 			}
 			named := func(objects []*manifest.Object, name string) string {
-				return string(objects[slices.IndexFunc(objects, func(o *manifest.Object) bool { return o.String() == name })].Node.YAML())
+				return string(objects[slices.IndexFunc(objects, func(o *manifest.Object) bool {
+					return o.String() == name
+				})].Node.YAML())
 			}
-			if job := named(target.Objects, "Job/"+o.Name+"-drain"); !strings.Contains(job, "--template="+fleet.Spec.Template.Digest()) {
+			if job := named(target.Objects, "Job/"+o.Name+"-drain"); !strings.Contains(job,
+				"--template="+fleet.Spec.Template.Digest()) {
 				t.Errorf("%s %s: another digest in\n%s", target.Application, o, job)
 			}
 			_, spec, _ := strings.Cut(string(o.Node.YAML()), "\nspec:")

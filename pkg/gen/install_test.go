@@ -41,7 +41,8 @@ regions: last: {wave: 10, timeZone: "UTC", clusters: main: server: "https://last
 		}
 		steps = append(steps, strings.Join(names, " "))
 	}
-	if want := []string{"staging-main", "eu-west-main", "us-east-blue us-east-green", "last-main"}; !slices.Equal(steps, want) {
+	want := []string{"staging-main", "eu-west-main", "us-east-blue us-east-green", "last-main"}
+	if !slices.Equal(steps, want) {
 		t.Errorf("steps are %q", steps)
 	}
 }
@@ -50,7 +51,9 @@ func TestAgonesIsInstalledOncePerServer(t *testing.T) {
 	if set, _ := expandedSet(t, gentest.BuildExample(t, ""), "agones-arena"); set != nil {
 		t.Error("Agones is installed by default")
 	}
-	out := gentest.BuildExample(t, `project: installAgones: values: agones: {ping: install: false, allocator: annotations: note: "{{ .server }}"}
+	out := gentest.BuildExample(t, `project: installAgones: values: agones: {
+		ping: install: false, allocator: annotations: note: "{{ .server }}",
+	}
 regions: staging: installAgones: enabled: false
 regions: second: {timeZone: "UTC", clusters: main: server: "https://eu-west.k8s.example.com/"}
 regions: "us-east": clusters: blue: {
@@ -68,7 +71,8 @@ regions: "us-east": clusters: blue: {
 			t.Errorf("%s syncs with %+v", app.Name, policy)
 		}
 	}
-	if want := []string{"agones-arena-eu-west-main 1.59.0", "agones-arena-us-east-blue 1.58.0", "agones-arena-us-east-green 1.59.0"}; !slices.Equal(installed, want) {
+	if want := []string{"agones-arena-eu-west-main 1.59.0", "agones-arena-us-east-blue 1.58.0",
+		"agones-arena-us-east-green 1.59.0"}; !slices.Equal(installed, want) {
 		t.Fatalf("installed: %q", installed)
 	}
 	if got := apps[1].Spec.Source.Helm.Values; got != `agones:

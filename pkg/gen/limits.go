@@ -43,14 +43,18 @@ func (l Limits) watch(evaluate func()) *diag.LimitError {
 		case <-done:
 			return nil
 		case <-deadline:
-			return &diag.LimitError{File: InputDir, What: fmt.Sprintf("evaluation took longer than %s", l.Time), Flag: "--max-time"}
+			return &diag.LimitError{
+				File: InputDir, What: fmt.Sprintf("evaluation took longer than %s", l.Time), Flag: "--max-time",
+			}
 		case <-tick.C:
 			metrics.Read(samples)
 			if samples[1].Value.Uint64() > stackLimit {
 				return &diag.LimitError{File: InputDir, What: "the input nests or recurses too deeply to evaluate"}
 			}
 			if samples[0].Value.Uint64()>>20 > uint64(max(l.MemoryMiB, 0)) {
-				return &diag.LimitError{File: InputDir, What: fmt.Sprintf("evaluation took more than %d MiB of memory", l.MemoryMiB), Flag: "--max-memory"}
+				return &diag.LimitError{
+					File: InputDir, What: fmt.Sprintf("evaluation took more than %d MiB of memory", l.MemoryMiB), Flag: "--max-memory",
+				}
 			}
 		}
 	}

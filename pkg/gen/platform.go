@@ -27,7 +27,8 @@ func checkPlatform(c *model.Cluster) diag.Findings {
 	for _, problem := range check.CheckPlatform(c.Platform) {
 		n, _ := c.Source.Nearest(problem.Path)
 		// An unsupported pair is the doing of whichever version was set last.
-		if agones := c.Source.Get("versions", "agones"); problem.Path[0] == "versions" && agones != nil && model.LayerOf(agones) > model.LayerOf(n) {
+		agones := c.Source.Get("versions", "agones")
+		if problem.Path[0] == "versions" && agones != nil && model.LayerOf(agones) > model.LayerOf(n) {
 			n = agones
 		}
 		findings = append(findings, n.Finding(problem.Rule, problem.Message).WithRemedy(problem.Remedy))

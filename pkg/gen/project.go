@@ -97,7 +97,8 @@ func (p *Project) Sources() ([]manifest.File, error) {
 }
 
 func isSource(name string) bool {
-	return !strings.HasPrefix(name, ".") && slices.Contains([]string{".cue", ".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+	return !strings.HasPrefix(name, ".") &&
+		slices.Contains([]string{".cue", ".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // read fills in the files' data, having first made sure that it is within the limit.
@@ -111,8 +112,11 @@ func (p *Project) read(files []manifest.File) error {
 		if !info.Mode().IsRegular() {
 			return fmt.Errorf("%s is not a regular file", file.Path)
 		}
-		if total += info.Size(); total > p.Limits.InputMiB<<20 {
-			return &diag.LimitError{File: file.Path, What: fmt.Sprintf("the input is larger than %d MiB", p.Limits.InputMiB), Flag: "--max-input"}
+		total += info.Size()
+		if total > p.Limits.InputMiB<<20 {
+			return &diag.LimitError{
+				File: file.Path, What: fmt.Sprintf("the input is larger than %d MiB", p.Limits.InputMiB), Flag: "--max-input",
+			}
 		}
 	}
 	errs := make([]error, len(files))

@@ -70,7 +70,8 @@ func TestTextStaysTextForKubectl(t *testing.T) {
 	for i, text := range texts {
 		fmt.Fprintf(&input, "objects: texts: data: k%d: %s\n", i, strconv.Quote(text))
 	}
-	p := gentest.ExampleWith(t, "z.cue", input.String()+`objects: texts: {apiVersion: "v1", kind: "ConfigMap", data: {no: "key", "012": "key"}}`)
+	p := gentest.ExampleWith(t, "z.cue",
+		input.String()+`objects: texts: {apiVersion: "v1", kind: "ConfigMap", data: {no: "key", "012": "key"}}`)
 	gentest.Generate(t, p)
 	var configMap struct{ Data map[string]any } // any, so that a value read as a number shows
 	if err := sigsyaml.Unmarshal([]byte(outOf(t, p)["overlays/eu-west/objects.yaml"]), &configMap); err != nil {

@@ -38,7 +38,8 @@ func TestHelmValuesRepeatThePatches(t *testing.T) {
 	out := gentest.BuildExample(t, "project: argocd: rollingSync: true")
 	var values struct{ Configs map[string]map[string]string }
 	readSettings(t, out, "helm-values.yaml", &values)
-	for key, configMap := range map[string]string{"cm": "argocd-cm", "rbac": "argocd-rbac-cm", "params": "argocd-cmd-params-cm"} {
+	for key, configMap := range map[string]string{"cm": "argocd-cm", "rbac": "argocd-rbac-cm",
+		"params": "argocd-cmd-params-cm"} {
 		if patch := settingsPatch(t, out, configMap); len(patch) == 0 || !maps.Equal(patch, values.Configs[key]) {
 			t.Errorf("configs.%s is %v, and the patch %v", key, values.Configs[key], patch)
 		}
@@ -53,12 +54,15 @@ func argoEnforcer(t *testing.T, policy string) *casbin.Enforcer {
 	model.AddDef("p", "p", "who, resource, verb, target, eft")
 	model.AddDef("g", "g", "_, _")
 	model.AddDef("e", "e", "some(where (p.eft == allow)) && !some(where (p.eft == deny))")
-	model.AddDef("m", "m", "g(r.who, p.who) && fits(p.resource, r.resource) && fits(p.verb, r.verb) && fits(p.target, r.target)")
+	model.AddDef("m", "m", "g(r.who, p.who) && fits(p.resource, r.resource) && fits(p.verb, r.verb) && fits(p.target, "+
+		"r.target)")
 	enforcer, err := casbin.NewEnforcer(model)
 	if err != nil {
 		t.Fatal(err)
 	}
-	enforcer.AddFunction("fits", func(args ...any) (any, error) { return argocd.Match(args[0].(string), args[1].(string)), nil })
+	enforcer.AddFunction("fits", func(args ...any) (any, error) {
+		return argocd.Match(args[0].(string), args[1].(string)), nil
+	})
 	reader := csv.NewReader(strings.NewReader(policy))
 	reader.Comment, reader.TrimLeadingSpace, reader.FieldsPerRecord = '#', true, -1
 	lines, err := reader.ReadAll()
@@ -81,12 +85,15 @@ func argoEnforcer(t *testing.T, policy string) *casbin.Enforcer {
 
 func TestPolicyConfinesGroupsToTheirRegions(t *testing.T) {
 	// The name of this region's project is a prefix of another's.
-	out := gentest.BuildExample(t, `regions: eu: {clusters: main: server: "https://eu.example.com", timeZone: "UTC", operators: ["my-org:EU Ops #1", "arena-us-oncall"]}`)
+	out := gentest.BuildExample(t, `regions: eu: {clusters: main: server: "https://eu.example.com", timeZone: "UTC", `+
+		`operators: ["my-org:EU Ops #1", "arena-us-oncall"]}`)
 	enforcer := argoEnforcer(t, settingsPatch(t, out, "argocd-rbac-cm")["policy.arena.csv"])
 	for group, own := range map[string][]string{
-		"my-org:EU Ops #1": {"arena-eu"}, "arena-eu-oncall": {"arena-eu-west"}, "arena-us-oncall": {"arena-eu", "arena-us-east"}, "strangers": nil,
+		"my-org:EU Ops #1": {"arena-eu"}, "arena-eu-oncall": {"arena-eu-west"},
+		"arena-us-oncall": {"arena-eu", "arena-us-east"}, "strangers": nil,
 	} {
-		for _, project := range []string{"arena-eu", "arena-eu-west", "arena-us-east", "arena-staging", "agones-arena", "default"} {
+		for _, project := range []string{"arena-eu", "arena-eu-west", "arena-us-east", "arena-staging", "agones-arena",
+			"default"} {
 			for request, granted := range map[string]bool{
 				"applications get /app": true, "applications sync /app": true, "logs get /app": true, "projects get ": true,
 				"applications delete /app": false, "applications update /app": false, "applications override /app": false,

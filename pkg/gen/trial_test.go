@@ -16,15 +16,16 @@ const (
 )
 
 func TestTrialHasNoneOfItsFleetsLabels(t *testing.T) {
-	wantValues(t, `fleets: lobby: {labels: a: "1", serverLabels: b: "2", podLabels: c: "3", trialPodLabels: d: "4"}`, expect{
-		trial + "metadata.labels":                 `{"fleetgen/trial":"lobby"}`,
-		trial + "spec.template.metadata.labels.b": "absent",
-		trial + "spec.template.spec.template.metadata.labels": `{"d":"4","fleetgen/component":"trial",` +
-			`"fleetgen/trial":"lobby"}`,
-		trial + "spec.replicas": "absent",
-		trial + options:         `"Prune=false,Delete=false"`,
-		euLobby + "POD.containers.0.terminationMessagePolicy": "absent",
-	})
+	wantValues(t, `fleets: lobby: {labels: a: "1", serverLabels: b: "2", podLabels: c: "3", trialPodLabels: d: "4"}`,
+		expect{
+			trial + "metadata.labels":                 `{"fleetgen/trial":"lobby"}`,
+			trial + "spec.template.metadata.labels.b": "absent",
+			trial + "spec.template.spec.template.metadata.labels": `{"d":"4","fleetgen/component":"trial",` +
+				`"fleetgen/trial":"lobby"}`,
+			trial + "spec.replicas": "absent",
+			trial + options:         `"Prune=false,Delete=false"`,
+			euLobby + "spec.template.spec.template.spec.containers.0.terminationMessagePolicy": "absent",
+		})
 }
 
 func TestFleetsWithoutATrial(t *testing.T) {
@@ -39,7 +40,8 @@ func TestFleetsWithoutATrial(t *testing.T) {
 		`fleets: lobby: ports: chat: {portPolicy: "Static", hostPort: 9000}`,
 		`fleets: lobby: sidecars: logs: ports: a: {containerPort: 1, hostPort: 1}`,
 		`fleets: lobby: pod: containers: [{name: "x", image: "x:1", ports: [{containerPort: 9, hostPort: 9}]}]`,
-		`fleets: lobby: pod: initContainers: [{name: "x", image: "x:1", restartPolicy: "Always", ports: [{containerPort: 9, hostPort: 9}]}]`,
+		`fleets: lobby: pod: initContainers: [{name: "x", image: "x:1", restartPolicy: "Always", ports: [{containerPort: ` +
+			`9, hostPort: 9}]}]`,
 		`fleets: lobby: pod: volumes: [{name: "world", persistentVolumeClaim: claimName: "world"}]`,
 	} {
 		wantValues(t, input, expect{trial + "kind": "absent", euLobby + "kind": `"Fleet"`})
@@ -79,7 +81,8 @@ func TestTrialJobsAreRenamedExactlyWhenTheirPodsOrTheTemplateChange(t *testing.T
 
 func TestTheMainTrialJobOutlivesTheDeadline(t *testing.T) {
 	_, jobs := trialJobs(t, `fleets: lobby: trialDeadline: "90s"`)
-	if main, watch := *jobs[0].Spec.ActiveDeadlineSeconds, *jobs[1].Spec.ActiveDeadlineSeconds; main != 150 || watch != 100 {
+	if main, watch := *jobs[0].Spec.ActiveDeadlineSeconds, *jobs[1].Spec.ActiveDeadlineSeconds; main != 150 ||
+		watch != 100 {
 		t.Errorf("the deadlines are %d and %d seconds", main, watch)
 	}
 }

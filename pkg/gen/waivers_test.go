@@ -25,17 +25,21 @@ func TestWaivers(t *testing.T) {
 	}
 	findings := gentest.Findings(t, gentest.ExampleWith(t, "z.cue", `fleets: lobby: ports: b: {}
 project: waivers: [{rule: "port-policy", object: "lobby", reason: "x"}]`))
-	if len(findings) != 2 || findings[0].Rule != "port-policy" || !strings.Contains(findings[1].Message, "cannot be waived") {
+	if len(findings) != 2 || findings[0].Rule != "port-policy" ||
+		!strings.Contains(findings[1].Message, "cannot be waived") {
 		t.Errorf("an error that a cluster would give was waived: %+v", findings)
 	}
 }
 
 func TestAProjectCanAllowUnpinnedImages(t *testing.T) {
-	const images = `fleets: lobby: {sidecars: a: image: "nginx", pod: initContainers: [{name: "b", image: "busybox:latest"}]}`
-	if findings := gentest.Findings(t, gentest.ExampleWith(t, "z.cue", "project: allowUnpinnedImages: true\n"+images)); len(findings) > 0 {
+	const images = `fleets: lobby: {sidecars: a: image: "nginx", pod: initContainers: [{name: "b", image: ` +
+		`"busybox:latest"}]}`
+	if findings := gentest.Findings(t,
+		gentest.ExampleWith(t, "z.cue", "project: allowUnpinnedImages: true\n"+images)); len(findings) > 0 {
 		t.Errorf("got %+v", findings)
 	}
-	findings := gentest.Findings(t, gentest.ExampleWith(t, "z.cue", `fleets: lobby: pod: initContainers: [{name: "b", image: "busybox:latest"}]`))
+	findings := gentest.Findings(t,
+		gentest.ExampleWith(t, "z.cue", `fleets: lobby: pod: initContainers: [{name: "b", image: "busybox:latest"}]`))
 	if len(findings) != 1 || !findings.HasErrors() || findings[0].Path != "fleets.lobby.pod.initContainers[0].image" {
 		t.Errorf("an image that passes through: %+v", findings)
 	}

@@ -28,7 +28,9 @@ func generate(name string, w workload) job {
 // againstPeers compares generate and validate with the tools that do the same work. conform runs kubeconform.
 func (b *bench) againstPeers(conform string) []figure {
 	peer := func(tool string, regions int) job {
-		return job{name: tool + " + kubeconform", workload: workload{tool, regions, 10, ""}, command: "sh run.sh; exec " + conform}
+		return job{
+			name: tool + " + kubeconform", workload: workload{tool, regions, 10, ""}, command: "sh run.sh; exec " + conform,
+		}
 	}
 	firstRun := func(j job) *job {
 		j.name, j.before = j.name+", no out/", "rm -rf out"
@@ -55,7 +57,9 @@ func (b *bench) againstPeers(conform string) []figure {
 		changed := base.workload
 		changed.setup += generated + newImages
 		plan := b.add(job{name: "plan, after " + base.name, workload: changed, command: "exec fleetgen plan"})
-		validate := b.add(job{name: "validate, after " + base.name, workload: base.workload, command: "exec fleetgen validate"})
+		validate := b.add(job{
+			name: "validate, after " + base.name, workload: base.workload, command: "exec fleetgen validate",
+		})
 		figures = append(figures,
 			figure{name: "plan with every image changed, times as slow as " + base.name, value: ratio(plan, base), atMost: 3},
 			figure{name: "validate of out/, times as slow as " + base.name, value: ratio(validate, base), atMost: 3})

@@ -35,7 +35,8 @@ func commands() []job {
 
 func configMaps(count int) string {
 	return fmt.Sprintf(`{ echo 'package regions'; for i in $(seq %d); do
-echo "objects: map$i: {apiVersion: \"v1\", kind: \"ConfigMap\", data: a: \"$i\"}"; done; } > regions/objects.cue; `, count)
+echo "objects: map$i: {apiVersion: \"v1\", kind: \"ConfigMap\", data: a: \"$i\"}"; done; } > regions/objects.cue; `,
+		count)
 }
 
 // growth measures how each command grows with the project. It reports the command that does worst in each respect.
@@ -47,7 +48,10 @@ func (b *bench) growth() []figure {
 		{"regions", workload{"fleetgen", 30, 10, committed}, workload{"fleetgen", 300, 10, committed}},
 		// Past 31 fleets the workload asks for more CPU than its limit, which fleetgen refuses as Agones would.
 		{"fleets", workload{"fleetgen", 30, 3, committed}, workload{"fleetgen", 30, 30, committed}},
-		{"objects", workload{"fleetgen", 3, 3, configMaps(200) + committed}, workload{"fleetgen", 3, 3, configMaps(2000) + committed}},
+		{
+			"objects", workload{"fleetgen", 3, 3, configMaps(200) + committed},
+			workload{"fleetgen", 3, 3, configMaps(2000) + committed},
+		},
 	}
 	on := func(j job, w workload, once bool) *job {
 		j.workload, j.once = w, once

@@ -28,7 +28,10 @@ func (u Usage) times(n int64) Usage {
 
 func (u Usage) plus(v Usage) Usage {
 	plus := func(a, b int64) int64 { return min(a, math.MaxInt64-b) + b }
-	return Usage{plus(u.Servers, v.Servers), plus(u.MilliCPU, v.MilliCPU), plus(u.MemoryBytes, v.MemoryBytes), plus(u.HostPorts, v.HostPorts)}
+	return Usage{
+		plus(u.Servers, v.Servers), plus(u.MilliCPU, v.MilliCPU), plus(u.MemoryBytes, v.MemoryBytes),
+		plus(u.HostPorts, v.HostPorts),
+	}
 }
 
 // Cost is for a month of HoursPerMonth, all of it at the floor or at the ceiling.
@@ -137,7 +140,8 @@ func fleets(c *model.Cluster, objects []*manifest.Object, at *time.Time) []Fleet
 func measure(fleet *agones.Fleet, s size, spot bool, c *model.Cluster) Fleet {
 	f, prices := Fleet{Name: fleet.Name, Policy: s.policy}, c.Prices
 	f.PerServer, f.Unsized = perServer(&fleet.Spec.Template.Spec, c.Chart.SDKResources())
-	f.Floor, f.Ceiling, f.Idle, f.Open = f.PerServer.times(s.floor), f.PerServer.times(s.ceiling), f.PerServer.times(s.idle), s.open
+	f.Floor, f.Ceiling = f.PerServer.times(s.floor), f.PerServer.times(s.ceiling)
+	f.Idle, f.Open = f.PerServer.times(s.idle), s.open
 	f.Peak = f.PerServer.times(s.ceiling + surge(fleet, s.ceiling))
 	f.OnDemand = f.Ceiling
 	if spot {
@@ -155,7 +159,8 @@ func total(fleets []Fleet) Range {
 	for i, f := range fleets {
 		sum.Floor, sum.Ceiling, sum.Peak = sum.Floor.plus(f.Floor), sum.Ceiling.plus(f.Ceiling), sum.Peak.plus(f.Peak)
 		sum.Idle, sum.Spot, sum.OnDemand = sum.Idle.plus(f.Idle), sum.Spot.plus(f.Spot), sum.OnDemand.plus(f.OnDemand)
-		switch sum.Open = sum.Open || f.Open; {
+		sum.Open = sum.Open || f.Open
+		switch {
 		case i == 0:
 			sum.Cost = f.Cost
 		case sum.Cost != nil && f.Cost != nil && sum.Cost.Currency == f.Cost.Currency:

@@ -26,6 +26,8 @@ func Run(p *gen.Project, names []string, at *time.Time) (*Report, diag.Findings,
 			return nil, refusal, nil
 		}
 	}
-	regions := slices.DeleteFunc(out.Model.ByWave(), func(r *model.Region) bool { return len(names) > 0 && !slices.Contains(names, r.Name) })
+	regions := slices.DeleteFunc(out.Model.ByWave(), func(r *model.Region) bool {
+		return len(names) > 0 && !slices.Contains(names, r.Name)
+	})
 	return sizeRegions(regions, out.Targets, at), nil, nil
 }

@@ -29,7 +29,8 @@ func perServer(server *agones.GameServerSpec, sdk *corev1.ResourceRequirements) 
 				u.HostPorts++
 			}
 		}
-		if pod.Resources == nil && (request(&c.Resources, corev1.ResourceCPU, resource.Milli) == 0 || request(&c.Resources, corev1.ResourceMemory, 0) == 0) {
+		if pod.Resources == nil && (request(&c.Resources, corev1.ResourceCPU, resource.Milli) == 0 ||
+			request(&c.Resources, corev1.ResourceMemory, 0) == 0) {
 			unsized = append(unsized, c.Name)
 		}
 	}

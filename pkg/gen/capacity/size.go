@@ -35,7 +35,8 @@ func sizeOf(fleet *agones.Fleet, policy *agones.Policy, at *time.Time) size {
 	}
 	all := slices.MaxFunc(sizes, func(a, b size) int { return cmp.Compare(a.ceiling, b.ceiling) })
 	for _, s := range sizes {
-		if all.floor = min(all.floor, s.floor); s.open {
+		all.floor = min(all.floor, s.floor)
+		if s.open {
 			all.open, all.policy = true, s.policy
 		}
 	}
@@ -49,7 +50,8 @@ func candidates(server *agones.GameServerSpec, id string, p agones.Policy, at *t
 	case p.Type == "Chain":
 		for _, entry := range p.Chain {
 			more, final := candidates(server, entry.ID, entry.Policy, at)
-			if sizes = append(sizes, more...); final {
+			sizes = append(sizes, more...)
+			if final {
 				return sizes, true
 			}
 		}
@@ -71,7 +73,8 @@ func candidates(server *agones.GameServerSpec, id string, p agones.Policy, at *t
 	default:
 		s.open = true // and should it fail, the chain goes on
 	}
-	if s.policy = id; id == "" || id == model.FallbackID {
+	s.policy = id
+	if id == "" || id == model.FallbackID {
 		s.policy = strings.ToLower(p.Type)
 	}
 	return []size{s}, !s.open

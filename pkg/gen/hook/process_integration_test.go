@@ -141,7 +141,8 @@ func (p *outageProxy) join(client, upstream net.Conn) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.open = append(p.open, client, upstream)
-	if p.cut(); !p.down {
+	p.cut()
+	if !p.down {
 		go func() { _, _ = io.Copy(client, upstream) }()
 		go func() { _, _ = io.Copy(upstream, client) }()
 	}

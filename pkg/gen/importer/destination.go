@@ -95,7 +95,8 @@ func (d *destination) load(ctx context.Context, region string) error {
 	if file := (scaffold.Region{Name: region}).File(); err == nil && scaffold.Exists(d.Root, file) {
 		err = fmt.Errorf("%s already exists, and import overwrites nothing", file.Path)
 	}
-	if d.unlock = unlock; err != nil {
+	d.unlock = unlock
+	if err != nil {
 		unlock()
 	}
 	return err

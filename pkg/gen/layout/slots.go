@@ -24,7 +24,8 @@ func Slotted(indent string, entries []Entry) string {
 		slots[slot] = append(slots[slot], entry)
 	}
 	var b strings.Builder
-	b.WriteString(indent + "# The numbers keep entries apart, so that git can merge branches that change different ones.\n")
+	b.WriteString(indent + "# The numbers keep entries apart, so that git can merge branches that change " +
+		"different ones.\n")
 	for i, slot := range slots {
 		fmt.Fprintf(&b, "%s# %d\n", indent, i+1)
 		for _, entry := range slot {

@@ -47,7 +47,9 @@ func Init(ctx context.Context, dir string, options InitOptions) (*Result, error)
 		return nil, fmt.Errorf(`%s already has input in regions/; "fleetgen init --refresh" adds editor support to it`, dir)
 	}
 	project := scaffold.Describe(ctx, p.Root, options.Name, options.GitURL)
-	region := scaffold.Region{Name: options.Region, Cluster: "main", Server: cmp.Or(options.Server, manifest.PlaceholderServer), TimeZone: "UTC"}
+	region := scaffold.Region{
+		Name: options.Region, Cluster: "main", Server: cmp.Or(options.Server, manifest.PlaceholderServer), TimeZone: "UTC",
+	}
 	if err := CheckRegionName(region.Name); err != nil {
 		return nil, err
 	}
@@ -70,7 +72,8 @@ func Init(ctx context.Context, dir string, options InitOptions) (*Result, error)
 	}
 	result.AddStep("describe your game server in regions/fleets.cue")
 	result.AddStep("run `fleetgen generate`, then commit and push regions/ and out/")
-	result.AddStep("give Argo CD its health checks, policy and sync timeout:\n%s", strings.Join(SettingsCommands(out.Files), "\n"))
+	result.AddStep("give Argo CD its health checks, policy and sync timeout:\n%s",
+		strings.Join(SettingsCommands(out.Files), "\n"))
 	result.AddStep("create the Applications: %s", ApplyCommand(out.Model))
 	result.AddStep("for CI, set the repository variables FLEETGEN_REPOSITORY and FLEETGEN_REF")
 	return result, edit.Save(root, files)
@@ -89,7 +92,8 @@ func SettingsCommands(files []manifest.File) []string {
 			continue
 		}
 		for line := range strings.Lines(string(file.Data)) {
-			if command := strings.TrimSpace(strings.TrimPrefix(line, "#")); line[0] == '#' && strings.HasPrefix(command, "kubectl ") {
+			command := strings.TrimSpace(strings.TrimPrefix(line, "#"))
+			if line[0] == '#' && strings.HasPrefix(command, "kubectl ") {
 				commands = append(commands, command)
 			}
 		}

@@ -25,15 +25,18 @@ func TestStockToolsAcceptWhatInitWrites(t *testing.T) {
 	if result, err := Init(t.Context(), root, InitOptions{Region: "dev"}); err != nil || result.Findings.HasErrors() {
 		t.Fatal(result, err)
 	}
-	for _, command := range [][]string{{"actionlint"}, {"cue", "vet", "./regions"}, {"cue", "fmt", "--check", "./regions"}} {
+	for _, command := range [][]string{{"actionlint"}, {"cue", "vet", "./regions"},
+		{"cue", "fmt", "--check", "./regions"}} {
 		if output, err := run(root, command...); err != nil {
 			t.Errorf("%v: %v\n%s", command, err, output)
 		}
 	}
-	if err := os.WriteFile(filepath.Join(root, "regions", "z.cue"), []byte("package regions\n\nregions: dev: wav: 1\n"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(root, "regions", "z.cue"), []byte("package regions\n\nregions: dev: wav: 1\n"),
+		0o600); err != nil {
 		t.Fatal(err)
 	}
-	if output, err := run(root, "cue", "vet", "./regions"); err == nil || !strings.Contains(output, "regions.dev.wav: field not allowed") {
+	if output, err := run(root, "cue", "vet", "./regions"); err == nil ||
+		!strings.Contains(output, "regions.dev.wav: field not allowed") {
 		t.Errorf("cue vet of a misspelt field: %v\n%s", err, output)
 	}
 }

@@ -37,7 +37,8 @@ func TestFilesAsPeopleSaveThemMeanTheSame(t *testing.T) {
 		"times with slashes":            edited("-", "/", "T", " ", ":00Z", ""),
 		"times with an offset":          edited("18:00:00Z", "20:00:00+02:00", "19:00:00Z", "21:00:00+02:00"),
 		"times in words":                edited("2030-06-13T", "13 Jun 2030 ", "Z", ""),
-		"seconds and milliseconds":      edited("2030-06-13T18:00:00Z", "1907604000", "2030-06-13T19:00:00Z", "1907607600000"),
+		"seconds and milliseconds": edited("2030-06-13T18:00:00Z", "1907604000", "2030-06-13T19:00:00Z",
+			"1907607600000"),
 	} {
 		d, findings := parseDemand("demand.csv", []byte(text), time.UTC)
 		if len(findings) > 0 || len(d.curves) != 1 {

@@ -27,7 +27,8 @@ func TestSizeIsWhatAgonesAsksFor(t *testing.T) {
 		"a percentage of a counter":                     {capacityBuffer, quarter, 4, 100, 0, 6, 24, 8},
 	} {
 		p := policy{
-			kind: c.kind, buffer: fixed(c.buffer), floor: fixed(amount{number: c.floor}), ceiling: fixed(amount{number: c.ceiling}),
+			kind: c.kind, buffer: fixed(c.buffer), floor: fixed(amount{number: c.floor}),
+			ceiling: fixed(amount{number: c.ceiling}),
 		}
 		servers := pool{poolSpec: &poolSpec{capacity: 4}, slots: 4, ready: c.idle, allocated: c.allocated, playing: c.playing}
 		want(t, name, p.size(&servers), c.want)

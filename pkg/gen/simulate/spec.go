@@ -135,7 +135,7 @@ func (s *site) readAutoscaler(pool *poolSpec, o *manifest.Object, server *agones
 // readPolicies flattens chains and schedules. outer holds the schedules around the policy at path.
 func (s *site) readPolicies(o *manifest.Object, path tree.Path, from agones.Policy, outer policy) []*policy {
 	p := outer
-	read := func(block string, buffer intstr.IntOrString, floorField string, floor int64, ceilingField string, ceiling int64) {
+	read := func(block string, buffer intstr.IntOrString, floorField, ceilingField string, floor, ceiling int64) {
 		p.buffer = s.setting(o, path.To(block, "bufferSize"), Buffer, p.schedule, amountOf(buffer))
 		p.floor = s.setting(o, path.To(block, floorField), Buffer, p.schedule, amount{number: int(min(floor, unlimited))})
 		p.ceiling = s.setting(o, path.To(block, ceilingField), Ceiling, p.schedule,
@@ -159,11 +159,11 @@ func (s *site) readPolicies(o *manifest.Object, path tree.Path, from agones.Poli
 	case "Buffer":
 		b := from.Buffer
 		p.kind = serverBuffer
-		read("buffer", b.BufferSize, "minReplicas", int64(b.MinReplicas), "maxReplicas", int64(b.MaxReplicas))
+		read("buffer", b.BufferSize, "minReplicas", "maxReplicas", int64(b.MinReplicas), int64(b.MaxReplicas))
 	case "Counter", "List":
 		c := cmp.Or(from.Counter, from.List)
 		p.kind = capacityBuffer
-		read(strings.ToLower(from.Type), c.BufferSize, "minCapacity", c.MinCapacity, "maxCapacity", c.MaxCapacity)
+		read(strings.ToLower(from.Type), c.BufferSize, "minCapacity", "maxCapacity", c.MinCapacity, c.MaxCapacity)
 	default:
 		p.kind = policyKind(from.Type)
 	}

@@ -63,7 +63,8 @@ func TestPreflightStartsNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			tools, target := newFakeTools(t, ""), bareFleet(t)
-			if target.Platform.Versions = c.versions; c.spoil != nil {
+			target.Platform.Versions = c.versions
+			if c.spoil != nil {
 				c.spoil(tools)
 			}
 			report := runBackend(t.Context(), plan(target), c.options)

@@ -52,5 +52,6 @@ func parseTime(text string) (*time.Time, error) {
 			return &at, nil
 		}
 	}
-	return nil, fmt.Errorf("--at %q: write now, or date, time and zone, such as 2030-06-01T20:00:00Z or 2030-06-01T20:00+02:00", text)
+	return nil, fmt.Errorf("--at %q: write now, or date, time and zone, such as 2030-06-01T20:00:00Z or "+
+		"2030-06-01T20:00+02:00", text)
 }

@@ -25,10 +25,12 @@ A hook uses its pod's account. To run one by hand, give --kubeconfig or set KUBE
 	for _, sub := range cmd.Commands() {
 		flags := sub.Flags()
 		flags.StringVar(&target.Fleet, "fleet", "", "the Fleet's name")
-		flags.StringVarP(&target.Namespace, "namespace", "n", "", "the Fleet's namespace (default: that of the pod or the context)")
+		flags.StringVarP(&target.Namespace, "namespace", "n", "",
+			"the Fleet's namespace (default: that of the pod or the context)")
 		flags.StringVar(&target.Kubeconfig, "kubeconfig", "", "the cluster to use outside a pod")
 		flags.DurationVar(&target.Interval, "interval", hook.DefaultInterval, "time between looks at the cluster")
-		flags.DurationVar(&target.Patience, "retry-for", hook.DefaultPatience, "how long the API server may keep failing when an answer is needed")
+		flags.DurationVar(&target.Patience, "retry-for", hook.DefaultPatience,
+			"how long the API server may keep failing when an answer is needed")
 		_ = sub.MarkFlagRequired("fleet") // fails only for an unknown flag
 	}
 	return cmd
@@ -52,7 +54,8 @@ Matches that last longer go on, unless --force is given.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Template, "template", "", "digest of the template about to be applied, as in the generated Job")
+	flags.StringVar(&options.Template, "template", "",
+		"digest of the template about to be applied, as in the generated Job")
 	flags.DurationVar(&options.Grace, "grace", 2*time.Minute, "how long to wait for matches to end")
 	flags.BoolVar(&options.Force, "force", false, "end the matches that outlast the grace period")
 	_ = cmd.MarkFlagRequired("template") // fails only for an unknown flag

@@ -45,14 +45,20 @@ and no Secret's values are copied. Run "fleetgen generate" afterwards.`,
 	flags, cluster := cmd.Flags(), &options.Platform
 	flags.StringVar(&options.Region, "region", "", "the `name` of the region to add")
 	flags.StringVar(&options.Server, "server", "", "the `URL` of the cluster's API server, as Argo CD knows it")
-	flags.StringVar(&options.Namespace, "namespace", "", "where the manifests run; required if they name no `namespace`, or several")
+	flags.StringVar(&options.Namespace, "namespace", "",
+		"where the manifests run; required if they name no `namespace`, or several")
 	flags.StringVar(&options.Cluster, "cluster", "main", "the cluster's `name` within the region")
 	flags.StringVar(&options.Name, "name", "", "a new project's `name` (default: the folder's)")
-	flags.StringVar(&options.GitURL, "git-url", "", "the `URL` where Argo CD reads a new project (default: the remote origin)")
-	flags.StringVar(&cluster.Versions.Agones, "agones-version", "", "the cluster's Agones `version` (default: the project's)")
-	flags.StringVar(&cluster.Versions.Kubernetes, "kubernetes-version", "", "the cluster's Kubernetes `version` (default: the project's)")
-	flags.StringVar(&cluster.CloudProduct, "cloud-product", "", "generic or gke-autopilot, if the cluster's `product` is not the project's")
-	flags.StringSliceVar(&gates, "feature-gates", nil, "Agones `gates` that the cluster has changed, as PlayerTracking=true")
+	flags.StringVar(&options.GitURL, "git-url", "",
+		"the `URL` where Argo CD reads a new project (default: the remote origin)")
+	flags.StringVar(&cluster.Versions.Agones, "agones-version", "",
+		"the cluster's Agones `version` (default: the project's)")
+	flags.StringVar(&cluster.Versions.Kubernetes, "kubernetes-version", "",
+		"the cluster's Kubernetes `version` (default: the project's)")
+	flags.StringVar(&cluster.CloudProduct, "cloud-product", "",
+		"generic or gke-autopilot, if the cluster's `product` is not the project's")
+	flags.StringSliceVar(&gates, "feature-gates", nil,
+		"Agones `gates` that the cluster has changed, as PlayerTracking=true")
 	flags.StringSliceVar(&ranges, "port-ranges", nil, "the cluster's host port `ranges`, as voice=9000-9100")
 	cobra.CheckErr(cmd.MarkFlagRequired("region"))
 	cobra.CheckErr(cmd.MarkFlagRequired("server"))

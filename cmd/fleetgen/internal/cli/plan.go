@@ -54,6 +54,7 @@ Once you have generated, out/ has nothing left to show: compare with a commit.`,
 	for _, impact := range diff.Impacts() {
 		impacts = append(impacts, string(impact))
 	}
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(impacts, cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("fail-on",
+		cobra.FixedCompletions(impacts, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }

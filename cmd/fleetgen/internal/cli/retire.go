@@ -37,12 +37,15 @@ git repository that means the committed out/, so the two steps cannot share a co
 }
 
 // retirement gives a command the arguments that drain and remove share.
-func retirement(a *app, step func(context.Context, *gen.Project, retire.Subject) (*retire.Result, error), cmd *cobra.Command) *cobra.Command {
+func retirement(
+	a *app, step func(context.Context, *gen.Project, retire.Subject) (*retire.Result, error), cmd *cobra.Command,
+) *cobra.Command {
 	var what retire.Subject
 	var all bool
 	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), byPosition(a.complete(regionNames))
 	cmd.RunE = a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
-		switch what.Region = argument(args, 0); {
+		what.Region = argument(args, 0)
+		switch {
 		case cmd.Flags().Changed("fleet") && what.Fleet == "", cmd.Flags().Changed("cluster") && what.Cluster == "":
 			// An unset variable in a script must not widen it to the whole region.
 			return errors.New("--fleet and --cluster take a name")

@@ -66,7 +66,8 @@ Exit codes: 0 fine, 1 errors found, 2 wrong usage or a failure of I/O or a tool,
 	flags.Int64Var(&a.limits.InputMiB, "max-input", a.limits.InputMiB, "refuse input larger than this many MiB")
 	flags.IntVar(&a.limits.Depth, "max-depth", a.limits.Depth, "refuse input that nests deeper")
 	flags.DurationVar(&a.limits.Time, "max-time", a.limits.Time, "give up on CUE that takes longer to evaluate")
-	flags.Int64Var(&a.limits.MemoryMiB, "max-memory", a.limits.MemoryMiB, "give up on CUE that needs more than this many MiB")
+	flags.Int64Var(&a.limits.MemoryMiB, "max-memory", a.limits.MemoryMiB,
+		"give up on CUE that needs more than this many MiB")
 	addGroup(root, "Set up", newInit(a), newImport(a), newRegion(a))
 	addGroup(root, "Change and review", newGenerate(a), newPlan(a), newCheck(a), newExplain(a))
 	addGroup(root, "Release and operate", newPromote(a), newRollback(a), newStatus(a), newCleanup(a))

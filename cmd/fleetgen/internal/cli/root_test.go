@@ -15,7 +15,8 @@ func TestAnInterruptStopsACommandThatIsWaiting(t *testing.T) {
 		interrupt()
 	}()
 	var stderr bytes.Buffer
-	if code := Run(ctx, []string{"validate", "-"}, stdin, io.Discard, &stderr); code != 2 || stderr.String() != "fleetgen: interrupted\n" {
+	if code := Run(ctx, []string{"validate", "-"}, stdin, io.Discard, &stderr); code != 2 ||
+		stderr.String() != "fleetgen: interrupted\n" {
 		t.Errorf("exit code %d, stderr %q", code, stderr.String())
 	}
 }

@@ -50,16 +50,22 @@ Without a PATH, the kustomizations in the project's out/ are checked, each again
 		},
 	}
 	flags, platform := cmd.Flags(), &options.Platform
-	flags.StringArrayVar(&options.CRDs, "crds", nil, "a folder or file of CRDs to check custom resources against, by its `path`; may be repeated")
+	flags.StringArrayVar(&options.CRDs, "crds", nil,
+		"a folder or file of CRDs to check custom resources against, by its `path`; may be repeated")
 	flags.StringSliceVar(&options.Skip, "skip", nil, "`kinds` to leave unchecked")
 	flags.BoolVar(&options.SkipUnknown, "skip-unknown", false, "leave unchecked every custom kind that has no schema")
 	flags.StringArrayVar(&options.Exclude, "exclude", nil,
 		"pass over the files and folders whose path or name matches this `pattern`; may be repeated")
-	flags.StringVar(&platform.Versions.Agones, "agones-version", "", "the cluster's Agones `version` (default "+gen.DefaultAgonesVersion+")")
-	flags.StringVar(&platform.Versions.Kubernetes, "kubernetes-version", "", "the cluster's Kubernetes `version` (default: one that its Agones supports)")
-	flags.StringSliceVar(&gates, "feature-gates", nil, "the Agones `gates` that differ from the defaults, as PlayerTracking=true,CountsAndLists=false")
-	flags.StringVar(&platform.CloudProduct, "cloud-product", "", "the `product` that Agones runs on: generic or gke-autopilot (default generic)")
-	flags.StringSliceVar(&ranges, "port-ranges", nil, "all of the cluster's port `ranges`, as default=7000-8000,voice=9000-9100")
+	flags.StringVar(&platform.Versions.Agones, "agones-version", "",
+		"the cluster's Agones `version` (default "+gen.DefaultAgonesVersion+")")
+	flags.StringVar(&platform.Versions.Kubernetes, "kubernetes-version", "",
+		"the cluster's Kubernetes `version` (default: one that its Agones supports)")
+	flags.StringSliceVar(&gates, "feature-gates", nil,
+		"the Agones `gates` that differ from the defaults, as PlayerTracking=true,CountsAndLists=false")
+	flags.StringVar(&platform.CloudProduct, "cloud-product", "",
+		"the `product` that Agones runs on: generic or gke-autopilot (default generic)")
+	flags.StringSliceVar(&ranges, "port-ranges", nil,
+		"all of the cluster's port `ranges`, as default=7000-8000,voice=9000-9100")
 	return cmd
 }
 

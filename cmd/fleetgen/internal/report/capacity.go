@@ -21,7 +21,8 @@ func (p Printer) Capacity(r *capacity.Report) error {
 	var unsized []string
 	for _, region := range r.Regions {
 		for _, f := range region.Fleets {
-			if largest = max(largest, f.Peak.Servers); f.Cost != nil {
+			largest = max(largest, f.Peak.Servers)
+			if f.Cost != nil {
 				rows[0][len(rows[0])-1] = "PER MONTH"
 			}
 			for _, container := range f.Unsized {
@@ -30,7 +31,9 @@ func (p Printer) Capacity(r *capacity.Report) error {
 		}
 	}
 	for _, region := range r.Regions {
-		several := slices.ContainsFunc(region.Fleets, func(f capacity.Fleet) bool { return f.Cluster != region.Fleets[0].Cluster })
+		several := slices.ContainsFunc(region.Fleets, func(f capacity.Fleet) bool {
+			return f.Cluster != region.Fleets[0].Cluster
+		})
 		for _, f := range region.Fleets {
 			place := region.Name
 			if several {
@@ -38,7 +41,8 @@ func (p Printer) Capacity(r *capacity.Report) error {
 			}
 			rows = append(rows, append([]string{place, f.Name, f.Policy, bar(f.Range, largest)}, rangeCells(f.Range)...))
 		}
-		rows = append(rows, append([]string{region.Name, "(all)", "", ""}, rangeCells(region.Total)...), make([]string, len(rows[0])))
+		rows = append(rows, append([]string{region.Name, "(all)", "", ""}, rangeCells(region.Total)...),
+			make([]string, len(rows[0])))
 	}
 	if len(r.Regions) > 1 {
 		rows = append(rows, append([]string{"(all)", "(all)", "", ""}, rangeCells(r.Total)...), make([]string, len(rows[0])))
@@ -51,12 +55,15 @@ func capacityNotes(r *capacity.Report, unsized []string) string {
 	if r.At != nil {
 		when = "at " + r.At.Format(time.RFC3339)
 	}
-	notes := "Each cell is floor █ – ceiling ▒ + rollout surge ░, " + when + ". IDLE and SPOT are shares of the ceiling's servers.\n"
+	notes := "Each cell is floor █ – ceiling ▒ + rollout surge ░, " + when +
+		". IDLE and SPOT are shares of the ceiling's servers.\n"
 	if r.Total.Open {
 		notes += "?: a webhook, or something else outside the input, decides; there may be more.\n"
 	}
-	if slices.Sort(unsized); len(unsized) > 0 {
-		notes += "Counted too low, for want of a CPU or memory request: " + oneLine(abridge(slices.Compact(unsized), 5)) + "\n"
+	slices.Sort(unsized)
+	if len(unsized) > 0 {
+		notes += "Counted too low, for want of a CPU or memory request: " + oneLine(abridge(slices.Compact(unsized), 5)) +
+			"\n"
 	}
 	return notes
 }

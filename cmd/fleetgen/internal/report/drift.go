@@ -127,7 +127,8 @@ func (p Printer) diff(d gen.Drift) string {
 	var b strings.Builder
 	unified := udiff.Unified("", "", string(d.Old), string(d.New))
 	for i, line := range strings.Split(strings.TrimSuffix(unified, "\n"), "\n") {
-		switch line = oneLine(line); {
+		line = oneLine(line)
+		switch {
 		case i < 2: // the names, which have been printed
 			continue
 		case strings.HasPrefix(line, "+"):

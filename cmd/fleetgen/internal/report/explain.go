@@ -19,7 +19,8 @@ func (p Printer) Explained(explanations []explain.Explanation) error {
 	}
 	var sections []string
 	for _, e := range explanations {
-		text := p.paint(fmt.Sprintf("%s %s in %s, on %s", e.Kind, e.Workload, e.Region, strings.Join(e.Clusters, ", ")), color.Bold) + "\n"
+		text := p.paint(fmt.Sprintf("%s %s in %s, on %s", e.Kind, e.Workload, e.Region, strings.Join(e.Clusters, ", ")),
+			color.Bold) + "\n"
 		if len(e.Fields) == 0 {
 			text += "no layer sets it\n"
 		}
@@ -34,7 +35,8 @@ func (p Printer) Explained(explanations []explain.Explanation) error {
 func (p Printer) explainedField(f explain.Field) string {
 	head := p.paint(oneLine(f.Path), color.FgCyan) + " = " + oneLine(explain.Spell(f.Value))
 	if len(f.Layers) == 1 {
-		return head + "  " + p.paint("("+strings.Join(slices.DeleteFunc(settingCells(f.Layers[0]), isBlank), " ")+")", color.Faint) + "\n"
+		return head + "  " + p.paint("("+strings.Join(slices.DeleteFunc(settingCells(f.Layers[0]), isBlank), " ")+")",
+			color.Faint) + "\n"
 	}
 	var rows [][]string
 	for _, setting := range f.Layers {

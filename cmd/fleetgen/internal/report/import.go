@@ -42,7 +42,8 @@ func (p Printer) Imported(result *importer.Result) error {
 		differences.add(firstSyncChange(d), d.Object)
 	}
 	text += adopted.section("Imported:", 3) + leftOut.section("Not imported:", 30) +
-		"Generated in memory and compared with the source: " + verdict + ".\n\n" + differences.section("The first sync changes only this:", 6)
+		"Generated in memory and compared with the source: " + verdict + ".\n\n" +
+		differences.section("The first sync changes only this:", 6)
 	if err := p.write(text); err != nil {
 		return err
 	}

@@ -41,7 +41,8 @@ type junitProblem struct {
 func JUnit(r verify.Report) ([]byte, error) {
 	suite := junitSuite{
 		Name: "fleetgen verify (" + string(r.Backend) + ")", Tests: len(r.Steps),
-		Out: bullets("Changed for the test:", r.Changes) + bullets("Not proved:", r.NotProved) + Printer{}.findingLines(r.Findings),
+		Out: bullets("Changed for the test:", r.Changes) + bullets("Not proved:", r.NotProved) +
+			Printer{}.findingLines(r.Findings),
 	}
 	var seconds float64
 	for _, step := range r.Steps {

@@ -94,7 +94,8 @@ func simulationCells(f simulate.Fleet) []string {
 		cost = strings.TrimSpace(fmt.Sprintf("%.2f %s", f.Cost.Amount, f.Cost.Currency))
 	}
 	return []string{
-		f.Region, f.Name, strconv.Itoa(f.Requests), waited, seconds(f.MeanWaitSeconds), seconds(float64(f.LongestWaitSeconds)),
+		f.Region, f.Name, strconv.Itoa(f.Requests), waited, seconds(f.MeanWaitSeconds),
+		seconds(float64(f.LongestWaitSeconds)),
 		strconv.Itoa(f.PeakServers), seconds(float64(f.SecondsAtCeiling)), number(f.IdleHours), cost,
 	}
 }

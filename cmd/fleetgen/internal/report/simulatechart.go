@@ -81,7 +81,9 @@ func countTicks(highest float64) []chartdraw.Tick {
 // timeTicks marks round times between the two ends, which get no label.
 func timeTicks(start, end time.Time) []chartdraw.Tick {
 	const day = 24 * time.Hour
-	steps := []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 3 * time.Hour, 6 * time.Hour, day, 10 * day}
+	steps := []time.Duration{
+		time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 3 * time.Hour, 6 * time.Hour, day, 10 * day,
+	}
 	step := steps[slices.IndexFunc(steps, func(step time.Duration) bool { return end.Sub(start) <= 10*step })]
 	layout := "Mon 15:04"
 	if step >= day {

@@ -30,7 +30,9 @@ type fleetSection struct {
 
 // SimulationPage writes a result as one HTML page, which has no script and loads nothing.
 func SimulationPage(result *simulate.Result) ([]byte, error) {
-	page := simulationPage{Heading: simulationHeading(result), Columns: simulationColumns(), Notes: simulationNotes(result)}
+	page := simulationPage{
+		Heading: simulationHeading(result), Columns: simulationColumns(), Notes: simulationNotes(result),
+	}
 	for _, f := range worstFirst(result) {
 		section := fleetSection{Fleet: f, Cells: simulationCells(f)}
 		if f.Outcome != nil {
@@ -39,7 +41,8 @@ func SimulationPage(result *simulate.Result) ([]byte, error) {
 				return nil, err
 			}
 			// A chart holds only numbers and times. Every name is in the template, which escapes it.
-			section.Chart, section.Verdict, section.Advice = template.HTML(svg), waitSentence(f.Outcome), cureSentences(f.Outcome)
+			section.Chart = template.HTML(svg)
+			section.Verdict, section.Advice = waitSentence(f.Outcome), cureSentences(f.Outcome)
 			for _, sample := range f.Samples {
 				if sample.Schedule != "" && !slices.Contains(section.Schedules, sample.Schedule) {
 					section.Schedules = append(section.Schedules, sample.Schedule)

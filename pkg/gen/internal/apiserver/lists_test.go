@@ -11,7 +11,8 @@ import (
 func TestAllowListsChangesACopy(t *testing.T) {
 	original := &apiextensionsv1.CustomResourceDefinition{}
 	err := yaml.Unmarshal([]byte(`spec: {versions: [{schema: {openAPIV3Schema: {properties: {spec: {properties: {
-  lists: {additionalProperties: {properties: {capacity: {maximum: 1000}, values: {maxItems: 1000}}}}}}}}}}]}`), original)
+  lists: {additionalProperties: {properties: {capacity: {maximum: 1000}, values: {maxItems: 1000}}}}}}}}}}]}`),
+		original)
 	if err != nil {
 		t.Fatal(err)
 	}

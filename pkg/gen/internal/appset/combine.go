@@ -87,7 +87,8 @@ func (e *expander) second(
 	}
 	for value, written := range values {
 		text, err := e.render(written, first.values)
-		if value.Text = text; err != nil || strings.Contains(text, "<no value>") {
+		value.Text = text
+		if err != nil || strings.Contains(text, "<no value>") {
 			value.Text = written
 		}
 	}

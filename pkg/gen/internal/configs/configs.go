@@ -116,7 +116,8 @@ func (f *files) readPatterns(patterns *tree.Node) (map[string]value, diag.Findin
 			}
 			values[key] = value{content, name, pattern}
 			// Later layers may still remove files, so the exact limit is checked afterwards.
-			if total += len(content); total > 16*maxBytes {
+			total += len(content)
+			if total > 16*maxBytes {
 				return nil, append(findings, pattern.Finding(ruleSize, "these files hold far more than 1 MiB"))
 			}
 		}

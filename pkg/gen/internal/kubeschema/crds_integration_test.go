@@ -72,11 +72,13 @@ func (c comparison) value(path string, t reflect.Type, s *props) {
 	case t.Kind() == reflect.Bool:
 		want = "boolean"
 	case t.Kind() == reflect.Slice:
-		if want = "array"; s.Items != nil {
+		want = "array"
+		if s.Items != nil {
 			c.value(path+"[]", t.Elem(), s.Items.Schema)
 		}
 	case t.Kind() == reflect.Map:
-		if want = "object"; s.AdditionalProperties != nil {
+		want = "object"
+		if s.AdditionalProperties != nil {
 			c.value(path+".*", t.Elem(), s.AdditionalProperties.Schema)
 		}
 	case t.Kind() == reflect.Struct:

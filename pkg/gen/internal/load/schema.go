@@ -87,7 +87,8 @@ func dropInputDefinition(file *ast.File) {
 	}
 }
 
-// replaceInputDefinition puts {} in place of #Input at the top of a file, and reports whether that was the import's only use.
+// replaceInputDefinition puts {} in place of #Input at the top of a file, and reports whether that was the import's
+// only use.
 func replaceInputDefinition(file *ast.File, spec *ast.ImportSpec) bool {
 	name := "schema"
 	if spec.Name != nil {
@@ -100,7 +101,8 @@ func replaceInputDefinition(file *ast.File, spec *ast.ImportSpec) bool {
 	replaced, used := false, false
 	for _, decl := range file.Decls {
 		if embedded, ok := decl.(*ast.EmbedDecl); ok {
-			if selector, ok := embedded.Expr.(*ast.SelectorExpr); ok && isImport(selector.X) && labelOf(selector.Sel) == "#Input" {
+			if selector, ok := embedded.Expr.(*ast.SelectorExpr); ok && isImport(selector.X) &&
+				labelOf(selector.Sel) == "#Input" {
 				embedded.Expr, replaced = ast.NewStruct(), true
 			}
 		}

@@ -43,7 +43,8 @@ func Region(m *model.Project, name string) (*model.Region, diag.Findings) {
 func Clusters(region *model.Region, name string) ([]*model.Cluster, diag.Findings) {
 	var known []string
 	for _, c := range region.Clusters {
-		if known = append(known, c.Name); c.Name == name {
+		known = append(known, c.Name)
+		if c.Name == name {
 			return []*model.Cluster{c}, nil
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// TemplateDigest identifies the servers that a Fleet makes. What does not decode never reaches a server, and is left out.
+// TemplateDigest identifies the servers that a Fleet makes. What does not decode never reaches a server, and is left
+// out.
 func TemplateDigest(fleet *tree.Node) string {
 	var template agones.GameServerTemplateSpec
 	tree.Decode(fleet.Get("spec", "template"), &template)

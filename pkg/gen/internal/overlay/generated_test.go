@@ -56,13 +56,15 @@ func TestGeneratedFoldersAreReadAsKustomizeBuildsThem(t *testing.T) {
 func TestAHandEditGivesWhatKustomizeWouldBuild(t *testing.T) {
 	const access, kustomization = "base/sdk-access.yaml", "overlays/staging/kustomization.yaml"
 	for name, edit := range map[string]struct{ file, old, now string }{
-		"another value":         {access, "maxUnavailable: 0%", "maxUnavailable: 5%"},
-		"a bare word":           {access, `"false"`, "no"},
-		"a repeated key":        {access, "kind: ServiceAccount\n", "kind: ServiceAccount\nkind: ServiceAccount\n"},
-		"another namespace":     {access, "  name: agones-sdk\n", "  name: agones-sdk\n  namespace: other\n"},
-		"an unknown subject":    {access, "  name: agones-sdk\nroleRef", "  name: other\nroleRef"},
-		"a number annotation":   {access, `"-20"`, "-20"},
-		"a local object":        {access, "  annotations:\n", "  annotations:\n    config.kubernetes.io/local-config: \"true\"\n"},
+		"another value":       {access, "maxUnavailable: 0%", "maxUnavailable: 5%"},
+		"a bare word":         {access, `"false"`, "no"},
+		"a repeated key":      {access, "kind: ServiceAccount\n", "kind: ServiceAccount\nkind: ServiceAccount\n"},
+		"another namespace":   {access, "  name: agones-sdk\n", "  name: agones-sdk\n  namespace: other\n"},
+		"an unknown subject":  {access, "  name: agones-sdk\nroleRef", "  name: other\nroleRef"},
+		"a number annotation": {access, `"-20"`, "-20"},
+		"a local object": {
+			access, "  annotations:\n", "  annotations:\n    config.kubernetes.io/local-config: \"true\"\n",
+		},
 		"no name":               {access, "  name: agones-sdk-access\n", ""},
 		"a name prefix":         {kustomization, "resources:", "namePrefix: a-\nresources:"},
 		"a missing file":        {kustomization, "- ../../base", "- ../../base\n- missing.yaml"},

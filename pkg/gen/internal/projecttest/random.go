@@ -30,8 +30,10 @@ func Write(t testing.TB, files map[string]string) string {
 // TrickyStrings are texts that some reader of YAML or templates would take for something else.
 func TrickyStrings() []string {
 	return []string{
-		"no", "on", "y", "Off", "true", "null", "~", "012", "0755", "0x1F", "0o17", "089", "1e3", "1234e56", "1_000", "1.10", ".inf", "12:30",
-		"2001-01-01", "=", "<<", "{{x}}", "{{ .name }}", "[a]", "a: b", "# c", "- d", "*e", "&f", "!g", "%h", "@i", "`j`", `"k"`, "it's",
+		"no", "on", "y", "Off", "true", "null", "~", "012", "0755", "0x1F", "0o17", "089", "1e3", "1234e56", "1_000", "1.10",
+		".inf", "12:30",
+		"2001-01-01", "=", "<<", "{{x}}", "{{ .name }}", "[a]", "a: b", "# c", "- d", "*e", "&f", "!g", "%h", "@i", "`j`",
+		`"k"`, "it's",
 		`back\slash`, "two\nlines", "ends\n", "\ttab", " padded ", "cr\r\nlf", "---", "é 世界 🎮", "a\u200bb\u00a0c",
 		strings.Repeat("long words fold ", 12),
 	}
@@ -46,7 +48,8 @@ func Random(seed uint64) map[string]string {
 		"package regions",
 		fmt.Sprintf(`project: {name: "p%d", git: url: "https://git.example.com/deploy.git"}`, seed),
 		when(hooks, `project: hookImage: "registry.example.com/fleetgen:1.0.0"`),
-		`secrets: keys: external: {store: "vault", keys: {current: key: "game/keys", old: {key: "game/keys", property: "old"}}}`,
+		`secrets: keys: external: {store: "vault", keys: {current: key: "game/keys", old: {key: "game/keys", property: `+
+			`"old"}}}`,
 		g.maybe(`secrets: tls: sealed: encryptedData: "tls.key": "AgBy3i4OJSWK+PiTySYZZA=="
 secrets: tls: annotations: "sealedsecrets.bitnami.com/cluster-wide": "true"`),
 		g.maybe(`objects: rules: {apiVersion: "v1", kind: "ConfigMap", data: motd: `+g.text()+`}`),

@@ -9,7 +9,8 @@ func (g generator) container(name string) string {
 		g.maybe(`env: KEY: secretKeyRef: {name: "keys", key: "current"}`),
 		g.maybe(`env: NODE: fieldRef: fieldPath: "spec.nodeName"`),
 		g.maybe(`args: ["--motd", `+g.text()+`]`),
-		"resources: requests: {cpu: "+g.one(`"0.5"`, `"250m"`, "1", "0.1")+", memory: "+g.one(`"1024Mi"`, `"256Mi"`, "1Gi")+"}",
+		"resources: requests: {cpu: "+g.one(`"0.5"`, `"250m"`, "1", "0.1")+", memory: "+g.one(`"1024Mi"`, `"256Mi"`,
+			"1Gi")+"}",
 		g.maybe(`resources: limits: {cpu: 2, memory: "2Gi"}`),
 		g.maybe(`secretMounts: keys: {mountPath: "/run/keys", keys: ["old"]}`),
 		g.maybe(`securityContext: {runAsUser: 0, allowPrivilegeEscalation: false}`),
@@ -23,7 +24,8 @@ func (g generator) pod() string {
 		g.maybe(`podLabels: team: "no"`),
 		g.maybe(`podAnnotations: "example.com/note": `+g.text()),
 		g.maybe("pod: terminationGracePeriodSeconds: "+g.one("0", "600")),
-		g.maybe(`pod: volumes: [{name: "scratch", emptyDir: {}}]`+"\n"+`volumeMounts: [{name: "scratch", mountPath: "/scratch"}]`),
+		g.maybe(`pod: volumes: [{name: "scratch", emptyDir: {}}]`+"\n"+`volumeMounts: [{name: "scratch", mountPath: `+
+			`"/scratch"}]`),
 		g.maybe(`pod: tolerations: [{key: "gpu", operator: "Exists"}]`),
 	)
 }
@@ -76,7 +78,8 @@ func (g generator) service() string {
 	hpa := fmt.Sprintf("autoscaler: {minReplicas: %d, maxReplicas: 12, cpuUtilization: 70}", g.between(1, 4))
 	return g.container("service") + g.pod() + lines(
 		g.one("", `kind: "Rollout"`),
-		g.one("", `ports: http: containerPort: 8080`, `ports: {http: {containerPort: 8080, port: 80}, grpc: containerPort: 9090}`),
+		g.one("", `ports: http: containerPort: 8080`,
+			`ports: {http: {containerPort: 8080, port: 80}, grpc: containerPort: 9090}`),
 		g.maybe(`readinessProbe: httpGet: {path: "/ready", port: 8080}`),
 		g.maybe(`spec: minReadySeconds: 5`),
 		g.one("replicas: 2", hpa, "replicas: 3\n"+hpa),
@@ -88,7 +91,8 @@ func (g generator) region(name string, fleets []string) string {
 	return lines(
 		fmt.Sprintf(`clusters: main: server: "https://%s.example.com"`, name),
 		g.maybe(fmt.Sprintf("clusters: next: {\nserver: \"https://next.%s.example.com\"\n%s\n}", name,
-			g.one("", `state: "draining"`, "chartOwnsSdkAccount: true", "syncWaves: access: -30", fleet()+`env: CLUSTER: "next"`))),
+			g.one("", `state: "draining"`, "chartOwnsSdkAccount: true", "syncWaves: access: -30",
+				fleet()+`env: CLUSTER: "next"`))),
 		"timeZone: "+g.one(`"UTC"`, `"Europe/Dublin"`, `"Asia/Tokyo"`),
 		fmt.Sprintf("wave: %d", g.IntN(3)),
 		g.maybe(`environment: "test"`),

@@ -96,17 +96,23 @@ func (r Renderer) template(app *App, escape func(string) string) argocd.Applicat
 		SyncOptions: app.SyncOptions,
 	}
 	if app.PodSecurity != "" {
-		policy.ManagedNamespaceMetadata = &argocd.ManagedNamespaceMetadata{Labels: map[string]string{psa.EnforceLevelLabel: app.PodSecurity}}
+		policy.ManagedNamespaceMetadata = &argocd.ManagedNamespaceMetadata{
+			Labels: map[string]string{psa.EnforceLevelLabel: app.PodSecurity},
+		}
 	}
 	git := r.Project.Git
 	return argocd.ApplicationSetTemplate{
 		ApplicationSetTemplateMeta: argocd.ApplicationSetTemplateMeta{
-			Name:   app.Name,
-			Labels: map[string]string{manifest.RegionLabel: app.Region, manifest.ClusterLabel: app.Cluster, manifest.WaveLabel: app.Wave},
+			Name: app.Name,
+			Labels: map[string]string{
+				manifest.RegionLabel: app.Region, manifest.ClusterLabel: app.Cluster, manifest.WaveLabel: app.Wave,
+			},
 		},
 		Spec: argocd.ApplicationSpec{
-			Project:           app.Project,
-			Source:            &argocd.ApplicationSource{RepoURL: escape(git.URL), TargetRevision: escape(git.Revision), Path: app.Path},
+			Project: app.Project,
+			Source: &argocd.ApplicationSource{
+				RepoURL: escape(git.URL), TargetRevision: escape(git.Revision), Path: app.Path,
+			},
 			Destination:       argocd.ApplicationDestination{Server: app.Server, Namespace: app.Namespace},
 			SyncPolicy:        policy,
 			IgnoreDifferences: append(ownedByAgones(), app.IgnoreDifferences...),
@@ -120,8 +126,9 @@ func (r Renderer) applicationSet(apps []*App) *manifest.Object {
 		list.Elements = append(list.Elements, tree.Encode(app))
 	}
 	parameters := &App{
-		Name: "{{ .name }}", Region: "{{ .region }}", Cluster: "{{ .cluster }}", Wave: "{{ .wave }}", Project: "{{ .project }}",
-		Server: "{{ .server }}", Namespace: "{{ .namespace }}", Path: "{{ .path }}", PodSecurity: "{{ .podSecurity }}",
+		Name: "{{ .name }}", Region: "{{ .region }}", Cluster: "{{ .cluster }}", Wave: "{{ .wave }}",
+		Project: "{{ .project }}",
+		Server:  "{{ .server }}", Namespace: "{{ .namespace }}", Path: "{{ .path }}", PodSecurity: "{{ .podSecurity }}",
 		Prune: true, SelfHeal: true, SyncOptions: []string{argocd.CreateNamespace},
 	}
 	p := r.Project

@@ -20,7 +20,8 @@ import (
 func standardKinds() []metav1.GroupKind {
 	return []metav1.GroupKind{
 		{Kind: "ConfigMap"}, {Kind: "Pod"}, {Kind: "Service"}, {Kind: "ServiceAccount"},
-		{Group: agones.Group, Kind: "Fleet"}, {Group: agones.Group, Kind: "GameServer"}, {Group: agones.Group, Kind: "GameServerSet"},
+		{Group: agones.Group, Kind: "Fleet"}, {Group: agones.Group, Kind: "GameServer"},
+		{Group: agones.Group, Kind: "GameServerSet"},
 		{Group: "apps", Kind: "Deployment"}, {Group: "apps", Kind: "ReplicaSet"},
 		{Group: rollouts.Group, Kind: "Rollout"},
 		{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"},
@@ -47,7 +48,9 @@ func (r Renderer) AppProject(region *model.Region, clusters []*Folder) *manifest
 		}
 	}
 	for _, c := range clusters {
-		spec.Destinations = append(spec.Destinations, argocd.ApplicationDestination{Server: c.Cluster.Server, Namespace: c.Cluster.Namespace})
+		spec.Destinations = append(spec.Destinations, argocd.ApplicationDestination{
+			Server: c.Cluster.Server, Namespace: c.Cluster.Namespace,
+		})
 		allowClusterWide(argocd.ClusterResourceRestrictionItem{Kind: "Namespace", Name: c.Cluster.Namespace})
 		for _, o := range c.Objects {
 			switch kind := o.GroupKind(); {
@@ -55,7 +58,8 @@ func (r Renderer) AppProject(region *model.Region, clusters []*Folder) *manifest
 			case r.clusterScoped(region, o):
 				allowClusterWide(argocd.ClusterResourceRestrictionItem{Group: kind.Group, Kind: kind.Kind, Name: o.Name})
 			default:
-				spec.NamespaceResourceWhitelist = append(spec.NamespaceResourceWhitelist, metav1.GroupKind{Group: kind.Group, Kind: kind.Kind})
+				spec.NamespaceResourceWhitelist = append(spec.NamespaceResourceWhitelist,
+					metav1.GroupKind{Group: kind.Group, Kind: kind.Kind})
 			}
 		}
 	}

@@ -56,8 +56,9 @@ func wantHealth(t *testing.T, kind, want string, objects map[string]string) {
 
 func TestFleetHealth(t *testing.T) {
 	wantHealth(t, "agones.dev_Fleet", "Healthy", map[string]string{
-		"all Ready":              "spec: {replicas: 4}, status: {replicas: 4, readyReplicas: 4}",
-		"mixed":                  "spec: {replicas: 4}, status: {replicas: 4, readyReplicas: 2, allocatedReplicas: 1, reservedReplicas: 1}",
+		"all Ready": "spec: {replicas: 4}, status: {replicas: 4, readyReplicas: 4}",
+		"mixed": "spec: {replicas: 4}, status: {replicas: 4, readyReplicas: 2, allocatedReplicas: 1, " +
+			"reservedReplicas: 1}",
 		"every server Allocated": "spec: {replicas: 4}, status: {replicas: 4, readyReplicas: 0, allocatedReplicas: 4}",
 		"before its autoscaler":  "spec: {}, status: {replicas: 0}",
 		"draining":               "spec: {replicas: 0}, status: {replicas: 2, allocatedReplicas: 2}",

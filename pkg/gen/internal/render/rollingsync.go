@@ -21,9 +21,10 @@ func (r Renderer) rollingSync() *argocd.ApplicationSetStrategy {
 	slices.Sort(waves)
 	rolling := &argocd.ApplicationSetRolloutStrategy{}
 	for _, wave := range slices.Compact(waves) {
-		rolling.Steps = append(rolling.Steps, argocd.ApplicationSetRolloutStep{MatchExpressions: []argocd.ApplicationMatchExpression{
-			{Key: manifest.WaveLabel, Operator: "In", Values: []string{strconv.Itoa(wave)}},
-		}})
+		rolling.Steps = append(rolling.Steps,
+			argocd.ApplicationSetRolloutStep{MatchExpressions: []argocd.ApplicationMatchExpression{
+				{Key: manifest.WaveLabel, Operator: "In", Values: []string{strconv.Itoa(wave)}},
+			}})
 	}
 	return &argocd.ApplicationSetStrategy{Type: "RollingSync", RollingSync: rolling}
 }

@@ -15,7 +15,9 @@ import (
 // defaultSettings is what input is decoded over.
 func defaultSettings() model.Settings {
 	return model.Settings{
-		SpotPool:  model.SpotPool{Taint: corev1.Taint{Key: "game-workload", Value: "spot", Effect: corev1.TaintEffectNoSchedule}},
+		SpotPool: model.SpotPool{
+			Taint: corev1.Taint{Key: "game-workload", Value: "spot", Effect: corev1.TaintEffectNoSchedule},
+		},
 		SyncWaves: model.SyncWaves{Access: -20, Services: -10},
 		ArgoCD:    model.ArgoCD{Namespace: "argocd", Version: argocd.NewestRelease, Prune: true, SelfHeal: true},
 	}

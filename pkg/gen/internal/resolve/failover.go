@@ -13,8 +13,9 @@ import (
 
 var ruleFailover = diag.Rule{
 	ID: "failover", Severity: diag.Error,
-	Purpose: "A region's failover names other regions, each once, and every cluster that allocations go to can be reached.",
-	Remedy:  "remove this entry",
+	Purpose: "A region's failover names other regions, each once, and every cluster that allocations go to can be " +
+		"reached.",
+	Remedy: "remove this entry",
 }
 
 // linkPeers gives each cluster the list of clusters that its allocations go to.

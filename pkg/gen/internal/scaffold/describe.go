@@ -18,7 +18,9 @@ import (
 
 // Describe fills in a new project from its folder and the git repository around it.
 func Describe(ctx context.Context, root, name, gitURL string) Project {
-	project := Project{Versions: manifest.Versions{Agones: manifest.DefaultAgonesVersion, Kubernetes: manifest.DefaultKubernetesVersion}}
+	project := Project{
+		Versions: manifest.Versions{Agones: manifest.DefaultAgonesVersion, Kubernetes: manifest.DefaultKubernetesVersion},
+	}
 	folder := regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(strings.ToLower(filepath.Base(root)), "-")
 	project.Name = cmp.Or(name, strings.Trim(folder[:min(len(folder), 24)], "-"), "game")
 

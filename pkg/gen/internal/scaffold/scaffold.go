@@ -60,7 +60,8 @@ func (p Project) Workflow() manifest.File {
 	if p.GitPath != "" {
 		title, dir = "fleetgen-"+p.Name, p.GitPath
 	}
-	return fill(".github/workflows/"+title+".yml", "workflow.yml", struct{ Title, Dir, Branch string }{title, dir, p.Revision})
+	return fill(".github/workflows/"+title+".yml", "workflow.yml",
+		struct{ Title, Dir, Branch string }{title, dir, p.Revision})
 }
 
 func fill(name, source string, data any) manifest.File {

@@ -53,7 +53,8 @@ func syntaxFinding(syntax *tree.SyntaxError, data []byte) diag.Finding {
 func commonCause(line string) (message, remedy string) {
 	// Braces inside quotes are plain text.
 	before, _, templated := strings.Cut(line, "{{")
-	switch before = strings.TrimSpace(before); {
+	before = strings.TrimSpace(before)
+	switch {
 	case strings.Contains(line, "\x00"):
 		return "the file is not text, or is UTF-16 without a byte order mark", "save it as UTF-8"
 	case templated && (before == "" || strings.HasSuffix(before, ":") || before == "-"):

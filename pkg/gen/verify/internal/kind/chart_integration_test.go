@@ -62,7 +62,8 @@ func TestChartFitsOneNode(t *testing.T) {
 			}
 		}
 	}
-	if slices.Sort(deployments); !slices.Equal(deployments, []string{"agones-controller", "agones-extensions"}) {
+	slices.Sort(deployments)
+	if !slices.Equal(deployments, []string{"agones-controller", "agones-extensions"}) {
 		t.Errorf("the Deployments are %v", deployments)
 	}
 	for _, needed := range []string{"ClusterRole/agones-sdk", "APIService/v1.allocation.agones.dev"} {
