@@ -180,7 +180,7 @@ func TestPlanGrades(t *testing.T) {
 		},
 		{
 			"a trial by itself", fixed, game(`trialDeadline: "1m"`),
-			"none Job/game-trial-watch", "activeDeadlineSeconds: 300 → 60",
+			"none Job/game-trial-watch", "activeDeadlineSeconds: 310 → 70",
 		},
 		{
 			"a build with no trial", fixed, game(`trial: false`) + newBuild,

@@ -206,8 +206,8 @@ func TestPreferredMakesManyChangesInOneFile(t *testing.T) {
 		after   string
 	}{
 		"new pins, kept apart so that branches merge": {
-			"images: {}\n", []edit.Change{set("images.eu.a"), set("images.eu.b"), set("images.us.a")},
-			"images:\n  eu:\n    a: new\n\n    b: new\n  us:\n    a: new\n",
+			"images: {}\n", []edit.Change{set("images.eu.a"), set("images.eu.c"), set("images.us.a")},
+			"images:\n  eu:\n    a: new\n\n    c: new\n  us:\n    a: new\n",
 		},
 		"every field of a block": {
 			"holds:\n  eu: a\n  # why\n  us: b\n", []edit.Change{remove("holds.eu"), remove("holds.us")},

@@ -71,7 +71,8 @@ func (r Renderer) Layout(region *model.Region, overlay *Folder, clusters []*Fold
 func sameFile(a, b manifest.File) bool { return a.Path == b.Path && bytes.Equal(a.Data, b.Data) }
 
 func sameBase(a, b *model.Cluster) bool {
-	return a.Namespace == b.Namespace && a.ChartOwnsSDKAccount == b.ChartOwnsSDKAccount && a.SyncWaves.Access == b.SyncWaves.Access
+	return a.Namespace == b.Namespace && a.ChartOwnsSDKAccount == b.ChartOwnsSDKAccount &&
+		a.SyncWaves.Access == b.SyncWaves.Access
 }
 
 func (f *Folder) encode() []manifest.File {
