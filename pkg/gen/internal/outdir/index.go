@@ -32,6 +32,8 @@ const legend = `# What this region deploys. fleetgen compares a change with it, 
 #   workload CLUSTER KIND NAME REPLICAS SIZING DIGEST-OF-SCHEDULED-AUTOSCALER
 #   resource CLUSTER KIND NAME
 #   file PATH [DIGEST]
+# SIZING is fixed, autoscaled, or autoscaled-ignored if Argo CD leaves the live count alone.
+# A resource is a secret, ConfigMap or account that servers may use. A dash stands for no value.
 `
 
 // IndexPaths returns the file and the folder that hold the index, from the project's root.
