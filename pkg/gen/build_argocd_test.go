@@ -66,7 +66,9 @@ regions: no: {
 	clusters: "012": server: "https://no"
 	timeZone: "UTC"
 	podSecurity: "unmanaged"
-	argocd: {prune: false, ignoreDifferences: [{kind: "ConfigMap", name: "1e3", jqPathExpressions: [".data[\"{{ .x }}: 'a' <b>\\n\"]"]}]}
+	argocd: {prune: false, ignoreDifferences: [
+		{kind: "ConfigMap", name: "1e3", jqPathExpressions: [".data[\"{{ .x }}: 'a' <b>\\n\"]"]},
+	]}
 }`)
 	p = p.With(gentest.Replaced(t, p, "regions/project.cue", `"main"`, `"{{.path}}"`))
 	app := applicationsOf(t, p)["arena-no-012"]

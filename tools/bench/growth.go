@@ -5,9 +5,11 @@ package main
 import "fmt"
 
 // committed gives a project two commits that differ in one pin and one drain, so that every command has work to do.
-const committed = `git init -q; git config user.name bench; git config user.email bench@example.com; git config gc.auto 0
+const committed = `git init -q; git config user.name bench; git config user.email bench@example.com
+git config gc.auto 0
 fleetgen generate; git add -A; git commit -qm first
-fleetgen promote fleet-01 --tag 1.1.1 --wave 0; fleetgen region drain --all --fleet fleet-01; git add -A; git commit -qm second
+fleetgen promote fleet-01 --tag 1.1.1 --wave 0; fleetgen region drain --all --fleet fleet-01
+git add -A; git commit -qm second
 `
 
 // commands are those that read a whole project. Each starts from the last commit.

@@ -166,7 +166,8 @@ func TestCures(t *testing.T) {
 func TestAScheduleRunsInEachRegionsOwnZone(t *testing.T) {
 	// The launch is at 21:00 in Tokyo.
 	input := bufferOfFive + `
-fleets: game: autoscaler: schedules: evening: {cron: "0 20 * * *", duration: "4h", buffer: {bufferSize: 12, maxReplicas: 100}}
+fleets: game: autoscaler: schedules: evening: buffer: {bufferSize: 12, maxReplicas: 100}
+fleets: game: autoscaler: schedules: evening: {cron: "0 20 * * *", duration: "4h"}
 regions: ap: timeZone: "Asia/Tokyo"`
 	fleets := replayed(t, input, rowsFor("eu", spike())+rowsFor("ap", spike()), Options{})
 	want(t, "waited in eu", fleets["eu"].Waited, 15)
