@@ -40,11 +40,13 @@ type site struct {
 // editableFields returns a struct's fields by their JSON names.
 func editableFields(t reflect.Type) map[string]reflect.Type {
 	// The API server fills in the first of these, and drops the rest while their feature gates are off.
-	leftAlone := strings.Fields(`TypeMeta.kind TypeMeta.apiVersion ObjectMeta.namespace ObjectMeta.uid ObjectMeta.resourceVersion
+	leftAlone := strings.Fields(`
+		TypeMeta.kind TypeMeta.apiVersion ObjectMeta.namespace ObjectMeta.uid ObjectMeta.resourceVersion
 		ObjectMeta.generation ObjectMeta.selfLink ObjectMeta.managedFields ObjectMeta.deletionGracePeriodSeconds
-		PodSpec.hostnameOverride Container.restartPolicyRules Lifecycle.stopSignal EnvVarSource.fileKeyRef VolumeSource.image
-		VolumeProjection.clusterTrustBundle VolumeProjection.podCertificate HPAScalingRules.tolerance
-		RollingUpdateStatefulSetStrategy.maxUnavailable TypedObjectReference.namespace LeaseSpec.strategy LeaseSpec.preferredHolder`)
+		PodSpec.hostnameOverride Container.restartPolicyRules Lifecycle.stopSignal EnvVarSource.fileKeyRef
+		VolumeSource.image VolumeProjection.clusterTrustBundle VolumeProjection.podCertificate
+		HPAScalingRules.tolerance RollingUpdateStatefulSetStrategy.maxUnavailable TypedObjectReference.namespace
+		LeaseSpec.strategy LeaseSpec.preferredHolder`)
 	fields := map[string]reflect.Type{}
 	for f := range t.Fields() {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")

@@ -45,22 +45,29 @@ func dependsOnCluster(refusal string) bool {
 		"is not configured for dual-stack", "failed to allocate IP", "already exists")
 }
 
-// stricterOnPurpose reports whether an error is about something that a dry run accepts, but that cannot work.
+// stricterOnPurpose reports whether an error is about something that a dry run accepts, but that does not work.
 func stricterOnPurpose(f diag.Finding) bool {
 	for _, known := range []struct{ rule, path, message string }{
-		{rule: "plain-secret"},                                   // anyone who reads the repository has the values
-		{rule: "sdk-conflict"},                                   // no server becomes Ready
-		{message: "runAsNonRoot forbids"},                        // the kubelet does not start the container
-		{message: "takes exactly one whole number"},              // no node matches
-		{path: "envFrom", message: `-" is not a valid`},          // no object can have the name
-		{rule: "hpa", path: "scaleTargetRef"},                    // the HPA finds nothing to scale
-		{path: "metric.selector"},                                // the HPA gets no metric
-		{path: "nodePort", message: "but must be at"},            // a real create refuses the port
-		{path: "healthCheckNodePort", message: "but must be at"}, // likewise
-		{message: "name is required"},                            // kubectl apply and Argo CD need a name
-		{message: "is not a choice for restartPolicy"},           // the API server drops the field
-		{path: "spec.dataSource."},                               // the API server drops the field, and the volume is empty
-		{path: "metadata.finalizers", rule: "invalid-value"},     // a template's are not checked until they are used
+		// Anyone who can read the repository has the values.
+		{rule: "plain-secret"},
+		// No pod is scheduled or started, or no server becomes Ready.
+		{rule: "sdk-conflict"},
+		{message: "runAsNonRoot forbids"},
+		{message: "takes exactly one whole number"},
+		{path: "envFrom", message: `-" is not a valid name`},
+		// The HPA finds no target or no metric.
+		{rule: "hpa", path: "scaleTargetRef"},
+		{path: "metric.selector"},
+		// Something other than a dry run refuses it: a real create, kubectl apply, or the CRD of a Fleet.
+		{path: "nodePort", message: "but must be at"},
+		{path: "healthCheckNodePort", message: "but must be at"},
+		{path: "metadata.name", message: "name is required"},
+		{rule: "field-too-new", path: "spec.template.spec.template.spec"},
+		// The API server drops or ignores the wrong value, which is therefore lost in silence.
+		{message: "is not a choice for restartPolicy"},
+		{path: "tolerations", message: "is not a choice for operator"},
+		{path: "spec.dataSource."},
+		{rule: "invalid-value", path: "metadata.finalizers"},
 	} {
 		if strings.Contains(f.Rule, known.rule) && strings.Contains(f.Path, known.path) &&
 			strings.Contains(f.Message, known.message) {

@@ -97,7 +97,7 @@ func iscsiNameLength(n *tree.Node) (string, string) {
 }
 
 func isISCSIName(s string) bool {
-	ok, _ := regexp.MatchString(`^(iqn\.\d{4}-\d\d\.[-.[:alnum:]]+:[^\s,;*&$|]+|eui.[[:alnum:]]{16}|naa.[[:alnum:]]{32})$`,
-		s)
+	const qualified, numeric = `iqn\.\d{4}-\d\d\.[-.[:alnum:]]+:[^\s,;*&$|]+`, `eui.[[:alnum:]]{16}|naa.[[:alnum:]]{32}`
+	ok, _ := regexp.MatchString("^("+qualified+"|"+numeric+")$", s)
 	return ok
 }
