@@ -20,6 +20,7 @@ linters:
     - errorlint
     - gochecknoinits
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -31,27 +32,53 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    lll:
+      line-length: 120
     depguard:
+      # docs/architecture.md describes the levels. Imports point only downwards.
       rules:
-        # Stages import leaves only. pkg/gen alone joins them.
-        stages:
-          files: ["**/pkg/gen/*/**", "!$test"]
+        library:
+          files: ["**/pkg/**"]
+          deny:
+            - {pkg: fleetgen/cmd, desc: only the command line prints and parses flags}
+        below-the-commands:
+          files:
+            - "**/pkg/gen/*.go"
+            - "**/pkg/gen/{internal,diag,diff,layout}/**"
+            - "!**/pkg/gen/internal/*test/**"
+            - "!$test"
+          deny:
+            - {pkg: fleetgen/pkg/gen/capacity, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/cleanup, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/explain, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/hook, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/importer, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/onboard, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/pin, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/plan, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/promote, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/retire, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/rollback, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/simulate, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/status, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/validate, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/verify, desc: only the command line and other commands import a command}
+        stages-and-leaves:
+          files: ["**/pkg/gen/{internal,diag,diff,layout}/**", "!**/pkg/gen/internal/*test/**", "!$test"]
           deny:
             - {pkg: fleetgen/pkg/gen$, desc: data flows one way}
-            - {pkg: fleetgen/cmd, desc: data flows one way}
-            - {pkg: fleetgen/pkg/gen/internal/load, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/resolve, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/policy, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/render, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/overlay, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/check, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/outdir, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/scaffold, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/adopt, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/edit, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/gitref, desc: a stage imports no other stage}
-            - {pkg: fleetgen/pkg/gen/internal/verify$, desc: a stage imports no other stage}
+            - {pkg: fleetgen/pkg/gen/internal/load$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/resolve$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/configs$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/policy$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/render$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/check$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/guard$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/outdir$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/source$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/scaffold$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/edit$, desc: only pkg/gen and the commands import a stage}
         hook:
-          files: ["**/pkg/gen/hook/**"]
+          files: ["**/pkg/gen/hook/**", "!$test"]
           deny:
             - {pkg: cuelang.org/go, desc: hooks run in the cluster and read no input}
