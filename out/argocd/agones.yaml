@@ -138,6 +138,44 @@ spec:
             namespaces: []
             minPort: 7000
             maxPort: 8000
+        ignoreDifferences:
+        - kind: Secret
+          name: agones-cert
+          jsonPointers:
+          - /data
+        - group: apiregistration.k8s.io
+          kind: APIService
+          name: v1.allocation.agones.dev
+          jsonPointers:
+          - /spec/caBundle
+        - group: admissionregistration.k8s.io
+          kind: ValidatingWebhookConfiguration
+          name: agones-validation-webhook
+          jsonPointers:
+          - /webhooks/0/clientConfig/caBundle
+        - group: admissionregistration.k8s.io
+          kind: MutatingWebhookConfiguration
+          name: agones-mutation-webhook
+          jsonPointers:
+          - /webhooks/0/clientConfig/caBundle
+        - group: admissionregistration.k8s.io
+          kind: MutatingWebhookConfiguration
+          name: zzz-agones-mutation-webhook
+          jsonPointers:
+          - /webhooks/0/clientConfig/caBundle
+        - kind: Secret
+          name: allocator-client-ca
+          jsonPointers:
+          - /data
+        - kind: Secret
+          name: allocator-tls
+          jsonPointers:
+          - /data
+        - kind: Secret
+          name: allocator-tls-ca
+          jsonPointers:
+          - /data
+        moreSources: []
       # 26
       # 27
       # 28
@@ -174,40 +212,19 @@ spec:
         - RespectIgnoreDifferences=true
         - Prune=false
         - Delete=false
-      ignoreDifferences:
-      - kind: Secret
-        name: agones-cert
-        jsonPointers:
-        - /data
-      - kind: Secret
-        name: allocator-client-ca
-        jsonPointers:
-        - /data
-      - kind: Secret
-        name: allocator-tls
-        jsonPointers:
-        - /data
-      - kind: Secret
-        name: allocator-tls-ca
-        jsonPointers:
-        - /data
-      - group: apiregistration.k8s.io
-        kind: APIService
-        name: v1.allocation.agones.dev
-        jsonPointers:
-        - /spec/caBundle
-      - group: admissionregistration.k8s.io
-        kind: ValidatingWebhookConfiguration
-        name: agones-validation-webhook
-        jsonPointers:
-        - /webhooks/0/clientConfig/caBundle
-      - group: admissionregistration.k8s.io
-        kind: MutatingWebhookConfiguration
-        name: agones-mutation-webhook
-        jsonPointers:
-        - /webhooks/0/clientConfig/caBundle
-      - group: admissionregistration.k8s.io
-        kind: MutatingWebhookConfiguration
-        name: zzz-agones-mutation-webhook
-        jsonPointers:
-        - /webhooks/0/clientConfig/caBundle
+  templatePatch: |
+    spec:
+      ignoreDifferences: {{ toJson .ignoreDifferences }}
+      {{- if .moreSources }}
+      source: null
+      sources:
+      - repoURL: {{ toJson .repoURL }}
+        chart: agones
+        targetRevision: {{ toJson .version }}
+        helm:
+          releaseName: agones
+          values: {{ toJson .values }}
+      {{- range .moreSources }}
+      - {{ toJson . }}
+      {{- end }}
+      {{- end }}

@@ -193,11 +193,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-3f2d31a0
+  name: casual-trial-f9a6f467
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: 3f2d31a0
+    fleetgen/trial-id: f9a6f467
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -236,12 +236,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=casual,fleetgen/template=8d63ea4b668c4205
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-3f2d31a0-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=f9a6f467,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
         resources:
@@ -301,7 +323,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=3f2d31a0
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=f9a6f467
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -321,7 +343,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-3f2d31a0-watch
+        - job/casual-trial-f9a6f467-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -382,7 +404,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-3f2d31a0-watch
+        - job/casual-trial-f9a6f467-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -411,11 +433,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-3f2d31a0-watch
+  name: casual-trial-f9a6f467-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: 3f2d31a0
+    fleetgen/trial-id: f9a6f467
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -435,7 +457,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id=3f2d31a0
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=f9a6f467
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -503,7 +525,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=3f2d31a0
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=f9a6f467
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:
@@ -561,8 +583,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -172,11 +172,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-15b6effd
+  name: hub-trial-eda88f31
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 15b6effd
+    fleetgen/trial-id: eda88f31
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -215,12 +215,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=hub,fleetgen/template=b64d02387848bb62
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-15b6effd-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=eda88f31,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
         resources:
@@ -280,7 +302,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=15b6effd
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=eda88f31
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -300,7 +322,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-15b6effd-watch
+        - job/hub-trial-eda88f31-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -361,7 +383,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-15b6effd-watch
+        - job/hub-trial-eda88f31-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -390,11 +412,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-15b6effd-watch
+  name: hub-trial-eda88f31-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 15b6effd
+    fleetgen/trial-id: eda88f31
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -414,7 +436,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=15b6effd
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=eda88f31
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -482,7 +504,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=15b6effd
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=eda88f31
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:
@@ -540,8 +562,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

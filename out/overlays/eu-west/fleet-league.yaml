@@ -160,11 +160,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: league-trial-9d284ab0
+  name: league-trial-8e81b87e
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: league
-    fleetgen/trial-id: 9d284ab0
+    fleetgen/trial-id: 8e81b87e
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -203,12 +203,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=league,fleetgen/template=edb487212e8d015d
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/league-trial-9d284ab0-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=league,fleetgen/trial-id=8e81b87e,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
         resources:
@@ -268,7 +290,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=league,fleetgen/trial-id!=9d284ab0
+        - --selector=fleetgen/trial=league,fleetgen/trial-id!=8e81b87e
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -288,7 +310,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/league-trial-9d284ab0-watch
+        - job/league-trial-8e81b87e-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -349,7 +371,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/league-trial-9d284ab0-watch
+        - job/league-trial-8e81b87e-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -378,11 +400,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: league-trial-9d284ab0-watch
+  name: league-trial-8e81b87e-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: league
-    fleetgen/trial-id: 9d284ab0
+    fleetgen/trial-id: 8e81b87e
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -402,7 +424,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=league,fleetgen/trial-id=9d284ab0
+        - --selector=fleetgen/trial=league,fleetgen/trial-id=8e81b87e
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -470,7 +492,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=league,fleetgen/trial-id!=9d284ab0
+        - --selector=fleetgen/trial=league,fleetgen/trial-id!=8e81b87e
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:
@@ -528,8 +550,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -170,11 +170,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-c9aef804
+  name: ranked-trial-9132b9bb
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: c9aef804
+    fleetgen/trial-id: 9132b9bb
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -213,12 +213,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=ranked,fleetgen/template=b154ee3c61c4f6a8
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-eu-west
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-c9aef804-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=9132b9bb,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
         resources:
@@ -278,7 +300,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=c9aef804
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=9132b9bb
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -298,7 +320,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-c9aef804-watch
+        - job/ranked-trial-9132b9bb-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -359,7 +381,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-c9aef804-watch
+        - job/ranked-trial-9132b9bb-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -388,11 +410,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-c9aef804-watch
+  name: ranked-trial-9132b9bb-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: c9aef804
+    fleetgen/trial-id: 9132b9bb
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -412,7 +434,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=c9aef804
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=9132b9bb
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -480,7 +502,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=c9aef804
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=9132b9bb
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:
@@ -539,8 +561,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:
@@ -592,8 +614,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -152,6 +152,7 @@ rules:
   resources:
   - fleets/scale
 - verbs:
+  - get
   - list
   - patch
   apiGroups:
@@ -256,6 +257,7 @@ spec:
         - --field-selector=status.successful=0
         - --overwrite
         - fleetgen/failed=true
+        - fleetgen/watching-
         - --namespace=skyforge-eu-west
         resources:
           limits:

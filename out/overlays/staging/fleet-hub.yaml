@@ -166,11 +166,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-1a6676b6
+  name: hub-trial-d95b4275
   namespace: skyforge-staging
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 1a6676b6
+    fleetgen/trial-id: d95b4275
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -209,12 +209,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=hub,fleetgen/template=9ce0499742c7d803
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-1a6676b6-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=d95b4275,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-staging
         resources:
@@ -274,7 +296,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=1a6676b6
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=d95b4275
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-staging
@@ -294,7 +316,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-1a6676b6-watch
+        - job/hub-trial-d95b4275-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-staging
@@ -355,7 +377,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-1a6676b6-watch
+        - job/hub-trial-d95b4275-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-staging
@@ -384,11 +406,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-1a6676b6-watch
+  name: hub-trial-d95b4275-watch
   namespace: skyforge-staging
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 1a6676b6
+    fleetgen/trial-id: d95b4275
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -408,7 +430,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=1a6676b6
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=d95b4275
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -476,7 +498,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=1a6676b6
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=d95b4275
         - --wait=false
         - --namespace=skyforge-staging
         resources:
@@ -534,8 +556,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -147,11 +147,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-840a3c43
+  name: ranked-trial-cf346078
   namespace: skyforge-staging
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: 840a3c43
+    fleetgen/trial-id: cf346078
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -190,12 +190,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=ranked,fleetgen/template=1ecfba7641ead23a
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-staging
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-840a3c43-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=cf346078,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-staging
         resources:
@@ -255,7 +277,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=840a3c43
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=cf346078
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-staging
@@ -275,7 +297,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-840a3c43-watch
+        - job/ranked-trial-cf346078-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-staging
@@ -336,7 +358,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-840a3c43-watch
+        - job/ranked-trial-cf346078-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-staging
@@ -365,11 +387,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-840a3c43-watch
+  name: ranked-trial-cf346078-watch
   namespace: skyforge-staging
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: 840a3c43
+    fleetgen/trial-id: cf346078
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -389,7 +411,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=840a3c43
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=cf346078
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -457,7 +479,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=840a3c43
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=cf346078
         - --wait=false
         - --namespace=skyforge-staging
         resources:
@@ -515,8 +537,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -90,6 +90,7 @@ rules:
   resources:
   - fleets/scale
 - verbs:
+  - get
   - list
   - patch
   apiGroups:
@@ -194,6 +195,7 @@ spec:
         - --field-selector=status.successful=0
         - --overwrite
         - fleetgen/failed=true
+        - fleetgen/watching-
         - --namespace=skyforge-staging
         resources:
           limits:

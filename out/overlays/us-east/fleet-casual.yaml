@@ -189,11 +189,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-b503ed5f
+  name: casual-trial-61690a47
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: b503ed5f
+    fleetgen/trial-id: 61690a47
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -232,12 +232,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=casual,fleetgen/template=68457817adc6d6bc
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-us-east
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-b503ed5f-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=61690a47,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-us-east
         resources:
@@ -297,7 +319,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=b503ed5f
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=61690a47
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-us-east
@@ -317,7 +339,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-b503ed5f-watch
+        - job/casual-trial-61690a47-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-us-east
@@ -378,7 +400,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-b503ed5f-watch
+        - job/casual-trial-61690a47-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-us-east
@@ -407,11 +429,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-b503ed5f-watch
+  name: casual-trial-61690a47-watch
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: b503ed5f
+    fleetgen/trial-id: 61690a47
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -431,7 +453,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id=b503ed5f
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=61690a47
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -499,7 +521,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=b503ed5f
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=61690a47
         - --wait=false
         - --namespace=skyforge-us-east
         resources:
@@ -557,8 +579,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

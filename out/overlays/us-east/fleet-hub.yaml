@@ -168,11 +168,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-60f6e7c0
+  name: hub-trial-acfb3bcd
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 60f6e7c0
+    fleetgen/trial-id: acfb3bcd
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -211,12 +211,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=hub,fleetgen/template=9ce0499742c7d803
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-us-east
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-60f6e7c0-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=acfb3bcd,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-us-east
         resources:
@@ -276,7 +298,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=60f6e7c0
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=acfb3bcd
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-us-east
@@ -296,7 +318,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-60f6e7c0-watch
+        - job/hub-trial-acfb3bcd-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-us-east
@@ -357,7 +379,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-60f6e7c0-watch
+        - job/hub-trial-acfb3bcd-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-us-east
@@ -386,11 +408,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-60f6e7c0-watch
+  name: hub-trial-acfb3bcd-watch
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: 60f6e7c0
+    fleetgen/trial-id: acfb3bcd
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -410,7 +432,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=60f6e7c0
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=acfb3bcd
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -478,7 +500,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=60f6e7c0
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=acfb3bcd
         - --wait=false
         - --namespace=skyforge-us-east
         resources:
@@ -536,8 +558,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

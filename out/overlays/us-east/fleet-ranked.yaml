@@ -166,11 +166,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-c7bbfa52
+  name: ranked-trial-da8758e2
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: c7bbfa52
+    fleetgen/trial-id: da8758e2
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -209,12 +209,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: registry.k8s.io/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=ranked,fleetgen/template=78511c8e679924d2
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-us-east
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-c7bbfa52-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=da8758e2,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-us-east
         resources:
@@ -274,7 +296,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=c7bbfa52
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=da8758e2
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-us-east
@@ -294,7 +316,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-c7bbfa52-watch
+        - job/ranked-trial-da8758e2-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-us-east
@@ -355,7 +377,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-c7bbfa52-watch
+        - job/ranked-trial-da8758e2-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-us-east
@@ -384,11 +406,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-c7bbfa52-watch
+  name: ranked-trial-da8758e2-watch
   namespace: skyforge-us-east
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: c7bbfa52
+    fleetgen/trial-id: da8758e2
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -408,7 +430,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=c7bbfa52
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=da8758e2
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -476,7 +498,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=c7bbfa52
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=da8758e2
         - --wait=false
         - --namespace=skyforge-us-east
         resources:
@@ -535,8 +557,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:
@@ -588,8 +610,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -151,6 +151,7 @@ rules:
   resources:
   - fleets/scale
 - verbs:
+  - get
   - list
   - patch
   apiGroups:
@@ -255,6 +256,7 @@ spec:
         - --field-selector=status.successful=0
         - --overwrite
         - fleetgen/failed=true
+        - fleetgen/watching-
         - --namespace=skyforge-us-east
         resources:
           limits:

@@ -189,11 +189,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-28dec7cc
+  name: casual-trial-8e508988
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: 28dec7cc
+    fleetgen/trial-id: 8e508988
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -232,12 +232,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=casual,fleetgen/template=2e99200aa2f27ef7
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-28dec7cc-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=8e508988,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
         resources:
@@ -297,7 +319,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=28dec7cc
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=8e508988
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-ap-northeast
@@ -317,7 +339,7 @@ spec:
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-28dec7cc-watch
+        - job/casual-trial-8e508988-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -378,7 +400,7 @@ spec:
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-28dec7cc-watch
+        - job/casual-trial-8e508988-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-ap-northeast
@@ -407,11 +429,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-28dec7cc-watch
+  name: casual-trial-8e508988-watch
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: 28dec7cc
+    fleetgen/trial-id: 8e508988
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -431,7 +453,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id=28dec7cc
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=8e508988
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -499,7 +521,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=28dec7cc
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=8e508988
         - --wait=false
         - --namespace=skyforge-ap-northeast
         resources:
@@ -557,8 +579,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -168,11 +168,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-d1cf5154
+  name: hub-trial-a159db3c
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: d1cf5154
+    fleetgen/trial-id: a159db3c
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -211,12 +211,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=hub,fleetgen/template=c07bcfb5582d834b
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-d1cf5154-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=a159db3c,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
         resources:
@@ -276,7 +298,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=d1cf5154
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=a159db3c
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-ap-northeast
@@ -296,7 +318,7 @@ spec:
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-d1cf5154-watch
+        - job/hub-trial-a159db3c-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -357,7 +379,7 @@ spec:
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-d1cf5154-watch
+        - job/hub-trial-a159db3c-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-ap-northeast
@@ -386,11 +408,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-d1cf5154-watch
+  name: hub-trial-a159db3c-watch
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: d1cf5154
+    fleetgen/trial-id: a159db3c
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -410,7 +432,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=d1cf5154
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=a159db3c
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -478,7 +500,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=d1cf5154
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=a159db3c
         - --wait=false
         - --namespace=skyforge-ap-northeast
         resources:
@@ -536,8 +558,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -131,11 +131,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-canary-trial-fe9b6eaf
+  name: ranked-canary-trial-1831f3af
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: ranked-canary
-    fleetgen/trial-id: fe9b6eaf
+    fleetgen/trial-id: 1831f3af
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -174,12 +174,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/template=94dcab8cd41722dc
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-canary-trial-fe9b6eaf-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id=1831f3af,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
         resources:
@@ -239,7 +261,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=fe9b6eaf
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=1831f3af
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-ap-northeast
@@ -259,7 +281,7 @@ spec:
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-canary-trial-fe9b6eaf-watch
+        - job/ranked-canary-trial-1831f3af-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -320,7 +342,7 @@ spec:
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-canary-trial-fe9b6eaf-watch
+        - job/ranked-canary-trial-1831f3af-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-ap-northeast
@@ -349,11 +371,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-canary-trial-fe9b6eaf-watch
+  name: ranked-canary-trial-1831f3af-watch
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: ranked-canary
-    fleetgen/trial-id: fe9b6eaf
+    fleetgen/trial-id: 1831f3af
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -373,7 +395,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id=fe9b6eaf
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id=1831f3af
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -441,7 +463,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=fe9b6eaf
+        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=1831f3af
         - --wait=false
         - --namespace=skyforge-ap-northeast
         resources:
@@ -548,8 +570,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:
@@ -601,8 +623,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

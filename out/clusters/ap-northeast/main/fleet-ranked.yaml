@@ -167,11 +167,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-d65b2119
+  name: ranked-trial-491154b6
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: d65b2119
+    fleetgen/trial-id: 491154b6
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -210,12 +210,34 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
+      - name: await-set
+        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        args:
+        - wait
+        - gameserversets.agones.dev
+        - --selector=fleetgen/trial=ranked,fleetgen/template=79da3e38a4264616
+        - --for=create
+        - --timeout=-1s
+        - --namespace=skyforge-ap-northeast
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
       - name: await-watch
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-d65b2119-watch
-        - --for=jsonpath={.metadata.labels.fleetgen/watching}
+        - jobs
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=491154b6,fleetgen/watching
+        - --for=create
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
         resources:
@@ -275,7 +297,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=d65b2119
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=491154b6
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-ap-northeast
@@ -295,7 +317,7 @@ spec:
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-d65b2119-watch
+        - job/ranked-trial-491154b6-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -356,7 +378,7 @@ spec:
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-d65b2119-watch
+        - job/ranked-trial-491154b6-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-ap-northeast
@@ -385,11 +407,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-d65b2119-watch
+  name: ranked-trial-491154b6-watch
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: d65b2119
+    fleetgen/trial-id: 491154b6
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -409,7 +431,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=d65b2119
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=491154b6
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -477,7 +499,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=d65b2119
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=491154b6
         - --wait=false
         - --namespace=skyforge-ap-northeast
         resources:
@@ -536,8 +558,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:
@@ -589,8 +611,8 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: "0"
-            memory: "0"
+            cpu: 10m
+            memory: 64Mi
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           capabilities:

@@ -153,6 +153,7 @@ rules:
   resources:
   - fleets/scale
 - verbs:
+  - get
   - list
   - patch
   apiGroups:
@@ -257,6 +258,7 @@ spec:
         - --field-selector=status.successful=0
         - --overwrite
         - fleetgen/failed=true
+        - fleetgen/watching-
         - --namespace=skyforge-ap-northeast
         resources:
           limits:

@@ -137,6 +137,7 @@ func TestFailedTrialRunsAgainOnceThereIsRoom(t *testing.T) {
 	s.Push(Build("game", "2"), shortTrial("game"))
 	s.Eventually("the sync has failed", game.Region.SyncHasFailed)
 	game.Region.SetRoom(5)
+	s.Eventually("the second retry is due", atRetry(game.Region, 2))
 	s.Eventually("the new build is live", game.Runs("2"))
 	s.WaitSynced()
 }

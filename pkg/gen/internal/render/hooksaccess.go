@@ -55,7 +55,7 @@ func (c *cluster) trialAccess() []*manifest.Object {
 	return accountWithRole(meta, []rbacv1.PolicyRule{
 		allow(agones.Group, "fleets", "get", "list"),
 		allow(agones.Group, "fleets/scale", "get", "patch"),
-		allow(agones.Group, "gameserversets", "list", "patch"),
+		allow(agones.Group, "gameserversets", "get", "list", "patch"),
 		allow(agones.Group, "gameserversets/scale", "get", "patch"),
 		allow(agones.Group, "gameservers", "list", "watch"),
 		allow("", "pods", "list", "watch"),

@@ -58,13 +58,15 @@ func (t trialSteps) everything() string {
 	return "--selector=" + manifest.TrialLabel + "=" + t.fleet.Name
 }
 
+func (t trialSteps) ownTemplate() string { return t.selector(manifest.TemplateLabel + "=" + t.template) }
+
 func (t trialSteps) ownJobs() string { return t.selector(manifest.TrialIDLabel + "=" + t.id) }
 
 func (t trialSteps) earlierJobs() string { return t.selector(manifest.TrialIDLabel + "!=" + t.id) }
 
 // watchPod succeeds if a server of the new template becomes Ready, or is taken before anyone sees it Ready.
 func (t trialSteps) watchPod() corev1.PodTemplateSpec {
-	servers := t.selector(manifest.TemplateLabel + "=" + t.template)
+	servers := t.ownTemplate()
 	return kubectlPod(t.fleet, []corev1.Container{
 		t.kubectl("announce", "label", "jobs", t.ownJobs(), "--overwrite", watchingLabel+"=true", failedLabel+"-"),
 		t.kubectl("watch", "get", serverResource, servers, "--watch-only", "--output="+watchUntilSettled),
@@ -83,6 +85,8 @@ func (t trialSteps) mainPod() corev1.PodTemplateSpec {
 
 	pod := kubectlPod(t.fleet, []corev1.Container{
 		log,
+		// Agones deletes the last trial's set just before it makes this one. Labelling a set as it goes would fail.
+		t.kubectl("await-set", "wait", setResource, t.ownTemplate(), "--for=create", noTimeout),
 		// The watch sees only what happens after it starts. Argo CD may not even have created its Job yet.
 		t.kubectl("await-watch", "wait", "jobs", t.ownJobs()+","+watchingLabel, "--for=create", noTimeout),
 		// A match on an earlier trial's server would count as the one replica. Without this label on its set, the
