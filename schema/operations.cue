@@ -20,4 +20,5 @@ package schema
 	memoryGiBHour?: #Price | null
 }
 
+// 0 or more.
 #Price: number & >=0 & <=1e12 | error("not a price; write a number, 0 or more, with no quotes and no currency sign")

@@ -45,6 +45,7 @@ package schema
 	#SyncOrder
 }
 
+// A version from 3.0 on, such as "3.2" or "3.2.1".
 #ArgoCDVersion: =~"^v?3\\.[0-9]{1,3}(\\.[0-9]{1,3})?$" |
 	error("not a version of Argo CD 3; write it like \"3.2\" or \"3.2.1\", as the output needs 3.0 or later")
 

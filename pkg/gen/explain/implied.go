@@ -50,7 +50,7 @@ func rendered(objects []*manifest.Object, kind, name string) *tree.Node {
 	return nil
 }
 
-func fleetImplies(region *model.Region, c *model.Cluster, f *model.Fleet, objects []*manifest.Object) []implied {
+func impliedForFleet(region *model.Region, c *model.Cluster, f *model.Fleet, objects []*manifest.Object) []implied {
 	all, spec := common(&f.Workload, c.Source.Get("syncWaves", "fleets")), rendered(objects, "Fleet", f.Name)
 	all.add(Default, f.ContainerName, nil, "containerName")
 	all.mirrored(c, f.Image)
@@ -68,10 +68,12 @@ func fleetImplies(region *model.Region, c *model.Cluster, f *model.Fleet, object
 		all[len(all)-1].Note = "a second copy of this server cannot run beside the first"
 	}
 	all.add(Default, f.TrialDeadline.Duration.String(), nil, "trialDeadline")
-	for _, path := range []tree.Path{{"strategy", "type"}, {"strategy", "rollingUpdate", "maxSurge"}, {"strategy", "rollingUpdate", "maxUnavailable"}} {
+	for _, field := range []string{"type", "rollingUpdate.maxSurge", "rollingUpdate.maxUnavailable"} {
+		path := tree.ParsePath("strategy." + field)
 		all.add(Default, spec.Get(path...), nil, path...)
 	}
-	if pod := spec.Get("template", "spec", "template", "spec"); f.Spot {
+	if f.Spot {
+		pod := spec.Get("template", "spec", "template", "spec")
 		all.add(Derived, pod.Get("tolerations"), f.Source.Get("spot"), "pod", "tolerations")
 		preferred := tree.Path{"affinity", "nodeAffinity", "preferredDuringSchedulingIgnoredDuringExecution"}
 		all.add(Derived, pod.Get(preferred...), f.Source.Get("spot"), tree.Path{"pod"}.To(preferred...)...)
@@ -100,7 +102,7 @@ func (all *implications) mirrored(c *model.Cluster, image string) {
 	}
 }
 
-// draining is set by the region, the cluster, the fleet or, for a canary, its stable fleet.
+// draining adds what follows from a drain. The region, the cluster, the fleet or a canary's stable fleet asks for it.
 func (all *implications) draining(region *model.Region, c *model.Cluster, f *model.Fleet) {
 	states := []*tree.Node{region.Source.Get("state"), c.Source.Get("state"), f.Source.Get("state")}
 	if stable := c.Fleet(f.CanaryOf); stable != nil {
@@ -129,7 +131,7 @@ func (all *implications) agones(f *model.Fleet) {
 	}
 }
 
-func serviceImplies(c *model.Cluster, s *model.Service, objects []*manifest.Object) []implied {
+func impliedForService(c *model.Cluster, s *model.Service, objects []*manifest.Object) []implied {
 	all, spec := common(&s.Workload, c.Source.Get("syncWaves", "services")), rendered(objects, s.Kind, s.Name)
 	all.add(Default, s.State, nil, "state")
 	all.mirrored(c, s.Image)
@@ -142,12 +144,13 @@ func serviceImplies(c *model.Cluster, s *model.Service, objects []*manifest.Obje
 	}
 	if a := s.Autoscaler; a != nil {
 		all.add(Default, a.Name, nil, "autoscaler", "name")
-		all.add(Default, rendered(objects, "HorizontalPodAutoscaler", a.Name).Get("behavior"), nil, "autoscaler", "behavior")
+		hpa := rendered(objects, "HorizontalPodAutoscaler", a.Name)
+		all.add(Default, hpa.Get("behavior"), nil, "autoscaler", "behavior")
 	}
 	return all
 }
 
-func secretImplies(c *model.Cluster, s *model.Secret) []implied {
+func impliedForSecret(c *model.Cluster, s *model.Secret) []implied {
 	all := common(&s.Workload, c.Source.Get("syncWaves", "access"))
 	if s.External != nil {
 		all.add(Default, s.External.StoreKind, nil, "external", "storeKind")

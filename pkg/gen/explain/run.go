@@ -39,7 +39,8 @@ func Run(p *gen.Project, q Question) ([]Explanation, diag.Findings, error) {
 			if s.Key != q.Workload {
 				continue
 			}
-			e := Explanation{Region: region.Name, Kind: s.Kind, Workload: s.Key, Fields: append([]Field{}, s.Fields(q.Field)...)}
+			e := Explanation{Region: region.Name, Kind: s.Kind, Workload: s.Key}
+			e.Fields = s.Fields(q.Field)
 			content, _ := json.Marshal(e) // trees always encode
 			if !slices.Contains(seen, string(content)) {
 				seen, explanations = append(seen, string(content)), append(explanations, e)
@@ -59,12 +60,19 @@ func Run(p *gen.Project, q Question) ([]Explanation, diag.Findings, error) {
 }
 
 // notRunThere points to the line that takes a workload out of a cluster, if there is one.
-func notRunThere(m *model.Project, region *model.Region, c *model.Cluster, workload string, known []string) diag.Findings {
+func notRunThere(
+	m *model.Project, region *model.Region, c *model.Cluster, workload string, known []string,
+) diag.Findings {
 	own := m.Input.Get("regions", region.Name)
-	for _, scope := range []*tree.Node{own.Get("clusters", c.Name), own, m.Input.Get("environments", region.Environment), m.Input} {
+	environment := m.Input.Get("environments", region.Environment)
+	for _, scope := range []*tree.Node{own.Get("clusters", c.Name), own, environment, m.Input} {
 		for _, collection := range []string{"fleets", "services", "secrets", "configs"} {
 			n, _ := scope.Nearest(tree.Path{collection, workload, "state"})
-			if n != nil && (n.Kind == tree.Null && n.Key != "state" && m.Input.Has(collection, workload) || n.Text == string(model.Absent)) {
+			removed := n != nil && n.Kind == tree.Null && n.Key != "state" && m.Input.Has(collection, workload)
+			if !removed && n.Str() == "" && collection == "fleets" && m.Input.Has(collection, workload) {
+				n = scope.Get("allFleets", "state")
+			}
+			if removed || n.Str() == string(model.Absent) {
 				finding := n.Finding(lookup.Rule, "this takes "+workload+" out of "+region.Name)
 				return diag.Findings{finding.WithRemedy("ask about a region that runs it")}
 			}

@@ -1,14 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
+	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/cuecontext"
 	"cuelang.org/go/cue/format"
 	"cuelang.org/go/cue/parser"
 	"cuelang.org/go/cue/token"
@@ -42,12 +44,41 @@ func schemaReference(t *testing.T) string {
 				}
 				structs.WriteString("| Field | Type | Notes |\n|---|---|---|\n" + rowsOf(literal, ""))
 			} else {
-				fmt.Fprintf(&scalars, "| <a id=%q></a>%s | %s |\n", strings.ToLower(labelOf(field)[1:]), labelOf(field)[1:], typeOf(field.Value))
+				scalars.WriteString(valueRow(field))
 			}
 		}
 	}
 	return "# Schema\n\nThe input is one [Package](#package). A field is optional unless it is marked required, " +
-		"and in an override `null` removes what an earlier layer set.\n" + structs.String() + "\n## Values\n\n| Type | Meaning |\n|---|---|\n" + scalars.String()
+		"and in an override `null` removes what an earlier layer set.\n" + structs.String() +
+		"\n## Values\n\n| Name | Type | Allowed values |\n|---|---|---|\n" + scalars.String()
+}
+
+// valueRow describes a definition that is not a struct. CUE gives the type of a constraint. Its comment says
+// which values it allows and, if it has no comment, the constraint itself does.
+func valueRow(field *ast.Field) string {
+	name, kind, allowed := labelOf(field)[1:], typeOf(field.Value), docOf(field)
+	if constraint := withoutError(field.Value); constraint != field.Value {
+		text, _ := format.Node(constraint)
+		kinds := cuecontext.New().CompileBytes(text, cue.InferBuiltins(true)).IncompleteKind()
+		kind = strings.NewReplacer("(", "", ")", "", "|", " or ").Replace(kinds.String())
+		allowed = cmp.Or(allowed, code(constraint))
+	}
+	return fmt.Sprintf("| <a id=%q></a>%s | %s | %s |\n", strings.ToLower(name), name, kind, allowed)
+}
+
+// withoutError returns a constraint without its final | error("…").
+func withoutError(expr ast.Expr) ast.Expr {
+	if or, ok := expr.(*ast.BinaryExpr); ok && or.Op == token.OR {
+		if _, ok := or.Y.(*ast.CallExpr); ok {
+			return or.X
+		}
+	}
+	return expr
+}
+
+func code(expr ast.Expr) string {
+	text, _ := format.Node(expr)
+	return "`" + strings.ReplaceAll(strings.Join(strings.Fields(string(text)), " "), "|", `\|`) + "`"
 }
 
 func rowsOf(literal *ast.StructLit, prefix string) string {
@@ -63,7 +94,7 @@ func rowsOf(literal *ast.StructLit, prefix string) string {
 			}
 			inner, nested := withoutNull(d.Value).(*ast.StructLit)
 			switch {
-			case strings.HasPrefix(labelOf(d), "_"):
+			case strings.HasPrefix(labelOf(d), "_"), typeOf(d.Value) == "_": // a rule, or a field that one refers to
 			case nested && patternOf(inner) == nil && len(inner.Elts) > 0 && typeOf(inner) != "struct, passed through":
 				if notes != "" {
 					rows += fmt.Sprintf("| `%s` | struct | %s |\n", name, notes)
@@ -78,7 +109,7 @@ func rowsOf(literal *ast.StructLit, prefix string) string {
 }
 
 func typeOf(expr ast.Expr) string {
-	switch e := withoutNull(expr).(type) {
+	switch e := withoutNull(withoutError(expr)).(type) {
 	case *ast.Ident:
 		if name, ok := strings.CutPrefix(e.Name, "#"); ok {
 			return fmt.Sprintf("[%s](#%s)", name, strings.ToLower(name))
@@ -94,15 +125,9 @@ func typeOf(expr ast.Expr) string {
 		}
 		return "struct"
 	case *ast.BinaryExpr:
-		// A constraint's own error says best what it wants.
-		if call, ok := e.Y.(*ast.CallExpr); ok && e.Op == token.OR {
-			message, _ := strconv.Unquote(call.Args[0].(*ast.BasicLit).Value)
-			return cell(message[strings.Index(message, "; ")+2:])
-		}
 		return typeOf(e.X) + map[token.Token]string{token.OR: " or ", token.AND: " and "}[e.Op] + typeOf(e.Y)
 	default:
-		text, _ := format.Node(e)
-		return "`" + strings.ReplaceAll(string(text), "|", `\|`) + "`"
+		return code(e)
 	}
 }
 

@@ -1,0 +1,55 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+// field lists each layer that sets or removes the value at p, and then what is implied for it.
+func (s Subject) field(p tree.Path) Field {
+	f := Field{Path: p.String(), Value: s.Source.Get(p...)}
+	for i, layer := range s.Layers {
+		n, rest := layer.Nearest(p)
+		setting := Setting{Layer: model.LayerOf(n).String(), Pos: n.Pos, Note: s.route(n)}
+		switch {
+		case len(rest) == 0:
+			setting.Value = n
+			f.Layers = append(f.Layers, setting)
+		case i > 0 && s.Steps[i-1].Has(p...) && !s.Steps[i].Has(p...):
+			// The layer removes something around the field, or names an alternative to it, such as another policy.
+			setting.Note = "dropped by this change to " + cmp.Or(p[:len(p)-len(rest)].String(), s.Key)
+			f.Layers = append(f.Layers, setting)
+		}
+	}
+	if f.Value.Has() && !s.Steps[len(s.Steps)-1].Has(p...) {
+		// The value is a copy of another field, as is the ceiling of a schedule that has none of its own.
+		note := "follows " + f.Value.Path().String()
+		f.Layers = append(f.Layers, Setting{Layer: Default, Value: f.Value, Pos: f.Value.Pos, Note: note})
+	}
+	for _, i := range s.implied {
+		rest, below := p.CutPrefix(i.path)
+		if below && (i.Layer == Derived || !f.Value.Has() && i.Value.Has(rest...)) {
+			i.Value = i.Value.Get(rest...)
+			f.Value, f.Layers = i.Value, append(f.Layers, i.Setting)
+		}
+	}
+	return f
+}
+
+// route says how a line reaches a fleet that it does not name, and is otherwise empty.
+func (s Subject) route(n *tree.Node) string {
+	path := n.Path()
+	for len(path) > 2 && slices.Contains([]string{"environments", "regions", "clusters"}, path[0]) {
+		path = path[2:]
+	}
+	switch {
+	case len(path) > 0 && path[0] == "allFleets":
+		return "from allFleets"
+	case len(path) > 1 && path[0] == "fleets" && path[1] != s.Key && path[1]+"-canary" != s.Key:
+		return "from " + path[1] + ", through extends"
+	}
+	return ""
+}
