@@ -10,9 +10,6 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// Merge lays one of a fleet's Layers over those before it.
-func Merge(base, over *tree.Node) *tree.Node { return merge(base, over, places["fleets"]) }
-
 // entries holds what each scope says of one workload: the top level, the environment, the region and the cluster.
 type entries [4]*tree.Node
 
