@@ -15,7 +15,9 @@ environments: staging: {
 			}
 			drain: null
 		}
-		casual: state: "absent"
+		casual: state:      "absent"
+		coop: state:        "absent"
+		"ranked-v2": state: "absent"
 		// Naming another policy replaces the inherited one.
 		hub: autoscaler: buffer: {bufferSize: 2, maxReplicas: 3}
 	}

@@ -8,10 +8,18 @@ regions: "eu-west": {
 	nodeSelector: "example.com/role": "game"
 	portRanges: league: {minPort: 8100, maxPort: 8199}
 
-	fleets: ranked: autoscaler: buffer: maxReplicas: 320
+	allFleets: env: DATA_RESIDENCY: "eu"
+	fleets: ranked: autoscaler: {
+		buffer: maxReplicas: 320
+		// While it lasts, this wins over the inherited weekend schedule.
+		schedules: launch: {
+			between: {start: "2099-03-01T16:00:00Z", end: "2099-03-08T00:00:00Z"}
+			buffer: {bufferSize: 60, minReplicas: 120, maxReplicas: 900}
+		}
+	}
 
 	// Only this region hosts the league. Its organisers' service decides how many servers there are.
-	fleets: league: _server & {
+	fleets: league: {
 		ports: game: range: "league"
 		env: MODE: "league"
 		secretMounts: broadcast: mountPath: "/run/broadcast"
