@@ -37,5 +37,7 @@ var (
 
 // Rules lists what this stage reports.
 func Rules() []diag.Rule {
-	return []diag.Rule{ruleUnknownName, ruleIncomplete, ruleExtends, ruleScheduleCeiling, ruleNamespace, rulePassThrough}
+	return []diag.Rule{
+		ruleUnknownName, ruleIncomplete, ruleExtends, ruleScheduleCeiling, ruleFailover, ruleNamespace, rulePassThrough,
+	}
 }
