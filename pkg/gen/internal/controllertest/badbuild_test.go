@@ -60,12 +60,12 @@ func TestBadBuildsNeverReachTheFleet(t *testing.T) {
 
 			s.Push(Build("game", "2-never-ready"), shortTrial("game"))
 			s.Eventually("the first retry is due", atRetry(game.Region, 1))
-			s.Push(Build("game", "3-crashes"), `fleets: game: trialDeadline: null`)
+			s.Push(Build("game", "3-crashes"))
 			s.Eventually("the third retry is due", atRetry(game.Region, 3))
 			record.MustKeepReady(3)
 			mustExplain(t, game.Region, "exitCode=[1]")
 
-			s.Push(Build("game", "4"))
+			s.Push(Build("game", "4"), `fleets: game: trialDeadline: null`)
 			s.Eventually("the fix is live", game.Runs("4"))
 			s.WaitSynced()
 			record.MustNotStart("2-never-ready")
