@@ -26,12 +26,12 @@ type Renderer struct {
 // Folder is one cluster's objects, as a kustomization holds them.
 type Folder struct {
 	Cluster *model.Cluster
-	// Objects is what building the folder gives, the base included.
+	// Objects is what Kustomize builds from the folder, including the base.
 	Objects  []*manifest.Object
 	Findings diag.Findings
 
 	groups []group
-	// counted are the workloads whose replicas are only a first count.
+	// counted lists the autoscaled workloads that have replicas too, which is only the size that they start with.
 	counted []*manifest.Object
 }
 
@@ -99,7 +99,7 @@ func typeMeta(apiVersion, kind string) metav1.TypeMeta {
 	return metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}
 }
 
-// Rules lists what this stage reports: the mistakes that show only in what it derives.
+// Rules lists the rules of this stage, which find mistakes that show only in rendered objects.
 func Rules() []diag.Rule {
 	return []diag.Rule{ruleForeignNamespace, ruleVerify, ruleSyncTimeout, ruleInstall, ruleDrainBlocked}
 }
@@ -108,7 +108,7 @@ func (c *cluster) report(rule diag.Rule, n *tree.Node, message string) {
 	c.advise(rule, n, message, "")
 }
 
-// advise is report with a remedy for the case at hand.
+// advise reports a finding with its own remedy, in place of the rule's.
 func (c *cluster) advise(rule diag.Rule, n *tree.Node, message, remedy string) {
 	c.Findings = append(c.Findings, n.Finding(rule, message).WithRemedy(remedy))
 }

@@ -40,7 +40,7 @@ func (r Renderer) settingsFiles() []manifest.File {
 	}
 }
 
-// mergePatch starts with the commands that install it, which init repeats.
+// mergePatch writes the patch for one ConfigMap. A comment at its top gives the commands that install it.
 func (r Renderer) mergePatch(configMap string, data map[string]string, then ...string) manifest.File {
 	name := configMap + ".patch.yaml"
 	patch := fmt.Sprintf("patch configmap %s --type merge --patch-file %s/%s",
