@@ -27,6 +27,9 @@ spec:
         portPolicy: None
         containerPort: 8443
         protocol: TCP
+      health:
+        initialDelaySeconds: 20
+        periodSeconds: 10
       lists:
         players:
           capacity: 100
@@ -41,6 +44,9 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           - name: proxy-config
             configMap:
               name: proxy-1978a29332
@@ -59,7 +65,20 @@ spec:
           containers:
           - name: server
             image: asia.example.com/cache/skyforge/hub:2.3.1
+            ports:
+            - name: metrics
+              containerPort: 9100
+            env:
+            - name: LOG_LEVEL
+              value: info
+            - name: TICKET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: tickets
+                  key: current
             resources:
+              limits:
+                memory: 2Gi
               requests:
                 cpu: 500m
                 memory: 2Gi
@@ -67,6 +86,9 @@ spec:
             - name: tickets-secret
               readOnly: true
               mountPath: /run/tickets
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
           terminationGracePeriodSeconds: 300
 ---
 apiVersion: autoscaling.agones.dev/v1
@@ -105,7 +127,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: c07bcfb5582d834b
+        fleetgen/template: 8bfd35b07326c22f
         fleetgen/trial: hub
     spec:
       ports:
@@ -118,6 +140,9 @@ spec:
         portPolicy: None
         containerPort: 8443
         protocol: TCP
+      health:
+        initialDelaySeconds: 20
+        periodSeconds: 10
       lists:
         players:
           capacity: 100
@@ -136,6 +161,9 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           - name: proxy-config
             configMap:
               name: proxy-1978a29332
@@ -154,7 +182,20 @@ spec:
           containers:
           - name: server
             image: asia.example.com/cache/skyforge/hub:2.3.1
+            ports:
+            - name: metrics
+              containerPort: 9100
+            env:
+            - name: LOG_LEVEL
+              value: info
+            - name: TICKET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: tickets
+                  key: current
             resources:
+              limits:
+                memory: 2Gi
               requests:
                 cpu: 500m
                 memory: 2Gi
@@ -162,17 +203,20 @@ spec:
             - name: tickets-secret
               readOnly: true
               mountPath: /run/tickets
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
           terminationGracePeriodSeconds: 300
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-a159db3c
+  name: hub-trial-084e7f95
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: a159db3c
+    fleetgen/trial-id: 084e7f95
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -216,7 +260,7 @@ spec:
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=c07bcfb5582d834b
+        - --selector=fleetgen/trial=hub,fleetgen/template=8bfd35b07326c22f
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -237,7 +281,7 @@ spec:
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=a159db3c,fleetgen/watching
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=084e7f95,fleetgen/watching
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -298,7 +342,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=a159db3c
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=084e7f95
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-ap-northeast
@@ -318,7 +362,7 @@ spec:
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-a159db3c-watch
+        - job/hub-trial-084e7f95-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-ap-northeast
@@ -379,7 +423,7 @@ spec:
         image: asia.example.com/kubernetes/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-a159db3c-watch
+        - job/hub-trial-084e7f95-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-ap-northeast
@@ -408,11 +452,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-a159db3c-watch
+  name: hub-trial-084e7f95-watch
   namespace: skyforge-ap-northeast
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: a159db3c
+    fleetgen/trial-id: 084e7f95
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -432,7 +476,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=a159db3c
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=084e7f95
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -454,7 +498,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=c07bcfb5582d834b
+        - --selector=fleetgen/trial=hub,fleetgen/template=8bfd35b07326c22f
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -477,7 +521,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=c07bcfb5582d834b
+        - --selector=fleetgen/trial=hub,fleetgen/template=8bfd35b07326c22f
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -500,7 +544,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=a159db3c
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=084e7f95
         - --wait=false
         - --namespace=skyforge-ap-northeast
         resources:

@@ -91,7 +91,7 @@ spec:
           buffer:
             bufferSize: 24
             minReplicas: 40
-            maxReplicas: 400
+            maxReplicas: 200
     - id: fallback
       type: Buffer
       buffer:

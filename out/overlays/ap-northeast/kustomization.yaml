@@ -27,10 +27,12 @@ resources:
 # 14
 - service-matchmaker.yaml
 # 15
+- fleet-ranked-v2.yaml
 # 16
 - fleet-casual.yaml
 # 17
 # 18
+- fleet-duel.yaml
 # 19
 # 20
 - fleet-hub.yaml
@@ -43,6 +45,7 @@ resources:
 # 27
 - fleet-ranked.yaml
 # 28
+- fleet-coop.yaml
 # 29
 - fleet-ranked-canary.yaml
 # 30

@@ -57,6 +57,8 @@ spec:
                   key: current
             - name: MODE
               value: casual
+            - name: DATA_RESIDENCY
+              value: eu
             resources:
               limits:
                 memory: 1Gi
@@ -121,7 +123,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 8d63ea4b668c4205
+        fleetgen/template: ca67f3354e45e898
         fleetgen/trial: casual
     spec:
       ports:
@@ -161,6 +163,8 @@ spec:
                   key: current
             - name: MODE
               value: casual
+            - name: DATA_RESIDENCY
+              value: eu
             resources:
               limits:
                 memory: 1Gi
@@ -193,11 +197,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-f9a6f467
+  name: casual-trial-67750b06
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: f9a6f467
+    fleetgen/trial-id: 67750b06
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -241,7 +245,7 @@ spec:
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=8d63ea4b668c4205
+        - --selector=fleetgen/trial=casual,fleetgen/template=ca67f3354e45e898
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -262,7 +266,7 @@ spec:
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id=f9a6f467,fleetgen/watching
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=67750b06,fleetgen/watching
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -323,7 +327,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=f9a6f467
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=67750b06
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -343,7 +347,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-f9a6f467-watch
+        - job/casual-trial-67750b06-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -404,7 +408,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-f9a6f467-watch
+        - job/casual-trial-67750b06-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -433,11 +437,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-f9a6f467-watch
+  name: casual-trial-67750b06-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: casual
-    fleetgen/trial-id: f9a6f467
+    fleetgen/trial-id: 67750b06
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -457,7 +461,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id=f9a6f467
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=67750b06
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -479,7 +483,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=8d63ea4b668c4205
+        - --selector=fleetgen/trial=casual,fleetgen/template=ca67f3354e45e898
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -502,7 +506,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=8d63ea4b668c4205
+        - --selector=fleetgen/trial=casual,fleetgen/template=ca67f3354e45e898
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -525,7 +529,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=f9a6f467
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=67750b06
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:

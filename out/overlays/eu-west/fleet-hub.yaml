@@ -27,6 +27,9 @@ spec:
         portPolicy: None
         containerPort: 8443
         protocol: TCP
+      health:
+        initialDelaySeconds: 20
+        periodSeconds: 10
       lists:
         players:
           capacity: 100
@@ -41,6 +44,9 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           - name: proxy-config
             configMap:
               name: proxy-1978a29332
@@ -59,7 +65,22 @@ spec:
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
+            ports:
+            - name: metrics
+              containerPort: 9100
+            env:
+            - name: LOG_LEVEL
+              value: info
+            - name: TICKET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: tickets
+                  key: current
+            - name: DATA_RESIDENCY
+              value: eu
             resources:
+              limits:
+                memory: 2Gi
               requests:
                 cpu: 500m
                 memory: 2Gi
@@ -67,6 +88,9 @@ spec:
             - name: tickets-secret
               readOnly: true
               mountPath: /run/tickets
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
           terminationGracePeriodSeconds: 300
           nodeSelector:
             example.com/role: game
@@ -107,7 +131,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: b64d02387848bb62
+        fleetgen/template: f68498f289f44897
         fleetgen/trial: hub
     spec:
       ports:
@@ -120,6 +144,9 @@ spec:
         portPolicy: None
         containerPort: 8443
         protocol: TCP
+      health:
+        initialDelaySeconds: 20
+        periodSeconds: 10
       lists:
         players:
           capacity: 100
@@ -138,6 +165,9 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           - name: proxy-config
             configMap:
               name: proxy-1978a29332
@@ -156,7 +186,22 @@ spec:
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
+            ports:
+            - name: metrics
+              containerPort: 9100
+            env:
+            - name: LOG_LEVEL
+              value: info
+            - name: TICKET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: tickets
+                  key: current
+            - name: DATA_RESIDENCY
+              value: eu
             resources:
+              limits:
+                memory: 2Gi
               requests:
                 cpu: 500m
                 memory: 2Gi
@@ -164,6 +209,9 @@ spec:
             - name: tickets-secret
               readOnly: true
               mountPath: /run/tickets
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
           terminationGracePeriodSeconds: 300
           nodeSelector:
@@ -172,11 +220,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-eda88f31
+  name: hub-trial-036992d6
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: eda88f31
+    fleetgen/trial-id: 036992d6
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -220,7 +268,7 @@ spec:
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=b64d02387848bb62
+        - --selector=fleetgen/trial=hub,fleetgen/template=f68498f289f44897
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -241,7 +289,7 @@ spec:
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=eda88f31,fleetgen/watching
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=036992d6,fleetgen/watching
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -302,7 +350,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=eda88f31
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=036992d6
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -322,7 +370,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-eda88f31-watch
+        - job/hub-trial-036992d6-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -383,7 +431,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-eda88f31-watch
+        - job/hub-trial-036992d6-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -412,11 +460,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-eda88f31-watch
+  name: hub-trial-036992d6-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: eda88f31
+    fleetgen/trial-id: 036992d6
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -436,7 +484,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=eda88f31
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=036992d6
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -458,7 +506,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=b64d02387848bb62
+        - --selector=fleetgen/trial=hub,fleetgen/template=f68498f289f44897
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -481,7 +529,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=b64d02387848bb62
+        - --selector=fleetgen/trial=hub,fleetgen/template=f68498f289f44897
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -504,7 +552,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=eda88f31
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=036992d6
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:

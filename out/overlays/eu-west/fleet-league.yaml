@@ -47,6 +47,8 @@ spec:
                 secretKeyRef:
                   name: tickets
                   key: current
+            - name: DATA_RESIDENCY
+              value: eu
             - name: MODE
               value: league
             resources:
@@ -101,7 +103,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: edb487212e8d015d
+        fleetgen/template: 4d8978ad0b4a641b
         fleetgen/trial: league
     spec:
       ports:
@@ -138,6 +140,8 @@ spec:
                 secretKeyRef:
                   name: tickets
                   key: current
+            - name: DATA_RESIDENCY
+              value: eu
             - name: MODE
               value: league
             resources:
@@ -160,11 +164,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: league-trial-8e81b87e
+  name: league-trial-cc45f3bb
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: league
-    fleetgen/trial-id: 8e81b87e
+    fleetgen/trial-id: cc45f3bb
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -208,7 +212,7 @@ spec:
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=league,fleetgen/template=edb487212e8d015d
+        - --selector=fleetgen/trial=league,fleetgen/template=4d8978ad0b4a641b
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -229,7 +233,7 @@ spec:
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=league,fleetgen/trial-id=8e81b87e,fleetgen/watching
+        - --selector=fleetgen/trial=league,fleetgen/trial-id=cc45f3bb,fleetgen/watching
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -290,7 +294,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=league,fleetgen/trial-id!=8e81b87e
+        - --selector=fleetgen/trial=league,fleetgen/trial-id!=cc45f3bb
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -310,7 +314,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/league-trial-8e81b87e-watch
+        - job/league-trial-cc45f3bb-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -371,7 +375,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/league-trial-8e81b87e-watch
+        - job/league-trial-cc45f3bb-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -400,11 +404,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: league-trial-8e81b87e-watch
+  name: league-trial-cc45f3bb-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: league
-    fleetgen/trial-id: 8e81b87e
+    fleetgen/trial-id: cc45f3bb
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -424,7 +428,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=league,fleetgen/trial-id=8e81b87e
+        - --selector=fleetgen/trial=league,fleetgen/trial-id=cc45f3bb
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -446,7 +450,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=league,fleetgen/template=edb487212e8d015d
+        - --selector=fleetgen/trial=league,fleetgen/template=4d8978ad0b4a641b
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -469,7 +473,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=league,fleetgen/template=edb487212e8d015d
+        - --selector=fleetgen/trial=league,fleetgen/template=4d8978ad0b4a641b
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -492,7 +496,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=league,fleetgen/trial-id!=8e81b87e
+        - --selector=fleetgen/trial=league,fleetgen/trial-id!=cc45f3bb
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:

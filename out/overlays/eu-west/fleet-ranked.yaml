@@ -51,6 +51,8 @@ spec:
                   key: current
             - name: MODE
               value: ranked
+            - name: DATA_RESIDENCY
+              value: eu
             resources:
               limits:
                 memory: 1Gi
@@ -77,6 +79,20 @@ spec:
   policy:
     type: Chain
     chain:
+    - id: launch
+      type: Schedule
+      schedule:
+        between:
+          start: "2099-03-01T16:00:00Z"
+          end: "2099-03-08T00:00:00Z"
+        activePeriod:
+          timezone: Europe/Dublin
+        policy:
+          type: Buffer
+          buffer:
+            bufferSize: 60
+            minReplicas: 120
+            maxReplicas: 900
     - id: weekend
       type: Schedule
       schedule:
@@ -92,7 +108,7 @@ spec:
           buffer:
             bufferSize: 24
             minReplicas: 40
-            maxReplicas: 400
+            maxReplicas: 320
     - id: fallback
       type: Buffer
       buffer:
@@ -118,7 +134,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: b154ee3c61c4f6a8
+        fleetgen/template: ca79ff4b0504fe6c
         fleetgen/trial: ranked
     spec:
       ports:
@@ -153,6 +169,8 @@ spec:
                   key: current
             - name: MODE
               value: ranked
+            - name: DATA_RESIDENCY
+              value: eu
             resources:
               limits:
                 memory: 1Gi
@@ -170,11 +188,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-9132b9bb
+  name: ranked-trial-d98a7d28
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: 9132b9bb
+    fleetgen/trial-id: d98a7d28
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -218,7 +236,7 @@ spec:
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=b154ee3c61c4f6a8
+        - --selector=fleetgen/trial=ranked,fleetgen/template=ca79ff4b0504fe6c
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -239,7 +257,7 @@ spec:
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=9132b9bb,fleetgen/watching
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=d98a7d28,fleetgen/watching
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -300,7 +318,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=9132b9bb
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=d98a7d28
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-eu-west
@@ -320,7 +338,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-9132b9bb-watch
+        - job/ranked-trial-d98a7d28-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-eu-west
@@ -381,7 +399,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-9132b9bb-watch
+        - job/ranked-trial-d98a7d28-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-eu-west
@@ -410,11 +428,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-9132b9bb-watch
+  name: ranked-trial-d98a7d28-watch
   namespace: skyforge-eu-west
   labels:
     fleetgen/trial: ranked
-    fleetgen/trial-id: 9132b9bb
+    fleetgen/trial-id: d98a7d28
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -434,7 +452,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=9132b9bb
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=d98a7d28
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -456,7 +474,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=b154ee3c61c4f6a8
+        - --selector=fleetgen/trial=ranked,fleetgen/template=ca79ff4b0504fe6c
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -479,7 +497,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=b154ee3c61c4f6a8
+        - --selector=fleetgen/trial=ranked,fleetgen/template=ca79ff4b0504fe6c
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -502,7 +520,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=9132b9bb
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=d98a7d28
         - --wait=false
         - --namespace=skyforge-eu-west
         resources:
@@ -552,7 +570,7 @@ spec:
         - drain
         - --namespace=skyforge-eu-west
         - --fleet=ranked
-        - --template=b154ee3c61c4f6a8
+        - --template=ca79ff4b0504fe6c
         - --grace=600s
         env:
         - name: GOMEMLIMIT

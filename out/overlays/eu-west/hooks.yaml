@@ -27,6 +27,7 @@ rules:
   - fleets
   resourceNames:
   - ranked
+  - ranked-v2
 - verbs:
   - list
   apiGroups:
@@ -83,9 +84,12 @@ rules:
   - fleets
   resourceNames:
   - casual
+  - coop
+  - duel
   - hub
   - league
   - ranked
+  - ranked-v2
 - verbs:
   - list
   apiGroups:

@@ -27,6 +27,9 @@ spec:
         portPolicy: None
         containerPort: 8443
         protocol: TCP
+      health:
+        initialDelaySeconds: 20
+        periodSeconds: 10
       lists:
         players:
           capacity: 100
@@ -41,6 +44,9 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           - name: proxy-config
             configMap:
               name: proxy-1978a29332
@@ -59,7 +65,20 @@ spec:
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
+            ports:
+            - name: metrics
+              containerPort: 9100
+            env:
+            - name: LOG_LEVEL
+              value: info
+            - name: TICKET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: tickets
+                  key: current
             resources:
+              limits:
+                memory: 2Gi
               requests:
                 cpu: 500m
                 memory: 2Gi
@@ -67,6 +86,9 @@ spec:
             - name: tickets-secret
               readOnly: true
               mountPath: /run/tickets
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
           terminationGracePeriodSeconds: 300
 ---
 apiVersion: autoscaling.agones.dev/v1
@@ -103,7 +125,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 9ce0499742c7d803
+        fleetgen/template: 185bccc172711a2f
         fleetgen/trial: hub
     spec:
       ports:
@@ -116,6 +138,9 @@ spec:
         portPolicy: None
         containerPort: 8443
         protocol: TCP
+      health:
+        initialDelaySeconds: 20
+        periodSeconds: 10
       lists:
         players:
           capacity: 100
@@ -134,6 +159,9 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           - name: proxy-config
             configMap:
               name: proxy-1978a29332
@@ -152,7 +180,20 @@ spec:
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
+            ports:
+            - name: metrics
+              containerPort: 9100
+            env:
+            - name: LOG_LEVEL
+              value: info
+            - name: TICKET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: tickets
+                  key: current
             resources:
+              limits:
+                memory: 2Gi
               requests:
                 cpu: 500m
                 memory: 2Gi
@@ -160,17 +201,20 @@ spec:
             - name: tickets-secret
               readOnly: true
               mountPath: /run/tickets
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
           terminationGracePeriodSeconds: 300
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-d95b4275
+  name: hub-trial-cac6bd4b
   namespace: skyforge-staging
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: d95b4275
+    fleetgen/trial-id: cac6bd4b
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -214,7 +258,7 @@ spec:
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=9ce0499742c7d803
+        - --selector=fleetgen/trial=hub,fleetgen/template=185bccc172711a2f
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-staging
@@ -235,7 +279,7 @@ spec:
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=d95b4275,fleetgen/watching
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=cac6bd4b,fleetgen/watching
         - --for=create
         - --timeout=-1s
         - --namespace=skyforge-staging
@@ -296,7 +340,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=d95b4275
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=cac6bd4b
         - --field-selector=status.successful=0
         - --wait=false
         - --namespace=skyforge-staging
@@ -316,7 +360,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-d95b4275-watch
+        - job/hub-trial-cac6bd4b-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
         - --namespace=skyforge-staging
@@ -377,7 +421,7 @@ spec:
         image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/hub-trial-d95b4275-watch
+        - job/hub-trial-cac6bd4b-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
         - --namespace=skyforge-staging
@@ -406,11 +450,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: hub-trial-d95b4275-watch
+  name: hub-trial-cac6bd4b-watch
   namespace: skyforge-staging
   labels:
     fleetgen/trial: hub
-    fleetgen/trial-id: d95b4275
+    fleetgen/trial-id: cac6bd4b
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -430,7 +474,7 @@ spec:
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id=d95b4275
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=cac6bd4b
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
@@ -452,7 +496,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=9ce0499742c7d803
+        - --selector=fleetgen/trial=hub,fleetgen/template=185bccc172711a2f
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
@@ -475,7 +519,7 @@ spec:
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=hub,fleetgen/template=9ce0499742c7d803
+        - --selector=fleetgen/trial=hub,fleetgen/template=185bccc172711a2f
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
@@ -498,7 +542,7 @@ spec:
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=d95b4275
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=cac6bd4b
         - --wait=false
         - --namespace=skyforge-staging
         resources:

@@ -22,6 +22,7 @@ rules:
   resources:
   - fleets
   resourceNames:
+  - duel
   - hub
   - ranked
 - verbs:

@@ -30,6 +30,7 @@ resources:
 # 16
 # 17
 # 18
+- fleet-duel.yaml
 # 19
 # 20
 - fleet-hub.yaml

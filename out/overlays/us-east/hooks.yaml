@@ -27,6 +27,7 @@ rules:
   - fleets
   resourceNames:
   - ranked
+  - ranked-v2
 - verbs:
   - list
   apiGroups:
@@ -83,8 +84,11 @@ rules:
   - fleets
   resourceNames:
   - casual
+  - coop
+  - duel
   - hub
   - ranked
+  - ranked-v2
 - verbs:
   - list
   apiGroups:

@@ -28,10 +28,12 @@ resources:
 # 14
 - service-matchmaker.yaml
 # 15
+- fleet-ranked-v2.yaml
 # 16
 - fleet-casual.yaml
 # 17
 # 18
+- fleet-duel.yaml
 # 19
 # 20
 - fleet-hub.yaml
@@ -45,6 +47,7 @@ resources:
 - secret-allocator-client.yaml
 - fleet-ranked.yaml
 # 28
+- fleet-coop.yaml
 # 29
 # 30
 # 31

@@ -28,6 +28,7 @@ rules:
   resourceNames:
   - ranked
   - ranked-canary
+  - ranked-v2
 - verbs:
   - list
   apiGroups:
@@ -84,9 +85,12 @@ rules:
   - fleets
   resourceNames:
   - casual
+  - coop
+  - duel
   - hub
   - ranked
   - ranked-canary
+  - ranked-v2
 - verbs:
   - list
   apiGroups:

@@ -28,6 +28,9 @@ spec:
         portPolicy: None
         containerPort: 8443
         protocol: TCP
+      health:
+        initialDelaySeconds: 20
+        periodSeconds: 10
       lists:
         players:
           capacity: 100
@@ -42,13 +45,29 @@ spec:
                 path: current
               - key: previous
                 path: previous
+          - name: server-config
+            configMap:
+              name: server-7e9e5cf769
           - name: proxy-config
             configMap:
               name: proxy-1978a29332
           containers:
           - name: server
             image: registry.example.com/skyforge/hub:2.3.1
+            ports:
+            - name: metrics
+              containerPort: 9100
+            env:
+            - name: LOG_LEVEL
+              value: info
+            - name: TICKET_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: tickets
+                  key: current
             resources:
+              limits:
+                memory: 2Gi
               requests:
                 cpu: 500m
                 memory: 2Gi
@@ -56,6 +75,9 @@ spec:
             - name: tickets-secret
               readOnly: true
               mountPath: /run/tickets
+            - name: server-config
+              readOnly: true
+              mountPath: /etc/skyforge
           - name: proxy
             image: registry.example.com/skyforge/proxy:0.9.4
             resources:

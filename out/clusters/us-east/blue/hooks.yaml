@@ -23,8 +23,11 @@ rules:
   - fleets
   resourceNames:
   - casual
+  - coop
+  - duel
   - hub
   - ranked
+  - ranked-v2
 - verbs:
   - list
   apiGroups:
