@@ -7,6 +7,7 @@ resources:
 # 1
 - ../../base
 - hooks.yaml
+- trials.yaml
 - config-proxy.yaml
 - config-server.yaml
 - objects.yaml

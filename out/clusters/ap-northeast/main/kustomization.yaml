@@ -6,6 +6,7 @@ resources:
 # The numbers keep entries apart, so that git can merge branches that change different ones.
 # 1
 - hooks.yaml
+- trials.yaml
 - config-proxy.yaml
 - config-server.yaml
 - objects.yaml

@@ -3,7 +3,6 @@ package render
 
 import (
 	"maps"
-	"slices"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -57,7 +56,8 @@ func (r Renderer) Render(region *model.Region, c *model.Cluster) *Folder {
 	if !c.ChartOwnsSDKAccount {
 		out.Objects = sdkAccess(c.Namespace, c.SyncWaves.Access)
 	}
-	out.add("hooks.yaml", slices.Concat(out.hookAccess(), out.trialAccess(), out.recovery())...)
+	out.add("hooks.yaml", out.hookAccess()...)
+	out.add("trials.yaml", append(out.trialAccess(), out.recovery()...)...)
 	for _, s := range c.Secrets {
 		out.add("secret-"+s.Key+".yaml", out.secret(s))
 	}
