@@ -76,6 +76,9 @@ func (p *Project) BuildKeeping(keep func(*manifest.Object) bool) (*Output, error
 		out.Files, out.Argo = append(out.Files, files...), slices.Concat(out.Argo, []*manifest.Object{set}, install)
 		out.Findings = append(out.Findings, b.validator.Check(check.Set{Objects: install, Generated: true})...)
 	}
+	if slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Rule == diag.WaveOrder }) {
+		out.Findings = slices.DeleteFunc(out.Findings, func(f diag.Finding) bool { return f.Rule == diag.SyncOrder })
+	}
 	waivers, _ := guard.SplitWaivers(m)
 	out.Findings = policy.Waive(waivers, out.Findings, Rules(), true).Fold()
 	return out, nil

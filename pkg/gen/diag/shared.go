@@ -6,4 +6,7 @@ const (
 	SealedValueShared = "sealed-value-shared"
 	// ScheduleEnded is only a warning for an autoscaler that is deployed already.
 	ScheduleEnded = "schedule-ended"
+	// WaveOrder reports a wave setting that is too early. SyncOrder would report it again for each pod.
+	WaveOrder = "wave-order"
+	SyncOrder = "sync-order"
 )

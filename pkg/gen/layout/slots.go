@@ -13,14 +13,19 @@ const slotCount = 31
 // Entry is one or more whole lines of a list, and the name of the region or workload that they are about.
 type Entry struct{ Name, Lines string }
 
+// Slot returns the slot that a name selects, counting from 0.
+func Slot(name string) (slot int) {
+	for _, letter := range name {
+		slot = (slot*11 + int(letter)) % slotCount
+	}
+	return slot
+}
+
 // Slotted writes entries in slots, with each line indented. Entries that share a slot keep their order.
 func Slotted(indent string, entries []Entry) string {
 	var slots [slotCount][]Entry
 	for _, entry := range entries {
-		slot := 0
-		for _, letter := range entry.Name {
-			slot = (slot*11 + int(letter)) % slotCount
-		}
+		slot := Slot(entry.Name)
 		slots[slot] = append(slots[slot], entry)
 	}
 	var b strings.Builder

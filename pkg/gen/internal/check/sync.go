@@ -7,6 +7,7 @@ import (
 
 	yaml "go.yaml.in/yaml/v3"
 
+	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
@@ -17,8 +18,8 @@ func syncRules() []rule {
 		refusal("destructive-sync",
 			"Argo CD does not replace, force or treat as a hook a Fleet, or anything that its servers depend on.",
 			"remove it; for an object that is too large to apply, use "+argocd.ServerSideApply,
-			onEachNamespace(destructiveAnnotations), onApplication(destructiveSyncOptions)),
-		refusal("sync-order",
+			onEachNamespace(destructiveAnnotations)),
+		refusal(diag.SyncOrder,
 			"No pod or hook syncs before a secret, ConfigMap or account that it needs. The first sync would wait forever.",
 			"move it to a later wave, or what it needs to an earlier one", onEachNamespace(syncOrder)),
 		refusal("kustomize-annotation", "Kustomize can build every annotation of a generated object, and keeps the object.",
@@ -102,17 +103,6 @@ func hookAnnotation(o *manifest.Object) string {
 }
 
 func isHook(o *manifest.Object) bool { return hookAnnotation(o) != "" }
-
-// destructiveSyncOptions looks only at a project's Applications. Others may sync no Fleet.
-func destructiveSyncOptions(c *check, app appSpec) {
-	if !c.set.Generated || app.SyncPolicy == nil {
-		return
-	}
-	if option := destructiveOption(app.SyncPolicy.SyncOptions); option != "" {
-		c.at(app.at.to("syncPolicy.syncOptions").item(slices.Index(app.SyncPolicy.SyncOptions, option))).
-			say("with %s a sync overwrites or recreates every Fleet, which removes its servers", option)
-	}
-}
 
 func kustomizeAnnotations(c *check) {
 	if !c.set.Generated {

@@ -38,7 +38,7 @@ func table() []rule {
 				`--scope cluster-wide, add the annotation "sealedsecrets.bitnami.com/cluster-wide": "true"`,
 		}, project: sharedSealedValues},
 		{Rule: diag.Rule{
-			ID: "wave-order", Severity: diag.Error,
+			ID: diag.WaveOrder, Severity: diag.Error,
 			Purpose: "Accounts and secrets sync before the pods that need them. Otherwise the first sync waits forever.",
 			Remedy:  "move the workload to a later wave; a fleet's trial runs two waves before the fleet",
 		}, cluster: waveOrder},

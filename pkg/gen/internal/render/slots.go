@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
 	"fleetgen/pkg/gen/internal/manifest"
@@ -13,6 +14,15 @@ import (
 func slottedFile(name string, nameOf func(item *tree.Node) string, objects ...*manifest.Object) manifest.File {
 	var documents []string
 	for _, o := range objects {
+		// The object in memory gets the order that it has in the file.
+		if list := o.Node.Get(growingList(o.Kind)...); list != nil {
+			items := list.Kids
+			slices.SortStableFunc(items, func(a, b *tree.Node) int { return layout.Slot(nameOf(a)) - layout.Slot(nameOf(b)) })
+			list.Kids = nil
+			for _, item := range items {
+				list.Add(item)
+			}
+		}
 		document := o.Node.Clone()
 		list := document.Get(growingList(o.Kind)...)
 		if len(list.Children()) == 0 {
