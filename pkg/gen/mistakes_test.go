@@ -101,7 +101,8 @@ func TestAMisspeltFieldIsNotAlsoMissing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, tried, reported := gentest.Project(t, map[string]string{"all.json": "{}"}), map[string]bool{}, 0
+	p := gentest.Project(t, map[string]string{"all.json": "{}", "config/server.ini": ""})
+	tried, reported := map[string]bool{}, 0
 	studio.Input.Walk(func(n *tree.Node) bool {
 		key := n.Key
 		if n.Parent == nil || n.Parent.Kind != tree.Map || tried[key] {

@@ -16,7 +16,9 @@ import (
 // A field that the schema allows and the model lacks would be dropped without a word.
 func TestTheModelTakesEveryFieldOfTheSchema(t *testing.T) {
 	s := newShapeReader(definitions())
-	elsewhere := []string{"allFleets", "fleets", "services", "secrets", "objects", "clusters", "nodeSelector", "trial"}
+	elsewhere := []string{
+		"allFleets", "fleets", "services", "secrets", "configs", "objects", "clusters", "nodeSelector", "trial",
+	}
 	for definition, models := range map[string][]any{
 		"#Project": {&model.Project{}},
 		"#Region":  {&model.Region{}, &model.Cluster{}},
@@ -24,6 +26,7 @@ func TestTheModelTakesEveryFieldOfTheSchema(t *testing.T) {
 		"#Fleet":   {&model.Fleet{}},
 		"#Service": {&model.Service{}},
 		"#Secret":  {&model.Secret{}},
+		"#Config":  {&model.Config{}},
 	} {
 		unknown := map[string]int{}
 		for _, into := range models {
