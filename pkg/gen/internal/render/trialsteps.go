@@ -58,7 +58,9 @@ func (t trialSteps) everything() string {
 	return "--selector=" + manifest.TrialLabel + "=" + t.fleet.Name
 }
 
-func (t trialSteps) ownTemplate() string { return t.selector(manifest.TemplateLabel + "=" + t.template) }
+func (t trialSteps) ownTemplate() string {
+	return t.selector(manifest.TemplateLabel + "=" + t.template)
+}
 
 func (t trialSteps) ownJobs() string { return t.selector(manifest.TrialIDLabel + "=" + t.id) }
 
