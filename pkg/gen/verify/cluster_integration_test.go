@@ -199,13 +199,14 @@ func (c *cluster) reconcile(s script, seen map[string]bool) {
 		}
 	}
 	for _, fleet := range list[agones.Fleet](c, agonesResource("fleets", "")) {
-		if fleet.Labels[manifest.TrialLabel] != "" {
+		switch {
+		case fleet.Labels[manifest.TrialLabel] != "":
 			if !s.trialFails && first(string(fleet.UID)) {
 				c.patch(agonesResource("fleets", fleet.Namespace).Path(fleet.Name, "status"), `{"status":{"readyReplicas":1}}`)
 			}
-		} else if first(string(fleet.UID)) {
+		case first(string(fleet.UID)):
 			s.start(c, fleet)
-		} else if fleet.Spec.Template.Annotations[rollAnnotation] != "" && first(string(fleet.UID)+" rolled") {
+		case fleet.Spec.Template.Annotations[rollAnnotation] != "" && first(string(fleet.UID)+" rolled"):
 			s.roll(c, fleet)
 		}
 	}
