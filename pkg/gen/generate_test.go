@@ -44,7 +44,7 @@ func TestDisruptiveEditsAreRefused(t *testing.T) {
 			return manifest.File{Path: "regions/us-east.cue"}
 		}, "drops-fleet regions:0"},
 		"replicas dropped": {
-			add(`regions: "eu-west": fleets: lobby: {replicas: null, autoscaler: buffer: {bufferSize: 1, maxReplicas: 3}}`),
+			add(`regions: "eu-west": fleets: lobby: {replicas: null, autoscaler: buffer: {bufferSize: 2, maxReplicas: 3}}`),
 			"drops-replicas regions/z.cue:2",
 		},
 		"service's too": {
@@ -53,7 +53,7 @@ func TestDisruptiveEditsAreRefused(t *testing.T) {
 		},
 
 		"draining":         {add(`regions: "eu-west": state: "draining"`), ""},
-		"autoscaler added": {add(`fleets: lobby: autoscaler: buffer: {bufferSize: 1, maxReplicas: 3}`), ""},
+		"autoscaler added": {add(`fleets: lobby: autoscaler: buffer: {bufferSize: 2, maxReplicas: 3}`), ""},
 		"server respelt":   {edit("eu-west.cue", "k8s.example.com", "k8s.example.com:443/"), ""},
 		"cluster renamed":  {edit("eu-west.cue", "clusters: main", "clusters: first"), ""},
 		"service removed":  {add(`regions: "eu-west": services: queue: null`), ""},
