@@ -35,7 +35,7 @@ func onTrial(f Fleet) func() bool {
 }
 
 func atRetry(r Region, retry int) func() bool {
-	return func() bool { return int(r.Sync().RetryCount) >= retry }
+	return func() bool { return r.Sync().RetryCount >= retry }
 }
 
 // mustExplain fails the test unless the log of the game's trial has the text.
