@@ -104,7 +104,7 @@ func (d *destination) load(ctx context.Context, region string) error {
 
 // platform is the project's facts about a cluster, under those that the user gave.
 func (d *destination) platform(given manifest.Platform) manifest.Platform {
-	platform := d.before.Model.Platform.OverriddenBy(given)
+	platform := d.before.Model.OverriddenBy(given)
 	platform.PortRanges = given.PortRanges // an unknown range gets a placeholder
 	return platform
 }
