@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"fleetgen/pkg/gen/internal/configs"
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/configs"
 	"fleetgen/pkg/gen/internal/load"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/policy"

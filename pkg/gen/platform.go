@@ -24,7 +24,7 @@ func checkPlatform(c *model.Cluster) diag.Findings {
 		return nil
 	}
 	var findings diag.Findings
-	for _, problem := range check.CheckPlatform(c.Platform) {
+	for _, problem := range check.PlatformProblems(c.Platform) {
 		n, _ := c.Source.Nearest(problem.Path)
 		// An unsupported pair is the doing of whichever version was set last.
 		agones := c.Source.Get("versions", "agones")

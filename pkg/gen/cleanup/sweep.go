@@ -47,8 +47,8 @@ func (c *cleanup) sweep(ctx context.Context, site *site, contextName string, res
 	started := time.Now()
 	for {
 		p, err := kube.Within(ctx, passTimeout, s.pass)
-		deleted := slices.DeleteFunc(result.Objects, func(i Item) bool { return i.Action != Delete })
-		result.Objects = append(deleted, p.items...)
+		result.Objects = slices.DeleteFunc(result.Objects, func(i Item) bool { return i.Action != Delete })
+		result.Objects = append(result.Objects, p.items...)
 		if len(p.unlisted) > 0 {
 			result.Note = "these could not be listed: " + strings.Join(p.unlisted, ", ")
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -79,7 +80,7 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 		return nil, err
 	}
 	plan.Findings, plan.Regions = append(plan.Findings, c.findings...).Fold(), c.regions()
-	plan.Changes = append(changes, settingsChanges(drift)...)
+	plan.Changes = slices.Concat(changes, settingsChanges(drift))
 	return plan, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/distribution/reference"
 
@@ -85,14 +86,16 @@ func (o Options) namedChoice(m *model.Project, r repositories, source *model.Reg
 	}, nil
 }
 
-var tagPattern = regexp.MustCompile(fmt.Sprintf(`^(%s)?(@%s)?$`, reference.TagRegexp, reference.DigestRegexp))
+var tagPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(fmt.Sprintf(`^(%s)?(@%s)?$`, reference.TagRegexp, reference.DigestRegexp))
+})
 
 // tagVersion takes a tag, a digest or both. Whatever digest the image had does not carry over, since it would win.
 func tagVersion(tag string) (string, diag.Findings) {
 	if strings.HasPrefix(tag, "sha256:") {
 		tag = "@" + tag
 	}
-	if !tagPattern.MatchString(tag) {
+	if !tagPattern().MatchString(tag) {
 		return "", lookup.Refuse("give only what follows the colon, such as 1.6.0", "%q is not a tag", tag)
 	}
 	return strings.Replace(":"+tag, ":@", "@", 1), nil

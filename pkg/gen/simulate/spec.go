@@ -112,11 +112,11 @@ func (s *site) readAutoscaler(pool *poolSpec, o *manifest.Object, server *agones
 	pool.policies = s.readPolicies(o, tree.Path{"spec", "policy"}, autoscaler.Spec.Policy, policy{})
 	for _, p := range autoscaler.Spec.Policy.Leaves() {
 		var key string
-		switch {
-		case p.Type == "Counter":
+		switch p.Type {
+		case "Counter":
 			key = p.Counter.Key
 			pool.capacity, pool.taken = int(agones.Capacity(server.Counters[key].Capacity)), int(server.Counters[key].Count)
-		case p.Type == "List":
+		case "List":
 			key = p.List.Key
 			pool.capacity, pool.taken = int(agones.Capacity(server.Lists[key].Capacity)), len(server.Lists[key].Values)
 		default:

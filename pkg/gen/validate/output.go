@@ -211,7 +211,7 @@ func (o *output) checkOn(
 	region *model.Region, c *model.Cluster, objects []*manifest.Object, app *argocd.Application, synced bool,
 ) diag.Findings {
 	set := check.Set{
-		Objects: objects, Platform: c.Platform.OverriddenBy(o.platform),
+		Objects: objects, Platform: c.OverriddenBy(o.platform),
 		Application: app, ChartOwnsSDKAccount: c.ChartOwnsSDKAccount, Generated: true,
 	}
 	if synced && app != nil {
@@ -222,7 +222,7 @@ func (o *output) checkOn(
 
 // checkShared checks a folder that serves every region, so that any region's waiver covers it.
 func (o *output) checkShared(objects []*manifest.Object) diag.Findings {
-	platform := o.model.Platform.OverriddenBy(o.platform)
+	platform := o.model.OverriddenBy(o.platform)
 	findings := o.validator.Check(check.Set{Objects: objects, Platform: platform, Generated: true})
 	everywhere := *o.model
 	everywhere.Waivers = slices.Clone(o.model.Waivers)

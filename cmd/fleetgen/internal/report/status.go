@@ -67,7 +67,7 @@ func troubles(r *status.Report) []*trouble {
 		alike[key].places = append(alike[key].places, place)
 	}
 	for _, u := range r.Unreadable {
-		place := u.Place.String()
+		place := u.String()
 		if u.Region == "" {
 			place = "Argo CD's cluster"
 		}
@@ -77,12 +77,12 @@ func troubles(r *status.Report) []*trouble {
 		subject := w.Kind + " " + w.Name
 		switch {
 		case w.Failed:
-			add(rankFailed, "failed", subject, w.Place.String(), w.Advice)
+			add(rankFailed, "failed", subject, w.String(), w.Advice)
 		case w.State != status.Current && w.State != status.Unreachable:
-			add(rankDiffers, string(w.State), subject, w.Place.String(), w.Advice)
+			add(rankDiffers, string(w.State), subject, w.String(), w.Advice)
 		}
 		if w.AtCeiling {
-			add(rankCeiling, "at its ceiling", subject, w.Place.String(), status.Advice{
+			add(rankCeiling, "at its ceiling", subject, w.String(), status.Advice{
 				Reason: "the autoscaler may add no more servers",
 			})
 		}
@@ -92,7 +92,7 @@ func troubles(r *status.Report) []*trouble {
 		if s.Command != "" {
 			rank = rankFailed
 		}
-		add(rank, s.State, "sync", s.Place.String(), s.Advice)
+		add(rank, s.State, "sync", s.String(), s.Advice)
 	}
 	slices.SortStableFunc(all, func(a, b *trouble) int { return cmp.Compare(a.rank, b.rank) })
 	return all

@@ -94,7 +94,7 @@ func findingsOf(t testing.TB, text string) diag.Findings {
 		}
 	}
 	crds, findings := ParseCRDs(set.Objects)
-	for _, problem := range CheckPlatform(set.Platform) {
+	for _, problem := range PlatformProblems(set.Platform) {
 		findings = append(findings, problem.Rule.At(diag.Pos{Line: 1}, problem.Path.String(), problem.Message))
 	}
 	return append(findings, New(Options{Now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), CRDs: crds}).Check(set)...)

@@ -36,8 +36,8 @@ type PlatformProblem struct {
 	Message, Remedy string
 }
 
-// CheckPlatform finds unsupported versions, unknown gates and bad port ranges. Check does not repeat them.
-func CheckPlatform(p manifest.Platform) []PlatformProblem {
+// PlatformProblems finds unsupported versions, unknown gates and bad port ranges. Check does not repeat them.
+func PlatformProblems(p manifest.Platform) []PlatformProblem {
 	var problems []PlatformProblem
 	add := func(rule diag.Rule, path tree.Path, remedy, format string, args ...any) {
 		problems = append(problems, PlatformProblem{path, rule, fmt.Sprintf(format, args...), cmp.Or(remedy, rule.Remedy)})

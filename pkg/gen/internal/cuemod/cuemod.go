@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/mod/modfile"
@@ -54,7 +55,8 @@ func Read(project string) (Module, error) {
 		m.Language, m.InMemory = cue.LanguageVersion(), true
 		m.Text = fmt.Appendf(nil, "module: \"project.local\"\nlanguage: version: %q\n", m.Language)
 	default:
-		m.Language, m.HasSchema = file.Language.Version, file.ModulePath()+"/schema" == schema.ImportPath
+		path, _, _ := strings.Cut(file.Module, "@")
+		m.Language, m.HasSchema = file.Language.Version, path+"/schema" == schema.ImportPath
 	}
 	return m, nil
 }

@@ -27,7 +27,7 @@ func SystemPriority(class string) (int32, bool) {
 func classRows(t tables) {
 	row[schedulingv1.PriorityClass](t, nil, priorityValue)
 	row[nodev1.RuntimeClass](t, tags{"handler": "required,format=label"})
-	row[nodev1.Overhead](t, tags{"podFixed": "format=resource"}, amounts("podFixed"))
+	row[nodev1.Overhead](t, tags{"podFixed": "format=resource"}, amounts("podFixed"), overheadWithHugePages)
 	row[nodev1.Scheduling](t, tags{"nodeSelector": "format=labels"}, distinctItems("tolerations"))
 
 	row[storagev1.StorageClass](t, tags{
@@ -40,6 +40,16 @@ func classRows(t tables) {
 	row[corev1.TopologySelectorLabelRequirement](t,
 		tags{"key": "required,format=qualified", "values": "required,min=1,unique"})
 	enum[storagev1.VolumeBindingMode](t, "Immediate|WaitForFirstConsumer")
+}
+
+func overheadWithHugePages(n *tree.Node) (string, string) {
+	overhead := n.Get("podFixed")
+	for _, entry := range overhead.Children() {
+		if HugePages(entry.Key) && overhead.Get("cpu") == nil && overhead.Get("memory") == nil {
+			return "podFixed", "huge pages need an amount of cpu or memory beside them"
+		}
+	}
+	return "", ""
 }
 
 func priorityValue(n *tree.Node) (string, string) {

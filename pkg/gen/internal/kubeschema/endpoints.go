@@ -10,8 +10,8 @@ import (
 
 func endpointRows(t tables) {
 	const protocol, node = "notempty,format=qualified", "notempty,format=subdomain"
-	row[corev1.EndpointSubset](t, nil, someOf("addresses", "notReadyAddresses"),
-		namedWhenSeveral) //nolint:staticcheck // still served
+	//nolint:staticcheck // The API server still serves Endpoints.
+	row[corev1.EndpointSubset](t, nil, someOf("addresses", "notReadyAddresses"), namedWhenSeveral)
 	row[corev1.EndpointAddress](t, tags{"ip": "required,format=endpointip", "hostname": "format=label", "nodeName": node})
 	row[corev1.EndpointPort](t, tags{"name": "format=label", "port": "required," + portNumber, "appProtocol": protocol})
 
@@ -22,7 +22,7 @@ func endpointRows(t tables) {
 		tags{"addresses": "required,min=1,max=100", "hostname": "notempty,format=label", "nodeName": node})
 	row[discoveryv1.EndpointPort](t, tags{"name": "format=label", "appProtocol": protocol})
 	row[discoveryv1.EndpointHints](t, tags{"*": "max=8,unique=name"})
-	row[discoveryv1.ForZone](t, tags{"name": "required,format=labelvalue"})
+	row[discoveryv1.ForZone](t, tags{"name": "format=labelvalue"})
 	row[discoveryv1.ForNode](t, tags{"name": "required,format=subdomain"})
 }
 

@@ -15,12 +15,11 @@ func serviceRows(t tables) {
 		"loadBalancerClass":   "notempty,format=qualified",
 		"trafficDistribution": "notempty,enum=PreferClose|PreferSameZone|PreferSameNode",
 		"healthCheckNodePort": "min=0,max=65535",
-	}, clusterIPs)
+	}, clusterIPs, affinityTimeout)
 	row[corev1.ServicePort](t, tags{
 		"name": "format=label", "port": "required," + portNumber, "targetPort": "format=targetport",
 		"nodePort": "min=0,max=65535", "appProtocol": "notempty,format=qualified",
 	})
-	row[corev1.ClientIPConfig](t, tags{"timeoutSeconds": "min=1,max=86400"})
 
 	enum[corev1.ServiceType](t, "ClusterIP|NodePort|LoadBalancer|ExternalName")
 	enum[corev1.ServiceAffinity](t, "None|ClientIP")
@@ -28,6 +27,15 @@ func serviceRows(t tables) {
 	enum[corev1.ServiceInternalTrafficPolicy](t, "Cluster|Local")
 	enum[corev1.IPFamily](t, "IPv4|IPv6")
 	enum[corev1.IPFamilyPolicy](t, "SingleStack|PreferDualStack|RequireDualStack")
+}
+
+// affinityTimeout looks only at a Service with ClientIP affinity. The API server drops the setting from any other.
+func affinityTimeout(n *tree.Node) (string, string) {
+	timeout, isSet := n.Get("sessionAffinityConfig").Get("clientIP").Get("timeoutSeconds").Quantity()
+	if seconds := timeout.Value(); isSet && n.Str("sessionAffinity") == "ClientIP" && (seconds < 1 || seconds > 86400) {
+		return "sessionAffinityConfig", "clientIP.timeoutSeconds must be from 1 to 86400"
+	}
+	return "", ""
 }
 
 func clusterIPs(n *tree.Node) (string, string) {

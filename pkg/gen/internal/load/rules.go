@@ -11,7 +11,7 @@ var (
 	ruleUnread = diag.Rule{
 		ID: "input-unread", Severity: diag.Error,
 		Purpose: "No input is left out because of its file's name or folder.",
-		Remedy:  "move the file into regions/ itself, under a name that does not start with _; " +
+		Remedy: "move the file into regions/ itself, under a name that does not start with _; " +
 			"keep a config's files outside regions/",
 	}
 	ruleEvaluation = diag.Rule{

@@ -76,9 +76,8 @@ type SourceRef struct {
 // GeneratorRef names a resource that makes values.
 type GeneratorRef struct {
 	APIVersion string `json:"apiVersion,omitempty"`
-	//nolint:lll // a tag cannot be wrapped
-	Kind string `json:"kind" schema:"required,enum=ACRAccessToken|BeyondtrustWorkloadCredentialsDynamicSecret|ClusterGenerator|CloudsmithAccessToken|ECRAuthorizationToken|Fake|GCRAccessToken|GithubAccessToken|GitlabDeployToken|QuayAccessToken|Password|SSHKey|STSSessionToken|UUID|VaultDynamicSecret|Webhook|Grafana|MFA"` //nolint:lll // A tag cannot be broken.
-	Name string `json:"name" schema:"required,min=1,max=253,format=subdomain"`
+	Kind       string `json:"kind" schema:"required,enum=ACRAccessToken|BeyondtrustWorkloadCredentialsDynamicSecret|ClusterGenerator|CloudsmithAccessToken|ECRAuthorizationToken|Fake|GCRAccessToken|GithubAccessToken|GitlabDeployToken|QuayAccessToken|Password|SSHKey|STSSessionToken|UUID|VaultDynamicSecret|Webhook|Grafana|MFA"` //nolint:lll // A tag cannot be broken.
+	Name       string `json:"name" schema:"required,min=1,max=253,format=subdomain"`
 }
 
 // ExternalSecretDataFromRemoteRef fills keys that are known only once they are fetched.
