@@ -29,6 +29,7 @@ package schema
 	#GameServer
 	#Pod
 	#Container
+
 	// Run sidecars as init containers with restartPolicy Always where Agones allows, so that one that crashes is
 	// restarted. Default: true.
 	nativeSidecars?: bool | null

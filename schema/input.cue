@@ -16,7 +16,7 @@ package schema
 
 	// A package that embeds a definition stays open, so its names are held by hand.
 	[=~"^(fleets|services|secrets|configs)$"]: [Key=string]: _key: Key & #ObjectName
-	[=~"^(environments|regions)$"]: [Key=string]: _key:    Key & #Name
+	[=~"^(environments|regions)$"]: [Key=string]: _key:            Key & #Name
 	[!~"^(project|allFleets|fleets|services|secrets|configs|objects|environments|regions|images|holds)$"]: error("unknown field; a helper of your own takes a name that starts with _")
 }
 
@@ -63,6 +63,6 @@ _pinned: {
 	[=~"^(environments|regions|clusters)$"]: [string]: _pinned
 	[=~"^(fleets|services|sidecars|initContainers)$"]: {[string]: _pinned | null} | null
 	[=~"^(allFleets|canary)$"]: _pinned | null
-	[=~"^image$"]:  #PinnedImage | null
+	[=~"^image$"]:              #PinnedImage | null
 	[=~"^images$"]: {[string]: {[string]: #PinnedImage} | null} | null
 }
