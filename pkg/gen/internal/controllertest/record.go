@@ -2,7 +2,10 @@
 
 package controllertest
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // Record is what has happened to a fleet's servers since some moment. It sees every change, however brief.
 type Record struct {
@@ -43,6 +46,24 @@ func (r Record) Started() []string {
 		known[change.Name] = true
 	}
 	return builds
+}
+
+// MeanBoot returns how long the servers that the fleet has started took, on average, from creation to Ready.
+func (r Record) MeanBoot() time.Duration {
+	known := map[string]bool{}
+	starting := map[string]time.Time{}
+	var total, count time.Duration
+	for i, change := range r.fleet.Region.s.cluster.servers.Changes(r.fleet.Region.Namespace) {
+		if i >= r.start && !known[change.Name] && r.fleet.owns(change.Object) {
+			starting[change.Name] = change.Seen
+		}
+		known[change.Name] = true
+		if created, found := starting[change.Name]; found && isReady(change.Object) {
+			total, count = total+change.Seen.Sub(created), count+1
+			delete(starting, change.Name)
+		}
+	}
+	return total / max(count, 1)
 }
 
 // MustKeepReady fails the test if the fleet has had fewer Ready servers than that.

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"testing"
 	"time"
-
-	"fleetgen/pkg/gen/internal/controllertest/kubelet"
 )
 
 // launchDay is a ramp, a spike and a drop.
@@ -38,17 +36,18 @@ func compareWithSimulator(s *Scenario, demand Demand, rooms, idleServers int) {
 	s.Install()
 	game := s.Fleet("game")
 	s.Eventually("the buffer is full", game.HasReady(idleServers))
+	record := game.Record()
 	actual := game.Play(demand, launchMatch, rooms)
 
 	s.Write("demand.csv", demand.CSV("eu", "game"))
-	// Creating and scheduling a pod takes about a second, before the game's own start.
-	boot := kubelet.SlowBoot + time.Second
+	// Creating and scheduling a pod takes longer on a busy machine, so the boot time is measured.
+	boot := record.MeanBoot().Round(time.Second)
 	var result struct{ Fleets []Played }
 	s.must(json.Unmarshal([]byte(s.Fleetgen("simulate", "--demand=demand.csv", "--format=json",
 		fmt.Sprint("--boot=", boot), fmt.Sprint("--match=", launchMatch))), &result))
 	simulated := result.Fleets[0]
 
-	s.Logf("real: %+v, simulated: %+v", actual, simulated)
+	s.Logf("real: %+v, simulated: %+v, boot: %s", actual, simulated, boot)
 	near := func(actual, simulated int) bool { return max(actual-simulated, simulated-actual) <= max(actual/10, 2) }
 	if actual.Waited == 0 || !near(actual.Waited, simulated.Waited) || !near(actual.PeakServers, simulated.PeakServers) {
 		s.t.Errorf("Agones gave %+v, and the simulator %+v", actual, simulated)

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -65,6 +66,7 @@ type Change[T any] struct {
 	Name    string
 	Object  T
 	Deleted bool
+	Seen    time.Time
 }
 
 // Record starts a History. The function key gives an object's group, and its name in that group.
@@ -74,7 +76,7 @@ func (r Resource[T]) Record(key func(T) (group, name string)) *History[T] {
 		group, name := key(object)
 		h.lock.Lock()
 		defer h.lock.Unlock()
-		h.groups[group] = append(h.groups[group], Change[T]{name, object, deleted})
+		h.groups[group] = append(h.groups[group], Change[T]{name, object, deleted, time.Now()})
 	})
 	return h
 }
