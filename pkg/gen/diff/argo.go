@@ -71,6 +71,10 @@ func removedFromArgo(c *Change, old *manifest.Object, after Side) {
 }
 
 func application(c *Change, old, now *manifest.Object) {
+	before, after := agonesChartVersion(old), agonesChartVersion(now)
+	if before != "" && after != "" && before != after {
+		callOutAgonesVersion(c, before, after)
+	}
 	for _, f := range fields(old, now) {
 		switch {
 		case f.under("spec", "ignoreDifferences"), f.under("spec", "syncPolicy", "syncOptions"):
@@ -82,9 +86,7 @@ func application(c *Change, old, now *manifest.Object) {
 			}
 		case f.under("spec", "destination", "namespace"):
 			c.callOut("moves to another namespace, and what runs in the old one stays there")
-		case f.under("spec", "source", "targetRevision") && now.Node.Str("spec", "source", "chart") == "agones":
-			callOutAgonesVersion(c, f.old.Str(), f.now.Str())
-		case f.under("spec", "source", "repoURL"), f.under("spec", "source", "targetRevision"):
+		case f.under("spec", "source", "repoURL"), f.under("spec", "source", "targetRevision") && after == "":
 			c.callOut("the cluster will run whatever the new source holds, which this plan cannot see")
 		case f.under("spec", "syncPolicy", "automated") && prunes(now) && !prunes(old):
 			c.callOut("pruning starts, and also deletes what left git while it was off")
@@ -103,6 +105,17 @@ func application(c *Change, old, now *manifest.Object) {
 
 func prunes(app *manifest.Object) bool {
 	return app.Node.Str("spec", "syncPolicy", "automated", "prune") == "true"
+}
+
+// agonesChartVersion is empty for an Application that does not install Agones.
+func agonesChartVersion(app *manifest.Object) string {
+	spec := app.Node.Get("spec")
+	for _, source := range append([]*tree.Node{spec.Get("source")}, spec.Get("sources").Children()...) {
+		if source.Str("chart") == "agones" {
+			return source.Str("targetRevision")
+		}
+	}
+	return ""
 }
 
 func callOutAgonesVersion(c *Change, from, to string) {
