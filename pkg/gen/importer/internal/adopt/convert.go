@@ -66,15 +66,23 @@ type converter struct {
 	claimed   map[*manifest.Object]bool
 	// protected holds the Fleets, their autoscalers and what their servers need. Argo CD must never replace those.
 	protected map[*manifest.Object]bool
-	entries   []*entry
+	// placed holds the wave of each secret, ConfigMap and account whose manifest names one.
+	placed  map[manifest.Resource]int
+	entries []*entry
 }
 
 func convert(s *Source, waves model.SyncWaves) []*entry {
 	c := &converter{
 		Source: s, waves: waves, unclaimed: map[*manifest.Object]*tree.Node{}, claimed: map[*manifest.Object]bool{},
 		protected: manifest.Dependencies(s.Objects, (*manifest.Object).RunsServers),
+		placed:    map[manifest.Resource]int{},
 	}
 	for _, o := range s.Objects {
+		if wave, err := strconv.Atoi(o.Annotation(argocd.WaveAnnotation)); err == nil {
+			for _, resource := range manifest.Provides(o) {
+				c.placed[resource] = wave
+			}
+		}
 		c.protected[o] = c.protected[o] || o.RunsServers() || is(o, kindAutoscaler, "Namespace") ||
 			o.Name == agones.EvictionBudget
 		// A hook is created anew at each sync, which only a plain object can say.
@@ -114,10 +122,24 @@ func (c *converter) begin(collection string, o *manifest.Object, wave int) (*ent
 		dropProtection(n.Get("metadata"))
 	}
 	moveLabelsAndAnnotations(e.want, n)
-	if given, err := strconv.Atoi(o.Annotation(argocd.WaveAnnotation)); err == nil && given != wave {
+	if given, isGiven := c.givenWave(o, wave); isGiven && given != wave {
 		put(e.want, tree.Encode(given), "syncWave")
 	}
 	return e, n
+}
+
+// givenWave is the wave that an object has to keep. One without the annotation may take fleetgen's default wave,
+// unless that would put it ahead of something that it needs. Then it stays in Argo CD's default, which is 0.
+func (c *converter) givenWave(o *manifest.Object, defaultWave int) (wave int, isGiven bool) {
+	if wave, err := strconv.Atoi(o.Annotation(argocd.WaveAnnotation)); err == nil {
+		return wave, true
+	}
+	for _, need := range manifest.Needs(o) {
+		if wave, isPlaced := c.placed[need.Resource]; isPlaced && wave > defaultWave {
+			return 0, true
+		}
+	}
+	return 0, false
 }
 
 func (c *converter) claim(e *entry, o *manifest.Object) *tree.Node {
@@ -169,6 +191,9 @@ func (c *converter) object(o *manifest.Object) *tree.Node {
 	take(n, "metadata", "namespace")
 	if c.protected[o] {
 		dropDestructiveOptions(n.Get("metadata"))
+	}
+	if wave, isGiven := c.givenWave(o, c.waves.Services); isGiven && o.Annotation(argocd.WaveAnnotation) == "" {
+		put(n, text(strconv.Itoa(wave)), "metadata", "annotations", argocd.WaveAnnotation)
 	}
 	if slices.Contains([]string{"RoleBinding", "ClusterRoleBinding"}, o.Kind) {
 		for _, subject := range n.Get("subjects").Children() {

@@ -149,6 +149,23 @@ func TestOptionsThatReplaceAFleetAreDropped(t *testing.T) {
 	t.Errorf("the differences do not show the options going: %+v", differences)
 }
 
+func TestAPodWithNoWaveStaysBehindWhatItNeeds(t *testing.T) {
+	const settings = `{apiVersion: v1, kind: ConfigMap,
+		metadata: {name: settings, annotations: {argocd.argoproj.io/sync-wave: "-1"}}}`
+	const pod = `template: {metadata: {labels: {app: a}}, spec: {containers: [
+		{name: a, image: "a:1", envFrom: [{configMapRef: {name: settings}}]}]}}`
+	const deployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: a},
+		spec: {selector: {matchLabels: {app: a}}, ` + pod + `}}`
+	const job = `{apiVersion: batch/v1, kind: Job, metadata: {name: b}, spec: {` + pod + `}}`
+	shared, region, _ := draftOf(t, emptyProject, read(t, settings, deployment, job))
+	written := string(shared.JSON()) + string(region.JSON())
+	for _, want := range []string{`"syncWave":0`, `"argocd.argoproj.io/sync-wave":"0"`} {
+		if !strings.Contains(written, want) {
+			t.Errorf("the draft lacks %s: %s", want, written)
+		}
+	}
+}
+
 func TestProofRefusesAChangedTemplateAtItsLine(t *testing.T) {
 	s := read(t, fleet("ranked", `image: "game:1"`))
 	_, findings := s.Prove(read(t, fleet("ranked", `image: "game:2"`)).Objects)
