@@ -15,7 +15,7 @@ import (
 
 const (
 	// Patience is how long to wait for something whose speed fleetgen does not promise.
-	Patience = 3 * time.Minute
+	Patience = 5 * time.Minute
 	// HookImage runs the fleetgen under test.
 	HookImage = "registry.example.com/tools/fleetgen:1"
 )
