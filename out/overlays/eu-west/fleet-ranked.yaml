@@ -87,6 +87,8 @@ spec:
           end: "2099-03-08T00:00:00Z"
         activePeriod:
           timezone: Europe/Dublin
+          startCron: ""
+          duration: ""
         policy:
           type: Buffer
           buffer:

@@ -49,9 +49,9 @@ func TestFirstCountKeepsTheLiveCountAfterItsIgnoreRule(t *testing.T) {
 
 func TestEndedScheduleHoldsNoReleaseBack(t *testing.T) {
 	end := time.Now().Add(time.Minute)
-	s := suite.New(t, `project: trial: false`, fmt.Sprintf(`fleets: game: autoscaler: schedules: launch: {
+	s := suite.New(t, fmt.Sprintf(`fleets: game: autoscaler: schedules: launch: {
 		between: {start: "2001-01-01T00:00:00Z", end: %q}
-		buffer: {bufferSize: 3, minReplicas: 3, maxReplicas: 10}
+		buffer: {bufferSize: 3, maxReplicas: 10}
 	}`, end.UTC().Format(time.RFC3339)))
 	s.Install()
 	s.Within(2*time.Minute, "the schedule has ended", func() bool { return time.Now().After(end) })

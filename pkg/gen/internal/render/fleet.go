@@ -22,11 +22,13 @@ func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 	protect(fleet.Annotations)
 	objects := []*manifest.Object{traced(fleet, fleetOrigin(f))}
 	if a := f.Autoscaler; a != nil {
-		objects = append(objects, traced(&agones.FleetAutoscaler{
+		autoscaler := traced(&agones.FleetAutoscaler{
 			TypeMeta:   typeMeta(agones.AutoscalingVersion, "FleetAutoscaler"),
 			ObjectMeta: c.autoscalerMeta(f),
 			Spec:       agones.FleetAutoscalerSpec{FleetName: f.Name, Policy: a.Compiled(), Sync: a.Sync},
-		}, autoscalerOrigin(a)))
+		}, autoscalerOrigin(a))
+		spellOutChain(autoscaler.Node.Get("spec", "policy", "chain"))
+		objects = append(objects, autoscaler)
 		if f.Replicas != nil {
 			c.counted = append(c.counted, objects[0])
 		}
