@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"slices"
 
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
@@ -41,15 +40,11 @@ func (s Subject) field(p tree.Path) Field {
 
 // route says how a line reaches a fleet that it does not name, and is otherwise empty.
 func (s Subject) route(n *tree.Node) string {
-	path := n.Path()
-	for len(path) > 2 && slices.Contains([]string{"environments", "regions", "clusters"}, path[0]) {
-		path = path[2:]
-	}
-	switch {
-	case len(path) > 0 && path[0] == "allFleets":
+	switch fleet := model.FleetOf(n); {
+	case fleet == model.AllFleets:
 		return "from allFleets"
-	case len(path) > 1 && path[0] == "fleets" && path[1] != s.Key && path[1]+"-canary" != s.Key:
-		return "from " + path[1] + ", through extends"
+	case fleet != "" && fleet != s.Key && fleet+"-canary" != s.Key:
+		return "from " + fleet + ", through extends"
 	}
 	return ""
 }

@@ -276,6 +276,46 @@ spec:
 	}
 }
 
+func TestImportKeepsAScheduleBelowACeilingThatComesThroughExtends(t *testing.T) {
+	const fleet = `
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata: {name: NAME}
+spec:
+  template:
+    spec:
+      ports: [{name: game, containerPort: 7000}]
+      template: {spec: {containers: [{name: server, image: "s:1", args: [a, b, c, d, e, f, g, h, i, j]}]}}
+---
+apiVersion: autoscaling.agones.dev/v1
+kind: FleetAutoscaler
+metadata: {name: NAME}
+spec:
+  fleetName: NAME
+  policy:`
+	const plain = ` {type: Buffer, buffer: {bufferSize: 2, maxReplicas: CEILING}}`
+	const scheduled = `
+    type: Chain
+    chain:
+    - id: weekend
+      type: Schedule
+      schedule:
+        between: {start: "2020-01-01T00:00:00Z", end: "2200-01-01T00:00:00Z"}
+        activePeriod: {timezone: UTC, startCron: "0 17 * * 5", duration: 55h}
+        policy: {type: Buffer, buffer: {bufferSize: 4, maxReplicas: 60}}
+    - {id: fallback, type: Buffer, buffer: {bufferSize: 2, maxReplicas: CEILING}}`
+	dir := t.TempDir()
+	for _, ceiling := range []string{"40", "1000"} {
+		source := strings.NewReplacer("NAME", "casual", "CEILING", ceiling).Replace(fleet+plain) + "\n---" +
+			strings.NewReplacer("NAME", "duel", "CEILING", ceiling).Replace(fleet+scheduled)
+		_, generated := mustImport(t, importOptions(dir, "up-to-"+ceiling, source))
+		wantSameTemplates(t, source, generated)
+	}
+	if shared := importedFile(t, dir, "fleets.cue"); !strings.Contains(shared, "extends:") {
+		t.Errorf("neither fleet extends the other:\n%s", shared)
+	}
+}
+
 func FuzzImport(f *testing.F) {
 	for _, name := range []string{"odd-fleets.yaml", "services.yaml", "dump.yaml", "helm/r0000.yaml"} {
 		f.Add(importFixture(f, name))

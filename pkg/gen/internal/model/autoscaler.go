@@ -28,6 +28,11 @@ type Schedule struct {
 	agones.Policy
 }
 
+// Ceilings lists the path of the ceiling in each kind of policy that has one.
+func Ceilings() []tree.Path {
+	return []tree.Path{{"buffer", "maxReplicas"}, {"counter", "maxCapacity"}, {"list", "maxCapacity"}}
+}
+
 // FallbackID names the chain entry that holds the autoscaler's own policy.
 const FallbackID = "fallback"
 

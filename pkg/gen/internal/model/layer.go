@@ -2,6 +2,9 @@ package model
 
 import "fleetgen/pkg/gen/internal/tree"
 
+// AllFleets is the field of a layer that applies to all its fleets. No fleet can have this key.
+const AllFleets = "allFleets"
+
 // Layer is a level of the input. A later one wins over an earlier one.
 type Layer int
 
@@ -16,6 +19,22 @@ const (
 
 func (l Layer) String() string {
 	return [...]string{"shared", "environment", "region", "cluster", "pin"}[l]
+}
+
+// FleetOf returns the key of the fleet under which a node of the input was written. It returns AllFleets for a node
+// under that field, and "" for any other.
+func FleetOf(n *tree.Node) string {
+	path := n.Path()
+	for len(path) > 2 && (path[0] == "environments" || path[0] == "regions" || path[0] == "clusters") {
+		path = path[2:]
+	}
+	switch {
+	case len(path) > 0 && path[0] == AllFleets:
+		return AllFleets
+	case len(path) > 1 && path[0] == "fleets":
+		return path[1]
+	}
+	return ""
 }
 
 // LayerOf returns the layer in which a node of the input was written.

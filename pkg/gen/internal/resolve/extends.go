@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-const allFleets = "allFleets"
+const allFleets = model.AllFleets
 
 // fleetLayers is what the fleets of one cluster are built from.
 type fleetLayers struct {

@@ -13,7 +13,7 @@ import (
 // ceilingOf returns the path of the ceiling that a schedule shares with the autoscaler's own policy, such as
 // buffer.maxReplicas. It is nil if the two policies count different things.
 func ceilingOf(schedule, autoscaler *tree.Node) tree.Path {
-	for _, path := range []tree.Path{{"buffer", "maxReplicas"}, {"counter", "maxCapacity"}, {"list", "maxCapacity"}} {
+	for _, path := range model.Ceilings() {
 		own, base := schedule.Get(path[0]), autoscaler.Get(path[0])
 		if own.Has() && base.Has() && (!own.Has("key") || own.Str("key") == base.Str("key")) {
 			return path
@@ -38,12 +38,14 @@ func followCeilings(fleet *tree.Node) *tree.Node {
 // orderSchedules sorts the schedules for Agones, which uses the first one that is active. Those with dates come first,
 // then those that a later layer added, then unbroken periods. Otherwise they stay as they were written.
 func orderSchedules(schedules []model.Schedule, s stack) {
+	// With extends, the other fleet's overrides are merged before this fleet's shared definition. So the layer in which
+	// a schedule was written counts first, and the order of merging second.
 	addedBy := func(schedule model.Schedule) int {
-		i := len(s.steps) - 1
-		for i > 0 && s.steps[i-1].Has(schedulePath(schedule.Key)...) {
+		i, path := len(s.steps)-1, schedulePath(schedule.Key)
+		for i > 0 && s.steps[i-1].Has(path...) {
 			i--
 		}
-		return i
+		return int(model.LayerOf(s.layers[i].Get(path...)))*len(s.steps) + i
 	}
 	dated := func(schedule model.Schedule) bool {
 		return schedule.Source.Has("between", "start") || schedule.Source.Has("between", "end")
@@ -73,17 +75,29 @@ func (w *workloads) checkCeiling(schedule model.Schedule, s stack) {
 	if path == nil || !limit.Has() {
 		return
 	}
-	for i := len(s.steps) - 1; i > 0 && s.layers[i].Get(inSchedule...) == nil; i-- {
+	// afterLimit is true while the layers are those that were merged after the one that sets limit. With extends, the
+	// other fleet's overrides are merged before that one, and may still be of a later layer.
+	afterLimit := true
+	for i := len(s.steps) - 1; i > 0; i-- {
+		afterLimit = afterLimit && s.layers[i].Get(inSchedule...) == nil
 		before, after := s.steps[i-1].Get(inBase...), s.steps[i].Get(inBase...)
-		if !before.Has() || number(after) <= number(limit) {
+		switch {
+		case before == after:
+		case !before.Has() || number(after) <= number(limit):
 			return
-		}
-		if number(before) <= number(limit) {
+		case !afterLimit && model.LayerOf(after) <= model.LayerOf(limit):
+			return
+		case number(before) <= number(limit):
 			message := fmt.Sprintf("this raises %s to %s, but the schedule %s lowers it to %s while it is active (%s:%d)",
 				path[1], after.Text, schedule.Key, limit.Text, limit.Pos.File, limit.Pos.Line)
+			where := "in this autoscaler, add"
+			if fleet := model.FleetOf(limit); fleet != allFleets && (!afterLimit || model.FleetOf(after) == allFleets) {
+				// Here the remedy would also reach fleets that do not have the schedule.
+				where = fmt.Sprintf("in this layer, add fleets: %q: autoscaler:", fleet)
+			}
 			w.report(ruleScheduleCeiling, after, message, fmt.Sprintf(
-				"in this autoscaler, add schedules: %q: %s: %s: null to follow the new ceiling, or give a number there",
-				schedule.Key, path[0], path[1]))
+				"%s schedules: %q: %s: %s: null to follow the new ceiling, or give a number there",
+				where, schedule.Key, path[0], path[1]))
 			return
 		}
 	}

@@ -35,6 +35,10 @@ func (d *Draft) override(e *entry) *tree.Node {
 		if d.project.Model.HookImage != "" {
 			put(e.want, boolean(false), "verify", "enabled")
 		}
+		if e.base.Has("extends") && e.want.Has("autoscaler", "schedules") {
+			// inherited has this region's overrides of the other fleet, which may raise the ceiling too.
+			keepScheduleOrder(e, resolve.MergedFleet(d.input, "", e.key))
+		}
 		keepScheduleOrder(e, inherited)
 	}
 	if e.isWorkload() {

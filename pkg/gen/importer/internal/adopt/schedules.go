@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -47,7 +48,7 @@ func schedulesMerge(base, want *tree.Node) bool {
 			continue
 		}
 		inherited++
-		for _, path := range []tree.Path{{"buffer", "maxReplicas"}, {"counter", "maxCapacity"}, {"list", "maxCapacity"}} {
+		for _, path := range model.Ceilings() {
 			ceiling := func(policy *tree.Node) int64 {
 				n, _ := strconv.ParseInt(policy.Str(path...), 10, 64)
 				return n
