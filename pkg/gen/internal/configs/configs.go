@@ -25,7 +25,8 @@ func Load(dir string, project *model.Project) (diag.Findings, error) {
 	root, err := os.OpenRoot(dir)
 	if os.IsNotExist(err) {
 		return nil, nil // a project that is about to be created has no configs
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
@@ -65,10 +66,13 @@ type value struct {
 
 func (f *files) load(config *model.Config) diag.Findings {
 	values, findings := f.readPatterns(config.Source.Get("files"))
+	var removals []*tree.Node
 	for _, n := range config.Source.Get("data").Children() {
 		file, isFile := values[n.Key]
 		switch {
 		case isFile && model.LayerOf(n) < model.LayerOf(file.source):
+		case n.Kind == tree.Null && !isFile:
+			removals = append(removals, n)
 		case n.Kind == tree.Null:
 			delete(values, n.Key)
 		case isFile && model.LayerOf(n) == model.LayerOf(file.source):
@@ -77,6 +81,9 @@ func (f *files) load(config *model.Config) diag.Findings {
 		default:
 			values[n.Key] = value{content: n.Text, source: n}
 		}
+	}
+	for _, n := range removals {
+		findings = append(findings, checkRemoval(config, n, values)...)
 	}
 	if len(findings) > 0 {
 		return findings
@@ -94,6 +101,24 @@ func (f *files) load(config *model.Config) diag.Findings {
 	return nil
 }
 
+// checkRemoval reports a null that removes nothing, where an inherited key has nearly the same name.
+func checkRemoval(config *model.Config, null *tree.Node, values map[string]value) diag.Findings {
+	if slices.ContainsFunc(config.Layers, func(layer *tree.Node) bool { return layer.Has("data", null.Key) }) {
+		return nil
+	}
+	var inherited []string
+	for key, v := range values {
+		if model.LayerOf(v.source) < model.LayerOf(null) {
+			inherited = append(inherited, key)
+		}
+	}
+	hint := diag.DidYouMean(null.Key, inherited)
+	if hint == "" {
+		return nil
+	}
+	return diag.Findings{null.Finding(ruleKey, fmt.Sprintf("there is no %q to remove", null.Key)).WithRemedy(hint)}
+}
+
 // readPatterns returns, by key, the files that a list of patterns names.
 func (f *files) readPatterns(patterns *tree.Node) (map[string]value, diag.Findings) {
 	values, total := map[string]value{}, 0
@@ -102,12 +127,13 @@ func (f *files) readPatterns(patterns *tree.Node) (map[string]value, diag.Findin
 		names, problem := f.match(pattern.Text)
 		for _, name := range names {
 			key := path.Base(name)
-			if other, taken := values[key]; taken && other.file != name {
+			other, taken := values[key]
+			if taken && other.file != name {
 				message := fmt.Sprintf("%s and %s would both have the key %q", other.file, name, key)
 				findings = append(findings, pattern.Finding(ruleKey, message).
 					WithRemedy("rename one of the files, or give it a config of its own"))
-				continue
-			} else if taken {
+			}
+			if taken {
 				continue
 			}
 			var content string

@@ -79,6 +79,28 @@ func TestLayersDecideTheContents(t *testing.T) {
 	}
 }
 
+func TestAMisspeltRemovalIsReported(t *testing.T) {
+	dir := folder(t, map[string]string{"debug.ini": "d"})
+	const shared = `{files: [debug.ini], data: {CHEATS_A: "on", CHEATS_B: "on"}}`
+	for regional, want := range map[string]string{
+		`{data: {debgu.ini: null}}`:            `did you mean "debug.ini"?`,
+		`{data: {CHAETS_A: null}}`:             `did you mean "CHEATS_A"?`,
+		`{data: {CHEATS_A: null}}`:             "",
+		`{data: {debug.ini: null}}`:            "",
+		`{data: {UNRELATED: null}}`:            "",
+		`{data: {TICK_A: "60", TICK_B: null}}`: "",
+	} {
+		_, findings := loadGame(t, dir, shared, regional)
+		got := ""
+		for _, f := range findings {
+			got += f.Remedy
+		}
+		if got != want {
+			t.Errorf("%s: got %v, want the remedy %q", regional, findings, want)
+		}
+	}
+}
+
 func TestOnlyTextLosesItsCarriageReturns(t *testing.T) {
 	for onDisk, want := range map[string]string{
 		"a=1\r\nb=2\r\n":            "a=1\nb=2\n",
