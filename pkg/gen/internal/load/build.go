@@ -1,7 +1,6 @@
 package load
 
 import (
-	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -41,13 +40,16 @@ func (l loader) compileFindings(err error, files []*ast.File) diag.Findings {
 			finding.Path = "" // CUE gives the package's import path
 		}
 		format, args := e.Msg()
-		switch remedy := otherLanguageRemedy(l.line(pos)); {
+		remedy := otherLanguageRemedy(l.line(pos))
+		switch {
 		case remedy != "" && (strings.Contains(message, "alias") || strings.Contains(message, `reference "#`)):
 			finding.Remedy = remedy
 		case format == "reference %q not found":
 			name, _ := args[0].(string)
-			finding.Remedy = cmp.Or(diag.DidYouMean(name, declaredNames(files)),
-				"define it, or put quotes around it if it is text")
+			finding.Remedy = "define it, or put quotes around it if it is text"
+			if hint := diag.DidYouMean(name, declaredNames(files)); hint != "" {
+				finding.Remedy = hint + " If it is text, put quotes around it"
+			}
 		case strings.Contains(message, "@embed"):
 			finding.Remedy = "name a file in the folder of this CUE file or below it, with its type, such as type=text"
 		case strings.Contains(message, "imported and not used"):

@@ -49,8 +49,11 @@ func (c *checker) characters(n *tree.Node) bool {
 		return r >= 0x7f && r <= 0x9f || r == 0x2028 || r == 0x2029 || r == 0xfffe || r == 0xffff
 	}
 	if !utf8.ValidString(n.Text) || strings.ContainsFunc(n.Text, unsafe) || strings.ContainsFunc(n.Key, unsafe) {
-		c.report(ruleValue, n, n.Describe()+" is not text that Kustomize keeps intact",
-			"remove the control character, or give the value in base64")
+		remedy := "remove the control character, or give the value in base64"
+		if path := n.Path(); len(path) > 3 && path[len(path)-4] == "configs" && n.Parent.Key == "data" {
+			remedy = "put the value in a file, and list that in the config's files"
+		}
+		c.report(ruleValue, n, n.Describe()+" is not text that Kustomize keeps intact", remedy)
 	}
 	return true
 }
@@ -163,6 +166,8 @@ func (c *checker) field(n *tree.Node, s *shape) {
 	case n.Kind == tree.Invalid:
 	case field != nil:
 		c.value(n, field)
+	case s.key != nil && n.Key == "allFleets" && n.Parent.Key == "fleets":
+		c.report(ruleUnknownField, n, "allFleets is not a fleet", allFleetsRemedy)
 	case s.key != nil:
 		c.scalar(n, &tree.Node{Kind: tree.String, Text: n.Key}, s.key)
 		c.value(n, s.value)

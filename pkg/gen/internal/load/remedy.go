@@ -13,17 +13,19 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
+const allFleetsRemedy = "move allFleets beside fleets: to the top level, an environment, a region or a cluster"
+
 // meant returns the field of s that an unknown name is a misspelling of, or "".
 func meant(name string, s *shape) string { return diag.Closest(name, s.names) }
 
 // fieldRemedy says where an unknown field belongs, or what was meant.
 func (c *checker) fieldRemedy(n *tree.Node, s *shape) string {
-	fitting := slices.DeleteFunc(slices.Clone(s.names), func(name string) bool { return !s.fields[name].takes(n) })
-	closest := diag.Closest(n.Key, fitting)
-	typo := closest != "" && max(len(closest)-len(n.Key), len(n.Key)-len(closest)) <= 2
 	if remedy := c.misplacedRemedy(n, s); remedy != "" {
 		return remedy
 	}
+	fitting := slices.DeleteFunc(slices.Clone(s.names), func(name string) bool { return !s.fields[name].takes(n) })
+	closest := diag.Closest(n.Key, fitting)
+	typo := closest != "" && max(len(closest)-len(n.Key), len(n.Key)-len(closest)) <= 2
 	if path := findBelow(s, n); path != nil && !typo {
 		return fmt.Sprintf("did you mean %s: …?", strings.Join(path, ": "))
 	}
@@ -40,6 +42,15 @@ func (c *checker) misplacedRemedy(n *tree.Node, s *shape) string {
 			"stand directly here, and other fields of the pod in pod"
 	case isWorkload && isOneOf("apiVersion", "kind"):
 		return "remove it: fleetgen writes it"
+	case hasPod && n.Key == "containers":
+		return "write the main container's fields, such as image, directly here, and each other one in sidecars: NAME: {…}"
+	case hasPod && isOneOf("configs", "secrets"):
+		return fmt.Sprintf("define them in %s at the top level or in a layer, and mount one here with "+
+			`%sMounts: NAME: mountPath: "…"`, n.Key, strings.TrimSuffix(n.Key, "s"))
+	case isWorkload && n.Key == "extends", n.Key == "allServices":
+		return "only fleets have extends and allFleets: put the shared fields in a helper, and write NAME: _helper & {…}"
+	case n.Key == "allFleets":
+		return allFleetsRemedy
 	case hasPod && tree.HasField(reflect.TypeFor[corev1.PodSpec](), n.Key):
 		return fmt.Sprintf("it is a field of the pod: write pod: %s: …", n.Key)
 	case isWorkload && c.settings.fields[n.Key] != nil:
@@ -105,6 +116,10 @@ func kindRemedy(n *tree.Node, s *shape, want tree.Kind) string {
 		return "give a value; null only removes what an earlier layer set"
 	case n.Parent.Key == "ports" && want == tree.Map && n.Kind == tree.Int:
 		return fmt.Sprintf("write %q: containerPort: %s", n.Key, n.Text)
+	case s.fields["mountPath"] != nil && n.Kind == tree.String:
+		return fmt.Sprintf("write %q: mountPath: %q", n.Key, n.Text)
+	case n.Key == "extends":
+		return "give the name of one fleet, in quotes"
 	}
 	return n.RemedyFor(want)
 }
@@ -115,6 +130,7 @@ func keyedRemedy(field string) string {
 		"ports":          "game: containerPort: 7777",
 		"containerPorts": "metrics: containerPort: 9100",
 		"env":            `LOG_LEVEL: "info"`,
+		"mirrors":        `"registry.example.com": "eu.example.com/cache"`,
 	}[field], "NAME: …")
 	return fmt.Sprintf("key the entries by name, so that layers can merge them: %s: {%s}", field, entry)
 }
