@@ -47,29 +47,29 @@ const (
 	Derived = "derived"
 )
 
-// Subject is one workload on one cluster.
-type Subject struct {
+// subject is one workload on one cluster.
+type subject struct {
 	Kind string
 	*model.Workload
 	// implied are the values that no layer states.
 	implied []implied
 }
 
-// Subjects lists the fleets, services, secrets and configs of a cluster, whose rendered objects are given.
-func Subjects(region *model.Region, c *model.Cluster, objects []*manifest.Object) []Subject {
-	var subjects []Subject
+// subjectsOf lists the fleets, services, secrets and configs of a cluster, whose rendered objects are given.
+func subjectsOf(region *model.Region, c *model.Cluster, objects []*manifest.Object) []subject {
+	var subjects []subject
 	for _, f := range c.Fleets {
-		subjects = append(subjects, Subject{"fleet", &f.Workload, impliedForFleet(region, c, f, objects)})
+		subjects = append(subjects, subject{"fleet", &f.Workload, impliedForFleet(region, c, f, objects)})
 	}
 	for _, s := range c.Services {
-		subjects = append(subjects, Subject{"service", &s.Workload, impliedForService(c, s, objects)})
+		subjects = append(subjects, subject{"service", &s.Workload, impliedForService(c, s, objects)})
 	}
 	for _, s := range c.Secrets {
-		subjects = append(subjects, Subject{"secret", &s.Workload, impliedForSecret(c, s)})
+		subjects = append(subjects, subject{"secret", &s.Workload, impliedForSecret(c, s)})
 	}
 	for _, config := range c.Configs {
 		implied := common(&config.Workload, c.Source.Get("syncWaves", "access"))
-		subjects = append(subjects, Subject{"config", &config.Workload, implied})
+		subjects = append(subjects, subject{"config", &config.Workload, implied})
 	}
 	return subjects
 }

@@ -7,9 +7,9 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// Fields explains the values at or below a dotted path. If there are none, it explains those whose path contains
+// fields explains the values at or below a dotted path. If there are none, it explains those whose path contains
 // these keys. An empty query asks for every value except Agones's defaults.
-func (s Subject) Fields(query string) []Field {
+func (s subject) fields(query string) []Field {
 	query = dotted(tree.Path{strings.NewReplacer("[", ".", "]", "", `"`, "").Replace(query)})
 	paths := s.paths(query != ".")
 	matches := slices.DeleteFunc(slices.Clone(paths), func(p tree.Path) bool {
@@ -28,8 +28,8 @@ func (s Subject) Fields(query string) []Field {
 	return fields
 }
 
-// Paths lists what Fields can be asked for.
-func (s Subject) Paths() []string {
+// fieldNames lists what fields can be asked for.
+func (s subject) fieldNames() []string {
 	var all []string
 	for _, p := range s.paths(true) {
 		for i := range p {
@@ -45,7 +45,7 @@ func dotted(p tree.Path) string { return strings.Join(p, ".") + "." }
 
 // paths lists the paths of the final values, and of those that a later layer removed.
 // A list is one value, since a layer replaces it whole.
-func (s Subject) paths(withAgones bool) []tree.Path {
+func (s subject) paths(withAgones bool) []tree.Path {
 	var paths []tree.Path
 	var visit func(p tree.Path, n *tree.Node)
 	visit = func(p tree.Path, n *tree.Node) {
@@ -80,7 +80,7 @@ func (s Subject) paths(withAgones bool) []tree.Path {
 }
 
 // inside finds a path within a list, or within something that has been removed.
-func (s Subject) inside(paths []tree.Path, query string) []tree.Path {
+func (s subject) inside(paths []tree.Path, query string) []tree.Path {
 	for _, p := range paths {
 		if rest, ok := strings.CutPrefix(query, dotted(p)); ok {
 			p = p.To(tree.ParsePath(strings.TrimSuffix(rest, "."))...)

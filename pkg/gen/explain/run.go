@@ -34,19 +34,19 @@ func Run(p *gen.Project, q Question) ([]Explanation, diag.Findings, error) {
 	var explanations []Explanation
 	var seen, workloads, paths []string
 	for _, c := range clusters {
-		for _, s := range Subjects(region, c, render.Renderer{Project: m}.Render(region, c).Objects) {
+		for _, s := range subjectsOf(region, c, render.Renderer{Project: m}.Render(region, c).Objects) {
 			workloads = append(workloads, s.Key)
 			if s.Key != q.Workload {
 				continue
 			}
 			e := Explanation{Region: region.Name, Kind: s.Kind, Workload: s.Key}
-			e.Fields = s.Fields(q.Field)
+			e.Fields = s.fields(q.Field)
 			content, _ := json.Marshal(e) // trees always encode
 			if !slices.Contains(seen, string(content)) {
 				seen, explanations = append(seen, string(content)), append(explanations, e)
 			}
 			same := &explanations[slices.Index(seen, string(content))]
-			same.Clusters, paths = append(same.Clusters, c.Name), append(paths, s.Paths()...)
+			same.Clusters, paths = append(same.Clusters, c.Name), append(paths, s.fieldNames()...)
 		}
 	}
 	switch {
@@ -78,7 +78,7 @@ func notRunThere(
 			}
 		}
 	}
-	refusal := lookup.Unknown("fleet, service or secret", workload, known)
+	refusal := lookup.Unknown("fleet, service, secret or config", workload, known)
 	refusal[0].Message += " in " + region.Name
 	return refusal
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // field lists each layer that sets or removes the value at p, and then what is implied for it.
-func (s Subject) field(p tree.Path) Field {
+func (s subject) field(p tree.Path) Field {
 	f := Field{Path: p.String(), Value: s.Source.Get(p...)}
 	for i, layer := range s.Layers {
 		n, rest := layer.Nearest(p)
@@ -39,7 +39,7 @@ func (s Subject) field(p tree.Path) Field {
 }
 
 // route says how a line reaches a fleet that it does not name, and is otherwise empty.
-func (s Subject) route(n *tree.Node) string {
+func (s subject) route(n *tree.Node) string {
 	switch fleet := model.FleetOf(n); {
 	case fleet == model.AllFleets:
 		return "from allFleets"

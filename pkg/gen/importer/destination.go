@@ -31,17 +31,17 @@ type destination struct {
 	unlock  func()
 }
 
-// reading starts paths from the project's folder, as other commands do, unless that has yet to be made.
-func (o *Options) reading() source.Options {
-	reading := source.Options{Stdin: o.Stdin, MaxBytes: o.Limits.InputMiB << 20}
+// sourceOptions starts paths from the project's folder, as other commands do, unless one of them is not there.
+func (o *Options) sourceOptions() source.Options {
+	options := source.Options{Stdin: o.Stdin, MaxBytes: o.Limits.InputMiB << 20}
 	missing := func(name string) bool {
 		_, err := os.Stat(filepath.Join(o.Dir, name))
 		return name != source.Stdin && !filepath.IsAbs(name) && err != nil
 	}
 	if !slices.ContainsFunc(o.Paths, missing) {
-		reading.Dir = o.Dir
+		options.Dir = o.Dir
 	}
-	return reading
+	return options
 }
 
 // openDestination opens and locks the project around a folder, or describes a new one in it.
@@ -59,8 +59,8 @@ func openDestination(ctx context.Context, options Options) (*destination, error)
 		return nil, err
 	}
 	// A chart's repository may have a regions/ of its own, full of values files.
-	switch ours := slices.ContainsFunc(d.sources, declaresProject); {
-	case ours:
+	switch {
+	case slices.ContainsFunc(d.sources, declaresProject):
 		return d, d.load(ctx, options.Region)
 	case len(d.sources) > 0 && d.Root == root:
 		return nil, fmt.Errorf("%s has a regions/ folder that is not a fleetgen project: "+
@@ -92,7 +92,8 @@ func (d *destination) load(ctx context.Context, region string) error {
 		err = fmt.Errorf("region %s already exists, at %s; import only adds regions",
 			region, d.before.Model.Input.Get("regions", region).Pos)
 	}
-	if file := (scaffold.Region{Name: region}).File(); err == nil && scaffold.Exists(d.Root, file) {
+	file := scaffold.Region{Name: region}.File()
+	if err == nil && scaffold.Exists(d.Root, file) {
 		err = fmt.Errorf("%s already exists, and import overwrites nothing", file.Path)
 	}
 	d.unlock = unlock
@@ -102,15 +103,15 @@ func (d *destination) load(ctx context.Context, region string) error {
 	return err
 }
 
-// platform is the project's facts about a cluster, under those that the user gave.
+// platform is what the project says about a cluster, overridden by the flags that the user gave.
 func (d *destination) platform(given manifest.Platform) manifest.Platform {
 	platform := d.before.Model.OverriddenBy(given)
 	platform.PortRanges = given.PortRanges // an unknown range gets a placeholder
 	return platform
 }
 
-// settle fills in what follows from the source and the project together.
-func (d *destination) settle(existing *adopt.Source) {
+// completeSource fills in what follows from the source and the project together.
+func (d *destination) completeSource(existing *adopt.Source) {
 	versions := &existing.Platform.Versions
 	supported, known := agones.SupportedKubernetes(versions.Agones)
 	if known && versions.Kubernetes == "" && !slices.Contains(supported, d.before.Model.Versions.Kubernetes) {

@@ -42,7 +42,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	in, err := source.Read(options.reading(), options.Paths...)
+	in, err := source.Read(options.sourceOptions(), options.Paths...)
 	if err != nil {
 		return nil, err
 	}
@@ -57,8 +57,8 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if into.before.Findings.HasErrors() {
 		return refused(into.before.Findings), nil
 	}
-	for _, problem := range check.GivenPlatform(options.Platform, into.before.Model.Versions.Agones) {
-		return nil, fmt.Errorf("%s: %s", problem.Message, problem.Remedy)
+	if problems := check.GivenPlatform(options.Platform, into.before.Model.Versions.Agones); len(problems) > 0 {
+		return nil, fmt.Errorf("%s: %s", problems[0].Message, problems[0].Remedy)
 	}
 	result, files, err := into.adopt(in, options.Target)
 	if err != nil || result.Findings.HasErrors() {
@@ -83,7 +83,7 @@ func (o *Options) check() error {
 	return onboard.CheckRegionName(o.Region)
 }
 
-// refused keeps the errors alone, since a warning speaks of an import that took place.
+// refused keeps the errors alone, since the warnings describe an import that was written.
 func refused(findings diag.Findings) *Result {
 	errs := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return f.Severity != diag.Error })
 	return &Result{Result: onboard.Result{Findings: errs.Fold()}}
@@ -92,7 +92,7 @@ func refused(findings diag.Findings) *Result {
 // adopt works out the files that add the region, and proves them.
 func (d *destination) adopt(in *source.Input, target adopt.Target) (*Result, []manifest.File, error) {
 	existing, noNamespace := adopt.Read(in.Objects(), target)
-	d.settle(existing)
+	d.completeSource(existing)
 	checked := check.New(check.Options{Skip: d.before.Model.SkipKinds}).
 		Check(check.Set{Objects: existing.Objects, Platform: d.platform(existing.Platform)})
 	findings := append(existing.Refusals(checked, slices.Concat(gen.Rules(), Rules())), in.Findings...)

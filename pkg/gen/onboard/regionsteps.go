@@ -54,14 +54,15 @@ func (r *Result) listRegionSteps(m *model.Project, region *model.Region, file st
 func serverSteps(c *model.Cluster, server string) []string {
 	var steps []string
 	add := func(format string, args ...any) { steps = append(steps, fmt.Sprintf(format, args...)) }
-	if manifest.CanonicalServer(server) != "https://kubernetes.default.svc" { // That one is Argo CD's own.
+	if manifest.CanonicalServer(server) != model.InCluster {
 		add("register %s with Argo CD: argocd cluster add CONTEXT", server)
 	}
 	if !c.InstallAgones.On() {
 		add("have Agones %s on that cluster, by its chart or by installAgones", c.Versions.Agones)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.PortRanges)) {
-		if ports := c.PortRanges[name]; usesRange(c, name) {
+		if usesRange(c, name) {
+			ports := c.PortRanges[name]
 			add("open host ports %d-%d (range %s) to players in the nodes' firewall", ports.MinPort, ports.MaxPort, name)
 		}
 	}

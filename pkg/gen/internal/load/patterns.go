@@ -24,9 +24,9 @@ func hasPatterns(instance *build.Instance) (found bool) {
 					_, isPattern := field.Label.(*ast.ListLit)
 					_, isNamedPattern := field.Label.(*ast.Alias)
 					found = found || (isPattern || isNamedPattern) && !harmless[field]
-					literal, _ := field.Value.(*ast.StructLit)
-					if name := labelOf(field.Label); literal != nil &&
-						(name == "regions" || name == "environments" || name == "clusters") {
+					literal, isStruct := field.Value.(*ast.StructLit)
+					name := labelOf(field.Label)
+					if isStruct && (name == "regions" || name == "environments" || name == "clusters") {
 						for _, decl := range literal.Elts {
 							harmless[decl] = true
 						}

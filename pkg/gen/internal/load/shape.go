@@ -123,7 +123,8 @@ func (r *shapeReader) scalar(expr ast.Expr) {
 			}
 		case *ast.Ident:
 			definition := r.definitions[n.Name]
-			switch _, isField := n.Node.(ast.Expr); {
+			_, isField := n.Node.(ast.Expr)
+			switch {
 			case isConstraint(definition):
 				r.scalar(definition)
 			case definition != nil, isField, strings.ContainsAny(n.Name[:1], "#_"):
@@ -179,7 +180,7 @@ func (r *shapeReader) structure(into *shape, literal *ast.StructLit) {
 func (r *shapeReader) field(into *shape, field *ast.Field) {
 	name, _, err := ast.LabelName(field.Label)
 	pattern, isPattern := field.Label.(*ast.ListLit)
-	switch known := into.fields[name]; {
+	switch {
 	case isPattern && into.key == nil:
 		if _, named := pattern.Elts[0].(*ast.Alias); named {
 			r.refuse(field, "a pattern that names its key")
@@ -191,7 +192,7 @@ func (r *shapeReader) field(into *shape, field *ast.Field) {
 		into.rules = append(into.rules, field)
 	case field.Constraint == token.ILLEGAL:
 		r.refuse(field, "a field that is marked neither ? nor !")
-	case known != nil:
+	case into.fields[name] != nil:
 		// A rule can refer to an embedded field only if the struct declares that field again.
 		if source(field.Value) != "_" || field.Constraint != token.OPTION {
 			r.refuse(field, "a second constraint on a field")

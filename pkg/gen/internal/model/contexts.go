@@ -2,8 +2,8 @@ package model
 
 import "fleetgen/pkg/gen/internal/manifest"
 
-// inCluster is the address by which Argo CD names the cluster that it runs on.
-const inCluster = "https://kubernetes.default.svc"
+// InCluster is the address by which Argo CD names the cluster that it runs on.
+const InCluster = "https://kubernetes.default.svc"
 
 // Contexts maps "region/cluster" to the kubeconfig context that the input gives that cluster, or to "".
 func (p *Project) Contexts() map[string]string {
@@ -23,7 +23,7 @@ func (p *Project) ArgoCDContext() string {
 	}
 	for _, region := range p.Regions {
 		for _, c := range region.Clusters {
-			if c.Context != "" && manifest.CanonicalServer(c.Server) == inCluster {
+			if c.Context != "" && manifest.CanonicalServer(c.Server) == InCluster {
 				return c.Context
 			}
 		}

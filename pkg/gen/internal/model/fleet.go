@@ -18,7 +18,7 @@ type Metadata struct {
 	Annotations map[string]string `json:"annotations"`
 }
 
-// Workload is what fleets, services and secrets share.
+// Workload is what fleets, services, secrets and configs share.
 type Workload struct {
 	Source *tree.Node `tree:"source"`
 	// Layers are what Source was merged from, earliest first. Each is shaped like the

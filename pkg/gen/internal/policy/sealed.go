@@ -23,7 +23,8 @@ func sharedSealedValues(r *reporter, p *model.Project) {
 		scope := sealedScope{c.Namespace, name}
 		if wide("cluster") {
 			return
-		} else if wide("namespace") {
+		}
+		if wide("namespace") {
 			scope.name = ""
 		}
 		for _, value := range spec.Get("encryptedData").Children() {
@@ -47,7 +48,8 @@ func sharedSealedValues(r *reporter, p *model.Project) {
 				check(c, s.Name, s.Source.Get("annotations"), s.Source.Get("sealed"))
 			}
 			for _, o := range c.Objects {
-				if metadata := o.Source.Get("metadata"); o.Source.Str("kind") == "SealedSecret" {
+				if o.Source.Str("kind") == "SealedSecret" {
+					metadata := o.Source.Get("metadata")
 					check(c, cmp.Or(metadata.Str("name"), o.Key), metadata.Get("annotations"), o.Source.Get("spec"))
 				}
 			}

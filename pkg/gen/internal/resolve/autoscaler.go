@@ -12,7 +12,7 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// autoscaler completes a fleet's autoscaler, and reports whether it is whole.
+// autoscaler fills in the defaults of a fleet's autoscaler, and reports whether it is complete.
 func (w *workloads) autoscaler(f *model.Fleet, layers stack) bool {
 	a := f.Autoscaler
 	a.Name = cmp.Or(a.Name, f.Name)
@@ -20,7 +20,7 @@ func (w *workloads) autoscaler(f *model.Fleet, layers stack) bool {
 		a.Sync.Type = agones.DefaultSyncType
 		a.Sync.FixedInterval.Seconds = cmp.Or(a.Sync.FixedInterval.Seconds, agones.DefaultSyncSeconds)
 	}
-	whole := w.policy(a.Source, &a.Policy, "")
+	complete := w.policy(a.Source, &a.Policy, "")
 	for i := range a.Schedules {
 		s := &a.Schedules[i]
 		s.TimeZone = cmp.Or(s.TimeZone, w.region.TimeZone)
@@ -28,8 +28,8 @@ func (w *workloads) autoscaler(f *model.Fleet, layers stack) bool {
 		typo := misspelling(s.Source, a.Source.Get("schedules"))
 		// With dates, a schedule may be one unbroken period. Without, it must recur.
 		recurs := s.Cron != "" || s.Duration != "" || !s.Source.Has("between")
-		whole = (!recurs || w.require(s.Source, "cron", typo) && w.require(s.Source, "duration", typo)) &&
-			w.policy(s.Source, &s.Policy, typo) && whole
+		complete = (!recurs || w.require(s.Source, "cron", typo) && w.require(s.Source, "duration", typo)) &&
+			w.policy(s.Source, &s.Policy, typo) && complete
 		w.checkCeiling(*s, layers)
 		// Agones needs both dates, and refuses the manifest once the end has passed.
 		if s.Between.Start.IsZero() {
@@ -40,17 +40,17 @@ func (w *workloads) autoscaler(f *model.Fleet, layers stack) bool {
 		}
 	}
 	orderSchedules(a.Schedules, layers)
-	return whole
+	return complete
 }
 
-// policy sets a policy's type from the block that it has, and reports whether the block is whole.
+// policy sets a policy's type from the block that it has, and reports whether the block is complete.
 func (w *workloads) policy(source *tree.Node, p *agones.Policy, remedy string) bool {
 	needs := func(block string, fields ...string) bool {
-		whole := true
+		complete := true
 		for _, field := range fields {
-			whole = w.require(source.Get(block), field, "") && whole
+			complete = w.require(source.Get(block), field, "") && complete
 		}
-		return whole
+		return complete
 	}
 	switch {
 	case p.Buffer != nil:

@@ -128,7 +128,7 @@ func (w *workloads) reportCycle(cycle []string) {
 }
 
 func (w *workloads) reportUnknownBase(key string, extends *tree.Node) {
-	if w.hasLostCollection() || slices.ContainsFunc(w.scopes, hasLostFleets) {
+	if w.hasInvalidCollection() || slices.ContainsFunc(w.scopes, hasInvalidFleets) {
 		return
 	}
 	if w.defined["fleets"][extends.Text] {
@@ -141,8 +141,8 @@ func (w *workloads) reportUnknownBase(key string, extends *tree.Node) {
 		diag.Suggest(extends.Text, others))
 }
 
-// hasLostFleets reports whether a scope's fleets were refused whole, so that their names are unknown.
-func hasLostFleets(scope *tree.Node) bool {
+// hasInvalidFleets reports whether a scope's fleets were refused whole, so that their names are unknown.
+func hasInvalidFleets(scope *tree.Node) bool {
 	fleets, _ := scope.Nearest(tree.Path{"fleets"})
 	return fleets != nil && fleets.Kind == tree.Invalid
 }

@@ -21,8 +21,8 @@ func (w *workloads) decodeFleet(s stack) *model.Fleet {
 	f := &model.Fleet{Workload: newWorkload(s, w.cluster.SyncWaves.Fleets), State: model.Active}
 	f.NativeSidecars = true
 	f.Trial, f.TrialDeadline.Duration = true, model.DefaultTrialDeadline
-	whole := w.decode(followCeilings(s.merged), f)
-	whole = w.pod(s.merged, &f.Pod, &f.Container) && whole
+	complete := w.decode(followCeilings(s.merged), f)
+	complete = w.pod(s.merged, &f.Pod, &f.Container) && complete
 	f.ContainerName = cmp.Or(f.ContainerName, f.GameContainer, "server")
 	w.chooseNativeSidecars(f)
 	model.Arrange(f.Ports, f.Order.Ports, model.Port.Keyed)
@@ -32,9 +32,9 @@ func (w *workloads) decodeFleet(s stack) *model.Fleet {
 		f.State, f.Replicas, f.Autoscaler, f.Trial = model.Draining, new(int32(0)), nil, false
 	}
 	if f.Autoscaler != nil {
-		whole = w.autoscaler(f, s) && whole
+		complete = w.autoscaler(f, s) && complete
 	}
-	if !whole {
+	if !complete {
 		return nil
 	}
 	return f

@@ -120,8 +120,8 @@ func (in *index) getsImageFromAllFleets(n *tree.Node) bool {
 	return in.input.Has(allFleets, "image")
 }
 
-// hasLostCollection reports whether a top-level field was refused whole, so that the names in it are unknown.
-func (in *index) hasLostCollection() bool {
+// hasInvalidCollection reports whether a top-level field was refused whole, so that the names in it are unknown.
+func (in *index) hasInvalidCollection() bool {
 	return slices.ContainsFunc(in.input.Kids, func(n *tree.Node) bool {
 		return n.Kind == tree.Invalid && n.Key != "project"
 	})

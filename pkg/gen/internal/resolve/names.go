@@ -22,7 +22,7 @@ func (in *index) checkNames() diag.Findings {
 		}
 		findings = append(findings, finding.WithRemedy(otherwise))
 	}
-	if in.hasLostCollection() {
+	if in.hasInvalidCollection() {
 		return nil
 	}
 	in.eachOverride(func(collection string, n *tree.Node) {

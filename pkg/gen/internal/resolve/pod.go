@@ -1,35 +1,36 @@
 package resolve
 
 import (
-	"slices"
-
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// pod completes a workload's containers, and reports whether all are whole.
+// pod orders a workload's containers and their lists, and reports whether all are complete.
 func (w *workloads) pod(source *tree.Node, pod *model.Pod, main *model.Container) bool {
-	whole := w.container(source, main, "set image here, or pin one in images.yaml")
+	complete := w.container(source, main, "set image here, or pin one in images.yaml")
 	model.Arrange(pod.InitContainers, main.Order.InitContainers, model.Sidecar.Keyed)
-	for field, sidecars := range slices.All([][]model.Sidecar{pod.Sidecars, pod.InitContainers}) {
-		siblings := source.Get([]string{"sidecars", "initContainers"}[field])
-		for i := range sidecars {
-			s := &sidecars[i]
-			whole = w.container(s.Source, &s.Container, misspelling(s.Source, siblings)) && whole
-			model.Arrange(s.Ports, s.Order.Ports, model.ContainerPort.Keyed)
-		}
-	}
-	return whole
+	complete = w.sidecars(source.Get("sidecars"), pod.Sidecars) && complete
+	return w.sidecars(source.Get("initContainers"), pod.InitContainers) && complete
 }
 
-func (w *workloads) container(source *tree.Node, c *model.Container, noImage string) bool {
-	whole := w.require(source, "image", noImage)
+func (w *workloads) sidecars(source *tree.Node, sidecars []model.Sidecar) bool {
+	complete := true
+	for i := range sidecars {
+		s := &sidecars[i]
+		complete = w.container(s.Source, &s.Container, misspelling(s.Source, source)) && complete
+		model.Arrange(s.Ports, s.Order.Ports, model.ContainerPort.Keyed)
+	}
+	return complete
+}
+
+func (w *workloads) container(source *tree.Node, c *model.Container, noImageRemedy string) bool {
+	complete := w.require(source, "image", noImageRemedy)
 	model.Arrange(c.Env, c.Order.Env, model.EnvVar.Keyed)
 	for _, mount := range c.SecretMounts {
-		whole = w.require(mount.Source, "mountPath", misspelling(mount.Source, source.Get("secretMounts"))) && whole
+		complete = w.require(mount.Source, "mountPath", misspelling(mount.Source, source.Get("secretMounts"))) && complete
 	}
 	for _, mount := range c.ConfigMounts {
-		whole = w.require(mount.Source, "mountPath", misspelling(mount.Source, source.Get("configMounts"))) && whole
+		complete = w.require(mount.Source, "mountPath", misspelling(mount.Source, source.Get("configMounts"))) && complete
 	}
-	return whole
+	return complete
 }

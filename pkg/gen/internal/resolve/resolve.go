@@ -83,9 +83,9 @@ func (r *resolver) region(n *tree.Node) *model.Region {
 		return nil
 	}
 	environments := r.input.Get("environments")
-	environment := environments.Get(n.Str("environment"))
-	if name := n.Str("environment"); name != "" && environment == nil &&
-		n.Get("environment").Valid() && environments.Valid() {
+	name := n.Str("environment")
+	environment := environments.Get(name)
+	if name != "" && environment == nil && n.Get("environment").Valid() && environments.Valid() {
 		remedy := diag.Suggest(name, environments.Keys())
 		r.report(ruleUnknownName, n.Get("environment"), fmt.Sprintf("there is no environment %q", name),
 			cmp.Or(remedy, fmt.Sprintf("declare it, even if empty: environments: %q: {}", name)))
@@ -131,16 +131,16 @@ func changesObjects(field *tree.Node) bool {
 		field.Key == "state" && field.Text != string(model.Active)
 }
 
-// overlay resolves a region without any cluster's overrides. If it is not whole
-// without them, the first cluster stands for it.
+// overlay resolves a region without any cluster's overrides. If it is incomplete
+// without them, its first cluster is used in its place.
 func (r *resolver) overlay(region *model.Region, scopes []*tree.Node) *model.Cluster {
 	first := region.Clusters[0]
-	facts := pick(scopes[1].Get("clusters", first.Name), func(key string) bool {
+	settings := pick(scopes[1].Get("clusters", first.Name), func(key string) bool {
 		return !changesObjects(&tree.Node{Key: key})
 	})
 	// The findings are dropped, since no cluster runs exactly this.
 	quiet := resolver{index: r.index, project: r.project, pins: r.pins}
-	overlay := quiet.cluster(region, append(slices.Clip(scopes), facts))
+	overlay := quiet.cluster(region, append(slices.Clip(scopes), settings))
 	if overlay == nil || overlay.Partial {
 		return first
 	}

@@ -9,27 +9,27 @@ import (
 func (w *workloads) secret(layers stack) {
 	merged := layers.merged
 	s := &model.Secret{Workload: newWorkload(layers, w.cluster.SyncWaves.Access)}
-	whole := w.decode(merged, s)
+	complete := w.decode(merged, s)
 	switch {
 	case s.External != nil:
 		source := merged.Get("external")
 		s.External.StoreKind = cmp.Or(s.External.StoreKind, "ClusterSecretStore")
-		whole = (source.Has("spec") || w.require(source, "store", "")) && whole
+		complete = (source.Has("spec") || w.require(source, "store", "")) && complete
 		for _, k := range s.External.Keys {
-			whole = w.require(k.Source, "key", misspelling(k.Source, source.Get("keys"))) && whole
+			complete = w.require(k.Source, "key", misspelling(k.Source, source.Get("keys"))) && complete
 		}
 		if len(s.External.Keys) == 0 && !source.Has("spec") {
-			whole = false
+			complete = false
 			w.report(ruleIncomplete, cmp.Or(source.Get("keys"), source), "the secret has no keys",
 				"list them in keys, or give spec: dataFrom")
 		}
 	case s.Sealed != nil:
-		whole = w.require(merged.Get("sealed"), "encryptedData", "") && whole
+		complete = w.require(merged.Get("sealed"), "encryptedData", "") && complete
 	default:
-		whole = false
+		complete = false
 		w.report(ruleIncomplete, merged, "the secret has no source", "add external or sealed")
 	}
-	if whole {
+	if complete {
 		w.cluster.Secrets = append(w.cluster.Secrets, s)
 	}
 }

@@ -15,9 +15,9 @@ func (w *workloads) service(layers stack) {
 	s := &model.Service{Workload: newWorkload(layers, w.cluster.SyncWaves.Services), State: model.Active}
 	s.Kind = "Deployment"
 	s.Service.Enabled = true
-	whole := w.decode(merged, s)
-	whole = w.pod(merged, &s.Pod, &s.Container) && whole
-	whole = w.serviceSpec(s) && whole
+	complete := w.decode(merged, s)
+	complete = w.pod(merged, &s.Pod, &s.Container) && complete
+	complete = w.serviceSpec(s) && complete
 	s.ContainerName = cmp.Or(s.ContainerName, s.Name)
 	s.Service.Name = cmp.Or(s.Service.Name, s.Name)
 	model.Arrange(s.Ports, s.Order.Ports, model.ContainerPort.Keyed)
@@ -26,19 +26,19 @@ func (w *workloads) service(layers stack) {
 	}
 	if s.Autoscaler != nil {
 		s.Autoscaler.Name = cmp.Or(s.Autoscaler.Name, s.Name)
-		whole = w.require(s.Autoscaler.Source, "maxReplicas", "") && whole
+		complete = w.require(s.Autoscaler.Source, "maxReplicas", "") && complete
 	}
-	if whole {
+	if complete {
 		w.cluster.Services = append(w.cluster.Services, s)
 	}
 }
 
 // serviceSpec decodes the fields whose type depends on the service's kind.
 func (w *workloads) serviceSpec(s *model.Service) bool {
-	whole := true
+	complete := true
 	for _, field := range []string{"template", "replicas"} {
 		if s.RawSpec.Has(field) {
-			whole = false
+			complete = false
 			w.report(rulePassThrough, s.RawSpec.Get(field), "fleetgen writes spec."+field+" itself",
 				"use the service's own fields: replicas, image, pod and the like")
 		}
@@ -46,15 +46,15 @@ func (w *workloads) serviceSpec(s *model.Service) bool {
 	spec := merge(s.RawSpec, wrap(s.RawStrategy, "strategy"), places["services"].field("spec"))
 	if s.Kind == "Deployment" {
 		s.Deployment = &appsv1.DeploymentSpec{}
-		return w.decode(spec, s.Deployment) && whole
+		return w.decode(spec, s.Deployment) && complete
 	}
 	s.Rollout = &rollouts.RolloutSpec{}
-	whole = w.decode(spec, s.Rollout) && whole
+	complete = w.decode(spec, s.Rollout) && complete
 	if strategy := &s.Rollout.Strategy; strategy.Canary == nil && strategy.BlueGreen == nil {
 		pause := rollouts.CanaryStep{Pause: &rollouts.RolloutPause{Duration: new(intstr.FromString("1m"))}}
 		strategy.Canary = &rollouts.CanaryStrategy{Steps: []rollouts.CanaryStep{
 			{SetWeight: new(int32(20))}, pause, {SetWeight: new(int32(50))}, pause,
 		}}
 	}
-	return whole
+	return complete
 }

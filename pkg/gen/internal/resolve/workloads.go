@@ -23,16 +23,15 @@ type workloads struct {
 
 func (w *workloads) resolve() {
 	w.fleets = w.newFleetLayers()
-	w.each("fleets", w.fleet)
-	w.each("services", w.service)
-	w.each("secrets", w.secret)
-	w.each("configs", w.config)
-	w.each("objects", w.object)
+	w.each("fleets", w.fleets.entries, w.fleet)
+	w.each("services", w.entriesOf("services"), w.service)
+	w.each("secrets", w.entriesOf("secrets"), w.secret)
+	w.each("configs", w.entriesOf("configs"), w.config)
+	w.each("objects", w.entriesOf("objects"), w.object)
 }
 
 // each merges the layers of every workload of a collection, and calls add with those that run on the cluster.
-func (w *workloads) each(collection string, add func(stack)) {
-	all := w.entriesOf(collection)
+func (w *workloads) each(collection string, all map[string]entries, add func(stack)) {
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		own := all[key]
 		onlyEnvironment := own[0] == nil && own[2] == nil && own[3] == nil

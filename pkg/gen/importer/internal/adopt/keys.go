@@ -51,7 +51,7 @@ func (d *Draft) portableName(e *entry) string {
 	return name
 }
 
-// assignKeys gives a key to each entry that has no shared definition, and a name to each whose key is not its name.
+// assignKeys gives a key to each entry that has no shared definition.
 func (d *Draft) assignKeys() {
 	taken := map[[2]string]bool{}
 	// Pins go by key alone, so fleets and services share theirs.

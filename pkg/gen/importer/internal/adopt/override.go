@@ -53,7 +53,7 @@ func mergesInOrder(base *tree.Node, keys []string) bool {
 }
 
 // minimize drops from a layer what changes nothing in the objects that preview gives for it.
-// A shared definition that a person wrote says the same in other words: "0.5" for "500m", spot for a toleration.
+// A shared definition that a person wrote may have an equivalent value: "0.5" for "500m", or spot for a toleration.
 func minimize(layer *tree.Node, preview func(layer *tree.Node) []*manifest.Object) {
 	want := preview(layer)
 	if len(want) == 0 {

@@ -10,8 +10,8 @@ import (
 )
 
 // pod moves a workload's pod, and every plain field of its table, from an object into its definition. The container
-// called main, or else the first, lends its fields to the workload, with its ports under portsField. pod returns that
-// container's name.
+// called main, or else the first, is the main one: its fields go directly in the definition, and its ports under
+// portsField. pod returns that container's name.
 func pod(to, object *tree.Node, fields mapping.Table, main, portsField string) string {
 	spec := object.Get(fields.Path("pod")...)
 	containers := take(spec, "containers").Children()

@@ -48,7 +48,8 @@ func currentVersion(o *manifest.Object) string {
 }
 
 func (s *Source) checkName(o *manifest.Object) {
-	switch path := (tree.Path{"metadata", "generateName"}); {
+	path := tree.Path{"metadata", "generateName"}
+	switch {
 	case o.Name != "":
 	case isCustom(o) && !o.Node.Has(path...): // validation reports it for the kinds that it knows
 		s.report(ruleNotKept, o, tree.Path{"metadata", "name"}, "the object has no name").Remedy = "add it"

@@ -30,12 +30,12 @@ func (c *converter) service(e *entry, object *tree.Node) {
 	take(spec, "template")
 	move(s, spec, "strategy")
 	put(s, nonEmpty(spec), "spec")
-	c.exposure(e, podLabels, selector)
-	c.hpa(e)
+	c.claimService(e, podLabels, selector)
+	c.claimHPA(e)
 }
 
-// exposure takes in the Service that selects the workload's pods. Any further one is a plain object.
-func (c *converter) exposure(e *entry, podLabels, selector *tree.Node) {
+// claimService takes in the Service that selects the workload's pods. Any further one is a plain object.
+func (c *converter) claimService(e *entry, podLabels, selector *tree.Node) {
 	object, service := c.companion(e, kindService, func(spec *tree.Node) bool {
 		selects := spec.Get("selector")
 		return nonEmpty(selects) != nil && spec.Has("ports") && holdsAll(podLabels, selects) && !c.selectsAnother(e, selects)
@@ -82,7 +82,7 @@ func isDerivedPort(port, exposed *tree.Node) bool {
 		tree.Equal(exposed.Get("targetPort"), port.Get("containerPort"))
 }
 
-func (c *converter) hpa(e *entry) {
+func (c *converter) claimHPA(e *entry) {
 	object, autoscaler := c.companion(e, kindHPA, func(spec *tree.Node) bool { return scales(spec, e.from[0]) })
 	if object == nil {
 		return
