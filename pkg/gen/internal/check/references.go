@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/api/secrets"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -32,8 +31,8 @@ func referenceRules() []rule {
 			"add the key, or mark the reference optional", onPod(podKeys)),
 		policy("allocation-policy", "An allocation policy for another cluster names a secret with a client certificate.",
 			"name a secret that has the keys tls.crt and tls.key", on(allocationPolicy)),
-		refusal("external-secret", "An ExternalSecret says what to fetch and from which store.",
-			"add it", on(externalSecret)),
+		refusal("external-secret", "An ExternalSecret says what to fetch and from which store, and its policies agree.",
+			"add it", on(externalSecretData), on(externalSecretTarget)),
 	}
 }
 
@@ -193,16 +192,4 @@ func podKeys(c *check, p *pod) {
 				say("the %s %q has no key %q, so the pod never starts", u.kind, u.name, u.key)
 		}
 	})
-}
-
-func externalSecret(c *check, s *secrets.ExternalSecret) {
-	if len(s.Spec.Data)+len(s.Spec.DataFrom) == 0 {
-		c.at(root("spec.data")).say("data or dataFrom is required")
-	}
-	shared := slices.ContainsFunc(s.Spec.Data, func(d secrets.ExternalSecretData) bool { return d.SourceRef == nil }) ||
-		slices.ContainsFunc(s.Spec.DataFrom,
-			func(d secrets.ExternalSecretDataFromRemoteRef) bool { return d.SourceRef == nil })
-	if shared && s.Spec.SecretStoreRef.Name == "" {
-		c.at(root("spec.secretStoreRef.name")).say("the name of a store is required")
-	}
 }

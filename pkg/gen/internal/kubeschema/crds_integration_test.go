@@ -137,6 +137,7 @@ func excused(path string) bool {
 		"sleep.seconds", "preference", "iscsi.lun", "scaleIO.secretRef",
 		// Package check tests these.
 		"ownerReferences[].apiVersion", "ownerReferences[].kind", "ownerReferences[].name", "ownerReferences[].uid",
+		"template.engineVersion",
 		// These belong to alpha features.
 		"lifecycle.stopSignal", "syncSource.path",
 	}, func(end string) bool { return strings.HasSuffix(path, end) })

@@ -11,7 +11,7 @@ import (
 const (
 	ExternalGroup   = "external-secrets.io"
 	ExternalVersion = ExternalGroup + "/v1"
-	// ExternalBetaVersion has the same fields. External Secrets served no other version before 0.16.
+	// ExternalBetaVersion is read as the same type. Clusters with External Secrets before 0.16 have no v1.
 	ExternalBetaVersion = ExternalGroup + "/v1beta1"
 	SealedGroup         = "bitnami.com"
 	SealedVersion       = SealedGroup + "/v1alpha1"

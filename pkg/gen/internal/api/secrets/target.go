@@ -20,7 +20,7 @@ type ManifestReference struct {
 // ExternalSecretTemplate builds the Secret's keys from the fetched values.
 type ExternalSecretTemplate struct {
 	Type          string                         `json:"type,omitempty"`
-	EngineVersion string                         `json:"engineVersion,omitempty" schema:"enum=v2"`
+	EngineVersion string                         `json:"engineVersion,omitempty" schema:"enum=v1|v2"`
 	MergePolicy   string                         `json:"mergePolicy,omitempty" schema:"enum=Replace|Merge"`
 	Metadata      ExternalSecretTemplateMetadata `json:"metadata,omitzero"`
 	Data          map[string]string              `json:"data,omitempty"`
