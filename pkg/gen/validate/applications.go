@@ -66,7 +66,7 @@ func (f *follower) applicationsOf(o *manifest.Object, repo *repository) []*appli
 	expansion, files := repo.expand(&set)
 	f.expansions[o] = expansion
 	for _, file := range files {
-		f.reached[f.reading.Abs(file)] = true
+		f.settings[f.reading.Abs(file)] = true
 	}
 	if expansion.Partial {
 		f.result.Checked.PartlyExpanded++
@@ -82,8 +82,10 @@ func (f *follower) applicationsOf(o *manifest.Object, repo *repository) []*appli
 	return apps
 }
 
-// unfilled reports whether text still holds a template or a placeholder.
-func unfilled(text string) bool { return strings.ContainsAny(text, "{<$") }
+// unfilled reports whether text still holds a template, a placeholder, or a struct that a template has printed.
+func unfilled(text string) bool {
+	return strings.ContainsAny(text, "{<$") || strings.Contains(text, "map[")
+}
 
 // sourcesOf returns what Argo CD renders for an Application. Where there is a list, it ignores the single source.
 func sourcesOf(spec *argocd.ApplicationSpec) []argocd.ApplicationSource {
@@ -99,18 +101,33 @@ func sourcesOf(spec *argocd.ApplicationSpec) []argocd.ApplicationSource {
 	return spec.Sources
 }
 
-// finding reports a field of one of the Application's sources, by its index in sourcesOf.
-func (a *application) finding(rule diag.Rule, index int, field, message string) diag.Finding {
+// locate finds a field of one of the Application's sources, by its index in sourcesOf.
+func (a *application) locate(index int, field ...string) (diag.Pos, string) {
 	at := a.at.To("source")
 	if a.Spec.SourceHydrator != nil {
 		at = a.at.To("sourceHydrator", "drySource")
 	} else if len(a.Spec.Sources) > 0 {
 		at = a.at.To("sources").At(index)
 	}
-	pos, path := a.object.Locate(at.To(field))
+	return a.object.Locate(at.To(field...))
+}
+
+func (a *application) finding(rule diag.Rule, index int, field, message string) diag.Finding {
+	pos, path := a.locate(index, field)
 	finding := rule.At(pos, path, message)
 	finding.Object = a.object.String()
 	return finding
+}
+
+// locatePatches gives a position to the Application's own patches, which are in no file that Kustomize has read.
+func (a *application) locatePatches(index int, objects []*manifest.Object) {
+	for _, o := range objects {
+		for i := range o.Losses {
+			if o.Losses[i].Patch.File == "" {
+				o.Losses[i].Patch, _ = a.locate(index, "kustomize", "patches")
+			}
+		}
+	}
 }
 
 // cluster names the Application's destination. Argo CD has a built-in name for its own cluster.

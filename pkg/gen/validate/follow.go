@@ -10,6 +10,7 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/source"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -21,8 +22,10 @@ type follower struct {
 	// all holds every source in the order that it was read, and read holds the same by file and edits.
 	all  []*source.Source
 	read map[sourceKey]*source.Source
-	// reached holds the absolute paths of the files that some Application accounts for.
+	// reached holds the absolute paths of the files that some Application syncs.
 	reached map[string]bool
+	// settings holds those of the files that give Helm values, or a generator's parameters.
+	settings map[string]bool
 }
 
 type sourceKey struct{ file, edits string }
@@ -30,7 +33,8 @@ type sourceKey struct{ file, edits string }
 // follow returns the Applications that sync something from the same repository, and the sources that none reaches.
 func (v *run) follow(found []source.Source) (apps []*application, rest []source.Source, err error) {
 	f := &follower{
-		run: v, repositories: map[string]*repository{}, read: map[sourceKey]*source.Source{}, reached: map[string]bool{},
+		run: v, repositories: map[string]*repository{}, read: map[sourceKey]*source.Source{},
+		reached: map[string]bool{}, settings: map[string]bool{},
 	}
 	for i := range found {
 		f.all = append(f.all, &found[i])
@@ -49,11 +53,17 @@ func (v *run) follow(found []source.Source) (apps []*application, rest []source.
 		}
 	}
 	for _, src := range f.all {
-		if !f.reached[src.File] {
+		if !f.reached[src.File] && !f.holdsOnlySettings(src) {
 			rest = append(rest, *src)
 		}
 	}
 	return apps, rest, nil
+}
+
+// holdsOnlySettings is false for a manifest, a kustomization or a chart, though a generator's pattern may match it.
+func (f *follower) holdsOnlySettings(src *source.Source) bool {
+	isManifest := func(o *manifest.Object) bool { return o.APIVersion != "" && o.Kind != "" }
+	return f.settings[src.File] && !src.Findings.HasErrors() && !slices.ContainsFunc(src.Objects, isManifest)
 }
 
 func (f *follower) repositoryOf(folder string) *repository {
@@ -69,7 +79,7 @@ func (f *follower) report(finding diag.Finding) {
 
 func (f *follower) followApplication(app *application) error {
 	sources := sourcesOf(&app.Spec)
-	f.reachValueFiles(app.repository, sources)
+	f.noteValueFiles(app.repository, sources)
 	for i, s := range sources {
 		root := app.repository.root(s.RepoURL)
 		switch {
@@ -119,6 +129,7 @@ func (f *follower) followSource(app *application, index int, root string) error 
 		if f.projectOf(*src) != "" {
 			continue
 		}
+		app.locatePatches(index, src.Objects)
 		app.synced = append(app.synced, src)
 		for _, used := range src.Uses {
 			f.reached[used] = true
@@ -154,8 +165,8 @@ func (f *follower) readOnce(
 	return &src, err
 }
 
-// reachValueFiles accounts for the Helm values that a chart takes from another source, as in $values/game.yaml.
-func (f *follower) reachValueFiles(repo *repository, sources []argocd.ApplicationSource) {
+// noteValueFiles notes the Helm values that a chart takes from another source, as in $values/game.yaml.
+func (f *follower) noteValueFiles(repo *repository, sources []argocd.ApplicationSource) {
 	roots := map[string]string{}
 	for _, s := range sources {
 		roots["$"+s.Ref] = repo.root(s.RepoURL)
@@ -166,7 +177,7 @@ func (f *follower) reachValueFiles(repo *repository, sources []argocd.Applicatio
 		}
 		for _, file := range s.Helm.ValueFiles {
 			if ref, name, _ := strings.Cut(file, "/"); roots[ref] != "" {
-				f.reached[f.reading.Abs(filepath.Join(roots[ref], name))] = true
+				f.settings[f.reading.Abs(filepath.Join(roots[ref], name))] = true
 			}
 		}
 	}

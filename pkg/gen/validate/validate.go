@@ -111,7 +111,7 @@ func (v *run) readPaths() (apps []*application, rest []source.Source, err error)
 			return nil, nil, fmt.Errorf("--exclude %s: %w", pattern, err)
 		}
 	}
-	v.reading.Exclude, v.reading.Unused = v.Exclude, true
+	v.reading.Exclude, v.reading.Everything = v.Exclude, true
 	if len(v.Paths) == 0 {
 		if v.reading.Dir, err = rootWithOutput(v.Dir); err != nil {
 			return nil, nil, err

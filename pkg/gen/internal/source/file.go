@@ -24,10 +24,10 @@ func (o Options) read(file listed) (Source, error) {
 	case filepath.Base(name) == chartFile:
 		source.Findings = diag.Findings{unrendered(start, "a Helm chart", "helm template")}
 		return source, nil
-	case filepath.Ext(name) == ".jsonnet":
+	case isJsonnet(name):
 		source.Findings = diag.Findings{unrendered(start, "Jsonnet", "jsonnet")}
 		return source, nil
-	case source.Unused && !o.Unused:
+	case source.Unused && !o.Everything:
 		source.Findings = diag.Findings{UnusedFile(file.path)}
 		return source, nil
 	}

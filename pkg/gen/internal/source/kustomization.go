@@ -61,7 +61,12 @@ func buildKustomization(options Options, kustomization listed, edits *argocd.App
 	objects, err := overlay.BuildFor(d, filepath.ToSlash(strings.TrimPrefix(filepath.Dir(file), root)), edits)
 	if failure, ok := errors.AsType[*overlay.Error](err); ok && d.failure == nil {
 		failure.Pos.File = d.display(failure.Pos.File)
-		d.failure = diag.Findings{ruleKustomization.At(failure.Pos, "", failure.Message)}
+		finding := ruleKustomization.At(failure.Pos, "", failure.Message)
+		if foundBelow := kustomization.within != "" && kustomization.within != dir; foundBelow && isComponent(file) {
+			finding = NotChecked.At(failure.Pos, "", "this Component does not build alone, and no working build uses it").
+				WithRemedy("list it under components in a kustomization, or leave it out with --exclude")
+		}
+		d.failure = diag.Findings{finding}
 	}
 	names := map[string]string{}
 	rename := func(pos *diag.Pos) {
@@ -76,13 +81,21 @@ func buildKustomization(options Options, kustomization listed, edits *argocd.App
 			return true
 		})
 		for i := range o.Losses {
-			rename(&o.Losses[i].Patch)
+			if o.Losses[i].Patch.File != "" { // an Application's own patch is in no file
+				rename(&o.Losses[i].Patch)
+			}
 		}
 	}
 	return Source{
 		Path: d.dir, Kustomized: true, File: file, Uses: d.read, Within: kustomization.within,
 		Objects: objects, Findings: d.failure,
 	}
+}
+
+func isComponent(file string) bool {
+	data, _ := os.ReadFile(file) // the build reports a file that cannot be read
+	docs, _ := tree.ParseYAML(file, data)
+	return len(docs) > 0 && docs[0].Str("kind") == "Component"
 }
 
 // disk is the whole file system, as one kustomization sees it: its bases may be anywhere.

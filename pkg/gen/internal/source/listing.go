@@ -43,11 +43,12 @@ func (l *listing) add(entry listed) error {
 	}
 	info, err := os.Stat(l.Abs(entry.path))
 	isKustomization := overlay.IsKustomization(filepath.Base(entry.path))
+	wanted := isKustomization || isManifestName(strings.ToLower(entry.path)) || l.Everything && isJsonnet(entry.path)
 	switch {
 	case !entry.named && l.excludes(entry.path):
 	case err == nil && info.IsDir():
 		return l.addFolder(entry)
-	case !entry.named && !isKustomization && !isManifestName(strings.ToLower(entry.path)):
+	case !entry.named && !wanted:
 	case err != nil:
 		return pathError(entry.path, err)
 	case !l.first(l.Abs(entry.path)):
@@ -62,6 +63,8 @@ func (l *listing) add(entry listed) error {
 func isManifestName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
 }
+
+func isJsonnet(name string) bool { return filepath.Ext(name) == ".jsonnet" }
 
 func (l *listing) addFolder(folder listed) error {
 	dir := folder.path

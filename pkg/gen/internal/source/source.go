@@ -25,8 +25,8 @@ type Options struct {
 	MaxBytes int64
 	// Exclude holds patterns for the files and folders to pass over. Each is matched against the path and the name.
 	Exclude []string
-	// Unused also reads the files that lie below a kustomization which does not use them.
-	Unused bool
+	// Everything also reads the files that lie below a kustomization which does not use them, and reports Jsonnet.
+	Everything bool
 	// Built is called with each kustomization as soon as it is built, if it is set, and from several goroutines.
 	// It may free the objects that it has dealt with.
 	Built func(*Source)

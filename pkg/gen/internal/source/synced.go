@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/overlay"
@@ -49,9 +50,9 @@ func Synced(options Options, dir string, tools argocd.Tools) ([]string, error) {
 	return files, err
 }
 
-// takes reports whether Argo CD reads a file, given its path from the Application's folder.
+// takes reports whether Argo CD reads manifests from a file, given its path from the Application's folder.
 func takes(directory *argocd.ApplicationSourceDirectory, name string) bool {
-	return (isManifestName(name) || filepath.Ext(name) == ".jsonnet") &&
+	return (isManifestName(name) || isJsonnet(name)) && !strings.HasPrefix(name, ".argocd-source") &&
 		(directory.Include == "" || argocd.Match(directory.Include, name)) && !argocd.Match(directory.Exclude, name)
 }
 
