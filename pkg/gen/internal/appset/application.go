@@ -10,6 +10,8 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
+func templatePath() tree.Path { return tree.Path{"spec", "template"} }
+
 // templateFor returns the set's template, with the fields that a generator's own template overrides.
 func templateFor(set *argocd.ApplicationSet, generator *argocd.ApplicationSetGenerator) *tree.Node {
 	template := tree.Encode(&set.Spec.Template)
@@ -30,7 +32,7 @@ func (r *renderer) application(
 	set *argocd.ApplicationSet, n *tree.Node, params parameters,
 ) (argocd.Application, *Problem) {
 	var app argocd.Application
-	if problem := r.renderTree(n, params, tree.Path{"spec", "template"}); problem != nil {
+	if problem := r.renderTree(n, params, templatePath()); problem != nil {
 		return app, problem
 	}
 	project := n.Str("spec", "project")

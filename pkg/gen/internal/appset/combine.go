@@ -39,7 +39,7 @@ func (e *expander) matrix(g *argocd.MatrixGenerator, at tree.Path, depth int) ([
 	}
 	var all []element
 	for _, first := range firsts {
-		seconds, problem := e.second(&g.Generators[1], first, at.At(1), depth+1)
+		seconds, problem := e.generateSecond(&g.Generators[1], first, at.At(1), depth+1)
 		if problem != nil {
 			return nil, problem
 		}
@@ -63,17 +63,14 @@ func (e *expander) matrix(g *argocd.MatrixGenerator, at tree.Path, depth int) ([
 	return all, nil
 }
 
-// second fills in the second generator of a matrix with one element of the first, and runs it.
-func (e *expander) second(
+// generateSecond fills in the second generator of a matrix with one element of the first, and runs it.
+func (e *expander) generateSecond(
 	g *argocd.ApplicationSetGenerator, first element, at tree.Path, depth int,
 ) ([]element, *Problem) {
 	n := tree.Encode(g)
 	dependent := strings.Contains(string(n.JSON()), "{{")
 	if !dependent {
 		return e.generate(g, at, depth)
-	}
-	if first.example {
-		return e.example([]string{anyName}, nil), nil
 	}
 	// A generator's values may also use its own parameters. Those that do are filled in when it runs.
 	values := map[*tree.Node]string{}
@@ -82,13 +79,23 @@ func (e *expander) second(
 			values[value], value.Text = value.Text, ""
 		}
 	}
+	if g.Git != nil {
+		references, problem := e.references(n, at, nil)
+		if problem != nil {
+			return nil, problem
+		}
+		e.checkReferences(references, first.values)
+	}
+	if first.example {
+		return e.example([]string{anyName}, nil), nil
+	}
 	if problem := e.renderTree(n, first.values, at); problem != nil {
 		return nil, problem
 	}
 	for value, written := range values {
 		text, err := e.render(written, first.values)
 		value.Text = text
-		if err != nil || strings.Contains(text, "<no value>") {
+		if err != nil || strings.Contains(text, noValue) {
 			value.Text = written
 		}
 	}
@@ -131,6 +138,7 @@ func (e *expander) join(g *argocd.MergeGenerator, at tree.Path, depth int) ([]el
 	case len(g.MergeKeys) == 0:
 		return nil, &Problem{Path: at.To("mergeKeys"), Message: "a merge needs a key", Remedy: "name a parameter"}
 	}
+	e.merged = true
 	var all []element
 	for i := range g.Generators {
 		elements, problem := e.generate(&g.Generators[i], at.To("generators").At(i), depth+1)

@@ -1,6 +1,8 @@
 package appset
 
 import (
+	"maps"
+	"regexp"
 	"strings"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
@@ -41,6 +43,20 @@ func (e *expander) example(names []string, values map[string]string) []element {
 		e.put(params, []string{"values", key}, "<"+key+">")
 	}
 	return []element{{values: params, example: true}}
+}
+
+var loneParameter = regexp.MustCompile(`^\{\{ *[\w.]+ *\}\}$`)
+
+// exampleLabels fills in only the labels that are one parameter each, since a function may hide a placeholder.
+// After a merge it fills in none, since any element may have overridden a value.
+func (e *expander) exampleLabels(params parameters) map[string]string {
+	labels := maps.Clone(e.set.Spec.Template.Labels)
+	for key, written := range labels {
+		if text, err := e.render(written, params); err == nil && !e.merged && loneParameter.MatchString(written) {
+			labels[key] = text
+		}
+	}
+	return labels
 }
 
 // put sets a parameter, in the form that the set's template syntax reads.

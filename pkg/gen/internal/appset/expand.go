@@ -17,6 +17,8 @@ type Expansion struct {
 	Applications []argocd.Application
 	// Examples come from the other generators. Where a value is not known, they hold a placeholder such as <name>.
 	Examples []argocd.Application
+	// ExampleLabels has the labels of each example. A value that cannot be known holds a template or a placeholder.
+	ExampleLabels []map[string]string
 	// Partial is true when Argo CD may make more Applications than are listed.
 	Partial bool
 	// Files are the files of the checkout that gave parameters.
@@ -74,31 +76,40 @@ type expander struct {
 	result   Expansion
 	// reported holds the fields that have a Problem already.
 	reported map[string]bool
+	// Within the present generator, unmatched is a git generator that matched nothing, and merged says that one merges.
+	unmatched tree.Path
+	merged    bool
 }
 
 func (e *expander) expand(generator *argocd.ApplicationSetGenerator, at tree.Path) *Problem {
+	e.unmatched, e.merged = nil, false
 	elements, problem := e.generate(generator, at, 0)
 	if problem != nil {
 		return problem
 	}
-	if generator.Git != nil && len(elements) == 0 {
+	if len(elements) == 0 && e.unmatched != nil {
 		e.result.Problems = append(e.result.Problems, Problem{
-			Path: at.To("git"), Message: "the generator matches nothing in this repository, so it makes no Application",
+			Path: e.unmatched, Message: "the generator matches nothing in this repository, so it makes no Application",
 			Remedy: "write each path from the repository's root", Harmless: true,
 		})
 	}
 	template := templateFor(e.set, generator)
-	references, problem := e.references(template, e.set.Spec.TemplatePatch)
+	references, problem := e.references(template, templatePath(), e.set.Spec.TemplatePatch)
 	if problem != nil {
 		return problem
 	}
 	for _, element := range elements {
 		e.checkReferences(references, element.values)
-		app, problem := e.application(e.set, template.Clone(), element.values)
+		rendered := template.Clone()
+		app, problem := e.application(e.set, rendered, element.values)
+		if element.example {
+			e.result.ExampleLabels = append(e.result.ExampleLabels, e.exampleLabels(element.values))
+		}
 		switch {
 		case problem != nil && !element.example:
 			return problem
 		case !element.example:
+			e.checkRendered(rendered)
 			e.result.Applications = append(e.result.Applications, app)
 		case problem == nil: // a placeholder may fail where the real value would not
 			e.result.Examples = append(e.result.Examples, app)

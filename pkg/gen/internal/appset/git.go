@@ -25,8 +25,12 @@ func (e *expander) git(g *argocd.GitGenerator, at tree.Path) ([]element, *Proble
 	if fsys == nil {
 		return e.gitExample(g), nil
 	}
+	names := Matches(fsys, g)
+	if len(names) == 0 {
+		e.unmatched = at
+	}
 	var all []element
-	for _, name := range Matches(fsys, g) {
+	for _, name := range names {
 		found := []parameters{{}}
 		if len(g.Directories) == 0 {
 			e.result.Files = append(e.result.Files, name)

@@ -74,6 +74,7 @@ func TestGeneratorsGiveArgoCDsParameters(t *testing.T) {
 
 func TestMistakesThatNeedNoCluster(t *testing.T) {
 	elsewhere := strings.Replace(folders, "here", "elsewhere", 1)
+	under := func(folder string) string { return strings.Replace(folders, "regions", folder, 1) }
 	long := "{list: {elements: [" + strings.Repeat("{},", 200) + "]}}"
 	for _, c := range []struct{ settings, generator, name, want string }{
 		{"", list, "{{.region}}", "goTemplate is off"},
@@ -90,6 +91,14 @@ func TestMistakesThatNeedNoCluster(t *testing.T) {
 		{goTemplate, matrix(clusters, list), "{{ .name }}-{{ .zone | lower }}", "no parameter .zone"},
 		{goTemplate, matrix(clusters, list), "{{ .name }}-{{ .region }}-{{ .metadata.labels.zone }}", ""},
 		{goTemplate, list, "{{ .region }}{{ if .zone }}{{ .zone }}{{ end }}", ""},
+		{goTemplate, clusters, "{{ $.regoin }}", "no parameter .regoin"},
+		{goTemplate, list, "{{ $region := .region }}{{ $region }}-{{ $.region }}", ""},
+		{goTemplate, list, `a-{{ index . "zone" }}`, `renders as "a-<no value>"`},
+		{goTemplate, list, "{{ if .region }}{{ .zone }}{{ end }}", "lacks a parameter"},
+		{"", matrix(list, under("{{.region}}")), "a", "goTemplate is off"},
+		{goTemplate, matrix(clusters, under("{{ .zone }}")), "a", "no parameter .zone"},
+		{goTemplate, matrix(clusters, under("{{ .name }}")), "a", ""},
+		{"", matrix(clusters, under("zones")), "a", "matches nothing"},
 		{"", matrix(list, list, list), "a", "exactly 2 generators"},
 		{"", matrix(clusters), "a", "exactly 2 generators"},
 		{"", matrix(clusters, matrix(list, matrix(list, list))), "a", "nested only once"},
@@ -97,7 +106,7 @@ func TestMistakesThatNeedNoCluster(t *testing.T) {
 		{"", matrix(long, long), "a", "the limit"},
 		{"", "{merge: {mergeKeys: [zone], generators: [" + list + ", " + list + "]}}", "a", "two elements have"},
 		{"", strings.Replace(files, "*/config.json", "README", 1), "a", "gives no parameters"},
-		{"", strings.Replace(folders, "regions", "zones", 1), "a", "matches nothing"},
+		{"", under("zones"), "a", "matches nothing"},
 	} {
 		expansion, got := inspect(t, c.settings, c.generator, c.name), ""
 		if expansion.Err != nil {

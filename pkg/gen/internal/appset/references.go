@@ -11,6 +11,12 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
+const (
+	// noValue is what a Go template prints for a missing parameter.
+	noValue      = "<no value>"
+	addParameter = "give every element this parameter, or use one that the generator has"
+)
+
 // reference is a template's use of a parameter that it has no fallback for.
 type reference struct {
 	// name is dotted, as in path.basename.
@@ -20,8 +26,9 @@ type reference struct {
 	printed bool
 }
 
-// references lists the parameters that a template and its patch need. It fails on a text that does not parse.
-func (r *renderer) references(template *tree.Node, patch *string) (all []reference, failure *Problem) {
+// references lists the parameters that a tree needs, which root leads to, and those of the set's patch if it is given.
+// It fails on a text that does not parse.
+func (r *renderer) references(template *tree.Node, root tree.Path, patch *string) (all []reference, failure *Problem) {
 	add := func(text string, at tree.Path) {
 		found, err := r.referencesIn(text)
 		if err != nil && failure == nil {
@@ -33,7 +40,7 @@ func (r *renderer) references(template *tree.Node, patch *string) (all []referen
 		}
 	}
 	template.Walk(func(n *tree.Node) bool {
-		at := tree.Path{"spec", "template"}.To(n.Path()...)
+		at := root.To(n.Path()...)
 		add(n.Key, at)
 		add(n.Text, at)
 		return true
@@ -78,9 +85,12 @@ func referencesOf(pipe *parse.PipeNode) []reference {
 			if slices.Contains(acceptsMissing, argument.String()) {
 				return nil
 			}
-			if field, ok := argument.(*parse.FieldNode); ok {
-				printed := len(pipe.Cmds) == 1 && len(command.Args) == 1
-				found = append(found, reference{name: strings.Join(field.Ident, "."), printed: printed})
+			switch argument.(type) {
+			case *parse.FieldNode, *parse.VariableNode:
+				// Outside range and with, $.name is the same as .name.
+				if name, ok := strings.CutPrefix(strings.TrimPrefix(argument.String(), "$"), "."); ok {
+					found = append(found, reference{name: name, printed: len(pipe.Cmds) == 1 && len(command.Args) == 1})
+				}
 			}
 		}
 	}
@@ -102,6 +112,20 @@ func (e *expander) checkReferences(references []reference, params parameters) {
 			e.result.Problems = append(e.result.Problems, *problem)
 		}
 	}
+}
+
+// checkRendered finds a missing parameter by the text that it leaves, which covers index, variables and branches too.
+func (e *expander) checkRendered(app *tree.Node) {
+	app.Walk(func(n *tree.Node) bool {
+		if len(e.result.Problems) == 0 && strings.Contains(n.Text, noValue) {
+			at := templatePath().To(n.Path()...)
+			e.result.Problems = append(e.result.Problems, Problem{
+				Path: at, Message: fmt.Sprintf("a generated element lacks a parameter, so this renders as %q", n.Text),
+				Remedy: addParameter, Harmless: !essential(at),
+			})
+		}
+		return true
+	})
 }
 
 // essential reports whether wrong text in a field of the template keeps the Application from syncing.
@@ -174,5 +198,5 @@ func suggest(name string, params parameters) string {
 	if guess := diag.DidYouMean(name, slices.Sorted(maps.Keys(params))); guess != "" {
 		return guess
 	}
-	return "give every element this parameter, or use one that the generator has"
+	return addParameter
 }

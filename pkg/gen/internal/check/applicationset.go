@@ -87,7 +87,7 @@ func rollingSyncSteps(c *check, set *argocd.ApplicationSet) {
 		if set.Spec.TemplatePatch != nil || overridesTemplate(c.self.Node) {
 			return // these may add any label
 		}
-		labels = append(labels, set.Spec.Template.Labels)
+		labels = append(labels, expansion.ExampleLabels...)
 	}
 	steps, stepsAt, before := strategy.RollingSync.Steps, at.to("rollingSync.steps"), len(c.findings)
 	for i, step := range steps {
