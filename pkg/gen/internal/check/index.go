@@ -27,10 +27,12 @@ type index struct {
 	// newNames has the name that Kustomize gave to each object that it renamed.
 	newNames map[manifest.ID]string
 	policies *policyIndex
+	// cutOff holds what cutOffBy returns for each NetworkPolicy.
+	cutOff map[*object]map[string]bool
 	// serviceNamespaces is by the name of the Service.
 	serviceNamespaces map[string]string
-	// onHostNetwork counts the objects whose game servers use the node's network.
-	onHostNetwork *int
+	// onHostNetwork holds the objects whose game servers use the node's network.
+	onHostNetwork []*object
 	// appSpecs are by destination namespace, and all of them are under "*".
 	appSpecs      map[string][]appSpec
 	podsByLabel   map[label][]*object

@@ -26,7 +26,7 @@ func networkPolicyRules() []rule {
 }
 
 func sidecarEgress(c *check, _ *networkingv1.NetworkPolicy) {
-	cutOff := c.policies().cutsOff[c.self]
+	cutOff := c.cutOffBy(c.self)
 	if len(cutOff) == 0 {
 		return
 	}

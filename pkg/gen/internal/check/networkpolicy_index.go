@@ -24,37 +24,52 @@ type policyIndex struct {
 	byLabel map[label][]networkPolicy
 	// unreadable holds the namespaces with a policy that cannot be judged, and that may allow anything.
 	unreadable map[string]bool
-	// cutsOff holds the policies under which some pod cannot reach the API server. For each, it has the values of those
-	// pods' manifest.ComponentLabel, which is "" on a fleet's own servers.
-	cutsOff map[*object]map[string]bool
 }
 
+func newPolicyIndex() *policyIndex {
+	return &policyIndex{byLabel: map[label][]networkPolicy{}, unreadable: map[string]bool{}}
+}
+
+// isNetworkPolicy is true for the policies of network plugins too, such as a CiliumNetworkPolicy.
+func isNetworkPolicy(o *object) bool { return strings.HasSuffix(o.Kind, "NetworkPolicy") }
+
+// policies returns those of the whole cluster where they are known, and otherwise those of the Set.
 func (c *check) policies() *policyIndex {
-	if c.index.policies != nil {
-		return c.index.policies
+	if c.set.Elsewhere != nil {
+		return c.set.Elsewhere.policies
 	}
-	x := &policyIndex{
-		byLabel: map[label][]networkPolicy{}, unreadable: map[string]bool{}, cutsOff: map[*object]map[string]bool{},
-	}
-	c.index.policies = x
-	for i := range c.index.objects {
-		if o := &c.index.objects[i]; strings.HasSuffix(o.Kind, "NetworkPolicy") {
-			x.add(o)
+	if c.index.policies == nil {
+		c.index.policies = newPolicyIndex()
+		for i := range c.index.objects {
+			if o := &c.index.objects[i]; isNetworkPolicy(o) {
+				c.index.policies.add(o)
+			}
 		}
 	}
+	return c.index.policies
+}
+
+// cutOffBy returns the values of manifest.ComponentLabel on the pods that a policy of the Set keeps from the API
+// server. The value is "" for a fleet's own servers.
+func (c *check) cutOffBy(policy *object) map[string]bool {
+	if c.index.cutOff != nil {
+		return c.index.cutOff[policy]
+	}
+	c.index.cutOff = map[*object]map[string]bool{}
 	for i := range c.index.objects {
 		o := &c.index.objects[i]
-		isolating := x.isolating(o, networkingv1.PolicyTypeEgress)
-		if len(isolating) == 0 || slices.ContainsFunc(isolating, reachesAPIServer) {
+		isolating := c.policies().isolating(o, networkingv1.PolicyTypeEgress)
+		first := slices.IndexFunc(isolating, func(p networkPolicy) bool { return c.index.first[p.object.id()] != nil })
+		if first < 0 || slices.ContainsFunc(isolating, reachesAPIServer) {
 			continue
 		}
-		policy := isolating[0].object
-		if x.cutsOff[policy] == nil {
-			x.cutsOff[policy] = map[string]bool{}
+		blamed := c.index.first[isolating[first].object.id()]
+		if c.index.cutOff[blamed] == nil {
+			c.index.cutOff[blamed] = map[string]bool{}
 		}
-		x.cutsOff[policy][o.pod.meta.Labels[manifest.ComponentLabel]] = true
+		c.index.cutOff[blamed][o.pod.meta.Labels[manifest.ComponentLabel]] = true
 	}
-	return x
+	return c.index.cutOff[policy]
 }
 
 func (x *policyIndex) add(o *object) {
@@ -85,10 +100,8 @@ func (x *policyIndex) isolating(o *object, direction networkingv1.PolicyType) []
 	if len(x.byLabel) == 0 || o.pod == nil || o.pod.spec.HostNetwork || x.unreadable[o.namespace] {
 		return nil
 	}
-	podLabels := labels.Set(o.pod.meta.Labels)
-	if o.pod.server != nil {
-		podLabels = labels.Merge(podLabels, labels.Set{roleLabel: roleValue})
-	} else if podLabels[manifest.ComponentLabel] != manifest.HookComponent {
+	podLabels := o.pod.createdLabels()
+	if o.pod.server == nil && podLabels[manifest.ComponentLabel] != manifest.HookComponent {
 		return nil
 	}
 	found := slices.Clone(x.byLabel[label{namespace: o.namespace}])

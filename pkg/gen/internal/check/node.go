@@ -1,13 +1,14 @@
 package check
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-
-	"fleetgen/pkg/gen/internal/api/agones"
 )
 
 // nodeRules are about pods that cannot share a node.
@@ -23,42 +24,79 @@ func nodeRules() []rule {
 }
 
 func sdkOnHostNetwork(c *check, s *server) {
-	if !s.pod.spec.HostNetwork || s.pod.holdsHostPort() || s.pod.avoidsOtherPods() {
+	if !s.pod.spec.HostNetwork {
 		return
 	}
-	// Even a Fleet of one has two servers during an update, or once its autoscaler adds to it.
-	if c.self.Kind != "GameServer" || c.serversOnHostNetwork() > 1 {
+	mayShareNode := func(other *object) bool {
+		if other == c.self {
+			// Even a Fleet of one has two servers during an update, or once its autoscaler adds to it.
+			return other.Kind != "GameServer" && !keptApart(s.pod, s.pod)
+		}
+		return !other.IsTrial() && maps.Equal(s.pod.spec.NodeSelector, other.pod.spec.NodeSelector) &&
+			!keptApart(s.pod, other.pod)
+	}
+	if slices.ContainsFunc(c.serversOnHostNetwork(), mayShareNode) {
 		grpc, http := s.sdkPorts()
 		c.at(s.pod.at.to("hostNetwork")).say("with hostNetwork, each SDK sidecar binds the node's ports %d, %d and %d, "+
 			"so a second server on a node never starts", sdkHealthPort, grpc, http)
 	}
 }
 
-func (c *check) serversOnHostNetwork() int {
+func (c *check) serversOnHostNetwork() []*object {
 	if c.index.onHostNetwork == nil {
-		c.index.onHostNetwork = new(int)
 		for i := range c.index.objects {
-			if p := c.index.objects[i].pod; p != nil && p.server != nil && p.spec.HostNetwork {
-				*c.index.onHostNetwork++
+			if o := &c.index.objects[i]; o.pod != nil && o.pod.server != nil && !o.pod.local && o.pod.spec.HostNetwork {
+				c.index.onHostNetwork = append(c.index.onHostNetwork, o)
 			}
 		}
 	}
-	return *c.index.onHostNetwork
+	return c.index.onHostNetwork
 }
 
-// holdsHostPort reports whether the pod claims a fixed port of its node, so that the scheduler puts one on each.
-func (p *pod) holdsHostPort() bool {
-	static := func(port agones.GameServerPort) bool { return port.PortPolicy == agones.Static }
-	// With hostNetwork, every container port is a host port.
-	claims := func(port corev1.ContainerPort) bool { return port.HostPort != 0 || p.spec.HostNetwork }
-	return p.server != nil && slices.ContainsFunc(p.server.Ports, static) ||
-		slices.ContainsFunc(p.spec.Containers, func(c corev1.Container) bool { return slices.ContainsFunc(c.Ports, claims) })
+// keptApart reports whether the scheduler puts two pods on different nodes.
+func keptApart(a, b *pod) bool {
+	taken := a.fixedHostPorts()
+	return slices.ContainsFunc(b.fixedHostPorts(), func(port int32) bool { return slices.Contains(taken, port) }) ||
+		a.avoids(b) || b.avoids(a)
 }
 
-func (p *pod) avoidsOtherPods() bool {
-	affinity := p.spec.Affinity
-	return affinity != nil && affinity.PodAntiAffinity != nil &&
-		len(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0
+// fixedHostPorts returns the ports that every such pod claims on its node.
+func (p *pod) fixedHostPorts() []int32 {
+	var ports []int32
+	claim := func(host, inside int32) {
+		if p.spec.HostNetwork {
+			host = cmp.Or(host, inside) // as the API server fills it in
+		}
+		if host != 0 {
+			ports = append(ports, host)
+		}
+	}
+	for i := range p.spec.Containers {
+		for _, port := range p.spec.Containers[i].Ports {
+			claim(port.HostPort, port.ContainerPort)
+		}
+	}
+	if p.server == nil {
+		return ports
+	}
+	for _, port := range p.server.Ports {
+		if !agonesPicksNumber(port) {
+			claim(port.HostPort, port.ContainerPort)
+		}
+	}
+	return ports
+}
+
+// avoids reports whether a required anti-affinity of the pod selects another.
+func (p *pod) avoids(other *pod) bool {
+	if p.spec.Affinity == nil || p.spec.Affinity.PodAntiAffinity == nil {
+		return false
+	}
+	terms := p.spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	return slices.ContainsFunc(terms, func(term corev1.PodAffinityTerm) bool {
+		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+		return err == nil && selector.Matches(other.createdLabels())
+	})
 }
 
 // namedNodes counts the nodes to which the pod is tied by name. It returns 0 if the pod may go elsewhere.
@@ -96,7 +134,7 @@ func hostPortRollout(c *check, d *appsv1.Deployment) {
 		replicas = int(*d.Spec.Replicas)
 	}
 	nodes := p.namedNodes()
-	if nodes == 0 || nodes > replicas || !p.holdsHostPort() {
+	if nodes == 0 || nodes > replicas || len(p.fixedHostPorts()) == 0 {
 		return
 	}
 	if nodes < replicas {

@@ -11,15 +11,26 @@ type label struct{ namespace, key, value string }
 // addedLater reports whether a controller gives pods the label, so that no template shows it.
 func addedLater(key string) bool {
 	switch key {
-	case "agones.dev/gameserver", safeToEvict, "pod-template-hash", "rollouts-pod-template-hash",
-		"controller-revision-hash",
+	case gameServerLabel, safeToEvict, "pod-template-hash", "rollouts-pod-template-hash", "controller-revision-hash",
 		"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "job-name", "batch.kubernetes.io/job-name":
 		return true
 	}
 	return false
 }
 
-const roleLabel, roleValue = "agones.dev/role", "gameserver"
+// Agones gives these labels to every game server's pod.
+const (
+	roleLabel, roleValue = "agones.dev/role", "gameserver"
+	gameServerLabel      = "agones.dev/gameserver"
+)
+
+// createdLabels returns the pod's labels with those that Agones adds. A Fleet's servers have no known names.
+func (p *pod) createdLabels() labels.Set {
+	if p.server == nil {
+		return p.meta.Labels
+	}
+	return labels.Merge(p.meta.Labels, labels.Set{roleLabel: roleValue, gameServerLabel: p.server.meta.Name})
+}
 
 func (p *pod) hasLabel(key, value string) bool {
 	written, ok := p.meta.Labels[key]

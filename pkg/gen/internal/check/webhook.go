@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -42,14 +43,7 @@ func (c *check) serviceByName(e *agones.Endpoint, at *field) {
 	id := manifest.ID{Kind: "Service", Namespace: namespace, Name: name}
 	o, found := c.lookup(id)
 	if found {
-		port := *cmp.Or(e.Service.Port, new(int32(webhookPort)))
-		service, ok := valueOf[corev1.Service](o)
-		listens := func(p corev1.ServicePort) bool { return p.Port == port }
-		if ok && service.Spec.ClusterIP != corev1.ClusterIPNone && len(service.Spec.Ports) > 0 &&
-			!slices.ContainsFunc(service.Spec.Ports, listens) {
-			c.at(at.to("port")).fix("set port to one of the Service's ports").
-				say("Agones calls port %d, which the Service %q does not have", port, name)
-		}
+		c.requireServicePort(o, *cmp.Or(e.Service.Port, new(int32(webhookPort))), at.to("port"))
 		return
 	}
 	if c.reportRenamed(id, at.to("name")) || c.set.Elsewhere.defines(id) {
@@ -75,13 +69,32 @@ func (c *check) serviceByURL(address string, at *field) {
 			say("Agones looks for the host %q from its own namespace, and not from the autoscaler's", parts[0])
 		return
 	}
+	// Two parts may as well be a public name, unless the second is a namespace that is known here.
+	inCluster := len(parts) > 2 && parts[2] == "svc" ||
+		len(parts) == 2 && (parts[1] == c.self.namespace || parts[1] == "default")
 	id := manifest.ID{Kind: "Service", Namespace: parts[1], Name: parts[0]}
-	if _, found := c.lookup(id); found || c.set.Elsewhere.defines(id) || len(parts) < 3 || parts[2] != "svc" {
+	if o, found := c.lookup(id); found && inCluster {
+		port, _ := strconv.ParseInt(cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]), 10, 32)
+		c.requireServicePort(o, int32(port), at)
+		return
+	}
+	if !inCluster || c.set.Elsewhere.defines(id) {
 		return
 	}
 	if other := c.namespaceOfService(id.Name); other != "" {
 		c.at(at).fix("write the host as "+id.Name+"."+other+".svc").
 			say("Agones calls %s.%s, but the Service is in the namespace %s", id.Name, id.Namespace, other)
+	}
+}
+
+// requireServicePort passes over a headless Service, whose name leads straight to the ports of its pods.
+func (c *check) requireServicePort(o *object, port int32, at *field) {
+	service, ok := valueOf[corev1.Service](o)
+	listens := func(p corev1.ServicePort) bool { return p.Port == port }
+	if ok && service.Spec.ClusterIP != corev1.ClusterIPNone && len(service.Spec.Ports) > 0 &&
+		!slices.ContainsFunc(service.Spec.Ports, listens) {
+		c.at(at).fix("set port to one of the Service's ports").
+			say("Agones calls port %d, which the Service %q does not have", port, service.Name)
 	}
 }
 
