@@ -24,7 +24,7 @@ type application struct {
 	synced []*source.Source
 }
 
-// applicationsIn returns the Applications in some sources, and has their repository learn from them.
+// applicationsIn returns the Applications in some sources, and works out which of their URLs mean this repository.
 func (f *follower) applicationsIn(sources []*source.Source) []*application {
 	var apps []*application
 	for _, kind := range []string{"Application", "ApplicationSet"} {

@@ -149,7 +149,7 @@ func (o *output) folderOf(path string) string {
 	return filepath.ToSlash(strings.TrimPrefix(path, o.dir+string(filepath.Separator)))
 }
 
-// readArgo takes what it can from out/argocd, whose own faults are found when it is checked.
+// readArgo reads the Applications and AppProjects of out/argocd. Mistakes in them are reported with that folder.
 func (o *output) readArgo(objects []*manifest.Object) {
 	o.applications, o.projects = map[string]*argocd.Application{}, map[string]*argocd.AppProject{}
 	for _, object := range objects {

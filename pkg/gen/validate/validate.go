@@ -183,7 +183,7 @@ func (v *run) count(sources []source.Source, validator *check.Validator) {
 	}
 }
 
-// checkGiven judges the facts that the user gave, on a cluster that otherwise runs some version of Agones.
+// checkGiven checks the flags that describe the cluster. agones is its version, unless a flag gives another.
 func (v *run) checkGiven(agones string) error {
 	for _, problem := range check.GivenPlatform(v.Platform, agones) {
 		if !problem.Rule.Policy {

@@ -71,8 +71,8 @@ func (c *CRDs) add(o *manifest.Object) (tree.Path, error) {
 	if err := json.Unmarshal(o.Node.JSON(), &crd); err != nil {
 		return nil, err
 	}
-	c.clusterScoped[schema.GroupKind{Group: crd.Spec.Group,
-		Kind: crd.Spec.Names.Kind}] = crd.Spec.Scope == apiextensionsv1.ClusterScoped
+	kind := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
+	c.clusterScoped[kind] = crd.Spec.Scope == apiextensionsv1.ClusterScoped
 	if len(crd.Spec.Versions) == 0 {
 		return tree.Path{"spec"}, k8sfield.Required(k8sfield.NewPath("versions"), "")
 	}
@@ -195,11 +195,7 @@ func (s *crdSchema) fieldsAt(path tree.Path) []string {
 			at = at.AdditionalProperties.Structural
 		}
 	}
-	names := make([]string, 0, len(at.Properties))
-	for name := range at.Properties {
-		names = append(names, name)
-	}
-	return names
+	return sortedKeys(at.Properties)
 }
 
 // resolve reads a path as Kubernetes spells it. A key may hold dots, so the object's own keys decide where it splits.

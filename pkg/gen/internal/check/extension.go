@@ -92,10 +92,6 @@ func crdPatchHints(c *check) {
 	if first == nil {
 		return
 	}
-	app, options := c.set.Application, c.self.Annotation(argocd.SyncOptionsAnnotation)
-	uses := func(option string) bool {
-		return argocd.HasOption(options, option) || app != nil && app.Spec.HasSyncOption(option)
-	}
-	c.report(*c.rule, c.pathTo(first)).errorIf(uses(argocd.ServerSideApply) && !uses(argocd.Replace)).
+	c.report(*c.rule, c.pathTo(first)).errorIf(c.syncsWith(argocd.ServerSideApply) && !c.syncsWith(argocd.Replace)).
 		say("a CRD's schema has no field %s, so a server-side apply refuses it", first.Key)
 }

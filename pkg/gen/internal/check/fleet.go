@@ -86,8 +86,8 @@ func (c *check) rewrites(visit func(written, kept *tree.Node)) {
 		for _, kid := range written.Kids {
 			compare(kid, kept.Get(kid.Key))
 		}
-		if scalar := written.Kind != tree.Null && written.Kind != tree.List && written.Kind != tree.Map; scalar &&
-			!tree.Equal(written, kept) {
+		scalar := written.Kind != tree.Null && written.Kind != tree.List && written.Kind != tree.Map
+		if scalar && !tree.Equal(written, kept) {
 			visit(written, kept)
 		}
 	}

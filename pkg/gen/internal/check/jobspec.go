@@ -31,16 +31,16 @@ func job(c *check, j *batchv1.Job) {
 	const remedy = "remove it, or set manualSelector: true"
 	// The uid is not known until the Job is created, so no manifest can hold the right one.
 	const uid = "unknown"
-	generated := labels.Set{"job-name": j.Name, batchv1.JobNameLabel: j.Name, "controller-uid": uid,
-		batchv1.ControllerUidLabel: uid}
+	generated := labels.Set{
+		"job-name": j.Name, batchv1.JobNameLabel: j.Name, "controller-uid": uid, batchv1.ControllerUidLabel: uid,
+	}
 	for key, want := range generated {
 		if value, ok := p.meta.Labels[key]; ok && value != want {
 			c.at(p.metaAt().to("labels").key(key)).fix(remedy).say("the API server gives this label its value")
 		}
 	}
-	if selector,
-		err := metav1.LabelSelectorAsSelector(spec.Selector); spec.Selector != nil && err == nil &&
-		!selector.Matches(generated) {
+	selector, err := metav1.LabelSelectorAsSelector(spec.Selector)
+	if spec.Selector != nil && err == nil && !selector.Matches(generated) {
 		c.at(root("spec.selector")).fix(remedy).say("the API server makes a Job's selector")
 	}
 }

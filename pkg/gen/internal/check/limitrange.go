@@ -67,8 +67,8 @@ func podLimits(c *check, p *pod) {
 	}
 	total := totalResources(containers)
 	if own := p.spec.Resources; own != nil {
-		total.Requests, total.Limits = firstOfEach(own.Requests, total.Requests, own.Limits),
-			firstOfEach(own.Limits, total.Limits)
+		total.Requests = firstOfEach(own.Requests, total.Requests, own.Limits)
+		total.Limits = firstOfEach(own.Limits, total.Limits)
 	}
 	if problem := limitProblem(c.limitItems(corev1.LimitTypePod), total); problem != "" {
 		c.at(p.at.to("containers")).say("a LimitRange refuses the pod's total: %s", problem)
@@ -80,8 +80,8 @@ func claimLimits(c *check, claim *corev1.PersistentVolumeClaim) {
 		// A claim's request is held to both bounds, and its limit to neither.
 		requested := claim.Spec.Resources.Requests
 		bounds := []corev1.LimitRangeItem{{Min: item.Min, Max: item.Max}}
-		if problem := limitProblem(bounds,
-			corev1.ResourceRequirements{Requests: requested, Limits: requested}); problem != "" {
+		resources := corev1.ResourceRequirements{Requests: requested, Limits: requested}
+		if problem := limitProblem(bounds, resources); problem != "" {
 			c.at(root("spec.resources.requests")).say("a LimitRange refuses the claim: %s", problem)
 		}
 	}
@@ -90,8 +90,8 @@ func claimLimits(c *check, claim *corev1.PersistentVolumeClaim) {
 // limitProblem says why resources are outside some item of a LimitRange, or returns "".
 func limitProblem(items []corev1.LimitRangeItem, r corev1.ResourceRequirements) string {
 	for _, item := range items {
-		for _, name := range sortedKeys(firstOfEach(item.Min, item.Max, item.Default, item.DefaultRequest,
-			item.MaxLimitRequestRatio)) {
+		named := firstOfEach(item.Min, item.Max, item.Default, item.DefaultRequest, item.MaxLimitRequestRatio)
+		for _, name := range sortedKeys(named) {
 			request, requested := r.Requests[name]
 			limit, limited := r.Limits[name]
 			least, hasMin := item.Min[name]

@@ -16,9 +16,8 @@ func objectName(c *check) {
 	}
 	format, longest := nameFormat(o, c.cluster.kubernetes)
 	prefix := o.Node.Str("metadata", "generateName")
-	if start,
-		dashed := strings.CutSuffix(prefix, "-"); prefix != "" && !c.hasFormat(format, prefix) &&
-		(!dashed || !c.hasFormat(format, start+"x")) {
+	start, dashed := strings.CutSuffix(prefix, "-")
+	if prefix != "" && !c.hasFormat(format, prefix) && (!dashed || !c.hasFormat(format, start+"x")) {
 		c.at(root("metadata.generateName")).fix(c.schemas.Format(format).Remedy).
 			say("no valid name for a %s starts like this", o.Kind)
 	}

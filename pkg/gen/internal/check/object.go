@@ -41,10 +41,7 @@ func objectSize(c *check) {
 	if roughSize(c.self.Node) < annotationLimit/6 {
 		return
 	}
-	app, options := c.set.Application, c.self.Annotation(argocd.SyncOptionsAnnotation)
-	serverSide := slices.ContainsFunc([]string{argocd.ServerSideApply, argocd.Replace}, func(option string) bool {
-		return argocd.HasOption(options, option) || app != nil && app.Spec.HasSyncOption(option)
-	})
+	serverSide := c.syncsWith(argocd.ServerSideApply) || c.syncsWith(argocd.Replace)
 	stored, limit := roughSize(c.self.Node), storageLimit*3/2
 	if m, ok := c.self.value.(*corev1.ConfigMap); ok {
 		stored, limit = 0, storageLimit
@@ -60,7 +57,7 @@ func objectSize(c *check) {
 		c.at(nil).fix("split it, or keep the data elsewhere").
 			say("the object holds %d KiB, and a cluster stores at most %d", stored>>10, limit>>10)
 	} else if size > annotationLimit && !serverSide {
-		c.at(nil).errorIf(app != nil).
+		c.at(nil).errorIf(c.set.Application != nil).
 			say("the object takes %d KiB, and client-side apply fails past %d", size>>10, annotationLimit>>10)
 	}
 }

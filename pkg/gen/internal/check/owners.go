@@ -35,8 +35,8 @@ func owners(c *check, refs []metav1.OwnerReference, parent *field) {
 	// The API server drops exact repeats first.
 	var distinct []metav1.OwnerReference
 	for _, ref := range refs {
-		if !slices.ContainsFunc(distinct,
-			func(earlier metav1.OwnerReference) bool { return reflect.DeepEqual(earlier, ref) }) {
+		same := func(earlier metav1.OwnerReference) bool { return reflect.DeepEqual(earlier, ref) }
+		if !slices.ContainsFunc(distinct, same) {
 			distinct = append(distinct, ref)
 		}
 	}

@@ -88,6 +88,17 @@ func PlatformProblems(p manifest.Platform) []PlatformProblem {
 	return problems
 }
 
+// GivenPlatform checks facts that come from flags. Where they name no version of Agones, the project's counts.
+func GivenPlatform(given manifest.Platform, agones string) []PlatformProblem {
+	if given.Versions.Agones != "" {
+		return PlatformProblems(given)
+	}
+	given.Versions.Agones = agones
+	return slices.DeleteFunc(PlatformProblems(given), func(problem PlatformProblem) bool {
+		return slices.Equal(problem.Path, tree.Path{"versions", "agones"}) // the project answers for that
+	})
+}
+
 // TurnsOnPlatform reports whether a finding says that the cluster lacks a feature or a port range.
 func TurnsOnPlatform(f diag.Finding) bool {
 	return f.Rule == diag.FeatureGate || f.Rule == "port-range"

@@ -46,5 +46,4 @@ func podSettings(c *check, p *pod) {
 	if spec.DNSPolicy == corev1.DNSNone && (spec.DNSConfig == nil || len(spec.DNSConfig.Nameservers) == 0) {
 		c.at(p.at.to("dnsPolicy")).fix("add dnsConfig.nameservers").say("dnsPolicy None needs a name server")
 	}
-
 }

@@ -65,9 +65,9 @@ func canary(c *check, s *rollouts.CanaryStrategy, at *field) {
 	if routing != nil && routing.MaxTrafficWeight != nil {
 		heaviest = *routing.MaxTrafficWeight
 	}
-	if r := routing; r != nil && (s.StableService == "" || s.CanaryService == "") && s.PingPong == nil &&
-		r.Plugins == nil &&
-		(r.Istio == nil || r.Istio.DestinationRule == nil) {
+	needsServices := routing != nil && s.PingPong == nil && routing.Plugins == nil &&
+		(routing.Istio == nil || routing.Istio.DestinationRule == nil)
+	if needsServices && (s.StableService == "" || s.CanaryService == "") {
 		c.at(at.to("trafficRouting")).fix("name both").say("trafficRouting needs a stableService and a canaryService")
 	}
 	routed := func(used bool, at *field) {

@@ -57,6 +57,10 @@ func Rules() []diag.Rule {
 	return rules
 }
 
+func (c *check) ruleNamed(id string) diag.Rule {
+	return c.rules[slices.IndexFunc(c.rules, func(r rule) bool { return r.ID == id })].Rule
+}
+
 // refusal is a rule about what a cluster refuses or cannot run. Its findings are errors.
 func refusal(id, purpose, remedy string, checks ...func(*check)) rule {
 	return row(diag.Rule{ID: id, Severity: diag.Error, Purpose: purpose, Remedy: remedy}, checks)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net"
-	"slices"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/agones"
@@ -48,10 +47,6 @@ func (c *check) gated(gate, what string, at *field) {
 	c.report(c.ruleNamed(diag.FeatureGate), at.path()).
 		fix(fmt.Sprintf("remove it, or if the cluster has %s=true, say so in its feature gates", gate)).
 		say("%s needs the feature gate %s, which is not on in this cluster's Agones 1.%d", what, gate, c.cluster.agones)
-}
-
-func (c *check) ruleNamed(id string) diag.Rule {
-	return c.rules[slices.IndexFunc(c.rules, func(r rule) bool { return r.ID == id })].Rule
 }
 
 func serverGates(c *check, s *server) {

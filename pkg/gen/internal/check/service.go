@@ -11,8 +11,7 @@ func serviceRules() []rule {
 	return []rule{
 		refusal("service", "A Service's ports and settings fit its type, and a named targetPort is one that its pods have.",
 			"remove the field, or change the Service's type", on(serviceSettings), on(servicePorts), on(sharedNodePorts),
-			on(serviceAnnotations),
-			on(serviceTargets)),
+			on(serviceAnnotations), on(serviceTargets)),
 		warning("node-port", "Every node port belongs to one Service, and is within the default range of 30000 to 32767.",
 			"choose another port, or leave it out to get a free one", on(nodePortsFree)),
 		warning("service-selector",

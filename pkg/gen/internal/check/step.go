@@ -40,7 +40,7 @@ func stepAgainstBuffer(c *check, f *agones.Fleet) {
 	}
 }
 
-// smallPool reports the emptied pools that stepAgainstBuffer and bufferOfOne leave.
+// smallPool reports the emptied pools that neither stepAgainstBuffer nor bufferOfOne reports.
 func smallPool(c *check, f *agones.Fleet) {
 	policy := c.ownPolicy()
 	pool, found := c.emptiedPool(f, policy)

@@ -52,6 +52,12 @@ func onEachNamespace(f func(c *check, objects []*manifest.Object, use func(*mani
 
 func annotation(key string) *field { return root("metadata.annotations").key(key) }
 
+// syncsWith reports whether the present object, or the Application that syncs it, has a sync option.
+func (c *check) syncsWith(option string) bool {
+	return argocd.HasOption(c.self.Annotation(argocd.SyncOptionsAnnotation), option) ||
+		c.set.Application != nil && c.set.Application.Spec.HasSyncOption(option)
+}
+
 // destructiveOption returns the option with which a sync overwrites or recreates an object, or "".
 func destructiveOption(options []string) string {
 	for _, option := range options {

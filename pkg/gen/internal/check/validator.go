@@ -56,7 +56,7 @@ type Validator struct {
 	options Options
 	rules   []rule
 	schemas *kubeschema.Schemas
-	// These are made when they are first needed.
+	// kinds makes its table when it is first needed.
 	kinds func() map[kubeschema.TypeName]reflect.Type
 }
 
