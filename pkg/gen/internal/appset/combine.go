@@ -75,6 +75,8 @@ func (e *expander) generateSecond(
 	// A generator's values may also use its own parameters. Those that do are filled in when it runs.
 	values := map[*tree.Node]string{}
 	for _, kind := range n.Kids {
+		// Inside a matrix, Argo CD does not use a generator's own template.
+		kind.Kids = slices.DeleteFunc(kind.Kids, func(kid *tree.Node) bool { return kid.Key == "template" })
 		for _, value := range kind.Get("values").Children() {
 			values[value], value.Text = value.Text, ""
 		}

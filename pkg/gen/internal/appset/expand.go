@@ -76,9 +76,10 @@ type expander struct {
 	result   Expansion
 	// reported holds the fields that have a Problem already.
 	reported map[string]bool
-	// Within the present generator, unmatched is a git generator that matched nothing, and merged says that one merges.
+	// unmatched leads to a git generator that matched nothing, within the present item of spec.generators.
 	unmatched tree.Path
-	merged    bool
+	// merged is true if that item holds a merge generator.
+	merged bool
 }
 
 func (e *expander) expand(generator *argocd.ApplicationSetGenerator, at tree.Path) *Problem {

@@ -98,6 +98,7 @@ func TestMistakesThatNeedNoCluster(t *testing.T) {
 		{"", matrix(list, under("{{.region}}")), "a", "goTemplate is off"},
 		{goTemplate, matrix(clusters, under("{{ .zone }}")), "a", "no parameter .zone"},
 		{goTemplate, matrix(clusters, under("{{ .name }}")), "a", ""},
+		{"", matrix(list, strings.Replace(folders, "HEAD", "HEAD, template: {metadata: {name: '{{path}}'}}", 1)), "a", ""},
 		{"", matrix(clusters, under("zones")), "a", "matches nothing"},
 		{"", matrix(list, list, list), "a", "exactly 2 generators"},
 		{"", matrix(clusters), "a", "exactly 2 generators"},

@@ -26,8 +26,8 @@ type reference struct {
 	printed bool
 }
 
-// references lists the parameters that a tree needs, which root leads to, and those of the set's patch if it is given.
-// It fails on a text that does not parse.
+// references lists the parameters that a template and its patch need. The patch may be nil, and root leads from the
+// ApplicationSet to the template. It fails on a text that does not parse.
 func (r *renderer) references(template *tree.Node, root tree.Path, patch *string) (all []reference, failure *Problem) {
 	add := func(text string, at tree.Path) {
 		found, err := r.referencesIn(text)

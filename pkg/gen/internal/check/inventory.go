@@ -1,10 +1,6 @@
 package check
 
-import (
-	"math"
-
-	"fleetgen/pkg/gen/internal/manifest"
-)
+import "fleetgen/pkg/gen/internal/manifest"
 
 // Inventory is what several Sets put on one cluster, so that a reference from one Set to another is no finding.
 type Inventory struct {
@@ -18,7 +14,7 @@ type Inventory struct {
 func (v *Validator) Inventory(sets []Set) *Inventory {
 	inventory := &Inventory{defined: map[manifest.ID]bool{}, scaled: map[manifest.ID]bool{}, policies: newPolicyIndex()}
 	for _, set := range sets {
-		c := &check{Validator: v, set: set, cluster: cluster{kubernetes: math.MaxInt}}
+		c := &check{Validator: v, set: set, cluster: newCluster(set.Platform)}
 		for _, written := range set.Objects {
 			o := &object{Object: written, namespace: c.namespaceOf(written)}
 			for _, id := range o.provides() {

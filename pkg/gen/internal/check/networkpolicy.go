@@ -86,7 +86,7 @@ func (c *check) spansOf(s *server, port agones.GameServerPort) []portSpan {
 	span := portSpan{protocol: corev1.Protocol(cmp.Or(port.Protocol, agones.DefaultProtocol)), low: port.ContainerPort}
 	span.high = span.low
 	if port.PortPolicy == agones.Passthrough {
-		numbers, known := c.cluster.PortRanges[cmp.Or(port.Range, "default")]
+		numbers, known := c.cluster.PortRanges[cmp.Or(port.Range, agones.DefaultPortRange)]
 		if !known && namedRange(port) {
 			return nil
 		}

@@ -31,7 +31,9 @@ func portRules() []rule {
 
 func (s *server) portAt(i int, name string) *field { return s.at.to("ports").item(i).to(name) }
 
-func namedRange(port agones.GameServerPort) bool { return port.Range != "" && port.Range != "default" }
+func namedRange(port agones.GameServerPort) bool {
+	return port.Range != "" && port.Range != agones.DefaultPortRange
+}
 
 // agonesPicksNumber reports whether Agones picks the port's number on the host.
 func agonesPicksNumber(port agones.GameServerPort) bool {
