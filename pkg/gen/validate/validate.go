@@ -111,7 +111,7 @@ func (v *run) readPaths() (apps []*application, rest []source.Source, err error)
 			return nil, nil, fmt.Errorf("--exclude %s: %w", pattern, err)
 		}
 	}
-	v.reading.Exclude, v.reading.Unused = v.Exclude, true
+	v.reading.Exclude, v.reading.Everything = v.Exclude, true
 	if len(v.Paths) == 0 {
 		if v.reading.Dir, err = rootWithOutput(v.Dir); err != nil {
 			return nil, nil, err
@@ -183,7 +183,7 @@ func (v *run) count(sources []source.Source, validator *check.Validator) {
 	}
 }
 
-// checkGiven judges the facts that the user gave, on a cluster that otherwise runs some version of Agones.
+// checkGiven checks the flags that describe the cluster. agones is its version, unless a flag gives another.
 func (v *run) checkGiven(agones string) error {
 	for _, problem := range check.GivenPlatform(v.Platform, agones) {
 		if !problem.Rule.Policy {
