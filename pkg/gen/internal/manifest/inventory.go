@@ -62,11 +62,11 @@ func (w Workload) Draining() bool { return w.Replicas == 0 && !w.Autoscaled }
 
 // WorkloadsOf lists the workloads of several clusters.
 func WorkloadsOf(inventories []Inventory) []Workload {
-	var workloads []Workload
-	for _, inventory := range inventories {
-		workloads = append(workloads, inventory.Workloads...)
+	lists := make([][]Workload, len(inventories))
+	for i, inventory := range inventories {
+		lists[i] = inventory.Workloads
 	}
-	return workloads
+	return slices.Concat(lists...)
 }
 
 // Inventory describes the target.

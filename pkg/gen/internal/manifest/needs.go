@@ -104,7 +104,7 @@ func references(n *tree.Node, at tree.Path, found []Need) []Need {
 		if kind := referencedKind(kid.Key); kind != "" && name != nil {
 			found = append(found, Need{Resource{kind, name.Text}, at.To(kid.Key, name.Key), kid.Str("optional") == "true"})
 		} else {
-			found = references(kid, at.To(kid.Key), found)
+			found = references(kid, append(at, kid.Key), found) // A path that is kept is copied above.
 		}
 	}
 	return found
