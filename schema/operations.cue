@@ -1,6 +1,6 @@
 package schema
 
-// #Holds gives, for each region that wave promotions must pass by, the reason.
+// #Holds gives the reason why each region is on hold. Promotions by wave skip those regions.
 // It lives in images.yaml, where `promote --hold` and `promote --release` edit it.
 #Holds: {[#Name]: #Reason | null}
 

@@ -12,9 +12,9 @@ func newExplain(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain REGION WORKLOAD [FIELD]",
 		Short: "Show a workload's final values, and the line of each layer that set them",
-		Long: `WORKLOAD is a fleet, a service or a secret. FIELD is a dotted path as in the input, or any
-part of one. Layers are listed from the shared definition to the pin, and the last one
-decides. Clusters on which the answer differs are shown apart.`,
+		Long: `WORKLOAD is a fleet, a service, a secret or a config. FIELD is a dotted path as in the
+input, or any part of one. Layers are listed from the shared definition to the pin, and the
+last one decides. Clusters on which the answer differs are shown apart.`,
 		Example: `  fleetgen explain eu-west ranked
   fleetgen explain eu-west ranked autoscaler.buffer.maxReplicas
   fleetgen explain staging ranked image --format json`,
