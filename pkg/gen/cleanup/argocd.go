@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -101,8 +102,13 @@ func (c *cleanup) cleanAppProject(ctx context.Context, s *site) (*Item, error) {
 	item := &Item{Kind: "AppProject", Name: project.Name, Action: Delete}
 	if c.argo.projectsInUse[project.Name] {
 		item.Action, item.Reason = Wait, "an Application is still in it"
-	} else if c.Yes {
-		err = c.argo.client.DeleteIf(ctx, projects.Path(project.Name), unchanged(&project.ObjectMeta))
+		return item, nil
 	}
-	return item, err
+	if !c.Yes {
+		return item, nil
+	}
+	if err := c.checkFollowed(ctx, time.Now()); err != nil {
+		return nil, err
+	}
+	return item, c.argo.client.DeleteIf(ctx, projects.Path(project.Name), unchanged(&project.ObjectMeta))
 }

@@ -41,6 +41,7 @@ type cleanup struct {
 	// versions starts with the working out/. The others are extracted into scratch.
 	versions []version
 	scratch  string
+	followed followed
 	argo     argoCD
 }
 
@@ -74,8 +75,8 @@ func Run(ctx context.Context, p *gen.Project, options Options) (*Result, diag.Fi
 	result := &Result{DryRun: !options.Yes, Clusters: make([]Cluster, len(sites))}
 	var group sync.WaitGroup
 	for i, s := range sites {
-		context, err := c.contextOf(ctx, s)
-		group.Go(func() { result.Clusters[i] = c.clean(ctx, s, context, err) })
+		contextName, err := c.contextOf(ctx, s)
+		group.Go(func() { result.Clusters[i] = c.clean(ctx, s, contextName, err) })
 	}
 	group.Wait()
 	c.cleanArgoCD(ctx, sites, result)
@@ -102,7 +103,7 @@ func (c *cleanup) choose(ctx context.Context, sites []*site) ([]*site, diag.Find
 }
 
 // clean works on one site, given its context or the reason why it has none.
-func (c *cleanup) clean(ctx context.Context, s *site, context string, err error) Cluster {
+func (c *cleanup) clean(ctx context.Context, s *site, contextName string, err error) Cluster {
 	result := Cluster{
 		Region: s.Region, Cluster: s.Cluster, Server: s.Server, Namespace: s.Namespace, Departed: s.departed,
 	}
@@ -112,7 +113,7 @@ func (c *cleanup) clean(ctx context.Context, s *site, context string, err error)
 		return result
 	}
 	if err == nil {
-		err = c.sweep(ctx, s, context, &result)
+		err = c.sweep(ctx, s, contextName, &result)
 	}
 	if err != nil {
 		result.Error = err.Error()

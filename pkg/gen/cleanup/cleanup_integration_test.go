@@ -48,7 +48,8 @@ func TestCleanup(t *testing.T) {
 		"lone server": loneServer, "neighbours": sparesNeighbours, "foreign autoscaler": foreignAutoscaler,
 		"in use": waitsUntilUnused, "data": keepsData,
 		"uncommitted": uncommitted, "unpushed": unpushed, "stale clone": staleClone, "no commit": noCommit,
-		"left git": leftGit, "new address": newAddress, "no context": noContext, "argo": argoStillSyncs,
+		"new commit": newCommitDuringTheWait,
+		"left git":   leftGit, "new address": newAddress, "no context": noContext, "argo": argoStillSyncs,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -32,6 +32,11 @@ func (l leftover) item(action Action, reason string) Item {
 	return Item{Kind: l.kind.Kind, Name: l.Name, Action: action, Reason: reason}
 }
 
+// blocked is the item for an object that no time frees by itself.
+func (l leftover) blocked(reason string) Item {
+	return Item{Kind: l.kind.Kind, Name: l.Name, Action: Wait, Reason: reason, blocked: true}
+}
+
 // unchanged makes a deletion fail if the object has been replaced or edited since it was read.
 func unchanged(object *metav1.ObjectMeta) metav1.Preconditions {
 	return metav1.Preconditions{UID: &object.UID, ResourceVersion: &object.ResourceVersion}

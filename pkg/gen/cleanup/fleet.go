@@ -63,12 +63,8 @@ func inUse(server live.Server) bool {
 // set could still make one. So the Fleet and its sets must want none, and every server that is left must be ending.
 // If anything scales the Fleet up in the meantime, its version changes and the deletion fails.
 func (s *sweep) retireFleet(ctx context.Context, l leftover) (Item, error) {
-	if s.Yes {
-		fleet, err := kube.Call[agones.Fleet](ctx, s.client, zeroReplicas(l.path(), l.UID))
-		if err != nil {
-			return Item{}, err
-		}
-		l.ResourceVersion = fleet.ResourceVersion
+	if err := s.stopFleet(ctx, &l); err != nil {
+		return Item{}, err
 	}
 	sets, err := s.stopSets(ctx, l)
 	if err != nil {
@@ -101,6 +97,27 @@ func (s *sweep) retireFleet(ctx context.Context, l leftover) (Item, error) {
 	return item, nil
 }
 
+// stopFleet scales a Fleet to zero, and notes in l the version at which it has that size.
+func (s *sweep) stopFleet(ctx context.Context, l *leftover) error {
+	if !s.Yes {
+		return nil
+	}
+	named := l.kind.Resource
+	named.Fields = "metadata.name=" + l.Name
+	found, err := kube.List[agones.Fleet](ctx, s.client, named)
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	fleet := &found[0].ObjectMeta
+	if replicas := found[0].Spec.Replicas; replicas == nil || *replicas != 0 {
+		if fleet, err = s.scaleToZero(ctx, l.path(), l.UID); err != nil {
+			return err
+		}
+	}
+	l.ResourceVersion = fleet.ResourceVersion
+	return nil
+}
+
 // stopSets scales a Fleet's sets to zero and returns their names. Agones would too, but after the servers are counted.
 func (s *sweep) stopSets(ctx context.Context, fleet leftover) ([]string, error) {
 	sets := s.resource(agones.Version, "gameserversets")
@@ -115,7 +132,7 @@ func (s *sweep) stopSets(ctx context.Context, fleet leftover) ([]string, error) 
 		}
 		names = append(names, set.Name)
 		if s.Yes && set.Spec.Replicas != 0 {
-			_, err := s.client.Do(ctx, zeroReplicas(sets.Path(set.Name), set.UID))
+			_, err := s.scaleToZero(ctx, sets.Path(set.Name), set.UID)
 			if err != nil && !apierrors.IsNotFound(err) {
 				return nil, err
 			}
@@ -124,8 +141,14 @@ func (s *sweep) stopSets(ctx context.Context, fleet leftover) ([]string, error) 
 	return names, nil
 }
 
-// zeroReplicas patches that very object, and fails for a later one of the same name.
-func zeroReplicas(path string, uid types.UID) kube.Request {
-	patch := fmt.Appendf(nil, `{"metadata": {"uid": %q}, "spec": {"replicas": 0}}`, uid)
-	return kube.Request{Verb: "PATCH", Path: path, ContentType: string(types.MergePatchType), Body: patch}
+// scaleToZero patches that very object, and fails for a later one of the same name.
+func (s *sweep) scaleToZero(ctx context.Context, path string, uid types.UID) (*metav1.ObjectMeta, error) {
+	if err := s.checkFollowed(ctx, s.listedAt); err != nil {
+		return nil, err
+	}
+	patched, err := kube.Call[metav1.PartialObjectMetadata](ctx, s.client, kube.Request{
+		Verb: "PATCH", Path: path, ContentType: string(types.MergePatchType),
+		Body: fmt.Appendf(nil, `{"metadata": {"uid": %q}, "spec": {"replicas": 0}}`, uid),
+	})
+	return &patched.ObjectMeta, err
 }

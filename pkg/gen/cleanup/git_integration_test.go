@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"fleetgen/pkg/gen/cleanup"
 	"fleetgen/pkg/gen/internal/clustertest"
@@ -30,6 +31,7 @@ func (s *stage) addRemote() string {
 }
 
 func uncommitted(s *stage) {
+	s.options.Wait = time.Hour // waiting would not help, so it returns at once
 	s.Generate(withoutCasual)
 	s.expect(s.clean(), "Fleet casual", cleanup.Wait, "the last commit still has it")
 	s.Git("switch", "--quiet", "--create", "proposal")
@@ -57,6 +59,33 @@ func staleClone(s *stage) {
 	s.expectError("run `git pull`")
 	s.Must(os.RemoveAll(remote))
 	s.expectError("ask origin which commit Argo CD follows")
+}
+
+// newCommitDuringTheWait brings a fleet back and adds another, while cleanup waits for the first one's match.
+func newCommitDuringTheWait(s *stage) {
+	s.Run("casual", "Allocated")
+	s.Commit(withoutCasual)
+	s.options.Wait = 3 * time.Minute
+	done := make(chan *cleanup.Result)
+	go func() {
+		result, _, _ := cleanup.Run(s.Context(), s.Project, s.options)
+		done <- result
+	}()
+	for s.Get(s.FleetPath("casual")).Str("spec", "replicas") != "0" {
+		select {
+		case result := <-done:
+			s.Fatalf("cleanup ended with %+v before it had drained the Fleet", result)
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	s.Commit(withCasual + strings.Replace(ranked, "ranked", "duel", 1))
+	s.Deploy()
+	s.Autoscale("casual", 2)
+	if result := <-done; !strings.Contains(result.Clusters[0].Error, "during this run") {
+		s.Errorf("got %+v", result)
+	}
+	s.expectSize("casual", "2")
+	s.expectSize("duel", "2")
 }
 
 func noCommit(s *stage) {

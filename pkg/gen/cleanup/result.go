@@ -49,6 +49,8 @@ type Item struct {
 	Command string `json:"command,omitempty"`
 	// soon is true if the object waits only for something that is already stopping.
 	soon bool
+	// blocked is true if it waits for the user, or only for other items. It is then no reason to look again.
+	blocked bool
 }
 
 // Broken reports whether the work stopped early on some cluster.
@@ -62,3 +64,5 @@ func (r *Result) Unfinished() bool {
 }
 
 func (i Item) pending() bool { return i.Action == Drain || i.Action == Wait }
+
+func (i Item) worthWaiting() bool { return i.pending() && !i.blocked }

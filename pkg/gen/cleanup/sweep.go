@@ -29,6 +29,8 @@ type sweep struct {
 	client  *kube.Client
 	kinds   []kube.Kind
 	wanted  map[objectKey]string
+	// listedAt is when the present pass had found its leftovers.
+	listedAt time.Time
 }
 
 // pass is what one look at a site found and did.
@@ -56,7 +58,7 @@ func (c *cleanup) sweep(ctx context.Context, site *site, contextName string, res
 		if slices.ContainsFunc(p.items, func(i Item) bool { return i.soon || i.Action == Delete }) {
 			limit = max(limit, stopTime)
 		}
-		if err != nil || !c.Yes || !slices.ContainsFunc(p.items, Item.pending) || time.Since(started) >= limit {
+		if err != nil || !c.Yes || !slices.ContainsFunc(p.items, Item.worthWaiting) || time.Since(started) >= limit {
 			return err
 		}
 		select {
@@ -89,13 +91,14 @@ func (s *sweep) pass(ctx context.Context) (p pass, err error) {
 	if leftovers, p.unlisted, err = s.findLeftovers(ctx); err != nil {
 		return p, err
 	}
+	s.listedAt = time.Now()
 	syncing := s.argo.stillSyncing(s.site)
 	for _, l := range leftovers {
 		switch reason, wanted := s.wanted[l.key()]; {
 		case wanted:
-			p.items = append(p.items, l.item(Wait, reason))
+			p.items = append(p.items, l.blocked(reason))
 		case syncing != "":
-			p.items = append(p.items, l.item(Wait, "Argo CD still has the Application "+syncing+"; apply out/argocd first"))
+			p.items = append(p.items, l.blocked("Argo CD still has the Application "+syncing+"; apply out/argocd first"))
 		case l.is("FleetAutoscaler"):
 			autoscalers = append(autoscalers, l)
 		case l.is("Fleet"), l.is("GameServer"):
@@ -117,7 +120,7 @@ func (s *sweep) pass(ctx context.Context) (p pass, err error) {
 	// Where a whole cluster has left git, its matches still need its services, policies and accounts.
 	if s.site.departed && slices.ContainsFunc(p.items, Item.pending) {
 		for _, l := range others {
-			p.items = append(p.items, l.item(Wait, "the Fleets go first"))
+			p.items = append(p.items, l.blocked("the Fleets go first"))
 		}
 		return p, nil
 	}
@@ -153,6 +156,9 @@ func (p *pass) each(ctx context.Context, leftovers []leftover, act action) error
 func (s *sweep) delete(ctx context.Context, l leftover) (Item, error) {
 	if !s.Yes {
 		return l.item(Delete, ""), nil
+	}
+	if err := s.checkFollowed(ctx, s.listedAt); err != nil {
+		return Item{}, err
 	}
 	return l.item(Delete, ""), s.client.DeleteIf(ctx, l.path(), unchanged(&l.ObjectMeta))
 }

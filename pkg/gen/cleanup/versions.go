@@ -33,8 +33,7 @@ func (c *cleanup) readVersions(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("cleanup compares with the committed out/, and there is none: %w", err)
 	}
-	followed, err := gitref.Followed(ctx, c.project.Root, c.model.Git.URL, c.model.Git.Revision)
-	if err != nil {
+	if c.followed.commit, err = c.askFollowed(ctx); err != nil {
 		return err
 	}
 	if err := c.addVersion(c.project.Root, ""); err != nil {
@@ -42,9 +41,9 @@ func (c *cleanup) readVersions(ctx context.Context) error {
 	}
 	reasons := []string{
 		"the last commit still has it; commit and push first",
-		fmt.Sprintf("commit %.7s, which Argo CD follows, has it; push or pull first", followed),
+		fmt.Sprintf("commit %.7s, which Argo CD follows, has it; push or pull first", c.followed.commit),
 	}
-	for i, commit := range slices.Compact([]string{head, cmp.Or(followed, head)}) {
+	for i, commit := range slices.Compact([]string{head, cmp.Or(c.followed.commit, head)}) {
 		root := filepath.Join(c.scratch, commit)
 		if err := os.Mkdir(root, 0o700); err != nil {
 			return err

@@ -54,6 +54,8 @@ func (p Printer) Cleanup(r *cleanup.Result) error {
 		b.WriteString("nothing was changed; add --yes to do it\n")
 	case left > 0:
 		b.WriteString(plural(left, "object") + " left; run it again later, or add --wait\n")
+	case counts[cleanup.Keep] > 0:
+		b.WriteString(plural(counts[cleanup.Keep], "object") + " kept, which only you can delete\n")
 	case !r.Broken():
 		b.WriteString("nothing is left to clean up\n")
 	}
