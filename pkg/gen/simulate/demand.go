@@ -25,6 +25,7 @@ type demand struct {
 	// curves are in the order of their first rows.
 	curves     []*curve
 	start, end time.Time
+	times      timeStyle
 	// usesDefaultZone is true if some time named no zone.
 	usesDefaultZone bool
 }
@@ -48,6 +49,16 @@ type point struct {
 type row struct {
 	line                        int
 	time, region, fleet, demand string
+}
+
+// badValue is a cell or an argument that cannot be read, or that could mean two things.
+type badValue struct{ message, remedy string }
+
+func (b badValue) Error() string { return b.message }
+
+func remedyOf(err error) string {
+	bad, _ := errors.AsType[badValue](err)
+	return bad.remedy
 }
 
 // mostRowErrors is how many bad rows are reported. A file with more has the same mistake throughout.
@@ -81,10 +92,11 @@ func readDemand(options Options, limitMiB int64) (*demand, diag.Findings, error)
 func parseDemand(name string, data []byte, zone *time.Location) (*demand, diag.Findings) {
 	d := &demand{file: name}
 	rows, findings := d.readRows(tree.Text(data))
+	d.times = timeStyleOf(rows, zone)
 	numbers := numberStyleOf(rows)
 	curves := map[[2]string]*curve{}
 	for _, r := range rows {
-		at, hasZone, timeErr := parseTime(r.time, zone)
+		at, hasZone, timeErr := d.times.parse(r.time)
 		value, numberErr := numbers.parse(r.demand)
 		if err := cmp.Or(timeErr, numberErr); err != nil {
 			findings = append(findings, d.mistake(r.line, err.Error(), remedyOf(err)))
@@ -111,7 +123,7 @@ func (d *demand) mistake(line int, message, remedy string) diag.Finding {
 	return ruleDemand.At(diag.Pos{File: d.file, Line: line, Column: 1}, "", message).WithRemedy(remedy)
 }
 
-// readRows reads the table below its header. Whatever stands above the header, such as a title, is passed over.
+// readRows reads the table below its header. Whatever stands above the header, such as a title, is skipped.
 func (d *demand) readRows(text []byte) ([]row, diag.Findings) {
 	line := 0
 	for header := range bytes.Lines(text) {

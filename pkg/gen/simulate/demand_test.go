@@ -56,8 +56,37 @@ func TestFilesAsPeopleSaveThemMeanTheSame(t *testing.T) {
 func TestOnlyTimesWithNoZoneTakeTheDefaultOne(t *testing.T) {
 	tokyo, _ := time.LoadLocation("Asia/Tokyo")
 	for _, text := range []string{"2030-06-14 03:00", "2030-06-13T18:00:00Z", "2030-06-13 18:00:00 UTC", "1907604000"} {
-		at, hasZone, err := parseTime(text, tokyo)
+		at, hasZone, err := timeStyle{zone: tokyo}.parse(text)
 		want(t, text, fmt.Sprint(at.Unix(), hasZone, err), fmt.Sprint(1907604000, text != "2030-06-14 03:00", nil))
+	}
+}
+
+func TestEveryPartOfATimeCounts(t *testing.T) {
+	for _, text := range []string{
+		"2030-06-13 20:00 UTC+2", "2030-06-13 20:00:00 GMT+02:00", "2030-06-13T23:30+0530", "2030-06-13 14:30-03:30",
+		"2030-06-14 02:00:00 +0800 CST", "Thu Jun 13 2030 20:00:00 GMT+0200 (Central European Summer Time)",
+		"2030-06-13 6 PM", "June 13, 2030, 6:00\u202fpm", "2030-06-13 18:00:00.000", "2030.06.13 18:00",
+		"13/06/2030 18:00", "13.06.2030 18:00", "6/13/2030 6:00:00 PM", "13-Jun-2030 18:00",
+	} {
+		at, _, err := timeStyle{zone: time.UTC}.parse(text)
+		want(t, text, fmt.Sprint(at.UTC().Format(time.DateTime), " ", err), "2030-06-13 18:00:00 <nil>")
+	}
+	for _, text := range []string{
+		"2030-06-13 18:00 Europe/Berlin", "2030-06-13 18:00 CEST", "2030-06-13 18.30", "2030-06-13 18h30",
+		"2030-06-13 18:00 PM", "2030-06-13 18:00:00:00", "2030-02-30 18:00", "30-06-13 18:00", "47647.75", "1.9076E+12",
+	} {
+		if at, _, err := (timeStyle{zone: time.UTC}).parse(text); err == nil {
+			t.Errorf("%s was read as %s", text, at)
+		}
+	}
+}
+
+func TestOneClearDateGivesTheOrderOfAll(t *testing.T) {
+	for _, dates := range [][2]string{{"12/06/2030", "13/06/2030"}, {"6/12/2030", "6/13/2030"}} {
+		text := fmt.Sprintf("time,region,fleet,demand\n%s 18:00,eu,game,1\n%s 18:00,eu,game,1\n", dates[0], dates[1])
+		d, findings := parseDemand("demand.csv", []byte(text), time.UTC)
+		want(t, dates[0], d.start.Format(time.DateOnly), "2030-06-12")
+		want(t, "findings", len(findings), 0)
 	}
 }
 
@@ -65,7 +94,7 @@ func TestAnUnclearRowIsNamed(t *testing.T) {
 	for row, says := range map[string]string{
 		"01/02/2030 18:00,eu,game,1":         "the day or the month could come first",
 		"18:00,eu,game,1":                    "not a date and a time",
-		"2030-06-13 20:00:00 CST,eu,game,1":  "more than one zone",
+		"2030-06-13 20:00:00 CST,eu,game,1":  "neither UTC nor an offset",
 		"2030-06-13T20:00:00Z,eu,game,1.200": "thousands or a decimal fraction",
 		"2030-06-13T20:00:00Z,eu,game,1,200": "more cells than the header",
 		"2030-06-13T20:00:00Z,eu,game,1.2 K": "not a number",

@@ -53,7 +53,7 @@ func Run(p *gen.Project, options Options) (*Result, diag.Findings, error) {
 	if out.Findings.HasErrors() {
 		return nil, out.Findings, nil
 	}
-	losses, err := parseLosses(options, demand)
+	losses, err := parseLosses(options.Losses, demand)
 	if err != nil {
 		return nil, nil, err
 	}
