@@ -137,7 +137,7 @@ func (s *site) whyNoCure() string {
 	const noFailover = ", and no region in its failover is left to take the demand"
 	switch {
 	case len(s.pools) == 0:
-		return "the fleet is draining" + noFailover
+		return "the fleet is draining or has no size" + noFailover
 	case s.lostAt != math.MaxInt64:
 		return "the region is lost" + noFailover
 	}

@@ -176,6 +176,13 @@ regions: ap: timeZone: "Asia/Tokyo"`
 	want(t, "schedule", fleets["ap"].Cures[0].Schedule, "evening")
 }
 
+func TestACeilingThatAScheduleFollowsHasOneCure(t *testing.T) {
+	input := `fleets: game: autoscaler: buffer: {bufferSize: 5, maxReplicas: 10}
+fleets: game: autoscaler: schedules: late: {cron: "40 12 * * *", duration: "4h", buffer: bufferSize: 6}`
+	eu := replayed(t, input, rowsFor("eu", map[time.Duration]int{0: 0, time.Hour: 30}), Options{})["eu"]
+	want(t, "cure", curesOf(eu), "ceiling at line 2: maxReplicas 30")
+}
+
 func TestAWebhookIsNotGuessed(t *testing.T) {
 	input := bufferOfFive + `
 regions: eu: fleets: game: autoscaler: webhook: url: "http://sizer.example.com/scale"

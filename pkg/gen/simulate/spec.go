@@ -170,54 +170,20 @@ func (s *site) readPolicies(o *manifest.Object, path tree.Path, from agones.Poli
 	return []*policy{&p}
 }
 
-// setting returns the input behind a field. Clusters that take the field from the same line share one setting.
+// setting returns the input behind a field. Clusters and policies that take the field from the same line share one
+// setting, since a line can have only one value. A ceiling that a schedule only follows is not the schedule's own.
 func (s *site) setting(o *manifest.Object, field tree.Path, cause Cause, schedule string, value amount) *setting {
-	made := setting{cause: cause, schedule: schedule, field: field[len(field)-1], given: value, value: value}
+	made := &setting{cause: cause, schedule: schedule, field: field[len(field)-1], given: value, value: value}
 	made.pos, made.path = o.Locate(field)
-	if i := slices.IndexFunc(s.settings, func(other *setting) bool { return *other == made }); i >= 0 {
-		return s.settings[i]
-	}
-	s.settings = append(s.settings, &made)
-	return &made
-}
-
-// followSchedules works out which policy each autoscaler applies at each of its runs.
-func (g *group) followSchedules() {
-	for _, s := range g.sites {
-		for _, pool := range s.pools {
-			for step := 0; step <= g.steps; step += g.stepsIn(pool.syncInterval) {
-				active := pool.policyAt(g.timeAt(step))
-				if step == 0 || active != pool.changes[len(pool.changes)-1].policy {
-					pool.changes = append(pool.changes, policyChange{step, active})
-					s.use(active)
-				}
-			}
-			if pool.changes[0].policy == nil {
-				s.notSimulated = "no policy is active when the demand starts, so the Fleet's size is unknown"
-			}
+	for _, other := range s.settings {
+		if other.pos != made.pos || other.field != made.field || other.given != made.given {
+			continue
 		}
-	}
-}
-
-func (pool *poolSpec) policyAt(t time.Time) *policy {
-	for _, p := range pool.policies {
-		if !slices.ContainsFunc(p.during, func(c *agones.Calendar) bool { return !c.Active(t) }) {
-			return p
+		if schedule == "" {
+			other.schedule, other.path = "", made.path
 		}
+		return other
 	}
-	return nil
-}
-
-// use notes that a policy applies at some time.
-func (s *site) use(p *policy) {
-	switch {
-	case p == nil:
-	case p.ceiling == nil:
-		s.notSimulated = fmt.Sprintf("a %s policy decides its size", p.kind)
-	default:
-		p.ceiling.used = true
-		if p.buffer != nil {
-			p.buffer.used = true
-		}
-	}
+	s.settings = append(s.settings, made)
+	return made
 }
