@@ -109,14 +109,3 @@ type Sample struct {
 	// Schedule is the name of the schedule that applied, or "".
 	Schedule string
 }
-
-// Over returns the fleets in which more than that percentage of requests waited.
-func (r *Result) Over(percent float64) []Fleet {
-	var over []Fleet
-	for _, f := range r.Fleets {
-		if f.Outcome != nil && f.WaitedPercent() > percent {
-			over = append(over, f)
-		}
-	}
-	return over
-}

@@ -33,7 +33,7 @@ straight line between rows. Nodes are assumed to be there.`,
   fleetgen simulate --demand launch.csv --boot 45s --match 20m --lose eu-west@2030-06-01T20:00Z --html launch.html
   fleetgen simulate --demand launch.csv --boot 45s --match 20m --max-waiting 0.5%`,
 		Args: cobra.NoArgs,
-		RunE: a.inProject(func(_ *cobra.Command, p *gen.Project, _ []string) (err error) {
+		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, _ []string) (err error) {
 			if options.Zone, err = time.LoadLocation(zone); err != nil {
 				return fmt.Errorf("--time-zone: %w; use an IANA name, such as Europe/Dublin", err)
 			}
@@ -45,15 +45,10 @@ straight line between rows. Nodes are assumed to be there.`,
 			if err := errors.Join(a.printer().Simulated(result), writeSimulationPage(page, result)); err != nil {
 				return err
 			}
-			over := result.Over(float64(maxWaiting))
-			for _, f := range over {
-				a.progress("fleetgen: %.3g%% of the requests for %s in %s waited, and --max-waiting is %s",
-					f.WaitedPercent(), f.Name, f.Region, &maxWaiting)
+			if !cmd.Flags().Changed("max-waiting") {
+				return nil
 			}
-			if len(over) > 0 {
-				return exitFindings
-			}
-			return nil
+			return a.limitWaiting(result, maxWaiting)
 		}),
 	}
 	flags := cmd.Flags()
@@ -71,6 +66,21 @@ straight line between rows. Nodes are assumed to be there.`,
 		cobra.CheckErr(cmd.MarkFlagRequired(name))
 	}
 	return cmd
+}
+
+// limitWaiting fails if too many of a fleet's requests waited. It also names the fleets that it cannot judge.
+func (a *app) limitWaiting(result *simulate.Result, most percentage) (err error) {
+	for _, f := range result.Fleets {
+		switch {
+		case f.Outcome == nil:
+			a.progress("fleetgen: --max-waiting does not cover %s in %s, which is not simulated", f.Name, f.Region)
+		case f.WaitedPercent() > float64(most):
+			a.progress("fleetgen: %.3g%% of the requests for %s in %s waited, and --max-waiting is %s",
+				f.WaitedPercent(), f.Name, f.Region, &most)
+			err = exitFindings
+		}
+	}
+	return err
 }
 
 func writeSimulationPage(path string, result *simulate.Result) error {
