@@ -1,7 +1,6 @@
 package status
 
 import (
-	"cmp"
 	"strings"
 
 	"fleetgen/pkg/gen/internal/api/agones"
@@ -23,12 +22,10 @@ func (s *snapshot) autoscalerDifference(want wantedFleet, a *autoscaler) string 
 	case a == nil:
 		return "the cluster has no FleetAutoscaler " + want.autoscaler.Name
 	}
-	wanted, have := want.autoscaler.Spec, a.Spec
-	path := firstDifference(wanted, have)
-	// A value that was removed counts too. The one default that a cluster adds to a policy is a Wasm function.
-	if removed := firstDifference(have.Policy, wanted.Policy); removed != "" && !strings.HasSuffix(removed, "function") {
-		path = cmp.Or(path, "policy."+removed)
-	}
+	// The one default that a cluster adds to a policy is the name of a Wasm function.
+	path := firstDifference(want.autoscaler.Spec, a.Spec, func(path string) bool {
+		return strings.HasPrefix(path, "policy.") && !strings.HasSuffix(path, "function")
+	})
 	if path == "" {
 		return ""
 	}

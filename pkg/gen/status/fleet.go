@@ -16,7 +16,7 @@ type wantedFleet struct {
 	autoscaler *agones.FleetAutoscaler
 }
 
-// tally counts a Fleet's servers. Its status is of no use here, because that adds up every build.
+// tally counts a Fleet's servers by build. The Fleet's own status adds up every build, so it is not used.
 type tally struct {
 	// digest is that of the wanted template.
 	digest string
@@ -136,14 +136,14 @@ func fleetDifference(want wantedFleet, fleet *agones.Fleet) string {
 		return "the Fleet still has " + image
 	}
 	if fleet.Spec.Template.Digest() != wanted.Template.Digest() {
-		return "the Fleet's template differs at " + cmp.Or(firstDifference(wanted.Template, fleet.Spec.Template),
-			firstDifference(fleet.Spec.Template, wanted.Template), "an empty field")
+		path := firstDifference(wanted.Template, fleet.Spec.Template, func(string) bool { return true })
+		return "the Fleet's template differs at " + cmp.Or(path, "an empty field")
 	}
 	if want.autoscaler == nil && wanted.Replicas != nil && size(fleet) != size(want.fleet) {
 		return fmt.Sprintf("the Fleet has replicas: %d, and out/ says %d", size(fleet), size(want.fleet))
 	}
 	wanted.Replicas, wanted.Template = nil, fleet.Spec.Template
-	if path := firstDifference(wanted, fleet.Spec); path != "" {
+	if path := firstDifference(wanted, fleet.Spec, noDefaultInFleet.MatchString); path != "" {
 		return "the Fleet differs at " + path
 	}
 	return ""

@@ -57,7 +57,8 @@ func judgeService(want wantedService, have *service) Workload {
 	}
 	w.Ready = have.Status.ReadyReplicas
 	w.Builds = []Build{{Image: have.image(), Wanted: have.image() == w.Image, Ready: w.Ready}}
-	switch path := firstDifference(want.Spec.Template, have.Spec.Template); {
+	path := firstDifference(want.Spec.Template, have.Spec.Template, noDefaultInPod.MatchString)
+	switch {
 	case have.image() != want.image():
 		w.State, w.Reason = Behind, "the "+kind+" still has "+have.image()
 	case path != "":

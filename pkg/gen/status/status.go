@@ -136,7 +136,7 @@ func (o Options) choose(deployed gen.Deployed) ([]manifest.Target, diag.Findings
 	return chosen, nil
 }
 
-// look reads every cluster at once. Argo CD is read afterwards, so that it is never older news than its clusters.
+// look reads every cluster at once. Argo CD is read afterwards, so that its state is never the older one.
 func (w *watch) look(ctx context.Context) *Report {
 	parts := make([]Report, len(w.clusters))
 	var group sync.WaitGroup
