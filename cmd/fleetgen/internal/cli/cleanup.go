@@ -29,6 +29,9 @@ Exits 3 when --yes has left something for a later run, and 2 when a cluster cann
 			if o.Wait < 0 || o.Wait > 0 && !o.Yes {
 				return errors.New("--wait takes a time that is not negative, and needs --yes")
 			}
+			if cmd.Flags().Changed("region") && len(o.Regions) == 0 {
+				return errEmptyRegion
+			}
 			r, findings, err := cleanup.Run(cmd.Context(), p, o)
 			if r == nil {
 				return a.refused(findings, err)

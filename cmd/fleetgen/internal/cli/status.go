@@ -11,6 +11,9 @@ import (
 	"fleetgen/pkg/gen/status"
 )
 
+// errEmptyRegion keeps a script whose variable is unset from passing with no cluster read.
+var errEmptyRegion = errors.New("--region is empty: name a region, or leave the flag out for all of them")
+
 func newStatus(a *app) *cobra.Command {
 	var o status.Options
 	var wave int
@@ -30,6 +33,9 @@ Exits 0 when all is as out/ says, 3 when not, and 2 when a cluster cannot be rea
 		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, _ []string) error {
 			if o.Wait < 0 || o.Timeout <= 0 {
 				return errors.New("--wait may not be negative, and --timeout must be more than zero")
+			}
+			if cmd.Flags().Changed("region") && len(o.Regions) == 0 {
+				return errEmptyRegion
 			}
 			if cmd.Flags().Changed("wave") {
 				o.Wave = &wave
