@@ -123,7 +123,8 @@ func StatusSummary(r *status.Report) string {
 func StatusProgress(r *status.Report) string {
 	for _, t := range troubles(r) {
 		if t.rank < rankCeiling && t.label != string(status.Orphan) {
-			return oneLine(fmt.Sprintf("%s; %s %s: %s", StatusSummary(r), t.places[0], t.subject, t.Reason))
+			where := strings.TrimSpace(t.places[0] + " " + t.subject)
+			return oneLine(fmt.Sprintf("%s; %s: %s", StatusSummary(r), where, t.Reason))
 		}
 	}
 	return StatusSummary(r)

@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"net/url"
 	"time"
 
@@ -68,6 +70,9 @@ func Call[T any](ctx context.Context, c *Client, r Request) (T, error) {
 	data, err := c.Do(ctx, r)
 	if err == nil {
 		err = json.Unmarshal(data, &value)
+	}
+	if _, notJSON := errors.AsType[*json.SyntaxError](err); notJSON {
+		err = fmt.Errorf("the answer is not JSON, and may be from a proxy or a login page: %w", err)
 	}
 	return value, err
 }
