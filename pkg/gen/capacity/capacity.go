@@ -20,7 +20,7 @@ type Usage struct {
 	HostPorts   int64 `json:"hostPorts"`
 }
 
-// times and plus stop at the largest number, since the schema lets a maximum be as good as endless.
+// times and plus stop at the largest number, so that a very large ceiling does not overflow.
 func (u Usage) times(n int64) Usage {
 	times := func(a int64) int64 { return min(a, math.MaxInt64/max(n, 1)) * n }
 	return Usage{times(u.Servers), times(u.MilliCPU), times(u.MemoryBytes), times(u.HostPorts)}

@@ -9,7 +9,7 @@ import (
 	"fleetgen/pkg/gen/internal/api/agones"
 )
 
-// perServer is what the scheduler sets aside for one server, and the containers that do not say.
+// perServer returns what the scheduler sets aside for one server, and the containers that lack a request.
 // sdk is the resources of the sidecar that Agones adds.
 func perServer(server *agones.GameServerSpec, sdk *corev1.ResourceRequirements) (u Usage, unsized []string) {
 	pod := &server.Template.Spec

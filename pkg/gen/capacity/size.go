@@ -71,7 +71,7 @@ func candidates(server *agones.GameServerSpec, id string, p agones.Policy, at *t
 		list := server.Lists[p.List.Key]
 		s = byCapacity(p.List, list.Capacity, int64(len(list.Values)))
 	default:
-		s.open = true // and should it fail, the chain goes on
+		s.open = true // If a webhook fails, the chain goes on to its next entry.
 	}
 	s.policy = id
 	if id == "" || id == model.FallbackID {

@@ -32,10 +32,10 @@ func (r *run) onKind(ctx context.Context, plan deployment) {
 		for _, group := range groups {
 			platforms = append(platforms, group[0].Platform)
 		}
-		var fitErr, toolErr error
-		scaled, fitErr = r.downscaleAll(plan.Targets)
+		var overrideErr, toolErr error
+		scaled, overrideErr = r.downscaleAll(plan.Targets)
 		tools, toolErr = kind.Preflight(ctx, platforms, r.Overrides.Load)
-		return errors.Join(checkVersions(plan.Targets), fitErr, toolErr)
+		return errors.Join(checkVersions(plan.Targets), overrideErr, toolErr)
 	}) || !r.step(ctx, kindScope, "find the CRDs", func() error { return r.findCRDs(ctx, groups, crds) }) {
 		return
 	}

@@ -13,6 +13,7 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/agones"
 	"fleetgen/pkg/gen/internal/kube"
+	"fleetgen/pkg/gen/internal/live"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
@@ -26,7 +27,7 @@ const (
 // the wait at once. After any other it is asked again, as a busy cluster drops requests.
 type condition func(context.Context) (lacking string, err error)
 
-// wait polls until holds does, for at most the timeout.
+// wait polls until the condition holds, for at most the timeout.
 func (r *run) wait(ctx context.Context, what string, holds condition) error {
 	deadline := time.Now().Add(r.Timeout)
 	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
@@ -90,7 +91,7 @@ func (r *run) podsReady(plural, namespace, name string) condition {
 		})
 }
 
-// health returns what to wait for once o is applied, or nil. The caller waits for Fleets that are no trials.
+// health returns what to wait for once o is applied, or nil. The caller waits for Fleets other than trials.
 func (r *run) health(o *manifest.Object) condition {
 	namespace := r.namespaceOf(o)
 	switch o.GroupKind().String() {
@@ -128,9 +129,9 @@ func jobDone(job batchv1.Job) (string, error) {
 
 func serverUp(server agones.GameServer) (string, error) {
 	switch state := server.Status.State; state {
-	case "Ready", "Allocated", "Reserved":
+	case live.Ready, live.Allocated, live.Reserved:
 		return "", nil
-	case "Error", "Unhealthy", "Shutdown": // a server never leaves these
+	case live.Error, live.Unhealthy, live.Shutdown: // a server never leaves these
 		return "", unmet("GameServer/" + server.Name + " is " + state)
 	default:
 		return fmt.Sprintf("its state is %q", state), nil

@@ -53,8 +53,8 @@ func waves(objects []*manifest.Object) (all []wave) {
 	// their fleets.
 	first := []string{
 		"PriorityClass", "ResourceQuota", "LimitRange", "ServiceAccount", "Secret", "ExternalSecret", "SealedSecret",
-		"ConfigMap",
-		"PersistentVolumeClaim", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Service", "AppProject", "Fleet",
+		"ConfigMap", "PersistentVolumeClaim", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Service",
+		"AppProject", "Fleet",
 	}
 	place := func(o *manifest.Object) int {
 		if i := slices.Index(first, o.Kind); i >= 0 {

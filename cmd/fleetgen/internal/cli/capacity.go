@@ -29,7 +29,7 @@ Agones's own. Cost needs prices, in the project or in any layer.`,
 				return err
 			}
 			report, findings, err := capacity.Run(p, regions, at)
-			if err != nil || report == nil {
+			if report == nil {
 				return a.refused(findings, err)
 			}
 			return a.printer().Capacity(report)

@@ -62,8 +62,8 @@ func capacityNotes(r *capacity.Report, unsized []string) string {
 	}
 	slices.Sort(unsized)
 	if len(unsized) > 0 {
-		notes += "Counted too low, for want of a CPU or memory request: " + oneLine(abridge(slices.Compact(unsized), 5)) +
-			"\n"
+		notes += "Counted too low, for want of a CPU or memory request: " +
+			oneLine(abridge(slices.Compact(unsized), 5)) + "\n"
 	}
 	return notes
 }

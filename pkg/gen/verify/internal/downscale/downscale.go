@@ -38,67 +38,67 @@ type scaler struct {
 	notes     []string
 }
 
-func (f *scaler) note(changes ...string) { f.notes = append(f.notes, changes...) }
+func (s *scaler) note(changes ...string) { s.notes = append(s.notes, changes...) }
 
 // Apply leaves objects as they are, and returns their replacements.
-func (t *ParsedOverrides) Apply(objects []*manifest.Object) Result {
-	f := &scaler{overrides: t, objects: objects}
+func (p *ParsedOverrides) Apply(objects []*manifest.Object) Result {
+	s := &scaler{overrides: p, objects: objects}
 	scaled := Result{Instead: map[*manifest.Object][]*manifest.Object{}}
 	record := func(o *manifest.Object) {
-		if len(f.notes) > 0 {
-			scaled.Changes = append(scaled.Changes, o.String()+": "+strings.Join(f.notes, "; "))
+		if len(s.notes) > 0 {
+			scaled.Changes = append(scaled.Changes, o.String()+": "+strings.Join(s.notes, "; "))
 		}
-		f.notes = nil
+		s.notes = nil
 	}
 	for _, o := range objects {
-		scaled.Instead[o] = f.object(o)
+		scaled.Instead[o] = s.object(o)
 		record(o)
 	}
-	for _, name := range f.undeclaredSecrets() {
-		secret := f.placeholder(name, "", nil)
+	for _, name := range s.undeclaredSecrets() {
+		secret := s.placeholder(name, "", nil)
 		scaled.Extra = append(scaled.Extra, secret)
 		record(secret)
 	}
 	return scaled
 }
 
-func (f *scaler) object(o *manifest.Object) []*manifest.Object {
+func (s *scaler) object(o *manifest.Object) []*manifest.Object {
 	hook := o.Annotation(argocd.HookAnnotation)
 	if hook != "" && !strings.Contains(strings.ReplaceAll(hook, "SyncFail", ""), "Sync") {
-		return f.notRun("a " + hook + " hook is no part of a successful sync")
+		return s.notRun("a " + hook + " hook is no part of a successful sync")
 	}
 	switch o.GroupKind().String() {
 	case "Fleet.agones.dev":
 		if o.IsTrial() {
-			return edit(o, f.trial)
+			return edit(o, s.trial)
 		}
-		return edit(o, f.fleet)
+		return edit(o, s.fleet)
 	case "GameServer.agones.dev":
-		return edit(o, func(s *agones.GameServer) { f.server(&s.Spec, o.Name) })
+		return edit(o, func(server *agones.GameServer) { s.server(&server.Spec, o.Name) })
 	case "FleetAutoscaler.autoscaling.agones.dev":
-		return edit(o, f.autoscaler)
+		return edit(o, s.autoscaler)
 	case "Deployment.apps":
-		return edit(o, func(d *appsv1.Deployment) { f.service(d.Name, d.Spec.Replicas, &d.Spec.Template) })
+		return edit(o, func(d *appsv1.Deployment) { s.service(d.Name, d.Spec.Replicas, &d.Spec.Template) })
 	case "StatefulSet.apps":
-		return edit(o, func(s *appsv1.StatefulSet) { f.service(s.Name, s.Spec.Replicas, &s.Spec.Template) })
+		return edit(o, func(set *appsv1.StatefulSet) { s.service(set.Name, set.Spec.Replicas, &set.Spec.Template) })
 	case "DaemonSet.apps":
-		return edit(o, func(s *appsv1.DaemonSet) { f.service(s.Name, nil, &s.Spec.Template) })
+		return edit(o, func(set *appsv1.DaemonSet) { s.service(set.Name, nil, &set.Spec.Template) })
 	case "Rollout.argoproj.io":
-		return f.rollout(o)
+		return s.rollout(o)
 	case "Job.batch":
-		return f.job(o)
+		return s.job(o)
 	case "CronJob.batch":
-		return f.notRun("it would act at times of its own")
+		return s.notRun("it would act at times of its own")
 	case "HorizontalPodAutoscaler.autoscaling":
-		return f.notRun("it would scale its workload back up")
+		return s.notRun("it would scale its workload back up")
 	case "ExternalSecret.external-secrets.io", "SealedSecret.bitnami.com":
-		return append([]*manifest.Object{o}, f.standIn(o)...)
+		return append([]*manifest.Object{o}, s.standIn(o)...)
 	}
 	return []*manifest.Object{o}
 }
 
-func (f *scaler) notRun(why string) []*manifest.Object {
-	f.note("checked but not run, as " + why)
+func (s *scaler) notRun(why string) []*manifest.Object {
+	s.note("checked but not run, as " + why)
 	return nil
 }
 
@@ -129,91 +129,91 @@ func Size(fleet *manifest.Object, objects []*manifest.Object) int32 {
 	return servers
 }
 
-func (f *scaler) size(fleet string) int32 {
-	for _, o := range f.objects {
+func (s *scaler) size(fleet string) int32 {
+	for _, o := range s.objects {
 		if o.Kind == "Fleet" && o.Name == fleet {
-			return Size(o, f.objects)
+			return Size(o, s.objects)
 		}
 	}
 	return servers
 }
 
-func (f *scaler) fleet(fleet *agones.Fleet) {
-	if replicas, size := fleet.Spec.Replicas, f.size(fleet.Name); replicas != nil && *replicas > 0 && *replicas != size {
-		f.note(fmt.Sprintf("replicas %d is %d", *replicas, size))
+func (s *scaler) fleet(fleet *agones.Fleet) {
+	if replicas, size := fleet.Spec.Replicas, s.size(fleet.Name); replicas != nil && *replicas > 0 && *replicas != size {
+		s.note(fmt.Sprintf("replicas %d is %d", *replicas, size))
 		*replicas = size
 	}
-	f.server(&fleet.Spec.Template.Spec, fleet.Name)
+	s.server(&fleet.Spec.Template.Spec, fleet.Name)
 }
 
 // trial starts a trial's server, in place of its Jobs. The overrides for its fleet apply to it too.
-func (f *scaler) trial(fleet *agones.Fleet) {
-	f.note("has one server until that is Ready")
+func (s *scaler) trial(fleet *agones.Fleet) {
+	s.note("has one server until that is Ready")
 	fleet.Spec.Replicas = new(int32(1))
-	f.server(&fleet.Spec.Template.Spec, fleet.Labels[manifest.TrialLabel])
+	s.server(&fleet.Spec.Template.Spec, fleet.Labels[manifest.TrialLabel])
 }
 
-func (f *scaler) server(spec *agones.GameServerSpec, workload string) {
+func (s *scaler) server(spec *agones.GameServerSpec, workload string) {
 	for i := range spec.Ports {
 		if port := &spec.Ports[i]; port.PortPolicy == agones.Static && !spec.Template.Spec.HostNetwork {
-			f.note(fmt.Sprintf("Static port %d is Dynamic, as a node has only one of it", port.HostPort))
+			s.note(fmt.Sprintf("Static port %d is Dynamic, as a node has only one of it", port.HostPort))
 			port.PortPolicy, port.HostPort = agones.Dynamic, 0
 		}
 	}
-	f.pod(&spec.Template.Spec, workload, &spec.Container)
+	s.pod(&spec.Template.Spec, workload, &spec.Container)
 }
 
-func (f *scaler) autoscaler(autoscaler *agones.FleetAutoscaler) {
-	size := f.size(autoscaler.Spec.FleetName)
-	f.note(fmt.Sprintf("the %s policy is a Buffer that holds %d", autoscaler.Spec.Policy.Type, size))
+func (s *scaler) autoscaler(autoscaler *agones.FleetAutoscaler) {
+	size := s.size(autoscaler.Spec.FleetName)
+	s.note(fmt.Sprintf("the %s policy is a Buffer that holds %d", autoscaler.Spec.Policy.Type, size))
 	autoscaler.Spec.Policy = agones.Policy{Type: "Buffer", Buffer: &agones.BufferPolicy{
 		BufferSize: intstr.FromInt32(1), MinReplicas: size, MaxReplicas: size,
 	}}
 	if autoscaler.Spec.Sync != nil { // it may be longer than the wait
-		f.note("sync removed")
+		s.note("sync removed")
 		autoscaler.Spec.Sync = nil
 	}
 }
 
-func (f *scaler) service(name string, replicas *int32, template *corev1.PodTemplateSpec) {
+func (s *scaler) service(name string, replicas *int32, template *corev1.PodTemplateSpec) {
 	if replicas != nil && *replicas > 1 {
-		f.note(fmt.Sprintf("replicas %d is 1", *replicas))
+		s.note(fmt.Sprintf("replicas %d is 1", *replicas))
 		*replicas = 1
 	}
-	f.pod(&template.Spec, name, nil)
+	s.pod(&template.Spec, name, nil)
 }
 
 // rollout runs a Rollout's pods under a Deployment, since Argo Rollouts is not installed.
-func (f *scaler) rollout(o *manifest.Object) []*manifest.Object {
+func (s *scaler) rollout(o *manifest.Object) []*manifest.Object {
 	if o.Node.Get("spec", "template") == nil || o.Node.Get("spec", "workloadRef") != nil {
-		return f.notRun("Argo Rollouts is not installed")
+		return s.notRun("Argo Rollouts is not installed")
 	}
-	f.note("runs as a Deployment")
+	s.note("runs as a Deployment")
 	return edit(o, func(d *appsv1.Deployment) {
 		d.TypeMeta = metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}
 		d.Spec = appsv1.DeploymentSpec{Replicas: d.Spec.Replicas, Selector: d.Spec.Selector, Template: d.Spec.Template}
-		f.service(d.Name, d.Spec.Replicas, &d.Spec.Template)
+		s.service(d.Name, d.Spec.Replicas, &d.Spec.Template)
 	})
 }
 
-func (f *scaler) job(o *manifest.Object) []*manifest.Object {
+func (s *scaler) job(o *manifest.Object) []*manifest.Object {
 	if o.IsTrial() {
-		return f.notRun("verify runs the trial itself, to keep a failed server for the diagnosis")
+		return s.notRun("verify runs the trial itself, to keep a failed server for the diagnosis")
 	}
 	args := o.Node.Get("spec", "template", "spec", "containers", "0", "args")
 	if args.Str("0") == "hook" && slices.Contains([]string{"drain", "verify"}, args.Str("1")) {
-		return f.notRun("fleetgen's hooks judge a fleet by its production size")
+		return s.notRun("fleetgen's hooks judge a fleet by its production size")
 	}
 	endless := false
 	job := edit(o, func(job *batchv1.Job) {
-		f.pod(&job.Spec.Template.Spec, job.Name, nil)
+		s.pod(&job.Spec.Template.Spec, job.Name, nil)
 		endless = slices.ContainsFunc(job.Spec.Template.Spec.Containers, func(c corev1.Container) bool {
 			return c.Image == standInOther
 		})
 	})
 	if endless {
-		f.notes = nil
-		return f.notRun("a stand-in never completes")
+		s.notes = nil
+		return s.notRun("a stand-in never completes")
 	}
 	return job
 }

@@ -44,15 +44,15 @@ func Parse(o Overrides) (*ParsedOverrides, error) {
 		}
 		return overrides
 	}
-	t := &ParsedOverrides{standIns: o.StandIns, loaded: o.Load}
-	t.images = parse("--image", "WORKLOAD[/CONTAINER]=IMAGE or REPOSITORY=IMAGE", o.Images, func(_, image string) bool {
+	p := &ParsedOverrides{standIns: o.StandIns, loaded: o.Load}
+	p.images = parse("--image", "WORKLOAD[/CONTAINER]=IMAGE or REPOSITORY=IMAGE", o.Images, func(_, image string) bool {
 		return repository(image) != ""
 	})
-	t.args = parse("--arg", "WORKLOAD[/CONTAINER]=ARG", o.Args, func(_, _ string) bool { return true })
-	t.env = parse("--env", "WORKLOAD[/CONTAINER]=NAME=VALUE", o.Env, func(_, pair string) bool {
+	p.args = parse("--arg", "WORKLOAD[/CONTAINER]=ARG", o.Args, func(_, _ string) bool { return true })
+	p.env = parse("--env", "WORKLOAD[/CONTAINER]=NAME=VALUE", o.Env, func(_, pair string) bool {
 		return strings.Index(pair, "=") > 0
 	})
-	t.secrets = parse("--secret", "SECRET/KEY=VALUE", o.Secrets, func(selector, _ string) bool {
+	p.secrets = parse("--secret", "SECRET/KEY=VALUE", o.Secrets, func(selector, _ string) bool {
 		name, key, _ := strings.Cut(selector, "/")
 		return name != "" && key != ""
 	})
@@ -61,13 +61,13 @@ func Parse(o Overrides) (*ParsedOverrides, error) {
 			errs = append(errs, fmt.Errorf("--load %s: not an image name", image))
 		}
 	}
-	return t, errors.Join(errs...)
+	return p, errors.Join(errs...)
 }
 
 // Unused names the overrides that matched nothing in any call of Apply.
-func (t *ParsedOverrides) Unused() error {
+func (p *ParsedOverrides) Unused() error {
 	var errs []error
-	for _, override := range slices.Concat(t.images, t.args, t.env, t.secrets) {
+	for _, override := range slices.Concat(p.images, p.args, p.env, p.secrets) {
 		if !override.used {
 			errs = append(errs, fmt.Errorf("%s %s matches nothing that would run", override.flag, override.selector))
 		}
@@ -91,38 +91,38 @@ type container struct {
 	main, game bool
 }
 
-func (t *override) selects(c container) bool {
+func (o *override) selects(c container) bool {
 	name := c.workload + "/" + c.Name
-	if !strings.Contains(t.selector, "/") {
+	if !strings.Contains(o.selector, "/") {
 		if !c.main {
 			return false
 		}
 		name = c.workload
 	}
-	matched, _ := path.Match(t.selector, name)
+	matched, _ := path.Match(o.selector, name)
 	return matched
 }
 
 // apply overrides one container and says what it changed, leaving out values, which may be secret.
-func (t *ParsedOverrides) apply(c container) (changes []string) {
+func (p *ParsedOverrides) apply(c container) (changes []string) {
 	image := ""
-	for _, override := range t.images {
+	for _, override := range p.images {
 		if from := repository(override.selector); override.selects(c) || from != "" && from == repository(c.Image) {
 			image, override.used = override.value, true
 		}
 	}
-	if image == "" && t.standIns && !slices.Contains(t.loaded, c.Image) {
+	if image == "" && p.standIns && !slices.Contains(p.loaded, c.Image) {
 		image, changes = standIn(c), append(changes, c.Name+" is a stand-in, with no command, args or probes")
 	}
 	if image != "" {
 		c.Image, changes = image, append(changes, "image of "+c.Name+" is "+image)
 	}
 	// The default for :latest is Always, which would ignore a loaded image.
-	if slices.Contains(t.loaded, c.Image) && c.ImagePullPolicy != corev1.PullIfNotPresent {
+	if slices.Contains(p.loaded, c.Image) && c.ImagePullPolicy != corev1.PullIfNotPresent {
 		c.ImagePullPolicy, changes = corev1.PullIfNotPresent, append(changes, c.Name+" uses the loaded image")
 	}
 	var args []string
-	for _, override := range t.args {
+	for _, override := range p.args {
 		if override.selects(c) {
 			args, override.used = append(args, override.value), true
 		}
@@ -130,7 +130,7 @@ func (t *ParsedOverrides) apply(c container) (changes []string) {
 	if args != nil {
 		c.Args, changes = args, append(changes, "args of "+c.Name+" replaced")
 	}
-	for _, override := range t.env {
+	for _, override := range p.env {
 		if override.selects(c) {
 			name, value, _ := strings.Cut(override.value, "=")
 			setEnv(c.Container, corev1.EnvVar{Name: name, Value: value})

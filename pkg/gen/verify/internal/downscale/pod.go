@@ -36,8 +36,8 @@ func DropForeignClasses(pod *corev1.PodSpec, objects []*manifest.Object) (droppe
 
 // pod lets a pod run on one small node, and applies the user's overrides.
 // The argument game names the game's container, if there is one.
-func (f *scaler) pod(pod *corev1.PodSpec, workload string, game *string) {
-	removed := DropForeignClasses(pod, f.objects)
+func (s *scaler) pod(pod *corev1.PodSpec, workload string, game *string) {
+	removed := DropForeignClasses(pod, s.objects)
 	for _, field := range []struct {
 		name string
 		set  bool
@@ -56,32 +56,32 @@ func (f *scaler) pod(pod *corev1.PodSpec, workload string, game *string) {
 	pod.NodeSelector, pod.NodeName, pod.Affinity = nil, "", nil
 	pod.TopologySpreadConstraints, pod.SchedulerName, pod.Resources = nil, "", nil
 	if len(removed) > 0 {
-		f.note(strings.Join(removed, ", ") + " removed")
+		s.note(strings.Join(removed, ", ") + " removed")
 	}
 	if grace := pod.TerminationGracePeriodSeconds; grace != nil && *grace > maxGraceSeconds {
-		f.note(fmt.Sprintf("terminationGracePeriodSeconds %d is %d", *grace, maxGraceSeconds))
+		s.note(fmt.Sprintf("terminationGracePeriodSeconds %d is %d", *grace, maxGraceSeconds))
 		*grace = maxGraceSeconds
 	}
 
-	fit := func(c *corev1.Container, main bool) {
-		f.note(shrink(c)...)
+	scale := func(c *corev1.Container, main bool) {
+		s.note(shrink(c)...)
 		if !pod.HostNetwork {
-			f.note(dropHostPorts(c)...)
+			s.note(dropHostPorts(c)...)
 		}
-		f.note(f.overrides.apply(container{c, workload, main, main && game != nil})...)
+		s.note(s.overrides.apply(container{c, workload, main, main && game != nil})...)
 	}
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
-		fit(c, i == 0 && (game == nil || *game == "" || len(pod.Containers) == 1) || game != nil && *game == c.Name)
+		scale(c, i == 0 && (game == nil || *game == "" || len(pod.Containers) == 1) || game != nil && *game == c.Name)
 	}
 	for i := range pod.InitContainers {
-		fit(&pod.InitContainers[i], false)
+		scale(&pod.InitContainers[i], false)
 	}
 	// The stand-in never exits, so nothing could start after it.
 	pod.InitContainers = slices.DeleteFunc(pod.InitContainers, func(c corev1.Container) bool {
 		blocks := c.Image == standInOther && c.RestartPolicy == nil
 		if blocks {
-			f.note("init container " + c.Name + " removed")
+			s.note("init container " + c.Name + " removed")
 		}
 		return blocks
 	})

@@ -16,7 +16,7 @@ import (
 const placeholderValue = "placeholder"
 
 // declared returns the name and keys of the Secret that o's controller would make, or "" if o makes none.
-func (f *scaler) declared(o *manifest.Object) (name string, keys []string) {
+func (s *scaler) declared(o *manifest.Object) (name string, keys []string) {
 	spec := o.Node.Get("spec")
 	switch o.Kind {
 	case "SealedSecret":
@@ -32,7 +32,7 @@ func (f *scaler) declared(o *manifest.Object) (name string, keys []string) {
 		}
 		// Only the store knows these keys, so grant those that the pods ask for.
 		if spec.Get("dataFrom") != nil || template.Get("templateFrom") != nil {
-			wanted, _ := f.wanted(name)
+			wanted, _ := s.wanted(name)
 			keys = append(keys, wanted...)
 		}
 		return name, keys
@@ -41,8 +41,8 @@ func (f *scaler) declared(o *manifest.Object) (name string, keys []string) {
 }
 
 // wanted returns the keys of a secret that pods name, and whether any pod uses it.
-func (f *scaler) wanted(secret string) (keys []string, used bool) {
-	for _, o := range f.objects {
+func (s *scaler) wanted(secret string) (keys []string, used bool) {
+	for _, o := range s.objects {
 		o.Node.Walk(func(n *tree.Node) bool {
 			pullSecret := n.Parent != nil && n.Parent.Key == "imagePullSecrets"
 			if (pullSecret || slices.Contains([]string{"secretKeyRef", "secretRef", "secret"}, n.Key)) &&
@@ -61,14 +61,14 @@ func (f *scaler) wanted(secret string) (keys []string, used bool) {
 }
 
 // undeclaredSecrets lists the secrets that pods use and only --secret supplies.
-func (f *scaler) undeclaredSecrets() (names []string) {
-	for _, override := range f.overrides.secrets {
+func (s *scaler) undeclaredSecrets() (names []string) {
+	for _, override := range s.overrides.secrets {
 		name, _, _ := strings.Cut(override.selector, "/")
-		declared := slices.ContainsFunc(f.objects, func(o *manifest.Object) bool {
-			makes, _ := f.declared(o)
+		declared := slices.ContainsFunc(s.objects, func(o *manifest.Object) bool {
+			makes, _ := s.declared(o)
 			return makes == name
 		})
-		if _, used := f.wanted(name); used && !declared && !slices.Contains(names, name) {
+		if _, used := s.wanted(name); used && !declared && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -76,18 +76,18 @@ func (f *scaler) undeclaredSecrets() (names []string) {
 }
 
 // standIn is what a secret's controller would make, with test values. It makes nothing but a Secret or a ConfigMap.
-func (f *scaler) standIn(o *manifest.Object) []*manifest.Object {
-	name, keys := f.declared(o)
+func (s *scaler) standIn(o *manifest.Object) []*manifest.Object {
+	name, keys := s.declared(o)
 	switch o.Node.Str("spec", "target", "manifest", "kind") {
 	case "", "Secret":
-		return []*manifest.Object{f.placeholder(name, o.Namespace, keys)}
+		return []*manifest.Object{s.placeholder(name, o.Namespace, keys)}
 	case "ConfigMap":
 		made := &corev1.ConfigMap{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
 			ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: o.Namespace},
 			Data:       placeholders(keys),
 		}
-		f.note("ConfigMap " + name + " has test values")
+		s.note("ConfigMap " + name + " has test values")
 		return []*manifest.Object{manifest.FromTyped(made)}
 	}
 	return nil
@@ -101,13 +101,13 @@ func placeholders(keys []string) map[string]string {
 	return values
 }
 
-func (f *scaler) placeholder(name, namespace string, keys []string) *manifest.Object {
+func (s *scaler) placeholder(name, namespace string, keys []string) *manifest.Object {
 	secret := &corev1.Secret{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
 		ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: namespace},
 		StringData: placeholders(keys),
 	}
-	for _, override := range f.overrides.secrets {
+	for _, override := range s.overrides.secrets {
 		if key, ok := strings.CutPrefix(override.selector, name+"/"); ok {
 			secret.StringData[key], override.used = override.value, true
 			if key == corev1.DockerConfigJsonKey {
@@ -115,7 +115,7 @@ func (f *scaler) placeholder(name, namespace string, keys []string) *manifest.Ob
 			}
 		}
 	}
-	f.note("Secret " + name + " has test values for " +
+	s.note("Secret " + name + " has test values for " +
 		cmp.Or(strings.Join(slices.Sorted(maps.Keys(secret.StringData)), ", "), "no keys"))
 	return manifest.FromTyped(secret)
 }
