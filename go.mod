@@ -6,7 +6,6 @@ require (
 	cuelang.org/go v0.17.1
 	github.com/Masterminds/sprig/v3 v3.3.0
 	github.com/agnivade/levenshtein v1.2.2
-	github.com/araddon/dateparse v0.0.0-20210429162001-6b43995a97de
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/casbin/casbin/v2 v2.135.0
 	github.com/distribution/reference v0.6.0
