@@ -141,8 +141,9 @@ func (h history) markRollback(changes []change, parent, commit string) error {
 
 // originalName returns the name of the earlier image without any mirror, given the images of out/ around a change.
 func originalName(b model.Build, was, is manifest.Image) string {
-	if was.Repository == is.Repository {
-		return manifest.SplitImage(b.Image).Repository + was.Version
+	// Today's name fits, unless an edit that is not committed has moved the container to another repository.
+	if today := manifest.SplitImage(b.Image); was.Repository == is.Repository && today.Base() == is.Base() {
+		return today.Repository + was.Version
 	}
 	for _, original := range slices.Sorted(maps.Keys(b.Mirrors)) {
 		if rest, mirrored := strings.CutPrefix(was.String(), b.Mirrors[original]+"/"); mirrored {

@@ -12,6 +12,7 @@ func TestAnEarlierImageIsPinnedWithoutItsMirror(t *testing.T) {
 	for _, c := range []struct{ was, is, want string }{
 		{"old.example.com/game:2", "old.example.com/game:3", "r.example.com/game:2"},
 		{"new.example.com/cache/server:2", "new.example.com/cache/game:3", "r.example.com/server:2"},
+		{"new.example.com/cache/server:2", "new.example.com/cache/server:3", "r.example.com/server:2"},
 		{"other.example.com/game:2", "new.example.com/cache/game:3", "other.example.com/game:2"},
 	} {
 		if got := originalName(today, manifest.SplitImage(c.was), manifest.SplitImage(c.is)); got != c.want {

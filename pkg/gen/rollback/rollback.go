@@ -19,17 +19,17 @@ import (
 // holdPrefix starts the reason of every hold that a rollback sets.
 const holdPrefix = "rolled back from commit "
 
-var ruleNoHistory = diag.Rule{
+var ruleNoRollback = diag.Rule{
 	ID: "no-rollback", Severity: diag.Error,
 	Purpose: "A rollback finds earlier builds of the region in git, and they are not ones that it has rolled back from.",
 	Remedy:  "name the build: `fleetgen promote WORKLOAD IMAGE --region REGION --hold REASON`",
 }
 
 // Rules lists what only rollback reports.
-func Rules() []diag.Rule { return []diag.Rule{ruleNoHistory} }
+func Rules() []diag.Rule { return []diag.Rule{ruleNoRollback} }
 
 func refuse(format string, args ...any) diag.Findings {
-	return diag.Findings{ruleNoHistory.At(diag.Pos{}, "", fmt.Sprintf(format, args...))}
+	return diag.Findings{ruleNoRollback.At(diag.Pos{}, "", fmt.Sprintf(format, args...))}
 }
 
 // Options is what rollback is told.
