@@ -68,7 +68,7 @@ func TestWhichImageAContainerGets(t *testing.T) {
 		"a digest alone": {
 			"", Options{Workload: "ranked", Tag: "sha256:" + strings.Repeat("a", 64)}, "r.example.com/arena/server@sha256:a",
 		},
-		"staging runs two builds":   {twoModes, all, "staging runs different builds that could go to ranked"},
+		"staging runs two builds":   {twoModes, all, "staging lacks it and runs several builds"},
 		"and one of them is frozen": {twoModes + `regions: staging: fleets: a: frozen: true`, all, "arena/server:3"},
 		"frozen on one cluster": {
 			image("staging", "r.example.com/arena/server:2") +

@@ -45,8 +45,9 @@ func (p promotion) container(builds []model.Build) (pin.Move, diag.Findings) {
 	images = slices.Compact(slices.Sorted(slices.Values(images)))
 	first := builds[0]
 	frozen := slices.ContainsFunc(builds, func(b model.Build) bool { return b.Owner.Frozen })
-	switch reached := refusals != nil || images[len(images)-1] != ""; {
-	case !reached && p.wholeRegion() && p.inSource[first.Workload] != nil:
+	reached, inSource := refusals != nil || images[len(images)-1] != "", p.inSource[first.Workload] != nil
+	switch {
+	case !reached && p.wholeRegion() && inSource:
 		return pin.Move{Skipped: p.From + " runs another repository; name the workload to move it"}, nil
 	case !reached:
 		return pin.Move{}, nil
@@ -58,6 +59,8 @@ func (p promotion) container(builds []model.Build) (pin.Move, diag.Findings) {
 		return pin.Move{Skipped: "a canary takes no pin"}, nil
 	case first.Raw:
 		return pin.Move{Skipped: "a container under pod takes no pin; move it to sidecars"}, nil
+	case refusals != nil && p.wholeRegion() && !inSource:
+		return pin.Move{Skipped: p.From + " lacks it and runs several builds of its repository; name the workload"}, nil
 	case refusals != nil:
 		return pin.Move{}, refusals[:1]
 	case unchanged && len(images) > 1:
