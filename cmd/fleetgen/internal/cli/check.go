@@ -22,6 +22,9 @@ Exits 3 on drift, and 1 if the input has errors or the change is refused.`,
   fleetgen check --against origin/main --format github`,
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, _ []string) error {
+			if err := refuseEmpty(cmd, "against"); err != nil {
+				return err
+			}
 			result, err := p.Check(cmd.Context(), against)
 			if err != nil {
 				return err

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
@@ -31,9 +29,8 @@ Once you have generated, out/ has nothing left to show: compare with a commit.`,
   fleetgen plan --against origin/main --fail-on ends-matches`,
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, _ []string) error {
-			if cmd.Flags().Changed("against") && against == "" {
-				// An unset variable in CI would otherwise pass every gate.
-				return errors.New("--against is empty: give a branch, tag or commit")
+			if err := refuseEmpty(cmd, "against"); err != nil {
+				return err
 			}
 			result, err := plan.Run(cmd.Context(), p, against)
 			if err != nil {

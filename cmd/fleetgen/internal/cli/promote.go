@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -36,7 +38,7 @@ Without a build, --hold and --release change only the hold.`,
 			if cmd.Flags().Changed("wave") {
 				o.Wave = &wave
 			}
-			if err := sortPromoteArguments(&o, args); err != nil {
+			if err := cmp.Or(refuseEmpty(cmd, "from", "tag"), sortPromoteArguments(&o, args)); err != nil {
 				return err
 			}
 			aimed, holding := o.Wave != nil || len(o.Regions) > 0, cmd.Flags().Changed("hold")
@@ -76,6 +78,9 @@ Without a build, --hold and --release change only the hold.`,
 // sortPromoteArguments tells workloads from images by the tag or digest. A sidecar's name has a slash, but neither.
 // Names after the images are more regions, as in --region eu-west us-east.
 func sortPromoteArguments(o *promote.Options, args []string) error {
+	if slices.Contains(args, "") {
+		return errors.New("an argument is empty: give a workload or an image, or leave it out")
+	}
 	isImage := func(arg string) bool { return strings.ContainsAny(arg, ":@") }
 	if len(args) > 0 && !isImage(args[0]) {
 		o.Workload, args = args[0], args[1:]

@@ -45,11 +45,10 @@ func retirement(
 	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), byPosition(a.complete(regionNames))
 	cmd.RunE = a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
 		what.Region = argument(args, 0)
-		switch {
-		case cmd.Flags().Changed("fleet") && what.Fleet == "", cmd.Flags().Changed("cluster") && what.Cluster == "":
-			// An unset variable in a script must not widen it to the whole region.
-			return errors.New("--fleet and --cluster take a name")
-		case all && (len(args) > 0 || what.Fleet == ""), !all && what.Region == "":
+		if err := refuseEmpty(cmd, "fleet", "cluster"); err != nil {
+			return err
+		}
+		if all && (len(args) > 0 || what.Fleet == "") || !all && what.Region == "" {
 			return errors.New("name one region, or give --all with --fleet")
 		}
 		retired, err := step(cmd.Context(), p, what)
