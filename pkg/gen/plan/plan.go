@@ -66,13 +66,19 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 	}
 	drift := snapshot.Compare(out.Files, out.Inventories).Drift
 	recorded := manifest.WorkloadsOf(old.Inventories(snapshot))
+	// What generate or check would refuse is part of the plan, even if out/ no longer shows it.
+	var baseline []manifest.Inventory
 	if against == "" {
-		// What generate would refuse against the last commit is part of the plan too.
-		baseline, findings := p.Baseline(ctx, snapshot)
+		var findings diag.Findings
+		baseline, findings = p.Baseline(ctx, snapshot)
 		plan.Findings = append(plan.Findings, findings...)
-		for _, d := range diff.Disruptions(manifest.WorkloadsOf(baseline), manifest.WorkloadsOf(out.Inventories)) {
-			recorded = append(recorded, d.Workload)
+	} else if len(recorded) == 0 {
+		if baseline, err = p.History().At(ctx, against); err != nil {
+			return nil, err
 		}
+	}
+	for _, d := range diff.Disruptions(manifest.WorkloadsOf(baseline), manifest.WorkloadsOf(out.Inventories)) {
+		recorded = append(recorded, d.Workload)
 	}
 	c := newComparison(old, recorded, out, drift)
 	changes, err := c.changes(ctx)

@@ -131,7 +131,7 @@ func unreadable(dir string, err error) diag.Finding {
 		pos, cause = failure.Pos, failure.Message
 	}
 	pos.File = path.Join(layout.Out, pos.File)
-	return ruleUnreadableOutput.At(pos, "", "this cannot be compared with: "+cause)
+	return ruleUnreadableOutput.At(pos, "", "this part of the earlier out/ does not build: "+cause)
 }
 
 func (c *comparison) regions() []string {

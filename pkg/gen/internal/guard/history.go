@@ -31,12 +31,16 @@ func (h History) At(ctx context.Context, ref string) ([]manifest.Inventory, erro
 	if deployed, err := h.Read(ctx, commit); err != nil || len(deployed) > 0 {
 		return deployed, err
 	}
-	// The last change to out/ deleted it, so the one before that has it.
-	changes, err := gitref.Log(ctx, h.Dir, commit, 2, layout.Out)
-	if err != nil || len(changes) < 2 {
+	changes, err := gitref.Log(ctx, h.Dir, commit, -1, layout.Out)
+	if err != nil {
 		return nil, err
 	}
-	return h.Read(ctx, changes[1])
+	for _, change := range changes {
+		if deployed, err := h.Read(ctx, change); err != nil || len(deployed) > 0 {
+			return deployed, err
+		}
+	}
+	return nil, nil
 }
 
 // Before is At for the commit that CI names as the one before a push or a pull request.
