@@ -91,10 +91,15 @@ func Refusals(before, after []manifest.Inventory, m *model.Project, severity dia
 // Explain gives each refusal the waiver that overrides it, and names together the Fleets that one edit drops.
 // The findings may also be those of Waive about this stage's waivers.
 func Explain(findings diag.Findings) diag.Findings {
-	dropped := map[string][]string{}
+	type edit struct {
+		at      diag.Pos
+		message string
+	}
+	fleets, regions := map[edit][]string{}, map[edit][]string{}
 	for _, f := range findings {
-		if f.Rule == ruleDropsFleet.ID && !slices.Contains(dropped[f.Message], f.Object) {
-			dropped[f.Message] = append(dropped[f.Message], f.Object)
+		if f.Rule == ruleDropsFleet.ID {
+			e := edit{f.Pos, f.Message}
+			fleets[e], regions[e] = appendNew(fleets[e], f.Object), appendNew(regions[e], f.Regions[0])
 		}
 	}
 	for i := range findings {
@@ -103,11 +108,21 @@ func Explain(findings diag.Findings) diag.Findings {
 			f.Remedy = "remove it once the change that needed it is deployed; it would also let later ones through"
 			continue
 		}
-		scope := fmt.Sprintf("object: %q", f.Object)
-		if objects := dropped[f.Message]; len(objects) > 1 {
-			f.Object, scope = strings.Join(objects, ", "), fmt.Sprintf("region: %q", f.Regions[0])
+		e, scope := edit{f.Pos, f.Message}, fmt.Sprintf("object: %q, ", f.Object)
+		if len(fleets[e]) > 1 {
+			f.Object, scope = strings.Join(fleets[e], ", "), fmt.Sprintf("region: %q, ", f.Regions[0])
+			if len(regions[e]) > 1 {
+				scope = ""
+			}
 		}
-		f.Remedy += fmt.Sprintf("\nto do it on purpose, add to project.waivers: {rule: %q, %s, reason: \"…\"}", f.Rule, scope)
+		f.Remedy += fmt.Sprintf("\nto do it on purpose, add to project.waivers: {rule: %q, %sreason: \"…\"}", f.Rule, scope)
 	}
 	return findings
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
 }
