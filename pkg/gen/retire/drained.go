@@ -21,7 +21,7 @@ var ruleNotDrained = diag.Rule{
 
 // checkDrained refuses unless every Fleet that would go is draining in out/ and, inside a git
 // repository, in the last commit's. What was never generated beside the rest has no matches, and may go.
-func checkDrained(ctx context.Context, p *gen.Project, r *retiring) (diag.Findings, error) {
+func (r *retiring) checkDrained(ctx context.Context, p *gen.Project) (diag.Findings, error) {
 	snapshot, err := outdir.Scan(p.Root)
 	if err != nil {
 		return nil, err
@@ -40,6 +40,7 @@ func checkDrained(ctx context.Context, p *gen.Project, r *retiring) (diag.Findin
 		draining[w.ID()] = w.Draining()
 	}
 	reaches := r.reach()
+	r.deployed = slices.ContainsFunc(shown, reaches)
 	pending := func(w manifest.Workload) bool { return reaches(w) && !draining[w.ID()] }
 	active := func(w manifest.Workload) bool { return reaches(w) && !w.Draining() }
 	remedy := fmt.Sprintf("run `%s`, commit and push, wait for the matches to end, and then remove it", r.command("drain"))

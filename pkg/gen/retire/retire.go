@@ -62,6 +62,8 @@ type retiring struct {
 	sites []site
 	// committed holds the files of regions/ at the last commit, while something is removed.
 	committed map[string][]byte
+	// deployed is true if the committed out/ has any of the Fleets that are removed.
+	deployed bool
 }
 
 // site is a cluster that a retirement reaches, and the fleets that it reaches there.
@@ -88,7 +90,7 @@ func Remove(ctx context.Context, p *gen.Project, what Subject) (*Result, error) 
 			remedy := "remove the region: " + Subject{Region: r.Region}.command("remove")
 			return d, lookup.Refuse(remedy, "%s is the only cluster of %s", r.Cluster, r.Region), nil
 		}
-		if refusal, err := checkDrained(ctx, p, r); err != nil || refusal != nil {
+		if refusal, err := r.checkDrained(ctx, p); err != nil || refusal != nil {
 			return d, refusal, err
 		}
 		var err error

@@ -3,6 +3,7 @@ package retire
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 
 	"fleetgen/pkg/gen"
@@ -14,7 +15,7 @@ import (
 
 var ruleUncommitted = diag.Rule{
 	ID: "uncommitted-lines", Severity: diag.Error,
-	Purpose: "remove deletes no line of a committed file that git could not bring back.",
+	Purpose: "remove deletes no line that git could not bring back, unless none of what it removes was ever committed.",
 	Remedy:  "commit the line, or move it to another file, and run this again",
 }
 
@@ -36,8 +37,11 @@ func committedInput(ctx context.Context, p *gen.Project, sources []manifest.File
 	return gitref.Read(ctx, p.Root, commit, gen.InputDir)
 }
 
-// checkNothingIsLost refuses edits that delete a line which was added to a file since the last commit.
-// What fleetgen's own commands write, the pins and a state, may go.
+// stateLine matches the line that drain or remove writes.
+var stateLine = regexp.MustCompile(`\bstate["']?: *["']?(draining|absent)\b`)
+
+// checkNothingIsLost refuses edits that delete a line which was added since the last commit. What fleetgen's own
+// commands write, the pins and a state, may go. So may a new file, if it is about something that was never deployed.
 func (r *retiring) checkNothingIsLost(sources, edits []manifest.File) diag.Findings {
 	edited := map[string][]byte{}
 	for _, file := range edits {
@@ -46,17 +50,17 @@ func (r *retiring) checkNothingIsLost(sources, edits []manifest.File) diag.Findi
 	for _, source := range sources {
 		after, isEdited := edited[source.Path]
 		committed, isCommitted := r.committed[source.Path]
-		if !isEdited || !isCommitted {
+		if !isEdited || !isCommitted && !r.deployed {
 			continue
 		}
-		kept := map[string]bool{"": true}
+		kept := map[string]bool{"": true, "package regions": true}
 		for _, line := range append(trimmedLines(committed), trimmedLines(after)...) {
 			kept[line] = true
 		}
 		isPins := strings.HasPrefix(source.Path, gen.InputDir+"/images")
 		for i, line := range trimmedLines(source.Data) {
 			hasComment := strings.Contains(line, "#") || strings.Contains(line, "//")
-			if !kept[line] && (hasComment || !isPins && !strings.Contains(line, "state")) {
+			if !kept[line] && (hasComment || !isPins && !stateLine.MatchString(line)) {
 				at := diag.Pos{File: source.Path, Line: i + 1, Column: 1}
 				return diag.Findings{ruleUncommitted.At(at, "", "this line is not committed, and would be lost")}
 			}

@@ -27,9 +27,9 @@ func newRegionRemove(a *app) *cobra.Command {
 	return retirement(a, retire.Remove, &cobra.Command{
 		Use:   "remove NAME",
 		Short: "Remove a region, a cluster or a fleet that has drained",
-		Long: `Takes it out of regions/, with its pins, hold and waivers, regenerates, and prints what is
-left to delete by hand. It is refused until out/ shows the thing as draining. Inside a
-git repository that means the committed out/, so the two steps cannot share a commit.`,
+		Long: `Takes it out of regions/, with its pins, hold and waivers, regenerates, and prints the
+next steps. It is refused until out/ shows its Fleets as draining. Inside a git
+repository that means the committed out/, so the two steps cannot share a commit.`,
 		Example: `  fleetgen region remove eu-west
   fleetgen region remove us-east --cluster blue
   fleetgen region remove --all --fleet casual`,
