@@ -2,7 +2,6 @@ package gen
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -51,7 +50,7 @@ func (d Draft) Apply(changes ...edit.Change) (Draft, diag.Findings) {
 		return c.Delete && n == nil || !c.Delete && n.Has() && n.Text == c.Value
 	})
 	// The preferred way nearly always works, and then one evaluation checks all the changes.
-	next := d.with(edit.Preferred(d.Sources, d.withPinFiles(changes)))
+	next := d.with(edit.Preferred(d.Sources, d.keptApart(changes)))
 	if ok, _ := next.evaluate(changes); ok {
 		return next, nil
 	}
@@ -69,12 +68,17 @@ func (d Draft) Apply(changes ...edit.Change) (Draft, diag.Findings) {
 	return next, nil
 }
 
-// withPinFiles gives each new pin or hold on a side branch a file of its own, so that branches merge.
-func (d Draft) withPinFiles(changes []edit.Change) []edit.Change {
+// keptApart makes the changes of a side branch so that they merge with those of another.
+func (d Draft) keptApart(changes []edit.Change) []edit.Change {
+	if !d.onSideBranch {
+		return changes
+	}
 	changes = slices.Clone(changes)
 	for i, c := range changes {
-		if d.onSideBranch && !c.Delete && d.Input.Get(c.Path...) == nil {
-			changes[i].Home = cmp.Or(edit.PinFile(c.Path), c.Home)
+		if c.Delete {
+			changes[i].Apart = edit.IsPin(c.Path)
+		} else if file := edit.OwnFile(d.Input, c.Path); file != "" && d.Input.Get(c.Path...) == nil {
+			changes[i].Home, changes[i].Apart = file, true
 		}
 	}
 	return changes
@@ -154,7 +158,14 @@ func countComments(files []manifest.File) (n int) {
 	return n
 }
 
-// Paths lists the files that the draft changes.
-func (d Draft) Paths() []string {
-	return slices.Sorted(slices.Values(manifest.Paths(d.Edits)))
+// Paths lists the files that the draft writes, and those that it deletes.
+func (d Draft) Paths() (edited, deleted []string) {
+	for _, file := range d.Edits {
+		if file.Data == nil {
+			deleted = append(deleted, file.Path)
+		} else {
+			edited = append(edited, file.Path)
+		}
+	}
+	return edited, deleted
 }

@@ -21,8 +21,9 @@ type Result struct {
 	Moves []Move `json:"promotions"`
 	// Delays lists the changed regions that a sync window keeps from syncing now.
 	Delays []Delay `json:"delays"`
-	// Edited lists the files of regions/ that changed.
-	Edited []string `json:"edited"`
+	// Edited lists the files of regions/ that changed, and Deleted those that are gone.
+	Edited  []string `json:"edited"`
+	Deleted []string `json:"deleted,omitempty"`
 }
 
 // Decide returns the moves for a project that has no errors. Errors among its findings refuse them all.
@@ -48,7 +49,8 @@ func Apply(ctx context.Context, p *gen.Project, decide Decide) (*Result, error) 
 			return nil, refusal, nil
 		}
 		d = d.TidyPins()
-		done.Edited, done.Delays = d.Paths(), delays(m, done.Moves, time.Now())
+		done.Edited, done.Deleted = d.Paths()
+		done.Delays = delays(m, done.Moves, time.Now())
 		return d.Edits, findings, nil
 	})
 	if err != nil || generated.Findings.HasErrors() {
@@ -65,7 +67,8 @@ func changes(moves []Move, home string) []edit.Change {
 		if move.To != "" {
 			all = append(all, edit.Change{Path: tree.Path{"images", move.Region, move.Workload}, Value: move.To, Home: home})
 		}
-		switch hold := (tree.Path{"holds", move.Region}); {
+		hold := tree.Path{"holds", move.Region}
+		switch {
 		case i > 0 && moves[i-1].Region == move.Region:
 		case move.Released:
 			all = append(all, edit.Change{Path: hold, Delete: true})

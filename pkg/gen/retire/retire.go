@@ -128,13 +128,7 @@ func retire(
 		if err == nil {
 			d, findings, err = step(r, d, retired)
 		}
-		for _, file := range d.Edits {
-			if file.Data == nil {
-				retired.Deleted = append(retired.Deleted, file.Path)
-			} else {
-				retired.Edited = append(retired.Edited, file.Path)
-			}
-		}
+		retired.Edited, retired.Deleted = d.Paths()
 		return d.Edits, findings, err
 	})
 	if err != nil || result.Findings.HasErrors() {

@@ -36,7 +36,8 @@ func (p Printer) Promoted(result *pin.Result) error {
 		}
 		rows = append(rows, []string{delay.Region, text})
 	}
-	if err := p.write(table(rows) + editedLine(result.Edited)); err != nil {
+	files := filesLine("deleted", result.Deleted) + filesLine("edited", result.Edited)
+	if err := p.write(table(rows) + files); err != nil {
 		return err
 	}
 	return p.Generated(result.Result)
@@ -81,11 +82,11 @@ func describeMoves(moves []pin.Move) []string {
 	return lines
 }
 
-func editedLine(files []string) string {
+func filesLine(verb string, files []string) string {
 	if len(files) == 0 {
 		return ""
 	}
-	return "edited " + oneLine(abridge(files, 5)) + "\n"
+	return verb + " " + oneLine(abridge(files, 5)) + "\n"
 }
 
 // table aligns rows of cells.

@@ -20,10 +20,8 @@ func (p Printer) Retired(result *retire.Result) error {
 		return err
 	}
 	var b strings.Builder
-	if len(result.Deleted) > 0 {
-		b.WriteString("deleted " + oneLine(abridge(result.Deleted, 5)) + "\n")
-	}
-	fmt.Fprintf(&b, "%s%s\n\nNext:\n", editedLine(result.Edited), p.paint(result.Done, color.Bold))
+	b.WriteString(filesLine("deleted", result.Deleted) + filesLine("edited", result.Edited))
+	fmt.Fprintf(&b, "%s\n\nNext:\n", p.paint(result.Done, color.Bold))
 	for i, step := range result.Next {
 		fmt.Fprintf(&b, "%3d. %s\n", i+1, step.Text)
 		for _, command := range step.Commands {

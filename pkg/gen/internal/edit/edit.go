@@ -23,6 +23,9 @@ type Change struct {
 	// Home is the file for a value that has no better place. It need not exist.
 	// For a deletion, it is a file that holds nothing else and may be deleted.
 	Home string
+	// Apart keeps the edit away from lines that another branch may change. A new value then goes only in Home,
+	// and a deletion leaves the blank lines around it.
+	Apart bool
 	// At is where the present value was written, if there is one.
 	At diag.Pos
 }
@@ -52,7 +55,7 @@ func newFileSet(sources []manifest.File) *fileSet {
 	return s
 }
 
-// mentioning returns the documents that a change may have to edit, and its home if that is a new YAML file.
+// mentioning returns the documents that a change may have to edit, and its home if that is a file to create.
 func (s *fileSet) mentioning(c Change) []*document {
 	var documents []*document
 	add := func(source manifest.File) {
@@ -63,7 +66,7 @@ func (s *fileSet) mentioning(c Change) []*document {
 			documents = append(documents, d)
 		}
 	}
-	homeIsNew := !c.Delete && isYAML(c.Home)
+	homeIsNew := !c.Delete && (isYAML(c.Home) || c.Apart)
 	for i, source := range s.sources {
 		homeIsNew = homeIsNew && source.Path != c.Home
 		// Parsing is slow, so skip the files that cannot hold the path.
@@ -71,8 +74,10 @@ func (s *fileSet) mentioning(c Change) []*document {
 			add(source)
 		}
 	}
-	if homeIsNew {
+	if homeIsNew && isYAML(c.Home) {
 		add(manifest.File{Path: c.Home})
+	} else if homeIsNew {
+		add(manifest.File{Path: c.Home, Data: []byte("package regions\n")})
 	}
 	return documents
 }
@@ -90,7 +95,7 @@ func placesFor(documents []*document, c Change) (existing, places []place) {
 				existing = append(existing, s)
 			case d.name == c.Home:
 				places = append(places, s)
-			case s.depth >= 2 && !isPinFile(d.name) && !isPinFile(c.Home):
+			case s.depth >= 2 && !isOwnFile(d.name) && !c.Apart:
 				// A file that matches only the first key may belong to another region, so nothing is added to it.
 				places = append(places, s)
 			}
@@ -158,7 +163,7 @@ func (d *document) without(p tree.Path) (file manifest.File, changed bool) {
 		if i < 0 {
 			break
 		}
-		file, changed = current.with(current.remove(places[i].field)...), true
+		file, changed = current.with(current.remove(places[i].field, false)...), true
 		if places[i].field.in.list {
 			break // the index now names the next item
 		}

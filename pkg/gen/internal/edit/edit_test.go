@@ -226,7 +226,7 @@ func TestPreferredMakesManyChangesInOneFile(t *testing.T) {
 
 func TestAPinsOwnFileGoesWithThePin(t *testing.T) {
 	path := tree.ParsePath("images.eu.game")
-	files := edit.Preferred(nil, []edit.Change{{Path: path, Value: "a:1", Home: edit.PinFile(path)}})
+	files := edit.Preferred(nil, []edit.Change{{Path: path, Value: "a:1", Home: edit.OwnFile(nil, path)}})
 	if len(files) != 1 || files[0].Path != "regions/images/eu.game.yaml" {
 		t.Fatalf("got %q", files)
 	}
