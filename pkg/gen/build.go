@@ -16,7 +16,7 @@ import (
 	"fleetgen/pkg/gen/layout"
 )
 
-// Output is what the input generates. If Findings has errors, nothing else in it is whole.
+// Output is what the input generates. If Findings has errors, the other fields are incomplete.
 type Output struct {
 	Model    *model.Project
 	Findings diag.Findings
@@ -71,9 +71,10 @@ func (p *Project) BuildKeeping(keep func(*manifest.Object) bool) (*Output, error
 		out.Argo = append(out.Argo, r.Argo...)
 	}
 	if !out.Findings.HasErrors() {
-		// The regions' set needs no check of its own: each Application that it expands to has had one.
+		// The regions' ApplicationSet needs no check of its own: each Application that it expands to has had one.
 		files, set, install := b.renderer.Shared(apps)
-		out.Files, out.Argo = append(out.Files, files...), slices.Concat(out.Argo, []*manifest.Object{set}, install)
+		out.Files = append(out.Files, files...)
+		out.Argo = slices.Concat(out.Argo, []*manifest.Object{set}, install)
 		out.Findings = append(out.Findings, b.validator.Check(check.Set{Objects: install, Generated: true})...)
 	}
 	if slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Rule == diag.WaveOrder }) {
@@ -160,5 +161,5 @@ func (b builder) check(folder *render.Folder, application, appProject *manifest.
 		// What seems to be missing may only have been left out for its own mistake.
 		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity == diag.Warning })
 	}
-	return append(folder.Findings, withoutPlatformEchoes(c, findings)...)
+	return append(folder.Findings, dropIfPlatformIsWrong(c, findings)...)
 }

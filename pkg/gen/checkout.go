@@ -27,7 +27,7 @@ var (
 	}
 )
 
-// checkCheckout looks at what lies around the input. It never changes what is generated.
+// checkCheckout checks the project's place in git, and its copy of the schema. It never changes what is generated.
 func (p *Project) checkCheckout(m *model.Project) diag.Findings {
 	var findings diag.Findings
 	actual, inGit := gitref.PathFromRoot(p.Root)

@@ -11,8 +11,8 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// platformKnown is false where a fact of the cluster has been reported. A default
-// stands in for that fact, and judging by it would report the mistake again.
+// platformKnown is false if the schema has refused a field of the cluster's platform, such as a version. A default
+// then takes its place, and checking against that default would report the mistake again.
 func platformKnown(c *model.Cluster) bool {
 	return !slices.ContainsFunc(c.Source.Children(), func(n *tree.Node) bool {
 		return tree.HasField(reflect.TypeFor[manifest.Platform](), n.Key) && !n.Valid()
@@ -26,7 +26,7 @@ func checkPlatform(c *model.Cluster) diag.Findings {
 	var findings diag.Findings
 	for _, problem := range check.PlatformProblems(c.Platform) {
 		n, _ := c.Source.Nearest(problem.Path)
-		// An unsupported pair is the doing of whichever version was set last.
+		// An unsupported pair is reported at whichever version was set last.
 		agones := c.Source.Get("versions", "agones")
 		if problem.Path[0] == "versions" && agones != nil && model.LayerOf(agones) > model.LayerOf(n) {
 			n = agones
@@ -36,8 +36,8 @@ func checkPlatform(c *model.Cluster) diag.Findings {
 	return findings
 }
 
-// withoutPlatformEchoes drops what a cluster seems to lack only because one of its facts is wrong.
-func withoutPlatformEchoes(c *model.Cluster, findings diag.Findings) diag.Findings {
+// dropIfPlatformIsWrong drops the findings that follow only from a mistake in the cluster's versions or features.
+func dropIfPlatformIsWrong(c *model.Cluster, findings diag.Findings) diag.Findings {
 	return slices.DeleteFunc(findings, func(f diag.Finding) bool {
 		return check.TurnsOnPlatform(f) && (!platformKnown(c) || slices.ContainsFunc(checkPlatform(c), check.DoubtsPlatform))
 	})

@@ -19,7 +19,7 @@ type pair struct {
 
 func (p *pair) compare() []*Change {
 	if p.old != nil && p.old.Unreadable {
-		return p.disrupt(p.guess())
+		return p.gradeDisruptions(p.assumeReplaced())
 	}
 	old, now := cmp.Or(p.old, &Target{}), cmp.Or(p.now, &Target{})
 	var changes []*Change
@@ -38,7 +38,7 @@ func (p *pair) compare() []*Change {
 			changes = append(changes, p.object(hook[0], hook[1]))
 		}
 	}
-	return p.disrupt(changes)
+	return p.gradeDisruptions(changes)
 }
 
 func (p *pair) object(old, now *manifest.Object) *Change {
@@ -135,8 +135,8 @@ func (p *pair) relocated(c *Change, o *manifest.Object) {
 	}
 }
 
-// guess is for a cluster whose old objects are unknown. It assumes that every Fleet gets a new template.
-func (p *pair) guess() []*Change {
+// assumeReplaced is for a cluster whose old objects are unknown. It assumes that every Fleet gets a new template.
+func (p *pair) assumeReplaced() []*Change {
 	var changes []*Change
 	for _, o := range cmp.Or(p.now, &Target{}).Objects {
 		if isFleet(o) {
@@ -149,8 +149,8 @@ func (p *pair) guess() []*Change {
 	return changes
 }
 
-// disrupt grades the edits that generate refuses.
-func (p *pair) disrupt(changes []*Change) []*Change {
+// gradeDisruptions grades the edits that generate refuses.
+func (p *pair) gradeDisruptions(changes []*Change) []*Change {
 	byObject, done := map[[2]string]*Change{}, map[*Change]bool{}
 	for _, c := range changes {
 		byObject[[2]string{c.Kind, c.Name}] = c

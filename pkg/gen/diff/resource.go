@@ -21,12 +21,12 @@ func (p *pair) editedResource(c *Change, o *manifest.Object, changed []field) {
 			old := p.old.index().objects[user.String()]
 			return old == nil || !sameAt(old, user, "spec", "template")
 		})
-		const advice = "; an entry of configs rolls its users when it changes"
+		const keep = "this restarts nothing: running pods of %s keep the values that they started with"
 		switch {
 		case len(stale) > 0 && resource.Kind == "Secret":
-			c.callOut("this restarts nothing: running pods of %s keep the values that they started with", names(stale))
+			c.callOut(keep, names(stale))
 		case len(stale) > 0:
-			c.callOut("this restarts nothing: running pods of %s keep the values that they started with"+advice, names(stale))
+			c.callOut(keep+"; an entry of configs rolls its users when it changes", names(stale))
 		case len(users) == 0 && resource.Kind == "ConfigMap":
 			c.callOut("this restarts nothing: whatever has read it keeps the old values")
 		}

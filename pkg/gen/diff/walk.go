@@ -38,14 +38,14 @@ func (w *walker) compare(path tree.Path, old, now *tree.Node) {
 	}
 }
 
-// opens reports whether a struct that only one side has is listed field by field. That is always so for those
-// which mean nothing but their entries.
+// opens reports whether a struct that only one side has is listed field by field. That is always so for plain
+// collections, such as labels.
 func (w *walker) opens(path tree.Path, n *tree.Node) bool {
 	if w.openStructs {
 		return len(n.Kids) > 0
 	}
-	bags := []string{"metadata", "labels", "annotations", "nodeSelector", "resources", "requests", "limits", "data"}
-	return slices.Contains(bags, path[len(path)-1])
+	collections := []string{"metadata", "labels", "annotations", "nodeSelector", "resources", "requests", "limits", "data"}
+	return slices.Contains(collections, path[len(path)-1])
 }
 
 // keyed compares lists whose items each have a name of their own, and reports whether they do.

@@ -78,8 +78,7 @@ func (p *pair) count(c *Change, o *manifest.Object) {
 		}
 	case old.Draining() && !now.Draining():
 		c.raise(Capacity)
-	case old.Replicas == now.Replicas:
-	case !now.Autoscaled:
+	case old.Replicas != now.Replicas && !now.Autoscaled:
 		c.raise(Capacity)
 	}
 	if old.Autoscaled && old.Replicas != manifest.NoReplicas && !now.Autoscaled {

@@ -20,8 +20,8 @@ var ruleNotDrained = diag.Rule{
 }
 
 // checkDrained refuses unless every Fleet that would go is draining in out/ and, inside a git
-// repository, in the last commit's. What was never generated beside the rest has no matches, and may go.
-func (r *retiring) checkDrained(ctx context.Context, p *gen.Project) (diag.Findings, error) {
+// repository, in the last commit. A Fleet that neither has was never deployed, and may go. It sets r.deployed.
+func (r *retirement) checkDrained(ctx context.Context, p *gen.Project) (diag.Findings, error) {
 	snapshot, err := outdir.Scan(p.Root)
 	if err != nil {
 		return nil, err
@@ -39,10 +39,10 @@ func (r *retiring) checkDrained(ctx context.Context, p *gen.Project) (diag.Findi
 	for _, w := range shown {
 		draining[w.ID()] = w.Draining()
 	}
-	reaches := r.reach()
-	r.deployed = slices.ContainsFunc(shown, reaches)
-	pending := func(w manifest.Workload) bool { return reaches(w) && !draining[w.ID()] }
-	active := func(w manifest.Workload) bool { return reaches(w) && !w.Draining() }
+	affected := r.affects()
+	r.deployed = slices.ContainsFunc(shown, affected)
+	pending := func(w manifest.Workload) bool { return affected(w) && !draining[w.ID()] }
+	active := func(w manifest.Workload) bool { return affected(w) && !w.Draining() }
 	remedy := fmt.Sprintf("run `%s`, commit and push, wait for the matches to end, and then remove it", r.command("drain"))
 	switch {
 	case slices.ContainsFunc(present, active):
@@ -59,8 +59,8 @@ func (r *retiring) checkDrained(ctx context.Context, p *gen.Project) (diag.Findi
 	return diag.Findings{n.Finding(ruleNotDrained, message).WithRemedy(remedy)}, nil
 }
 
-// reach returns a test of whether a workload of some out/ is a Fleet that the retirement is about.
-func (r *retiring) reach() func(manifest.Workload) bool {
+// affects returns a test of whether a workload of some out/ is a Fleet that the retirement is about.
+func (r *retirement) affects() func(manifest.Workload) bool {
 	fleets := map[[3]string]bool{}
 	for _, s := range r.sites {
 		for _, name := range s.names() {
@@ -85,6 +85,3 @@ func (s site) names() []string {
 	}
 	return names
 }
-
-// Rules lists what only drain and remove report.
-func Rules() []diag.Rule { return []diag.Rule{ruleNotDrained, ruleUncommitted} }

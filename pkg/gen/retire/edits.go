@@ -14,7 +14,7 @@ import (
 )
 
 // scope is the path of the region or the cluster that was named or, for every region, of the fleet.
-func (r *retiring) scope() tree.Path {
+func (r *retirement) scope() tree.Path {
 	switch {
 	case r.Region == "":
 		return tree.Path{"fleets", r.Fleet}
@@ -35,8 +35,8 @@ func (s site) layers() []tree.Path {
 	return []tree.Path{fleet, environment.To(fleet...), region.To(fleet...), cluster.To(fleet...)}
 }
 
-// widest is the earliest layer that an edit to the fleet may touch without reaching beyond what was named.
-func (r *retiring) widest() model.Layer {
+// firstLayer is the earliest layer that an edit to the fleet may touch without reaching beyond what was named.
+func (r *retirement) firstLayer() model.Layer {
 	switch {
 	case r.Region == "":
 		return model.SharedLayer
@@ -46,13 +46,13 @@ func (r *retiring) widest() model.Layer {
 	return model.ClusterLayer
 }
 
-// setState returns the changes that give the thing a state, each in the layer whose state counts.
-func (r *retiring) setState(state model.State) []edit.Change {
+// setState returns the changes that give the subject a state, each in the layer whose state counts.
+func (r *retirement) setState(state model.State) []edit.Change {
 	paths := []tree.Path{r.scope()}
 	if r.Fleet != "" {
 		paths = nil
 		for _, s := range r.sites {
-			paths = append(paths, r.deciding(s))
+			paths = append(paths, r.statePath(s))
 		}
 	}
 	var changes []edit.Change
@@ -63,10 +63,10 @@ func (r *retiring) setState(state model.State) []edit.Change {
 	return changes
 }
 
-// deciding is the last layer within reach that gives the fleet a state, or else the first in which the fleet exists.
-func (r *retiring) deciding(s site) tree.Path {
+// statePath is the fleet's path in the last editable layer that gives it a state, or else in the first that has it.
+func (r *retirement) statePath(s site) tree.Path {
 	var chosen tree.Path
-	for _, layer := range s.layers()[r.widest():] {
+	for _, layer := range s.layers()[r.firstLayer():] {
 		switch n := r.model.Input.Get(layer...); {
 		case n != nil && n.Kind == tree.Null:
 			chosen = nil
@@ -92,8 +92,8 @@ func distinct(paths []tree.Path) []tree.Path {
 	return slices.CompactFunc(paths, slices.Equal)
 }
 
-// remove deletes the thing's definition or, where other input builds on that, makes it absent. It reports which.
-func (r *retiring) remove(d gen.Draft) (next gen.Draft, deleted bool, refusal diag.Findings) {
+// remove deletes the subject's definition or, where other input builds on that, makes it absent. It reports which.
+func (r *retirement) remove(d gen.Draft) (next gen.Draft, deleted bool, refusal diag.Findings) {
 	var definitions []edit.Change
 	ownFile := r.ownFile()
 	for _, p := range r.definitions() {
@@ -113,18 +113,18 @@ func (r *retiring) remove(d gen.Draft) (next gen.Draft, deleted bool, refusal di
 	return next.TidyPins(), false, nil
 }
 
-// definitions lists all that is written of the thing, or nothing where it is defined for others too.
-func (r *retiring) definitions() []tree.Path {
+// definitions lists all that is written of the subject, or nothing where it is defined for others too.
+func (r *retirement) definitions() []tree.Path {
 	if r.Fleet == "" {
 		return []tree.Path{r.scope()}
 	}
 	var paths []tree.Path
 	for _, s := range r.sites {
 		layers := s.layers()
-		if slices.ContainsFunc(layers[:r.widest()], func(p tree.Path) bool { return r.model.Input.Has(p...) }) {
+		if slices.ContainsFunc(layers[:r.firstLayer()], func(p tree.Path) bool { return r.model.Input.Has(p...) }) {
 			return nil
 		}
-		paths = append(paths, layers[r.widest():]...)
+		paths = append(paths, layers[r.firstLayer():]...)
 	}
 	if r.Region == "" {
 		// Where the fleet is switched off, that would now name nothing.
@@ -140,9 +140,9 @@ func (r *retiring) definitions() []tree.Path {
 	return distinct(paths)
 }
 
-// ownFile is the file named after a region that goes whole, and may set nothing else.
+// ownFile is the file named after the region, if the whole region is removed.
 // It is deleted with the region only if git has it. Otherwise just the region is cut out of it.
-func (r *retiring) ownFile() string {
+func (r *retirement) ownFile() string {
 	for name := range r.committed {
 		if r.Fleet == "" && r.Cluster == "" && strings.TrimSuffix(name, path.Ext(name)) == gen.InputDir+"/"+r.Region {
 			return name
@@ -151,8 +151,8 @@ func (r *retiring) ownFile() string {
 	return ""
 }
 
-// pins lists the pins and the hold that will be of nothing.
-func (r *retiring) pins(input *tree.Node) []edit.Change {
+// pins lists the pins and the hold that name nothing once the subject is gone.
+func (r *retirement) pins(input *tree.Node) []edit.Change {
 	if r.Fleet == "" && r.Cluster == "" {
 		return []edit.Change{
 			{Path: tree.Path{"images", r.Region}, Delete: true}, {Path: tree.Path{"holds", r.Region}, Delete: true},
@@ -170,7 +170,7 @@ func (r *retiring) pins(input *tree.Node) []edit.Change {
 }
 
 // endsIn reports whether the retirement takes the last of a workload from a region.
-func (r *retiring) endsIn(name, workload string) bool {
+func (r *retirement) endsIn(name, workload string) bool {
 	owner, _, _ := strings.Cut(workload, "/") // a sidecar's pin is called FLEET/SIDECAR
 	if r.Region == "" {
 		return owner == r.Fleet
@@ -184,8 +184,8 @@ func (r *retiring) endsIn(name, workload string) bool {
 	})
 }
 
-// waivers lists the waivers of nothing but the thing, the last first so that their indexes hold.
-func (r *retiring) waivers() []edit.Change {
+// waivers lists the waivers that cover only the subject, the last first so that their indexes hold.
+func (r *retirement) waivers() []edit.Change {
 	var changes []edit.Change
 	for i, w := range slices.Backward(r.model.Waivers) {
 		own := w.Region == r.Region && r.Cluster == ""
@@ -201,8 +201,8 @@ func (r *retiring) waivers() []edit.Change {
 	return changes
 }
 
-// failovers lists the entries that send other regions' allocations to a region that goes whole.
-func (r *retiring) failovers() []edit.Change {
+// failovers lists the entries that send other regions' allocations to a region that is removed.
+func (r *retirement) failovers() []edit.Change {
 	var changes []edit.Change
 	for _, region := range r.model.Input.Get("regions").Children() {
 		for _, entry := range region.Get("failover").Children() {

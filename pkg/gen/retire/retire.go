@@ -12,11 +12,14 @@ import (
 	"fleetgen/pkg/gen/internal/model"
 )
 
+// Rules lists what only drain and remove report.
+func Rules() []diag.Rule { return []diag.Rule{ruleNotDrained, ruleUncommitted} }
+
 // Subject names what to drain or remove: a region, one of its clusters, or a
 // fleet in either. With a Fleet and no Region it is that fleet everywhere.
 type Subject struct{ Region, Cluster, Fleet string }
 
-// String names the thing in a sentence.
+// String names the subject in a sentence.
 func (r Subject) String() string {
 	place := "region " + r.Region
 	if r.Region == "" {
@@ -55,8 +58,8 @@ type Result struct {
 	Next    []Step   `json:"next"`
 }
 
-// retiring is a Subject, found in the project.
-type retiring struct {
+// retirement is a Subject, found in the project.
+type retirement struct {
 	Subject
 	model *model.Project
 	sites []site
@@ -76,16 +79,17 @@ type site struct {
 
 // Drain sets state to draining, and regenerates.
 func Drain(ctx context.Context, p *gen.Project, what Subject) (*Result, error) {
-	return retire(ctx, p, what, false, func(r *retiring, d gen.Draft, retired *Result) (gen.Draft, diag.Findings, error) {
+	drain := func(r *retirement, d gen.Draft, retired *Result) (gen.Draft, diag.Findings, error) {
 		retired.Done, retired.Next = what.String()+" is draining", r.afterDrain()
 		d, refusal := d.Apply(r.setState(model.Draining)...)
 		return d, refusal, nil
-	})
+	}
+	return retire(ctx, p, what, false, drain)
 }
 
 // Remove takes something that has drained out of the input, and regenerates.
 func Remove(ctx context.Context, p *gen.Project, what Subject) (*Result, error) {
-	return retire(ctx, p, what, true, func(r *retiring, d gen.Draft, retired *Result) (gen.Draft, diag.Findings, error) {
+	remove := func(r *retirement, d gen.Draft, retired *Result) (gen.Draft, diag.Findings, error) {
 		if r.Fleet == "" && r.Cluster != "" && len(r.sites) == 1 && len(r.sites[0].region.Clusters) == 1 {
 			remedy := "remove the region: " + Subject{Region: r.Region}.command("remove")
 			return d, lookup.Refuse(remedy, "%s is the only cluster of %s", r.Cluster, r.Region), nil
@@ -107,12 +111,13 @@ func Remove(ctx context.Context, p *gen.Project, what Subject) (*Result, error) 
 			retired.Done += `, by state: "absent", since its definition serves other input too`
 		}
 		return d, refusal, nil
-	})
+	}
+	return retire(ctx, p, what, true, remove)
 }
 
 func retire(
 	ctx context.Context, p *gen.Project, what Subject, removing bool,
-	step func(*retiring, gen.Draft, *Result) (gen.Draft, diag.Findings, error),
+	step func(*retirement, gen.Draft, *Result) (gen.Draft, diag.Findings, error),
 ) (*Result, error) {
 	retired := &Result{}
 	result, err := p.Edit(ctx, gen.GenerateOptions{}, func() ([]manifest.File, diag.Findings, error) {
@@ -120,7 +125,7 @@ func retire(
 		if m == nil {
 			return nil, findings, err
 		}
-		r := &retiring{Subject: what, model: m}
+		r := &retirement{Subject: what, model: m}
 		if refusal := r.find(); refusal != nil && (!removing || !r.leftOver()) {
 			return nil, refusal, nil
 		}
@@ -138,12 +143,12 @@ func retire(
 	return retired, nil
 }
 
-// leftOver reports whether the thing is a region or a cluster that is absent, and still written down.
-func (r *retiring) leftOver() bool {
+// leftOver reports whether the subject is a region or a cluster that is absent, and still written down.
+func (r *retirement) leftOver() bool {
 	return r.Fleet == "" && r.model.Input.Get(r.scope()...) != nil
 }
 
-func (r *retiring) find() diag.Findings {
+func (r *retirement) find() diag.Findings {
 	regions := r.model.Regions
 	if r.Region != "" {
 		region, refusal := lookup.Region(r.model, r.Region)

@@ -15,7 +15,7 @@ type Step struct {
 	Commands []string `json:"commands,omitempty"`
 }
 
-func (r *retiring) afterDrain() []Step {
+func (r *retirement) afterDrain() []Step {
 	steps := []Step{{Text: "commit and push; Ready servers are then removed, so send new players elsewhere first"}}
 	counted := func(s site) bool {
 		return slices.ContainsFunc(s.fleets, func(f *model.Fleet) bool { return f.Autoscaler != nil && f.Replicas != nil })
@@ -29,7 +29,7 @@ func (r *retiring) afterDrain() []Step {
 }
 
 // afterRemove ends in cleanup, since Argo CD deletes no Fleet, and nothing at all of an Application that has gone.
-func (r *retiring) afterRemove() []Step {
+func (r *retirement) afterRemove() []Step {
 	steps := []Step{{Text: "commit and push"}}
 	if r.Fleet == "" {
 		steps = append(steps, r.applyArgo("update Argo CD, unless a root Application does"))
@@ -59,20 +59,20 @@ func (r *retiring) afterRemove() []Step {
 }
 
 // inRegion is a fleetgen command for the retirement's region or, if that is every region, for all.
-func (r *retiring) inRegion(command string) string {
+func (r *retirement) inRegion(command string) string {
 	if r.Region == "" {
 		return "fleetgen " + command
 	}
 	return "fleetgen " + command + " --region " + r.Region
 }
 
-func (r *retiring) applyArgo(text string) Step {
+func (r *retirement) applyArgo(text string) Step {
 	command := "kubectl apply -k " + layout.FromRoot(layout.ArgoCD) + " " + shell.OnArgoCD(r.model.ArgoCDContext())
 	return Step{Text: text, Commands: []string{command}}
 }
 
 // sharesServer reports whether a cluster that stays is on the same server.
-func (r *retiring) sharesServer(c *model.Cluster) bool {
+func (r *retirement) sharesServer(c *model.Cluster) bool {
 	for _, region := range r.model.Regions {
 		for _, other := range region.Clusters {
 			stays := !slices.ContainsFunc(r.sites, func(s site) bool { return s.cluster == other })

@@ -42,7 +42,7 @@ var stateLine = regexp.MustCompile(`\bstate["']?: *["']?(draining|absent)\b`)
 
 // checkNothingIsLost refuses edits that delete a line which was added since the last commit. What fleetgen's own
 // commands write, the pins and a state, may go. So may a new file, if it is about something that was never deployed.
-func (r *retiring) checkNothingIsLost(sources, edits []manifest.File) diag.Findings {
+func (r *retirement) checkNothingIsLost(sources, edits []manifest.File) diag.Findings {
 	edited := map[string][]byte{}
 	for _, file := range edits {
 		edited[file.Path] = file.Data

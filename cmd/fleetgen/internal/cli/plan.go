@@ -46,7 +46,7 @@ Once you have generated, out/ has nothing left to show: compare with a commit.`,
 	}
 	cmd.Flags().StringVar(&against, "against", "", "compare with out/ as it is at this git ref")
 	cmd.Flags().Var(&failOn, "fail-on", "exit 1 if any change has this impact or a worse one")
-	cmd.Flags().BoolVar(&all, "all", false, "cut no list short")
+	cmd.Flags().BoolVar(&all, "all", false, "show long lists in full")
 	var impacts []string
 	for _, impact := range diff.Impacts() {
 		impacts = append(impacts, string(impact))

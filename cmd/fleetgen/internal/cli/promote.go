@@ -38,7 +38,7 @@ Without a build, --hold and --release change only the hold.`,
 			if cmd.Flags().Changed("wave") {
 				o.Wave = &wave
 			}
-			if err := cmp.Or(refuseEmpty(cmd, "from", "tag"), sortPromoteArguments(&o, args)); err != nil {
+			if err := cmp.Or(refuseEmpty(cmd, "from", "tag"), parsePromoteArguments(&o, args)); err != nil {
 				return err
 			}
 			aimed, holding := o.Wave != nil || len(o.Regions) > 0, cmd.Flags().Changed("hold")
@@ -50,7 +50,7 @@ Without a build, --hold and --release change only the hold.`,
 			case len(o.Images) > 0 && o.From+o.Tag != "":
 				return errors.New("give only one of an image, --from and --tag")
 			case holding && strings.TrimSpace(o.Hold) == "":
-				return errors.New("--hold takes the reason, for whoever reads it next")
+				return errors.New("--hold is empty: give the reason for the hold")
 			case o.Tag != "" && o.Workload == "", !o.MovesBuilds() && (o.Workload != "" || !holding && !o.Release):
 				return errors.New("say what: IMAGE, --from REGION, WORKLOAD IMAGE, or WORKLOAD --tag TAG")
 			}
@@ -75,9 +75,9 @@ Without a build, --hold and --release change only the hold.`,
 	return cmd
 }
 
-// sortPromoteArguments tells workloads from images by the tag or digest. A sidecar's name has a slash, but neither.
+// parsePromoteArguments tells workloads from images by the tag or digest. A sidecar's name has a slash, but neither.
 // Names after the images are more regions, as in --region eu-west us-east.
-func sortPromoteArguments(o *promote.Options, args []string) error {
+func parsePromoteArguments(o *promote.Options, args []string) error {
 	if slices.Contains(args, "") {
 		return errors.New("an argument is empty: give a workload or an image, or leave it out")
 	}

@@ -21,7 +21,7 @@ type group struct {
 	lines   []planLine
 }
 
-// planLine is one thing said of a group.
+// planLine is one line under a group's heading.
 type planLine struct {
 	text string
 	role lineRole
@@ -44,8 +44,8 @@ func placeOf(c diff.Change) string {
 	return c.Region + "/" + strings.Join(c.Clusters, "+")
 }
 
-// classify sorts items into classes by their text, in order of appearance. Items that
-// no other region shares get a second chance, with their region's name taken out.
+// classify sorts items into classes by their text, in order of appearance. An item's region is
+// replaced by anyRegion in its text if that puts it in a larger class.
 func classify[T any](items []T, of func(T) (text, region string)) (texts []string, classes map[string][]T) {
 	exact, general := map[string]int{}, map[string]int{}
 	for _, item := range items {

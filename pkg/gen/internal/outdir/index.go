@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"net/url"
 	"path"
 	"slices"
@@ -117,5 +116,5 @@ func line(fields ...string) string {
 	for i := range fields {
 		fields[i] = cmp.Or(fields[i], none)
 	}
-	return fmt.Sprintln(strings.Join(fields, " "))
+	return strings.Join(fields, " ") + "\n"
 }
