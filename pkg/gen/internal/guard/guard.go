@@ -108,16 +108,27 @@ func Explain(findings diag.Findings) diag.Findings {
 			f.Remedy = "remove it once the change that needed it is deployed; it would also let later ones through"
 			continue
 		}
-		e, scope := edit{f.Pos, f.Message}, fmt.Sprintf("object: %q, ", f.Object)
+		e, objects := edit{f.Pos, f.Message}, []string{f.Object}
 		if len(fleets[e]) > 1 {
-			f.Object, scope = strings.Join(fleets[e], ", "), fmt.Sprintf("region: %q, ", f.Regions[0])
-			if len(regions[e]) > 1 {
-				scope = ""
-			}
+			objects = fleets[e]
 		}
-		f.Remedy += fmt.Sprintf("\nto do it on purpose, add to project.waivers: {rule: %q, %sreason: \"…\"}", f.Rule, scope)
+		f.Object = strings.Join(objects, ", ")
+		f.Remedy += "\nto do it on purpose, add to project.waivers: " + waiversFor(f.Rule, objects, regions[e])
 	}
 	return findings
+}
+
+// waiversFor writes one waiver for the region if all the objects are in one, and otherwise one for each object.
+func waiversFor(rule string, objects, regions []string) string {
+	scope, names := "object", objects
+	if len(objects) > 1 && len(regions) == 1 {
+		scope, names = "region", regions
+	}
+	var waivers []string
+	for _, name := range names {
+		waivers = append(waivers, fmt.Sprintf(`{rule: %q, %s: %q, reason: "…"}`, rule, scope, name))
+	}
+	return strings.Join(waivers, ", ")
 }
 
 func appendNew(list []string, item string) []string {
