@@ -60,7 +60,7 @@ func (p promotion) container(builds []model.Build) (pin.Move, diag.Findings) {
 	case first.Raw:
 		return pin.Move{Skipped: "a container under pod takes no pin; move it to sidecars"}, nil
 	case refusals != nil && p.wholeRegion() && !inSource:
-		return pin.Move{Skipped: p.From + " lacks it and runs several builds of its repository; name the workload"}, nil
+		return pin.Move{Skipped: p.From + " lacks it and runs several builds of its repository; move it with --tag"}, nil
 	case refusals != nil:
 		return pin.Move{}, refusals[:1]
 	case unchanged && len(images) > 1:
