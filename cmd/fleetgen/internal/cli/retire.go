@@ -27,9 +27,9 @@ func newRegionRemove(a *app) *cobra.Command {
 	return retirement(a, retire.Remove, &cobra.Command{
 		Use:   "remove NAME",
 		Short: "Remove a region, a cluster or a fleet that has drained",
-		Long: `Takes it out of regions/, with its pins, hold and waivers, regenerates, and prints what is
-left to delete by hand. It is refused until out/ shows the thing as draining. Inside a
-git repository that means the committed out/, so the two steps cannot share a commit.`,
+		Long: `Takes it out of regions/, with its pins, hold and waivers, regenerates, and prints the
+next steps. It is refused until out/ shows its Fleets as draining. Inside a git
+repository that means the committed out/, so the two steps cannot share a commit.`,
 		Example: `  fleetgen region remove eu-west
   fleetgen region remove us-east --cluster blue
   fleetgen region remove --all --fleet casual`,
@@ -45,11 +45,10 @@ func retirement(
 	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), byPosition(a.complete(regionNames))
 	cmd.RunE = a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
 		what.Region = argument(args, 0)
-		switch {
-		case cmd.Flags().Changed("fleet") && what.Fleet == "", cmd.Flags().Changed("cluster") && what.Cluster == "":
-			// An unset variable in a script must not widen it to the whole region.
-			return errors.New("--fleet and --cluster take a name")
-		case all && (len(args) > 0 || what.Fleet == ""), !all && what.Region == "":
+		if err := refuseEmpty(cmd, "fleet", "cluster"); err != nil {
+			return err
+		}
+		if all && (len(args) > 0 || what.Fleet == "") || !all && what.Region == "" {
 			return errors.New("name one region, or give --all with --fleet")
 		}
 		retired, err := step(cmd.Context(), p, what)

@@ -91,10 +91,15 @@ func Refusals(before, after []manifest.Inventory, m *model.Project, severity dia
 // Explain gives each refusal the waiver that overrides it, and names together the Fleets that one edit drops.
 // The findings may also be those of Waive about this stage's waivers.
 func Explain(findings diag.Findings) diag.Findings {
-	dropped := map[string][]string{}
+	type edit struct {
+		at      diag.Pos
+		message string
+	}
+	fleets, regions := map[edit][]string{}, map[edit][]string{}
 	for _, f := range findings {
-		if f.Rule == ruleDropsFleet.ID && !slices.Contains(dropped[f.Message], f.Object) {
-			dropped[f.Message] = append(dropped[f.Message], f.Object)
+		if f.Rule == ruleDropsFleet.ID {
+			e := edit{f.Pos, f.Message}
+			fleets[e], regions[e] = appendNew(fleets[e], f.Object), appendNew(regions[e], f.Regions[0])
 		}
 	}
 	for i := range findings {
@@ -103,11 +108,32 @@ func Explain(findings diag.Findings) diag.Findings {
 			f.Remedy = "remove it once the change that needed it is deployed; it would also let later ones through"
 			continue
 		}
-		scope := fmt.Sprintf("object: %q", f.Object)
-		if objects := dropped[f.Message]; len(objects) > 1 {
-			f.Object, scope = strings.Join(objects, ", "), fmt.Sprintf("region: %q", f.Regions[0])
+		e, objects := edit{f.Pos, f.Message}, []string{f.Object}
+		if len(fleets[e]) > 1 {
+			objects = fleets[e]
 		}
-		f.Remedy += fmt.Sprintf("\nto do it on purpose, add to project.waivers: {rule: %q, %s, reason: \"…\"}", f.Rule, scope)
+		f.Object = strings.Join(objects, ", ")
+		f.Remedy += "\nto do it on purpose, add to project.waivers: " + waiversFor(f.Rule, objects, regions[e])
 	}
 	return findings
+}
+
+// waiversFor writes one waiver for the region if all the objects are in one, and otherwise one for each object.
+func waiversFor(rule string, objects, regions []string) string {
+	scope, names := "object", objects
+	if len(objects) > 1 && len(regions) == 1 {
+		scope, names = "region", regions
+	}
+	var waivers []string
+	for _, name := range names {
+		waivers = append(waivers, fmt.Sprintf(`{rule: %q, %s: %q, reason: "…"}`, rule, scope, name))
+	}
+	return strings.Join(waivers, ", ")
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
 }
