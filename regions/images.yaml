@@ -3,4 +3,5 @@
 images:
   staging:
     ranked: registry.example.com/skyforge/server:3.9.0
+
     matchmaker: registry.example.com/skyforge/matchmaker:6.2.0

@@ -25,9 +25,6 @@ rules:
   - agones.dev
   resources:
   - fleets
-  resourceNames:
-  - ranked
-  - ranked-v2
 - verbs:
   - list
   apiGroups:
@@ -82,14 +79,6 @@ rules:
   - agones.dev
   resources:
   - fleets
-  resourceNames:
-  - casual
-  - coop
-  - duel
-  - hub
-  - league
-  - ranked
-  - ranked-v2
 - verbs:
   - list
   apiGroups:

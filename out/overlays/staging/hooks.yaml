@@ -21,10 +21,6 @@ rules:
   - agones.dev
   resources:
   - fleets
-  resourceNames:
-  - duel
-  - hub
-  - ranked
 - verbs:
   - list
   apiGroups:

@@ -25,9 +25,6 @@ rules:
   - agones.dev
   resources:
   - fleets
-  resourceNames:
-  - ranked
-  - ranked-v2
 - verbs:
   - list
   apiGroups:
@@ -82,13 +79,6 @@ rules:
   - agones.dev
   resources:
   - fleets
-  resourceNames:
-  - casual
-  - coop
-  - duel
-  - hub
-  - ranked
-  - ranked-v2
 - verbs:
   - list
   apiGroups:

@@ -219,10 +219,10 @@ func verifyScenarios() map[string]func(hookStage) {
 
 func hooksHaveLeastPrivilege(s hookStage) {
 	for _, c := range []struct{ fields, job, want string }{
-		{`drain: grace: "1m"`, "ranked-drain", "get fleets/ranked, list gameserversets, list gameservers, patch gameservers"},
+		{`drain: grace: "1m"`, "ranked-drain", "get fleets, list gameserversets, list gameservers, patch gameservers"},
 		{`drain: {grace: "1m", force: true}`, "ranked-drain",
-			"get fleets/ranked, list gameserversets, list gameservers, patch gameservers, delete gameservers"},
-		{"", "ranked-verify", "get fleets/ranked, list gameserversets, list gameservers, list events"},
+			"get fleets, list gameserversets, list gameservers, patch gameservers, delete gameservers"},
+		{"", "ranked-verify", "get fleets, list gameserversets, list gameservers, list events"},
 	} {
 		job := s.syncUpTo(s.generate("1", c.fields), c.job)
 		if got := s.rights(job); got != c.want {

@@ -25,10 +25,6 @@ rules:
   - agones.dev
   resources:
   - fleets
-  resourceNames:
-  - ranked
-  - ranked-canary
-  - ranked-v2
 - verbs:
   - list
   apiGroups:
@@ -83,14 +79,6 @@ rules:
   - agones.dev
   resources:
   - fleets
-  resourceNames:
-  - casual
-  - coop
-  - duel
-  - hub
-  - ranked
-  - ranked-canary
-  - ranked-v2
 - verbs:
   - list
   apiGroups:

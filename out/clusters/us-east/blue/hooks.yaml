@@ -21,13 +21,6 @@ rules:
   - agones.dev
   resources:
   - fleets
-  resourceNames:
-  - casual
-  - coop
-  - duel
-  - hub
-  - ranked
-  - ranked-v2
 - verbs:
   - list
   apiGroups:

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,26 +20,26 @@ func drainAccount(f *model.Fleet) string {
 
 // hookAccess renders the accounts that the drain and verify Jobs run as.
 func (c *cluster) hookAccess() (objects []*manifest.Object) {
-	fleets := map[string][]string{}
+	accounts := map[string]bool{}
 	wave := c.Cluster.SyncWaves.Access
 	for _, f := range c.Cluster.Fleets {
 		if c.Project.Drains(f) {
-			fleets[drainAccount(f)] = append(fleets[drainAccount(f)], f.Name)
+			accounts[drainAccount(f)] = true
 			wave = min(wave, drainStep(f).wave-1)
 		}
 		if c.Project.Verifies(f) {
-			fleets[manifest.VerifyAccount] = append(fleets[manifest.VerifyAccount], f.Name)
+			accounts[manifest.VerifyAccount] = true
 		}
 	}
 	hookImage := c.Project.Input.Get("project", "hookImage")
-	for _, name := range sortedKeys(fleets) {
+	for _, name := range sortedKeys(accounts) {
 		// An ordinary object would come too late for a PreSync Job, and hang the first install. The account must not
 		// outlive a failed attempt: when a retry begins by deleting hooks, Argo CD reuses the last attempt's results.
 		meta := c.hookMeta(name, syncStep{preSync, wave}, "BeforeHookCreation,HookSucceeded,HookFailed")
 		if name == manifest.VerifyAccount {
 			meta = c.meta(model.Metadata{Name: name}, c.Cluster.SyncWaves.Access)
 		}
-		objects = append(objects, accountWithRole(meta, hookRights(name, fleets[name]), hookImage)...)
+		objects = append(objects, accountWithRole(meta, hookRights(name), hookImage)...)
 	}
 	return objects
 }
@@ -67,9 +65,9 @@ func allow(group, resource string, verbs ...string) rbacv1.PolicyRule {
 	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs}
 }
 
-func hookRights(account string, fleets []string) []rbacv1.PolicyRule {
+// hookRights names no Fleet, since two branches that each add or drain one would conflict in such a list.
+func hookRights(account string) []rbacv1.PolicyRule {
 	rules := []rbacv1.PolicyRule{allow(agones.Group, "fleets", "get"), allow(agones.Group, "gameserversets", "list")}
-	rules[0].ResourceNames = slices.Sorted(slices.Values(fleets))
 	switch account {
 	case manifest.ForcedDrainAccount:
 		return append(rules, allow(agones.Group, "gameservers", "list", "patch", "delete"))
