@@ -10,7 +10,7 @@ const (
 	// firstCollection is more than a project of a few dozen regions allocates in all.
 	firstCollection = 128 << 20
 	// softLimit is the size near which collections become frequent.
-	softLimit = 360 << 20
+	softLimit = 420 << 20
 )
 
 // tuneCollector suits Go's garbage collector to a short run that allocates a lot and keeps little.

@@ -125,7 +125,7 @@ func driftFinding(d gen.Drift) diag.Finding {
 // diff puts a bar before each line, so that none of a file's text starts a line, where a CI runner would read it.
 func (p Printer) diff(d gen.Drift) string {
 	var b strings.Builder
-	unified := udiff.Unified("", "", string(d.Old), string(d.New))
+	unified := udiff.Unified("", "", string(d.Old()), string(d.New))
 	for i, line := range strings.Split(strings.TrimSuffix(unified, "\n"), "\n") {
 		line = oneLine(line)
 		switch {

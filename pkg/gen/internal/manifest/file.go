@@ -49,6 +49,8 @@ type Drift struct {
 	Path   string `json:"path"`
 	Status Status `json:"status"`
 	// Edited is true for a changed file that is not as fleetgen last wrote it.
-	Edited   bool   `json:"edited,omitempty"`
-	Old, New []byte `json:"-"`
+	Edited bool `json:"edited,omitempty"`
+	// Old reads a changed file from disk, and New is what it should hold.
+	Old func() []byte `json:"-"`
+	New []byte        `json:"-"`
 }

@@ -47,10 +47,9 @@ func isIndex(name string) bool {
 		path.Dir(name) == regionIndexDir && path.Ext(name) == regionIndexExt && !isTemporary(name)
 }
 
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:8])
-}
+func digest(data []byte) string { return shortDigest(sha256.Sum256(data)) }
+
+func shortDigest(sum [sha256.Size]byte) string { return hex.EncodeToString(sum[:8]) }
 
 // indexFiles writes the index. The file with the version comes last, so that it is the last to be replaced.
 func indexFiles(files []manifest.File, inventories []manifest.Inventory) []manifest.File {

@@ -34,7 +34,7 @@ func readIndex(files map[string]entry) (*index, error) {
 	x := &index{files: map[string][]string{}, byName: map[[2]string]*manifest.Inventory{}}
 	for _, name := range names {
 		region := strings.TrimSuffix(path.Base(name), regionIndexExt)
-		for line := range strings.Lines(string(files[name].data)) {
+		for line := range strings.Lines(string(files[name].index)) {
 			if f := strings.Fields(line); len(f) > 1 {
 				x.readLine(region, f)
 			}

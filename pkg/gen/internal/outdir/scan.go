@@ -2,6 +2,8 @@
 package outdir
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +14,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/layout"
@@ -26,11 +30,24 @@ type Snapshot struct {
 	files map[string]entry
 }
 
+// entry is what is kept of a file. The text of a large project's out/ would be much of the memory of a run.
 type entry struct {
-	// data has LF line ends, even in a checkout with CRLF.
-	data []byte
-	// opaque is true for a link, a device or a file too large to be generated. Its data is not read.
+	sum       [sha256.Size]byte
+	hasHeader bool
+	// index is the text of a file of the index.
+	index []byte
+	// opaque is true for a link, a device or a file too large to be generated. It is not read.
 	opaque bool
+}
+
+// newEntry describes a file as it would be with LF line ends, even in a checkout with CRLF.
+func newEntry(name string, data []byte) entry {
+	text := tree.Text(data)
+	e := entry{sum: sha256.Sum256(text), hasHeader: bytes.HasPrefix(text, []byte(manifest.Header))}
+	if isIndex(name) {
+		e.index = text
+	}
+	return e
 }
 
 // No generated file comes near this, so larger ones are the user's and need not be read.
@@ -76,7 +93,7 @@ func (s *Snapshot) scanDir(dir string, add func(string, entry)) (subdirs []strin
 		case !e.Type().IsRegular():
 			add(name, entry{opaque: true})
 		default:
-			file, err := read(filepath.Join(s.dir, name))
+			file, err := s.read(name)
 			if err != nil {
 				return nil, err
 			}
@@ -86,8 +103,9 @@ func (s *Snapshot) scanDir(dir string, add func(string, entry)) (subdirs []strin
 	return subdirs, err
 }
 
-func read(name string) (entry, error) {
-	file, err := os.Open(name)
+func (s *Snapshot) read(name string) (entry, error) {
+	// The flag changes nothing for a regular file. Without it, Go spends four system calls on setting and clearing it.
+	file, err := os.OpenFile(filepath.Join(s.dir, name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return entry{}, err
 	}
@@ -98,9 +116,9 @@ func read(name string) (entry, error) {
 	}
 	data := make([]byte, info.Size())
 	if _, err := io.ReadFull(file, data); err != nil {
-		return entry{}, fmt.Errorf("read %s: %w", name, err)
+		return entry{}, fmt.Errorf("read %s: %w", file.Name(), err)
 	}
-	return entry{data: tree.Text(data)}, nil
+	return newEntry(name, data), nil
 }
 
 // FromFiles makes a snapshot of files that were read from git, keyed by their path from the project's root.
@@ -108,7 +126,8 @@ func read(name string) (entry, error) {
 func FromFiles(files map[string][]byte) (*Snapshot, error) {
 	s := &Snapshot{files: make(map[string]entry, len(files))}
 	for name, data := range files {
-		s.files[strings.TrimPrefix(name, layout.Out+"/")] = entry{data: tree.Text(data)}
+		name = strings.TrimPrefix(name, layout.Out+"/")
+		s.files[name] = newEntry(name, data)
 	}
 	return s.withIndex()
 }

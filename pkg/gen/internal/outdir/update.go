@@ -1,14 +1,17 @@
 package outdir
 
 import (
-	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/layout"
 )
 
@@ -54,10 +57,10 @@ func (s *Snapshot) Compare(files []manifest.File, inventories []manifest.Invento
 		case wanted[name]:
 		case isTemporary(name):
 			u.leftovers = append(u.leftovers, name)
-		case (isIndex(name) || s.indexed(name)) && hasHeader(found):
+		case (isIndex(name) || s.indexed(name)) && found.hasHeader:
 			c := u.changesTo(name)
 			c.removals = append(c.removals, name)
-			c.drift = append(c.drift, manifest.Drift{Path: layout.FromRoot(name), Status: manifest.Stale, Old: found.data})
+			c.drift = append(c.drift, manifest.Drift{Path: layout.FromRoot(name), Status: manifest.Stale})
 		case !strings.HasPrefix(path.Base(name), "."):
 			u.Drift = append(u.Drift, manifest.Drift{Path: layout.FromRoot(name), Status: manifest.Stray})
 		}
@@ -80,10 +83,10 @@ func (u *Update) changesTo(name string) *changes {
 func (u *Update) compare(file manifest.File) {
 	s := u.snapshot
 	found, exists := s.files[file.Path]
-	if exists && bytes.Equal(found.data, file.Data) {
+	if exists && found.sum == sha256.Sum256(file.Data) {
 		return
 	}
-	if exists && (found.opaque || !isIndex(file.Path) && !s.indexed(file.Path) && !hasHeader(found)) {
+	if exists && (found.opaque || !isIndex(file.Path) && !s.indexed(file.Path) && !found.hasHeader) {
 		u.refuse(file.Path)
 	}
 	for dir := path.Dir(file.Path); !exists && dir != "."; dir = path.Dir(dir) {
@@ -94,8 +97,11 @@ func (u *Update) compare(file manifest.File) {
 	drift := manifest.Drift{Path: layout.FromRoot(file.Path), Status: manifest.Missing, New: file.Data}
 	if exists {
 		digests := s.index.files[file.Path]
-		drift.Status, drift.Old = manifest.Changed, found.data
-		drift.Edited = len(digests) > 0 && !slices.Contains(digests, digest(found.data))
+		drift.Status, drift.Old = manifest.Changed, func() []byte {
+			data, _ := os.ReadFile(filepath.Join(s.dir, file.Path)) // A file that has gone since is shown as empty.
+			return tree.Text(data)
+		}
+		drift.Edited = len(digests) > 0 && !slices.Contains(digests, shortDigest(found.sum))
 	}
 	c := u.changesTo(file.Path)
 	c.writes, c.drift = append(c.writes, file), append(c.drift, drift)
@@ -110,5 +116,3 @@ func (s *Snapshot) indexed(name string) bool {
 	_, listed := s.index.files[name]
 	return listed
 }
-
-func hasHeader(e entry) bool { return bytes.HasPrefix(e.data, []byte(manifest.Header)) }

@@ -62,6 +62,7 @@ func encodeStruct(v reflect.Value) *Node {
 		return encodeCustom(v)
 	}
 	n := &Node{Kind: Map}
+	kids := make([]*Node, 0, 48) // This stays on the stack, so that Kids is allocated once and at its size.
 	for i := range l.fields {
 		f := &l.fields[i]
 		value := v.FieldByIndex(f.index)
@@ -72,8 +73,10 @@ func encodeStruct(v reflect.Value) *Node {
 		if kid.Kind == Null || value.Kind() == reflect.Struct && kid.Kind == Map && len(kid.Kids) == 0 {
 			continue
 		}
-		n.Add(kid).Key = f.name
+		kid.Key, kid.Parent = f.name, n
+		kids = append(kids, kid)
 	}
+	n.Kids = append(n.Kids, kids...)
 	return n
 }
 
