@@ -150,10 +150,9 @@ func TestRevertLandsAfterABuildCrashesInTheFleet(t *testing.T) {
 	game.StartMatch()
 
 	s.Push(Build("game", "2-crashes-in-fleet"))
-	s.Eventually("the Fleet has the build", func() bool {
-		return BuildOf(game.Get().Spec.Template.Spec) == "2-crashes-in-fleet"
-	})
+	build := func() string { return BuildOf(game.Get().Spec.Template.Spec) }
+	s.Eventually("the Fleet has the build", func() bool { return build() == "2-crashes-in-fleet" })
 	s.Push(Build("game", "1"))
-	s.Within(checkDeadline+2*time.Minute, "the revert is live", game.Runs("1"))
+	s.Within(checkDeadline+2*time.Minute, "the revert is live", func() bool { return build() == "1" && game.Runs("1")() })
 	s.WaitSynced()
 }
