@@ -18,15 +18,14 @@ type File struct {
 func NewFile(path string, objects ...*Object) File {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	data := append((*buffer)[:0], Header...)
+	*buffer = append((*buffer)[:0], Header...)
 	for i, o := range objects {
 		if i > 0 {
-			data = append(data, "---\n"...)
+			*buffer = append(*buffer, "---\n"...)
 		}
-		data = o.Node.AppendYAML(data)
+		*buffer = o.Node.AppendYAML(*buffer)
 	}
-	*buffer = data
-	return File{Path: path, Data: bytes.Clone(data)}
+	return File{Path: path, Data: bytes.Clone(*buffer)}
 }
 
 // buffers spare each of many thousand files the copying that comes with growing from nothing.
