@@ -30,17 +30,27 @@ type Output struct {
 
 // Build evaluates, renders and validates the project in memory.
 func (p *Project) Build() (*Output, error) {
-	return p.BuildKeeping(func(*manifest.Object) bool { return true })
+	return p.build(wanted{files: true, object: func(*manifest.Object) bool { return true }})
 }
 
 // BuildFiles is Build for a caller that needs none of the Targets' objects.
 func (p *Project) BuildFiles() (*Output, error) {
-	return p.BuildKeeping(func(*manifest.Object) bool { return false })
+	return p.build(wanted{files: true, object: func(*manifest.Object) bool { return false }})
 }
 
-// BuildKeeping is Build with only some of the Targets' objects. It frees the others as soon as their region is
-// checked and encoded, because they are most of the memory of a large project.
-func (p *Project) BuildKeeping(keep func(*manifest.Object) bool) (*Output, error) {
+// BuildObjects is Build for a caller that needs no Files, and only some of the Targets' objects.
+func (p *Project) BuildObjects(keep func(*manifest.Object) bool) (*Output, error) {
+	return p.build(wanted{object: keep})
+}
+
+// wanted is what a caller needs of each region. The rest is freed as soon as the region is checked, because objects
+// and files are most of the memory of a large project.
+type wanted struct {
+	files  bool
+	object func(*manifest.Object) bool
+}
+
+func (p *Project) build(want wanted) (*Output, error) {
 	m, findings, err := p.load()
 	if m == nil {
 		return &Output{Findings: findings.Fold()}, err
@@ -54,7 +64,7 @@ func (p *Project) BuildKeeping(keep func(*manifest.Object) bool) (*Output, error
 		validator: check.New(check.Options{
 			CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages,
 		}),
-		keep:              keep,
+		want:              want,
 		deployedSchedules: sync.OnceValue(p.deployedSchedules),
 	}
 	regions := make([]regionOutput, len(m.Regions))
@@ -73,7 +83,9 @@ func (p *Project) BuildKeeping(keep func(*manifest.Object) bool) (*Output, error
 	if !out.Findings.HasErrors() {
 		// The regions' ApplicationSet needs no check of its own: each Application that it expands to has had one.
 		files, set, install := b.renderer.Shared(apps)
-		out.Files = append(out.Files, files...)
+		if want.files {
+			out.Files = append(out.Files, files...)
+		}
 		out.Argo = slices.Concat(out.Argo, []*manifest.Object{set}, install)
 		out.Findings = append(out.Findings, b.validator.Check(check.Set{Objects: install, Generated: true})...)
 	}
@@ -88,7 +100,7 @@ func (p *Project) BuildKeeping(keep func(*manifest.Object) bool) (*Output, error
 type builder struct {
 	renderer  render.Renderer
 	validator *check.Validator
-	keep      func(*manifest.Object) bool
+	want      wanted
 	// deployedSchedules is read only if a schedule has ended.
 	deployedSchedules func() guard.Schedules
 }
@@ -100,13 +112,9 @@ type regionOutput struct {
 
 func (b builder) region(region *model.Region) regionOutput {
 	var out regionOutput
-	var overlay *render.Folder
 	folders := make([]*render.Folder, len(region.Clusters))
 	for i, c := range region.Clusters {
 		folders[i] = b.renderer.Render(region, c)
-		if c == region.Overlay {
-			overlay = folders[i]
-		}
 	}
 	appProject := b.renderer.AppProject(region, folders)
 	argo := []*manifest.Object{appProject}
@@ -122,24 +130,34 @@ func (b builder) region(region *model.Region) regionOutput {
 			Context: c.Context, Sync: &application.Typed.(*argocd.Application).Spec,
 		}
 		out.Inventories = append(out.Inventories, target.Inventory())
-		target.Objects = slices.DeleteFunc(slices.Clone(target.Objects), func(o *manifest.Object) bool { return !b.keep(o) })
+		unwanted := func(o *manifest.Object) bool { return !b.want.object(o) }
+		target.Objects = slices.DeleteFunc(slices.Clone(target.Objects), unwanted)
 		out.Targets = append(out.Targets, target)
 	}
 	written := region.Source.Parent.Get(region.Name)
 	if b.renderer.Project.Input.Get("project").Valid() && region.Source.Valid() && written.Valid() {
 		out.Findings = append(out.Findings, b.validator.Check(check.Set{Objects: argo, Generated: true})...)
 	}
-	if overlay == nil {
-		// Every cluster overrides something. If the region is invalid without that, the overlay is its first cluster's.
-		overlay = b.renderer.Render(region, region.Overlay)
-		if b.check(overlay, b.renderer.Application(b.renderer.App(region, overlay)), nil).HasErrors() {
-			overlay = folders[0]
-		}
+	if b.want.files {
+		out.Files = b.renderer.Layout(region, b.overlay(region, folders), folders)
+		out.Files = append(out.Files, render.ProjectFile(region, appProject))
 	}
-	out.Files = append(b.renderer.Layout(region, overlay, folders), render.ProjectFile(region, appProject))
 	out.Findings.InRegion(region.Name)
 	out.Argo = []*manifest.Object{appProject}
 	return out
+}
+
+// overlay returns the folder that a region's clusters share.
+func (b builder) overlay(region *model.Region, clusters []*render.Folder) *render.Folder {
+	if i := slices.Index(region.Clusters, region.Overlay); i >= 0 {
+		return clusters[i]
+	}
+	// Every cluster overrides something. If the region is invalid without that, the overlay is its first cluster's.
+	overlay := b.renderer.Render(region, region.Overlay)
+	if b.check(overlay, b.renderer.Application(b.renderer.App(region, overlay)), nil).HasErrors() {
+		return clusters[0]
+	}
+	return overlay
 }
 
 func (b builder) check(folder *render.Folder, application, appProject *manifest.Object) diag.Findings {

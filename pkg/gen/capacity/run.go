@@ -14,7 +14,7 @@ import (
 // Run sizes the fleets of some regions or, for none, of all. With a time it
 // counts only the policies that apply then. The report is nil if the findings have errors.
 func Run(p *gen.Project, names []string, at *time.Time) (*Report, diag.Findings, error) {
-	out, err := p.BuildKeeping(manifest.SizesFleet)
+	out, err := p.BuildObjects(manifest.SizesFleet)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -46,7 +46,7 @@ func Run(p *gen.Project, options Options) (*Result, diag.Findings, error) {
 	if err != nil || findings.HasErrors() {
 		return nil, findings, err
 	}
-	out, err := p.BuildKeeping(manifest.SizesFleet)
+	out, err := p.BuildObjects(manifest.SizesFleet)
 	if err != nil {
 		return nil, nil, err
 	}
