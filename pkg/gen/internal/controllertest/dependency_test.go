@@ -3,7 +3,6 @@
 package controllertest
 
 import (
-	"fmt"
 	"testing"
 	"time"
 )
@@ -48,13 +47,14 @@ func TestFirstCountKeepsTheLiveCountAfterItsIgnoreRule(t *testing.T) {
 }
 
 func TestEndedScheduleHoldsNoReleaseBack(t *testing.T) {
-	end := time.Now().Add(time.Minute)
-	s := suite.New(t, fmt.Sprintf(`fleets: game: autoscaler: schedules: launch: {
+	s := suite.New(t) // This waits for the scenario's turn, so the end is chosen afterwards.
+	end := time.Now().Add(90 * time.Second)
+	s.Edit(`fleets: game: autoscaler: schedules: launch: {
 		between: {start: "2001-01-01T00:00:00Z", end: %q}
 		buffer: {bufferSize: 3, maxReplicas: 10}
-	}`, end.UTC().Format(time.RFC3339)))
+	}`, end.UTC().Format(time.RFC3339))
 	s.Install()
-	s.Within(2*time.Minute, "the schedule has ended", func() bool { return time.Now().After(end) })
+	s.Eventually("the schedule has ended", func() bool { return time.Now().After(end) })
 
 	s.Push(Build("game", "2"))
 	s.Eventually("the new build is live", s.Fleet("game").Runs("2"))
