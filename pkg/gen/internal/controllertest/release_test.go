@@ -79,7 +79,8 @@ func TestStrategyCanChangeBothWays(t *testing.T) {
 	record.MustKeepReady(3)
 }
 
-// This is why there is a trial.
+// This is why there is a trial. Agones counts a new server that is shutting down as available, so it takes another
+// step whenever the new servers crash together.
 func TestCrashingBuildEatsIntoAFleetThatHasNoTrial(t *testing.T) {
 	s := suite.New(t, noTrial)
 	s.Install()

@@ -27,8 +27,9 @@ const (
 
 const (
 	boot = time.Second
-	// timeToCrash limits how fast Agones replaces crashing servers, which takes much processor time.
-	timeToCrash = 3 * time.Second
+	// Crashes come at multiples of crashInterval on the clock, so the servers of a bad build crash together, which is
+	// the worst case for a rolling update. It also limits how fast Agones replaces them, which takes much processor time.
+	crashInterval = 5 * time.Second
 	// SlowBoot is how long a game takes to start if its image's name ends in "-slow".
 	SlowBoot = 15 * time.Second
 )
@@ -57,7 +58,7 @@ func (c *container) execute(ctx context.Context) corev1.ContainerStateTerminated
 	if c.is(slow) {
 		delay = SlowBoot
 	} else if c.crashes() {
-		delay = timeToCrash
+		delay = time.Until(time.Now().Add(boot + crashInterval).Truncate(crashInterval))
 	}
 	booted := sleep(ctx, delay)
 	runsToCompletion := !c.isSidecar() && (c.isInit || c.pod.Labels["job-name"] != "")
