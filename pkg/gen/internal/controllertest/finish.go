@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // finish describes the cluster if the scenario failed. Then it deletes the scenario's objects, so that they take
@@ -21,6 +22,7 @@ func (s *Scenario) finish() {
 	}
 	slices.Sort(namespaces)
 	namespaces = slices.Compact(namespaces)
+	s.logRetries()
 	if s.t.Failed() {
 		s.describe(namespaces)
 	}
@@ -28,6 +30,19 @@ func (s *Scenario) finish() {
 	_, _ = s.suite.main.Kubectl("", append(remove, "--namespace=argocd",
 		"application/"+s.Name+"-root", "applicationset/"+s.Name)...)
 	_, _ = s.cluster.Kubectl("", slices.Concat(remove, []string{"namespace"}, namespaces)...)
+}
+
+// logRetries logs why each attempt of a sync failed, since an Application keeps only its latest message.
+func (s *Scenario) logRetries() {
+	retries := map[string]int{}
+	for _, change := range s.suite.applications.Changes(s.URL) {
+		sync := change.Object.Status.OperationState
+		if sync.RetryCount > retries[change.Name] {
+			s.t.Logf("%s %s failed at %.7s: %s",
+				change.Seen.Format(time.TimeOnly), change.Name, sync.SyncResult.Revision, sync.Message)
+		}
+		retries[change.Name] = sync.RetryCount
+	}
 }
 
 // describe logs a summary, and saves the rest beside the project.

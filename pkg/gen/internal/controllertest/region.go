@@ -34,10 +34,10 @@ func (r Region) Application() k8s.Application {
 // Sync returns the region's running sync, or else its last one.
 func (r Region) Sync() k8s.OperationState { return r.Application().Status.OperationState }
 
-// SyncHasFailed reports whether the running or last sync has failed at least once.
+// SyncHasFailed reports whether the sync of the last push has failed at least once.
 func (r Region) SyncHasFailed() bool {
 	sync := r.Sync()
-	return sync.RetryCount > 0 || sync.Phase == "Failed" || sync.Phase == "Error"
+	return sync.SyncResult.Revision == r.s.head && (sync.RetryCount > 0 || sync.Phase == "Failed" || sync.Phase == "Error")
 }
 
 // Synced is Scenario.Synced for this region alone.
