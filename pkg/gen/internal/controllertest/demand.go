@@ -3,9 +3,12 @@
 package controllertest
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // Demand is how many matches are wanted at some seconds. It runs in a straight line between them.
@@ -75,7 +78,16 @@ func (f Fleet) Play(demand Demand, matchLength time.Duration, rooms int) Played 
 		// Those who waited longest are served first, so the newest requests are the ones that are left.
 		played.Requests, played.Waited = played.Requests+requests, played.Waited+min(requests, waiting)
 		played.PeakServers = max(played.PeakServers, len(f.Servers()))
+		f.keepAutoscalerRunning()
 	}
+}
+
+// keepAutoscalerRunning changes an annotation of the fleet's autoscaler every two seconds. When another scenario
+// deletes an autoscaler, Agones 1.60 can stop those of all other namespaces for 30 seconds, or until they change.
+func (f Fleet) keepAutoscalerRunning() {
+	s := f.Region.s
+	patch := fmt.Appendf(nil, `{"metadata": {"annotations": {"suite/tick": "%d"}}}`, time.Now().Unix()/2)
+	s.must(s.cluster.Autoscalers.Patch(f.Region.Namespace, f.Name, types.MergePatchType, json.RawMessage(patch)))
 }
 
 // endMatches ends the matches whose time is up, and returns how many go on.
