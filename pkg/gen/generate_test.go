@@ -169,8 +169,9 @@ func TestInputAsPeopleSaveIt(t *testing.T) {
 			f["images.yaml"] = "---\n---\n" + f["images.yaml"] + "---\nimages:\n...\n"
 		},
 		"empty files": func(f map[string]string) {
-			f["a.cue"], f["b.cue"], f["c.yaml"], f["d.yaml"], f["e.json"], f["f.yaml"] = "", "// later\n", "", "# later\n", "\n",
-				"images:\n"
+			maps.Copy(f, map[string]string{
+				"a.cue": "", "b.cue": "// later\n", "c.yaml": "", "d.yaml": "# later\n", "e.json": "\n", "f.yaml": "images:\n",
+			})
 		},
 		"other files": func(f map[string]string) {
 			f["README.md"], f[".#eu-west.cue"], f["eu-west.cue~"], f["x_tool.cue"] = "{", "{", "{", "{"

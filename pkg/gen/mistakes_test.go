@@ -112,7 +112,8 @@ func TestAMisspeltFieldIsNotAlsoMissing(t *testing.T) {
 		findings := gentest.Findings(t, p.With(manifest.File{Path: "regions/all.json", Data: studio.Input.JSON()}))
 		// The other keys are the user's own names, whose every use is a place to mend.
 		if slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Rule == "input-field" }) {
-			if reported++; len(findings) != 1 {
+			reported++
+			if len(findings) != 1 {
 				t.Errorf("%s: %+v", n.Path(), findings)
 			}
 		}

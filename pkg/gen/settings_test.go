@@ -54,8 +54,8 @@ func argoEnforcer(t *testing.T, policy string) *casbin.Enforcer {
 	model.AddDef("p", "p", "who, resource, verb, target, eft")
 	model.AddDef("g", "g", "_, _")
 	model.AddDef("e", "e", "some(where (p.eft == allow)) && !some(where (p.eft == deny))")
-	model.AddDef("m", "m", "g(r.who, p.who) && fits(p.resource, r.resource) && fits(p.verb, r.verb) && fits(p.target, "+
-		"r.target)")
+	model.AddDef("m", "m",
+		"g(r.who, p.who) && fits(p.resource, r.resource) && fits(p.verb, r.verb) && fits(p.target, r.target)")
 	enforcer, err := casbin.NewEnforcer(model)
 	if err != nil {
 		t.Fatal(err)

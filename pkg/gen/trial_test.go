@@ -40,8 +40,8 @@ func TestFleetsWithoutATrial(t *testing.T) {
 		`fleets: lobby: ports: chat: {portPolicy: "Static", hostPort: 9000}`,
 		`fleets: lobby: sidecars: logs: ports: a: {containerPort: 1, hostPort: 1}`,
 		`fleets: lobby: pod: containers: [{name: "x", image: "x:1", ports: [{containerPort: 9, hostPort: 9}]}]`,
-		`fleets: lobby: pod: initContainers: [{name: "x", image: "x:1", restartPolicy: "Always", ports: [{containerPort: ` +
-			`9, hostPort: 9}]}]`,
+		`fleets: lobby: pod: initContainers: [{name: "x", image: "x:1", restartPolicy: "Always",
+			ports: [{containerPort: 9, hostPort: 9}]}]`,
 		`fleets: lobby: pod: volumes: [{name: "world", persistentVolumeClaim: claimName: "world"}]`,
 	} {
 		wantValues(t, input, expect{trial + "kind": "absent", euLobby + "kind": `"Fleet"`})
@@ -81,8 +81,8 @@ func TestTrialJobsAreRenamedExactlyWhenTheirPodsOrTheTemplateChange(t *testing.T
 
 func TestTheMainTrialJobOutlivesTheDeadline(t *testing.T) {
 	_, jobs := trialJobs(t, `fleets: lobby: trialDeadline: "90s"`)
-	if main, watch := *jobs[0].Spec.ActiveDeadlineSeconds, *jobs[1].Spec.ActiveDeadlineSeconds; main != 150 ||
-		watch != 100 {
+	main, watch := *jobs[0].Spec.ActiveDeadlineSeconds, *jobs[1].Spec.ActiveDeadlineSeconds
+	if main != 150 || watch != 100 {
 		t.Errorf("the deadlines are %d and %d seconds", main, watch)
 	}
 }

@@ -32,10 +32,12 @@ project: waivers: [{rule: "port-policy", object: "lobby", reason: "x"}]`))
 }
 
 func TestAProjectCanAllowUnpinnedImages(t *testing.T) {
-	const images = `fleets: lobby: {sidecars: a: image: "nginx", pod: initContainers: [{name: "b", image: ` +
-		`"busybox:latest"}]}`
-	if findings := gentest.Findings(t,
-		gentest.ExampleWith(t, "z.cue", "project: allowUnpinnedImages: true\n"+images)); len(findings) > 0 {
+	const images = `fleets: lobby: {
+		sidecars: a: image: "nginx"
+		pod: initContainers: [{name: "b", image: "busybox:latest"}]
+	}`
+	allowing := gentest.ExampleWith(t, "z.cue", "project: allowUnpinnedImages: true\n"+images)
+	if findings := gentest.Findings(t, allowing); len(findings) > 0 {
 		t.Errorf("got %+v", findings)
 	}
 	findings := gentest.Findings(t,

@@ -48,7 +48,8 @@ func requested(
 ) int64 {
 	running, starting := request(sdk, name, scale), int64(0)
 	for _, c := range pod.InitContainers {
-		if need := request(&c.Resources, name, scale); exits(c) {
+		need := request(&c.Resources, name, scale)
+		if exits(c) {
 			starting = max(starting, running+need)
 		} else {
 			running += need

@@ -67,8 +67,8 @@ func TestSize(t *testing.T) {
 		{"the end", chain, "2030-06-10T04:00:00Z", quiet},
 		{"past its dates", chain, "2031-06-07T12:00:00Z", quiet},
 		{
-			"a lone schedule that is off", `type: Chain, chain: [{` + weekend +
-				`}]`, "2030-06-04T12:00:00Z", size{policy: "no schedule", open: true},
+			"a lone schedule that is off", `type: Chain, chain: [{` + weekend + `}]`, "2030-06-04T12:00:00Z",
+			size{policy: "no schedule", open: true},
 		},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -91,13 +91,16 @@ func TestPerServer(t *testing.T) {
 	}{
 		{"a limit stands for a missing request", `containers: [` + game + `]`, Usage{1, 530, 1 << 30, 1}},
 		{
-			"sidecars of both kinds", `containers: [` + game +
-				`, {name: a, ports: [{containerPort: 1, hostPort: 1}], resources: {requests: {cpu: 100m}}}],
-			initContainers: [{name: b, restartPolicy: Always, resources: {requests: {memory: 1Gi}}}]`, Usage{1, 630, 2 << 30, 2},
+			"sidecars of both kinds",
+			`containers: [` + game + `,
+				{name: a, ports: [{containerPort: 1, hostPort: 1}], resources: {requests: {cpu: 100m}}}],
+			initContainers: [{name: b, restartPolicy: Always, resources: {requests: {memory: 1Gi}}}]`,
+			Usage{1, 630, 2 << 30, 2},
 		},
 		{
-			"a larger init container", `containers: [` + game +
-				`], initContainers: [{name: b, resources: {requests: {cpu: "1", memory: 1Mi}}}]`, Usage{1, 1030, 1 << 30, 1},
+			"a larger init container",
+			`containers: [` + game + `], initContainers: [{name: b, resources: {requests: {cpu: "1", memory: 1Mi}}}]`,
+			Usage{1, 1030, 1 << 30, 1},
 		},
 	} {
 		server := decode[agones.GameServerSpec](t,

@@ -71,21 +71,21 @@ func drainScenarios() map[string]func(hookStage) {
 		"matches end in time": func(s hookStage) {
 			p := s.start(s.beforeDrain(`grace: "2m", force: true`))
 			p.await("2 of 2 still Allocated")
-			s.wantServers("old-0* old-1* old-2")
+			s.wantServers("old-0(marked) old-1(marked) old-2")
 			s.setStates("old", "Shutdown", "Ready")
 			p.ends(0, "2 servers finished")
-			s.wantServers("old-0* old-1* old-2")
+			s.wantServers("old-0(marked) old-1(marked) old-2")
 		},
 		"matches go on": func(s hookStage) {
 			s.start(s.beforeDrain(`grace: "1s"`)).ends(0, "2 of 2 servers still Allocated after 1s", "go on")
-			s.wantServers("old-0* old-1* old-2")
+			s.wantServers("old-0(marked) old-1(marked) old-2")
 		},
 		"force spares a match that had no notice": func(s hookStage) {
 			p := s.start(s.beforeDrain(`grace: "8s", force: true`))
 			p.await("marked 2")
 			s.setStates("old", "Allocated", "Ready", "Allocated")
 			p.ends(0, "ended by force", "deleted GameServer old-0", "1 server Allocated during the wait")
-			s.wantServers("old-1* old-2*")
+			s.wantServers("old-1(marked) old-2(marked)")
 		},
 		"rollback spares the build it returns to": func(s hookStage) {
 			first := s.generate("1", `drain: {grace: "1s", force: true}`)
@@ -97,7 +97,7 @@ func drainScenarios() map[string]func(hookStage) {
 		"more servers than a page": func(s hookStage) {
 			s.roll(s.generate("1", ""), "old", slices.Repeat([]string{"Allocated"}, 260)...)
 			s.start(s.syncUpTo(s.generate("2", `drain: grace: "1s"`), "ranked-drain")).ends(0, "marked 260")
-			if marked := strings.Count(s.servers(), "*"); marked != 260 {
+			if marked := strings.Count(s.servers(), "(marked)"); marked != 260 {
 				s.Errorf("%d are marked", marked)
 			}
 		},
@@ -122,14 +122,14 @@ func drainScenarios() map[string]func(hookStage) {
 			p.await("marked 2")
 			proxy.setDown(true)
 			p.ends(2, "gave up on the API server")
-			s.wantServers("old-0* old-1* old-2")
+			s.wantServers("old-0(marked) old-1(marked) old-2")
 		},
 		"SIGTERM": func(s hookStage) {
 			p := s.start(s.beforeDrain(`grace: "2m", force: true`))
 			p.await("marked 2")
 			s.must(p.cmd.Process.Signal(syscall.SIGTERM))
 			p.ends(2, "interrupted")
-			s.wantServers("old-0* old-1* old-2")
+			s.wantServers("old-0(marked) old-1(marked) old-2")
 		},
 	}
 }

@@ -186,7 +186,7 @@ func (s hookStage) setStates(set string, states ...string) {
 		len(states)-strings.Count(all, "Shutdown"), strings.Count(all, "Ready"), strings.Count(all, "Allocated")), "status")
 }
 
-// wantServers requires exactly these servers of the fleet. A star follows each that is marked.
+// wantServers requires exactly these servers of the fleet. "(marked)" follows each that a drain has marked.
 func (s hookStage) wantServers(want string) {
 	s.Helper()
 	if got := s.servers(); got != want {
@@ -203,7 +203,7 @@ func (s hookStage) servers() string {
 	for _, o := range list.Items {
 		names.WriteString(" " + o.GetName())
 		if o.GetLabels()[agones.DrainingLabel] == "true" && o.GetAnnotations()[agones.DrainDeadlineAnnotation] != "" {
-			names.WriteString("*")
+			names.WriteString("(marked)")
 		}
 	}
 	return strings.TrimSpace(names.String())

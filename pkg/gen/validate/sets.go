@@ -18,7 +18,8 @@ func appliedTogether(sources []source.Source) [][]*manifest.Object {
 	var alone, folders [][]*manifest.Object
 	byFolder := map[string][][]*manifest.Object{}
 	for _, src := range sources {
-		if dir := filepath.Dir(src.Path); src.Kustomized {
+		dir := filepath.Dir(src.Path)
+		if src.Kustomized {
 			alone = append(alone, src.Objects)
 		} else {
 			byFolder[dir] = append(byFolder[dir], src.Objects)

@@ -190,7 +190,8 @@ func (c *cluster) reconcile(s script, seen map[string]bool) {
 		return !seen[key]
 	}
 	for _, d := range list[appsv1.Deployment](c, kube.Resource{APIVersion: "apps/v1", Plural: "deployments"}) {
-		if ready := *d.Spec.Replicas; first(string(d.UID)) {
+		ready := *d.Spec.Replicas
+		if first(string(d.UID)) {
 			if s.agonesDown {
 				ready = 0
 			}

@@ -29,11 +29,11 @@ func TestKindBackend(t *testing.T) {
 	t.Run("teardown", c.testTeardown)
 }
 
-// verify runs the kind backend with fake programs, and cuts the wait of the step named doomed.
-func (c *cluster) verify(ctx context.Context, options Options, doomed string, targets ...Target) Report {
+// verify runs the kind backend with fake programs, and shortens the wait of the step that is to time out.
+func (c *cluster) verify(ctx context.Context, options Options, timesOut string, targets ...Target) Report {
 	r := newRun(Kind, options)
-	if doomed != "" {
-		r.Observer = atStart{doomed, func() {
+	if timesOut != "" {
+		r.Observer = atStart{timesOut, func() {
 			c.settle()
 			r.Timeout = shortWait
 		}}
@@ -121,8 +121,8 @@ func unschedulable(message string) string {
 }
 
 func event(kind, eventType, reason, message string) string {
-	return fmt.Sprintf("{apiVersion: v1, kind: Event, metadata: {name: %s}, involvedObject: {kind: %s, name: "+
-		"ranked-a, namespace: games}, type: %s, reason: %s, message: %q}\n---\n",
+	return fmt.Sprintf("{apiVersion: v1, kind: Event, metadata: {name: %s}, "+
+		"involvedObject: {kind: %s, name: ranked-a, namespace: games}, type: %s, reason: %s, message: %q}\n---\n",
 		strings.ToLower(kind+reason), kind, eventType, reason, message)
 }
 
@@ -252,12 +252,12 @@ func (c *cluster) testDiagnoses(t *testing.T) {
 			}
 			c.control(t, d.script)
 			d.step, d.fault = cmp.Or(d.step, fleetWait), cmp.Or(d.fault, Manifests)
-			doomed := d.step
+			timesOut := d.step
 			if d.cause == "match-lost" { // it ends the wait by itself
-				doomed = ""
+				timesOut = ""
 			}
 
-			report := c.verify(t.Context(), options, doomed, without(region(t, "eu"), "Rollout", "ExternalSecret", d.drop))
+			report := c.verify(t.Context(), options, timesOut, without(region(t, "eu"), "Rollout", "ExternalSecret", d.drop))
 			step := firstFailure(t, report)
 			if f := step.Failure; step.Name != d.step || f.Cause != d.cause || report.Fault() != d.fault || f.Remedy == "" {
 				t.Errorf("%q failed with %+v, want %q, %s, %s\n%s", step.Name, f.Diagnosis, d.step, d.cause, d.fault,

@@ -46,7 +46,7 @@ func (w *walk) value(n *tree.Node, p *kubeschema.Schema) {
 			w.report(wrongType).fix("remove it, or fill it in").say("the list item is empty")
 		case p.Fields == nil:
 			w.value(kid, p.Elem)
-		case k != nil && kubeschema.Present(kid, k.Builtin):
+		case k != nil && kubeschema.Present(kid, k.EmptyIsUnset):
 			w.field(kid, k)
 		}
 		w.path = w.path[:len(w.path)-1]
@@ -58,7 +58,7 @@ func (w *walk) value(n *tree.Node, p *kubeschema.Schema) {
 
 func (w *walk) structure(n *tree.Node, p *kubeschema.Schema) {
 	for _, name := range p.Required {
-		if !kubeschema.Present(n.Get(name), p.Fields[name].Builtin) {
+		if !kubeschema.Present(n.Get(name), p.Fields[name].EmptyIsUnset) {
 			w.incomplete = true
 			w.report(missingField, name).fix(oneOf(p.Fields[name].Enum)).say("%s is required", name)
 		}
@@ -149,7 +149,7 @@ func (w *walk) scalar(n *tree.Node, k *kubeschema.Constraint, below ...string) {
 		w.report(invalidValue, below...).fix(diag.Suggest(n.Text, k.Enum)).
 			say("%s is not a choice for %s", n.Describe(), w.path[len(w.path)-1])
 	}
-	if k.Format != nil && (n.Text != "" || k.Builtin) && !k.Format.Accepts(n) {
+	if k.Format != nil && (n.Text != "" || k.EmptyIsUnset) && !k.Format.Accepts(n) {
 		w.wrongFormat(n, k.Format, below...)
 	}
 }

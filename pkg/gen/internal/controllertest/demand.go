@@ -36,7 +36,8 @@ func (d Demand) CSV(region, fleet string) string {
 // at returns what is wanted after some time, and false once the demand is over.
 func (d Demand) at(elapsed time.Duration) (wanted int, playing bool) {
 	for i, to := range d[1:] {
-		if from := d[i]; elapsed.Seconds() < float64(to.Second) {
+		from := d[i]
+		if elapsed.Seconds() < float64(to.Second) {
 			share := (elapsed.Seconds() - float64(from.Second)) / float64(to.Second-from.Second)
 			return int(float64(from.Wanted) + share*float64(to.Wanted-from.Wanted) + 0.5), true
 		}

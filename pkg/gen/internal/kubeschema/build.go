@@ -65,14 +65,15 @@ func (s *Schemas) addFields(p *Schema, t reflect.Type, outer tags) {
 			p.Fields[name] = &Constraint{Min: math.MinInt64, Max: math.MaxInt64} // a controller writes it
 		case name != "" && name != "-":
 			k := &Constraint{Of: s.build(f.Type), Min: math.MinInt64, Max: math.MaxInt64,
-				Builtin: strings.HasPrefix(t.PkgPath(), "k8s.io/")}
+				EmptyIsUnset: strings.HasPrefix(t.PkgPath(), "k8s.io/")}
 			leaf := f.Type
 			for leaf.Kind() == reflect.Pointer || leaf.Kind() == reflect.Slice {
 				leaf = leaf.Elem()
 			}
 			if values := s.tables().enums[leaf]; values != "" {
 				// Only what is not a pointer gets its default when it is empty.
-				k.Enum, k.Builtin = strings.Split(values, "|"), k.Builtin && f.Type.Kind() != reflect.Pointer
+				k.EmptyIsUnset = k.EmptyIsUnset && f.Type.Kind() != reflect.Pointer
+				k.Enum = strings.Split(values, "|")
 			}
 			p.Fields[name] = k
 			for _, tag := range []string{f.Tag.Get("schema"), extra["*"], extra[name], outer[name]} {
@@ -93,7 +94,7 @@ func (s *Schemas) addTag(p *Schema, name, tag string) {
 	case "required":
 		k.Required, p.Required = true, append(p.Required, name)
 	case "notempty":
-		k.Builtin, k.NotEmpty = false, true
+		k.EmptyIsUnset, k.NotEmpty = false, true
 	case "choice":
 		p.Choices = append(p.Choices, name)
 	case "enum":

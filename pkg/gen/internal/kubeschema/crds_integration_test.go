@@ -127,7 +127,7 @@ func (c comparison) structure(path string, t reflect.Type, s *props) {
 	}
 }
 
-// excused lists the gaps that are meant.
+// excused reports whether our types differ from the CRD at a path on purpose.
 func excused(path string) bool {
 	return slices.ContainsFunc([]string{
 		// One type serves every depth, and a rule says what may nest.

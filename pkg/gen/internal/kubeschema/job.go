@@ -18,9 +18,8 @@ func jobRows(t tables) {
 		"template": required, "parallelism": count, "completions": count, "backoffLimit": count,
 		"activeDeadlineSeconds": count, "ttlSecondsAfterFinished": count, "backoffLimitPerIndex": count,
 		"maxFailedIndexes": "min=0,max=100000", "managedBy": "notempty,max=63,format=domainpath", "scheduling": newest,
-	}, indexedOnly("backoffLimitPerIndex"), indexedOnly("successPolicy"), needs("maxFailedIndexes",
-		"backoffLimitPerIndex"),
-		indexedJob, failurePolicy, successPolicy)
+	}, indexedOnly("backoffLimitPerIndex"), indexedOnly("successPolicy"),
+		needs("maxFailedIndexes", "backoffLimitPerIndex"), indexedJob, failurePolicy, successPolicy)
 	row[batchv1.PodFailurePolicy](t, tags{"rules": "max=20"})
 	row[batchv1.PodFailurePolicyRule](t,
 		tags{"action": "required,enum=FailJob|FailIndex|Ignore|Count", "onPodConditions": "max=20"},

@@ -37,8 +37,8 @@ type Constraint struct {
 	NotEmpty bool
 	// Open marks a struct that takes unknown fields.
 	Open bool
-	// Builtin marks a field for which an empty string means the same as no value.
-	Builtin bool
+	// EmptyIsUnset marks a field for which an empty string means the same as no value.
+	EmptyIsUnset bool
 }
 
 // At follows a path as far as the Schema knows fields. It returns the last field passed, and the Schema reached.
@@ -61,9 +61,9 @@ func (s *Schema) Open(path tree.Path) bool {
 	return last != nil && last.Open
 }
 
-// Present reports whether a field is set. With builtin, an empty string does not count.
-func Present(n *tree.Node, builtin bool) bool {
-	return n != nil && n.Kind != tree.Null && (!builtin || n.Kind != tree.String || n.Text != "")
+// Present reports whether a field is set. With emptyIsUnset, an empty string does not count.
+func Present(n *tree.Node, emptyIsUnset bool) bool {
+	return n != nil && n.Kind != tree.Null && (!emptyIsUnset || n.Kind != tree.String || n.Text != "")
 }
 
 func has(n *tree.Node, path ...string) bool { return Present(n.Get(path...), true) }

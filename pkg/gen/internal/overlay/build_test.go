@@ -56,7 +56,7 @@ func TestBuildExplainsFailures(t *testing.T) {
 	}
 }
 
-// The screen is tested alone, so that a gap in it cannot reach the network.
+// This test builds nothing, so a reference that is wrongly allowed cannot reach the network.
 func TestRemoteReferencesAreRefused(t *testing.T) {
 	for text, refused := range map[string]bool{
 		"resources: [https://example.invalid/a.yaml]":                          true,

@@ -57,7 +57,8 @@ func listedIn(fsys fs.FS, dir string, bases int) ([]*tree.Node, bool) {
 	var docs []*tree.Node
 	for _, entry := range kustomization[0].Get("resources").Kids {
 		var listed []*tree.Node
-		if name := path.Join(dir, entry.Text); strings.HasPrefix(entry.Text, "../") && bases > 0 {
+		name := path.Join(dir, entry.Text)
+		if strings.HasPrefix(entry.Text, "../") && bases > 0 {
 			listed, ok = listedIn(fsys, name, bases-1)
 		} else {
 			listed, ok = readAsWritten(fsys, name)

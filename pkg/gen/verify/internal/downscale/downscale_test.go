@@ -80,7 +80,7 @@ func parse(t *testing.T, text string) (objects []*manifest.Object) {
 	return objects
 }
 
-func TestFit(t *testing.T) {
+func TestProductionIsScaledDown(t *testing.T) {
 	const (
 		pod  = "Fleet/ranked spec.template.spec.template.spec."
 		game = pod + "containers.1."
