@@ -45,7 +45,7 @@ linters:
           files:
             - "**/pkg/gen/*.go"
             - "**/pkg/gen/{internal,diag,diff,layout}/**"
-            - "!**/pkg/gen/internal/*test/**"
+            - "!**/pkg/gen/internal/testing/**"
             - "!$test"
           deny:
             - {pkg: fleetgen/pkg/gen/capacity, desc: only the command line and other commands import a command}
@@ -64,20 +64,20 @@ linters:
             - {pkg: fleetgen/pkg/gen/validate, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/verify, desc: only the command line and other commands import a command}
         stages-and-leaves:
-          files: ["**/pkg/gen/{internal,diag,diff,layout}/**", "!**/pkg/gen/internal/*test/**", "!$test"]
+          files: ["**/pkg/gen/{internal,diag,diff,layout}/**", "!**/pkg/gen/internal/testing/**", "!$test"]
           deny:
             - {pkg: fleetgen/pkg/gen$, desc: data flows one way}
-            - {pkg: fleetgen/pkg/gen/internal/load$, desc: only pkg/gen and the commands import a stage}
-            - {pkg: fleetgen/pkg/gen/internal/resolve$, desc: only pkg/gen and the commands import a stage}
-            - {pkg: fleetgen/pkg/gen/internal/configs$, desc: only pkg/gen and the commands import a stage}
-            - {pkg: fleetgen/pkg/gen/internal/policy$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/input/load$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/input/resolve$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/input/configs$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/input/policy$, desc: only pkg/gen and the commands import a stage}
             - {pkg: fleetgen/pkg/gen/internal/render$, desc: only pkg/gen and the commands import a stage}
             - {pkg: fleetgen/pkg/gen/internal/check$, desc: only pkg/gen and the commands import a stage}
-            - {pkg: fleetgen/pkg/gen/internal/guard$, desc: only pkg/gen and the commands import a stage}
-            - {pkg: fleetgen/pkg/gen/internal/outdir$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/deployed/guard$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/deployed/outdir$, desc: only pkg/gen and the commands import a stage}
             - {pkg: fleetgen/pkg/gen/internal/source$, desc: only pkg/gen and the commands import a stage}
-            - {pkg: fleetgen/pkg/gen/internal/scaffold$, desc: only pkg/gen and the commands import a stage}
-            - {pkg: fleetgen/pkg/gen/internal/edit$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/input/scaffold$, desc: only pkg/gen and the commands import a stage}
+            - {pkg: fleetgen/pkg/gen/internal/input/edit$, desc: only pkg/gen and the commands import a stage}
         hook:
           files: ["**/pkg/gen/hook/**", "!$test"]
           deny:

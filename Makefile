@@ -26,10 +26,10 @@ RUN ?= .
 PARALLEL ?= 10
 test-controllers: build crds ## Run releases under the real Agones and Argo CD. Needs CONTROLLERS_DIR and redis-server.
 	CONTROLLERS_DIR="$(abspath $(CONTROLLERS_DIR))" PATH="$(CURDIR)/bin:$$PATH" $(TOOLS) go test -tags controllers \
-		-v -count 1 -timeout 40m -parallel $(PARALLEL) -run '$(value RUN)' ./pkg/gen/internal/controllertest
+		-v -count 1 -timeout 40m -parallel $(PARALLEL) -run '$(value RUN)' ./pkg/gen/internal/testing/controllertest
 
 crds: ## Download the upstream CRDs at their pinned checksums, unless CRD_DIR names a folder of them.
-	$(if $(filter $(DOWNLOADED_CRDS),$(CRD_DIR)),go run ./pkg/gen/internal/apiserver/fetchcrds "$(CRD_DIR)")
+	$(if $(filter $(DOWNLOADED_CRDS),$(CRD_DIR)),go run ./pkg/gen/internal/cluster/apiserver/fetchcrds "$(CRD_DIR)")
 
 verify-kind: ## Run out/ on a kind cluster. Needs Docker, kind and helm.
 	$(FLEETGEN) verify --backend kind $(VERIFY_FLAGS)

@@ -11,7 +11,7 @@ on:
       - cmd/fleetgen/internal/cli/verify.go
       - pkg/gen/verify*.go
       - pkg/gen/gate/**
-      - pkg/gen/internal/apiserver/**
+      - pkg/gen/internal/cluster/apiserver/**
       - pkg/gen/internal/verify/**
       - regions/**
       - out/**
@@ -23,7 +23,7 @@ on:
       - cmd/fleetgen/internal/cli/verify.go
       - pkg/gen/verify*.go
       - pkg/gen/gate/**
-      - pkg/gen/internal/apiserver/**
+      - pkg/gen/internal/cluster/apiserver/**
       - pkg/gen/internal/verify/**
       - regions/**
       - out/**

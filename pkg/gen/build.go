@@ -7,11 +7,11 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/check"
-	"fleetgen/pkg/gen/internal/guard"
+	"fleetgen/pkg/gen/internal/deployed/guard"
+	"fleetgen/pkg/gen/internal/input/policy"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/parallel"
-	"fleetgen/pkg/gen/internal/policy"
 	"fleetgen/pkg/gen/internal/render"
 	"fleetgen/pkg/gen/layout"
 )

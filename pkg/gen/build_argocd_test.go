@@ -9,7 +9,7 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/appset"
-	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 

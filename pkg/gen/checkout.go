@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/gitref"
+	"fleetgen/pkg/gen/internal/deployed/gitref"
+	"fleetgen/pkg/gen/internal/input/scaffold"
 	"fleetgen/pkg/gen/internal/model"
-	"fleetgen/pkg/gen/internal/scaffold"
 	"fleetgen/pkg/gen/internal/tree"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/internal/gentest"
-	"fleetgen/pkg/gen/internal/scaffold"
+	"fleetgen/pkg/gen/internal/input/scaffold"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 	"fleetgen/pkg/gen/onboard"
 )
 

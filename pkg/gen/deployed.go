@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/gitref"
-	"fleetgen/pkg/gen/internal/guard"
+	"fleetgen/pkg/gen/internal/deployed/gitref"
+	"fleetgen/pkg/gen/internal/deployed/guard"
+	"fleetgen/pkg/gen/internal/deployed/outdir"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/layout"
 )
 

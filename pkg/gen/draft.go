@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/edit"
-	"fleetgen/pkg/gen/internal/gitref"
+	"fleetgen/pkg/gen/internal/deployed/gitref"
+	"fleetgen/pkg/gen/internal/input/edit"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )

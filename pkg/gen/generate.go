@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/edit"
-	"fleetgen/pkg/gen/internal/guard"
+	"fleetgen/pkg/gen/internal/deployed/guard"
+	"fleetgen/pkg/gen/internal/deployed/outdir"
+	"fleetgen/pkg/gen/internal/input/edit"
+	"fleetgen/pkg/gen/internal/input/policy"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/outdir"
-	"fleetgen/pkg/gen/internal/policy"
 	"fleetgen/pkg/gen/internal/shell"
 )
 

@@ -11,9 +11,9 @@ import (
 	"unicode/utf16"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/projecttest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
 
 func outOf(t testing.TB, p *gen.Project) map[string]string {

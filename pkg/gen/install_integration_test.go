@@ -11,10 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
-	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
-	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/source"
+	"fleetgen/pkg/gen/internal/testing/apiservertest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
 func TestAPIServerAcceptsTheAgonesInstallAndRollingSync(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/appset"
-	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
 func expandedSet(t *testing.T, out *gen.Output, name string) (*argocd.ApplicationSet, []argocd.Application) {

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/configs"
-	"fleetgen/pkg/gen/internal/load"
+	"fleetgen/pkg/gen/internal/input/configs"
+	"fleetgen/pkg/gen/internal/input/load"
+	"fleetgen/pkg/gen/internal/input/policy"
+	"fleetgen/pkg/gen/internal/input/resolve"
 	"fleetgen/pkg/gen/internal/model"
-	"fleetgen/pkg/gen/internal/policy"
-	"fleetgen/pkg/gen/internal/resolve"
 	"fleetgen/pkg/gen/internal/tree"
 )
 

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
 func TestOwnPackagesCanBeImported(t *testing.T) {

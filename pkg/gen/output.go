@@ -11,9 +11,9 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/appset"
-	"fleetgen/pkg/gen/internal/gitref"
+	"fleetgen/pkg/gen/internal/deployed/gitref"
+	"fleetgen/pkg/gen/internal/deployed/outdir"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/outdir"
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/tree"

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/gitref"
+	"fleetgen/pkg/gen/internal/deployed/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/layout"

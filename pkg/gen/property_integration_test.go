@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/projecttest"
 	"fleetgen/pkg/gen/internal/source"
+	"fleetgen/pkg/gen/internal/testing/gentest"
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
 
 func TestStockKustomizeBuildsWhatWasChecked(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/projecttest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/validate"
 )

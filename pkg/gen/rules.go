@@ -5,14 +5,14 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/check"
-	"fleetgen/pkg/gen/internal/configs"
-	"fleetgen/pkg/gen/internal/guard"
-	"fleetgen/pkg/gen/internal/load"
+	"fleetgen/pkg/gen/internal/deployed/guard"
+	"fleetgen/pkg/gen/internal/deployed/outdir"
+	"fleetgen/pkg/gen/internal/input/configs"
+	"fleetgen/pkg/gen/internal/input/load"
+	"fleetgen/pkg/gen/internal/input/policy"
+	"fleetgen/pkg/gen/internal/input/resolve"
 	"fleetgen/pkg/gen/internal/lookup"
-	"fleetgen/pkg/gen/internal/outdir"
-	"fleetgen/pkg/gen/internal/policy"
 	"fleetgen/pkg/gen/internal/render"
-	"fleetgen/pkg/gen/internal/resolve"
 	"fleetgen/pkg/gen/internal/source"
 )
 

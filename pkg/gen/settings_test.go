@@ -14,8 +14,8 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/internal/api/argocd"
-	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
 func readSettings(t *testing.T, out *gen.Output, name string, into any) {

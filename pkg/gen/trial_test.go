@@ -7,7 +7,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
-	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
 func TestWaivers(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/model"
 )
 

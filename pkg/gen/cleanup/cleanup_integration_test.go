@@ -15,10 +15,10 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"fleetgen/pkg/gen/cleanup"
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
-	"fleetgen/pkg/gen/internal/clustertest"
-	"fleetgen/pkg/gen/internal/live"
+	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/cluster/live"
+	"fleetgen/pkg/gen/internal/testing/apiservertest"
+	"fleetgen/pkg/gen/internal/testing/clustertest"
 )
 
 const (

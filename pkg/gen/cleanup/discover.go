@@ -7,9 +7,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/kube"
-	"fleetgen/pkg/gen/internal/live"
+	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/cluster/kube"
+	"fleetgen/pkg/gen/internal/cluster/live"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 

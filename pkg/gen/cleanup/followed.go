@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"fleetgen/pkg/gen/internal/gitref"
+	"fleetgen/pkg/gen/internal/deployed/gitref"
 )
 
 // followed is the commit that Argo CD followed when the run began. Clusters share one question to the git remote.

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"fleetgen/pkg/gen/cleanup"
-	"fleetgen/pkg/gen/internal/clustertest"
-	"fleetgen/pkg/gen/internal/projecttest"
+	"fleetgen/pkg/gen/internal/testing/clustertest"
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
 
 // expectError checks that cleanup does not start, and that it leaves the fleet casual alone.

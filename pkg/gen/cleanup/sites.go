@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/internal/gitref"
+	"fleetgen/pkg/gen/internal/deployed/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/layout"

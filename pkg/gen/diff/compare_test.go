@@ -10,7 +10,7 @@ import (
 
 	"fleetgen/pkg/gen/diff"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/projecttest"
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
 
 // Each case in the file is three sections: the objects before, the objects after, and the changes between them.

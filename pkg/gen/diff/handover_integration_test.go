@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/diff"
-	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/testing/apiservertest"
 )
 
 // kubectl stands in for Argo CD, which syncs with kubectl's own apply code.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen/explain"
-	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
 const input = `package regions

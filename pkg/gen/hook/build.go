@@ -3,7 +3,7 @@ package hook
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 // build is the sum of some GameServerSets: those of one template, or all the others.

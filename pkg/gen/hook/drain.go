@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/types"
 
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/live"
+	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/cluster/live"
 )
 
 // workers is how many servers are changed at once.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"fleetgen/pkg/gen/internal/live"
+	"fleetgen/pkg/gen/internal/cluster/live"
 )
 
 // explain says why the new build is not up. If it cannot read something, it notes the error and goes on.

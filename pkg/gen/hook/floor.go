@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"fleetgen/pkg/gen/internal/live"
+	"fleetgen/pkg/gen/internal/cluster/live"
 )
 
 // Floor is the least that a counter or list must show. A Floor with no key is always met.

@@ -18,7 +18,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
-	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
+	"fleetgen/pkg/gen/internal/testing/apiservertest"
 )
 
 // TestHooks runs the generated Jobs' commands as their generated accounts, under real RBAC.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/live"
+	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/cluster/live"
 )
 
 // VerifyOptions says what the new build must reach, and by when.

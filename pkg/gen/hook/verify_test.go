@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/live"
+	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/cluster/live"
 )
 
 func sized(size int32, current, old build) rollout {

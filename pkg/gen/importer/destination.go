@@ -13,11 +13,11 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/importer/internal/adopt"
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/edit"
+	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/deployed/outdir"
+	"fleetgen/pkg/gen/internal/input/edit"
+	"fleetgen/pkg/gen/internal/input/scaffold"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/outdir"
-	"fleetgen/pkg/gen/internal/scaffold"
 	"fleetgen/pkg/gen/internal/source"
 )
 

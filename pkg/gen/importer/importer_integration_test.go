@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/testing/apiservertest"
 )
 
 func TestImportGivesAgonesVerdictOnPublicManifests(t *testing.T) {

@@ -15,10 +15,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/projecttest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 

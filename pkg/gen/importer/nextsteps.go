@@ -6,7 +6,7 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/importer/internal/adopt"
-	"fleetgen/pkg/gen/internal/scaffold"
+	"fleetgen/pkg/gen/internal/input/scaffold"
 	"fleetgen/pkg/gen/internal/shell"
 	"fleetgen/pkg/gen/onboard"
 )

@@ -12,9 +12,9 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/edit"
+	"fleetgen/pkg/gen/internal/input/edit"
+	"fleetgen/pkg/gen/internal/input/scaffold"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/scaffold"
 	"fleetgen/pkg/gen/layout"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/edit"
+	"fleetgen/pkg/gen/internal/deployed/outdir"
+	"fleetgen/pkg/gen/internal/input/edit"
+	"fleetgen/pkg/gen/internal/input/scaffold"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
-	"fleetgen/pkg/gen/internal/outdir"
-	"fleetgen/pkg/gen/internal/scaffold"
 	"fleetgen/pkg/gen/internal/shell"
 	"fleetgen/pkg/gen/layout"
 )

@@ -10,9 +10,9 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diff"
-	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/projecttest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
 
 // planInput is a project with one region and one fleet, to which more is added.

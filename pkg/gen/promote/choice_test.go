@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
 // plan returns what a promotion does to the fleet ranked in eu: its new image, or why it has none.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/internal/gentest"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/projecttest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
 
 func TestDrainAndRemoveAnyRegion(t *testing.T) {

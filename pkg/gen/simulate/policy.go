@@ -1,6 +1,6 @@
 package simulate
 
-import "fleetgen/pkg/gen/internal/api/agones"
+import "fleetgen/pkg/gen/internal/agones"
 
 // policyKind is how a policy sizes a Fleet. Any other value is the type of a policy that cannot be simulated.
 type policyKind string

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 // followSchedules works out which policy each autoscaler applies at each of its runs.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
 // studio has three regions and one fleet, whose size each test adds.

@@ -12,7 +12,7 @@ import (
 
 	"fleetgen/pkg/gen/capacity"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"

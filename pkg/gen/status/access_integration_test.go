@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 	"fleetgen/pkg/gen/status"
 )
 

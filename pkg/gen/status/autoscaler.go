@@ -3,7 +3,7 @@ package status
 import (
 	"strings"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 // autoscaler is a live FleetAutoscaler. Its Status is nil until Agones first runs it.

@@ -6,7 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"fleetgen/pkg/gen/internal/kube"
+	"fleetgen/pkg/gen/internal/cluster/kube"
 )
 
 // connection is a client, or the reason why the kubeconfig gives none.

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/live"
+	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/cluster/live"
 )
 
 // wantedFleet is a Fleet of out/ with its autoscaler, which may be nil.

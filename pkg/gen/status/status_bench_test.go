@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"fleetgen/pkg/gen/internal/gentest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
 	"fleetgen/pkg/gen/status"
 )
 

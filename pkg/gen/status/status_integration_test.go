@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
-	"fleetgen/pkg/gen/internal/clustertest"
-	"fleetgen/pkg/gen/internal/live"
+	"fleetgen/pkg/gen/internal/cluster/live"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/testing/apiservertest"
+	"fleetgen/pkg/gen/internal/testing/clustertest"
 	"fleetgen/pkg/gen/status"
 )
 

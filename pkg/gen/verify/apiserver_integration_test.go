@@ -15,9 +15,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"fleetgen/pkg/gen/internal/apiserver"
-	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
+	"fleetgen/pkg/gen/internal/cluster/apiserver"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/testing/apiservertest"
 )
 
 // offline has the real CRDs, and a download server of its own in case one is missed.

@@ -3,7 +3,7 @@ package verify
 import (
 	"context"
 
-	"fleetgen/pkg/gen/internal/apiserver"
+	"fleetgen/pkg/gen/internal/cluster/apiserver"
 	"fleetgen/pkg/gen/verify/internal/kind"
 )
 

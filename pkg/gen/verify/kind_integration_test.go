@@ -15,8 +15,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/kube"
+	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/cluster/kube"
 )
 
 // shortWait is for a step that is meant to run out. Those before it keep the full timeout.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"fleetgen/pkg/gen/internal/apiserver"
-	"fleetgen/pkg/gen/internal/kube"
+	"fleetgen/pkg/gen/internal/cluster/apiserver"
+	"fleetgen/pkg/gen/internal/cluster/kube"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 

@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
-	"fleetgen/pkg/gen/internal/apiserver"
-	"fleetgen/pkg/gen/internal/kube"
+	"fleetgen/pkg/gen/internal/cluster/apiserver"
+	"fleetgen/pkg/gen/internal/cluster/kube"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/verify/internal/diagnose"
 	"fleetgen/pkg/gen/verify/internal/downscale"

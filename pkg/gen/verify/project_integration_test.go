@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"fleetgen/pkg/gen"
-	"fleetgen/pkg/gen/internal/apiserver"
-	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
-	"fleetgen/pkg/gen/internal/gentest"
-	"fleetgen/pkg/gen/internal/projecttest"
+	"fleetgen/pkg/gen/internal/cluster/apiserver"
+	"fleetgen/pkg/gen/internal/testing/apiservertest"
+	"fleetgen/pkg/gen/internal/testing/gentest"
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
 
 func TestVerifyReachesAnOverlayThatNoClusterSyncs(t *testing.T) {

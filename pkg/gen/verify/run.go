@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"fleetgen/pkg/gen/internal/kube"
+	"fleetgen/pkg/gen/internal/cluster/kube"
 	"fleetgen/pkg/gen/internal/shell"
 	"fleetgen/pkg/gen/verify/internal/diagnose"
 )

@@ -10,7 +10,7 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/apiserver"
+	"fleetgen/pkg/gen/internal/cluster/apiserver"
 	"fleetgen/pkg/gen/layout"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/verify/internal/diagnose"
 )

@@ -6,7 +6,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 

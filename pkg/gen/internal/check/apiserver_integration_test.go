@@ -21,9 +21,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"fleetgen/pkg/gen/internal/apiserver/apiservertest"
 	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/testing/apiservertest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 

@@ -3,7 +3,7 @@ package check
 import (
 	"strings"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 // growthRules are about Fleets that a cluster accepts, and that never get the servers that they need.

@@ -3,7 +3,7 @@ package check
 import (
 	"cmp"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 // hostSocket is a port on the node.

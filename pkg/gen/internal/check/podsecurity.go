@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	security "k8s.io/pod-security-admission/api"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/podsecurity"
 )

@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 func portRules() []rule {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 

@@ -3,7 +3,7 @@ package check
 import (
 	"time"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 func (p scalingPolicy) schedule() *agones.SchedulePolicy {

@@ -6,7 +6,7 @@ import (
 	"net"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 // Names that Agones gives a meaning to, or adds to every pod.

@@ -4,7 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 func serviceRules() []rule {

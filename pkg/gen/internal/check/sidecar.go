@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 // sdkSidecar returns the container that Agones adds to a game server's pod, as far as the rules need it.

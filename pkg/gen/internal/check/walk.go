@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/tree"
 )

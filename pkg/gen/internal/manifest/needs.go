@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/tree"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/projecttest"
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
 
 const fleetAndNeighbours = `

@@ -1,7 +1,7 @@
 package mapping
 
 import (
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/tree"
 )
 

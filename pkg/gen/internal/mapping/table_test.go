@@ -7,7 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/api/rollouts"
 	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"

@@ -3,7 +3,7 @@ package render
 import (
 	_ "embed"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 // Argo CD ships no health check for Agones. Its Lua has no string or math library.

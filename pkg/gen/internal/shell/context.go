@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"fleetgen/pkg/gen/internal/kube"
+	"fleetgen/pkg/gen/internal/cluster/kube"
 )
 
 // ContextOr returns the context that the input names, or else the one in the user's kubeconfig that has this server.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"fleetgen/pkg/gen/internal/input/resolve"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/resolve"
 	"fleetgen/pkg/gen/internal/tree"
 )
 

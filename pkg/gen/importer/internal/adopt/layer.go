@@ -3,10 +3,10 @@ package adopt
 import (
 	"cmp"
 
+	"fleetgen/pkg/gen/internal/input/resolve"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/render"
-	"fleetgen/pkg/gen/internal/resolve"
 	"fleetgen/pkg/gen/internal/tree"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/kube"
+	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/cluster/kube"
 )
 
 // CanRunSDK asks the server whether RBAC lets a service account do the SDK sidecar's work.

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 
-	"fleetgen/pkg/gen/internal/api/agones"
-	"fleetgen/pkg/gen/internal/kube"
+	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/cluster/kube"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"testing"
 
-	"fleetgen/pkg/gen/internal/api/agones"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 

@@ -1,0 +1,87 @@
+package scaffold
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fleetgen/pkg/gen/internal/deployed/gitref"
+	"fleetgen/pkg/gen/internal/manifest"
+)
+
+// Describe fills in a new project from its folder and the git repository around it.
+func Describe(ctx context.Context, root, name, gitURL string) Project {
+	project := Project{
+		Versions: manifest.Versions{Agones: manifest.DefaultAgonesVersion, Kubernetes: manifest.DefaultKubernetesVersion},
+	}
+	folder := regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(strings.ToLower(filepath.Base(root)), "-")
+	project.Name = cmp.Or(name, strings.Trim(folder[:min(len(folder), 24)], "-"), "game")
+
+	var remote, branch string
+	var inGit bool
+	if project.GitPath, inGit = gitref.PathFromRoot(root); inGit {
+		ask := func(args ...string) string {
+			cmd := exec.CommandContext(ctx, "git", args...)
+			cmd.Dir = filepath.Join(root, toGitRoot(project.GitPath))
+			answer, _ := cmd.Output() // with no answer, a placeholder stands
+			return strings.TrimSpace(string(answer))
+		}
+		remote = ask("config", "--get", "remote.origin.url")
+		branch = strings.TrimPrefix(ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD"), "origin/")
+		if current := ask("symbolic-ref", "--short", "HEAD"); current == "master" {
+			branch = cmp.Or(branch, current)
+		}
+	}
+	project.GitURL, project.Revision = cmp.Or(gitURL, publicRemote(remote), PlaceholderGitURL), cmp.Or(branch, "main")
+	return project
+}
+
+// publicRemote returns a remote's URL without any credentials, or "" for one that Argo CD could not reach.
+func publicRemote(remote string) string {
+	u, err := url.Parse(remote)
+	switch {
+	case err != nil && strings.Contains(remote, "@") && !strings.Contains(remote, "://"), err == nil && u.Scheme == "ssh":
+		return remote
+	case err == nil && strings.HasPrefix(u.Scheme, "http"):
+		u.User = nil
+		return u.String()
+	}
+	return ""
+}
+
+// SupportFiles returns the editor support and the CI workflow, less what the project at root has already.
+func (p Project) SupportFiles(root string) []manifest.File {
+	workflow := p.Workflow()
+	workflow.Path = path.Join(toGitRoot(p.GitPath), workflow.Path)
+	return append(Absent(root, append(EditorSupport(root), workflow)), SchemaCopy(root)...)
+}
+
+func toGitRoot(gitPath string) string {
+	if gitPath == "" {
+		return "."
+	}
+	return strings.Repeat("../", strings.Count(gitPath, "/")+1)
+}
+
+// Absent returns those of files that do not exist under root yet.
+func Absent(root string, files []manifest.File) []manifest.File {
+	return slices.DeleteFunc(files, func(f manifest.File) bool {
+		_, err := os.Lstat(filepath.Join(root, f.Path))
+		return err == nil
+	})
+}
+
+// PlaceholderGitURL stands until the project has a remote.
+const PlaceholderGitURL = "https://replace-me.invalid/deploy.git"
+
+// Exists reports whether the project at root already has a file at this path.
+func Exists(root string, file manifest.File) bool {
+	return len(Absent(root, []manifest.File{file})) == 0
+}
