@@ -122,7 +122,7 @@ func paging(s *stage) {
 
 // documentedRBAC runs status with the roles that the manual gives, on a project that needs every one of them.
 func documentedRBAC(s *stage) {
-	manual, err := os.ReadFile(gentest.InRepository(s.T, "docs/status.md"))
+	manual, err := os.ReadFile(gentest.InRepository(s.T, "docs/on-call.md"))
 	s.Must(err)
 	_, s.options.Kubeconfig, err = s.Server.ServiceAccount("ci", "fleetgen-status")
 	s.Must(err)

@@ -67,7 +67,7 @@ func commandReference(t *testing.T) string {
 
 func ruleReference() string {
 	var b strings.Builder
-	b.WriteString("# Rules\n\nA project can [waive](../input.md#waivers) a warning, or an error marked *policy*.\n")
+	b.WriteString("# Rules\n\nA project can [waive](../studio.md#waivers) a warning, or an error marked *policy*.\n")
 	commands := []gen.RuleGroup{
 		{Title: "Day two", Rules: slices.Concat(
 			gen.CommandRules(), promote.Rules(), rollback.Rules(), retire.Rules(), plan.Rules(), simulate.Rules())},

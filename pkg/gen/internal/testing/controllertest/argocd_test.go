@@ -59,7 +59,7 @@ func TestRollingSyncHoldsALaterWaveBehindAFailedTrial(t *testing.T) {
 	s.Throughout(10*time.Second, "wave 1 waits", func() bool { return us.Sync().StartedAt == lastSync })
 }
 
-// This is a limit of Argo CD, which docs/releases.md states. Each Application polls git by itself, and until wave 0
+// This is a limit of Argo CD, which docs/failed-releases.md states. Each Application polls git by itself, and until wave 0
 // has seen a commit, its health at the commit before lets wave 1 go.
 func TestRollingSyncLetsALaterWaveGoFirstUnderPolling(t *testing.T) {
 	s := suite.New(t, noTrial, laterRegion, `project: argocd: rollingSync: true`)

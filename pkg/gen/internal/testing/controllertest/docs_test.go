@@ -11,13 +11,13 @@ import (
 // This file has no build tag, so that `make test` notices when a scenario that the docs cite is renamed.
 func TestDocsCiteScenariosThatExist(t *testing.T) {
 	scenarios := readAll(t, "*_test.go")
-	cited := regexp.MustCompile("`(Test\\w+)`").FindAllStringSubmatch(readAll(t, "../../../../../docs/defaults.md"), -1)
+	cited := regexp.MustCompile("`(Test\\w+)`").FindAllStringSubmatch(readAll(t, "../../../../../docs/limits.md"), -1)
 	if len(cited) == 0 {
-		t.Fatal("docs/defaults.md cites no scenario")
+		t.Fatal("docs/limits.md cites no scenario")
 	}
 	for _, name := range cited {
 		if !strings.Contains(scenarios, "func "+name[1]+"(") {
-			t.Errorf("docs/defaults.md cites %s, which does not exist", name[1])
+			t.Errorf("docs/limits.md cites %s, which does not exist", name[1])
 		}
 	}
 }

@@ -102,7 +102,7 @@ func TestCleanupRemovesARevertedCanary(t *testing.T) {
 // It tells Argo CD of each push, as a git webhook would.
 func (s *Scenario) runPipeline(tag string, check func()) (string, error) {
 	s.t.Helper()
-	manual, err := os.ReadFile("../../../../../docs/promote.md")
+	manual, err := os.ReadFile("../../../../../docs/ship.md")
 	s.must(err)
 	script := regexp.MustCompile("(?s)## In CI.*?```sh\n(.*?)```").FindSubmatch(manual)[1]
 	var output strings.Builder

@@ -2,7 +2,7 @@
 
 // Package controllertest runs fleetgen's output under the real controllers of Kubernetes, Agones and Argo CD.
 // Each test is one scenario, and all of them run side by side on one control plane. Run them with
-// `make test-controllers`; docs/controllers.md says what is real and what is simulated.
+// `make test-controllers`; docs/architecture.md says what is real and what is simulated.
 package controllertest
 
 import (

@@ -26,7 +26,7 @@ type Programs map[string]string
 // FindPrograms looks in CONTROLLERS_DIR for the programs of Agones and Argo CD, and on PATH for the others.
 func FindPrograms() (Programs, error) {
 	const remedy = "point it at a folder with Agones's `controller` and `extensions` and Argo CD's `argocd`, " +
-		"built from their source; see docs/controllers.md"
+		"built from their source; see docs/architecture.md"
 	dir := os.Getenv("CONTROLLERS_DIR")
 	if dir == "" {
 		return nil, errors.New("CONTROLLERS_DIR is not set: " + remedy)
@@ -43,7 +43,7 @@ func FindPrograms() (Programs, error) {
 		etcd kube-apiserver kube-scheduler kube-controller-manager`) {
 		path, err := exec.LookPath(name)
 		if err != nil {
-			return nil, fmt.Errorf("%s is not on PATH; see docs/controllers.md for what the suite needs", name)
+			return nil, fmt.Errorf("%s is not on PATH; see docs/architecture.md for what the suite needs", name)
 		}
 		programs[name] = path
 	}
