@@ -1,4 +1,4 @@
-package pin
+package model_test
 
 import (
 	"testing"
@@ -7,7 +7,7 @@ import (
 	"fleetgen/pkg/gen/internal/model"
 )
 
-func TestDelay(t *testing.T) {
+func TestSyncDelay(t *testing.T) {
 	window := func(kind, schedule, duration string) model.SyncWindow {
 		return model.SyncWindow{Kind: kind, Schedule: schedule, Duration: duration}
 	}
@@ -26,12 +26,12 @@ func TestDelay(t *testing.T) {
 		"deny, then no allow":    {[]model.SyncWindow{office, friday}, "Mon 09:00"},
 		"a deny that never ends": {[]model.SyncWindow{window("deny", "0 0 * * *", "25h")}, "never"},
 	} {
-		d, delayed := delay(&model.Region{TimeZone: "Asia/Tokyo", SyncWindows: c.windows}, now)
+		until, delayed := (&model.Region{TimeZone: "Asia/Tokyo", SyncWindows: c.windows}).SyncDelay(now)
 		got := ""
-		if delayed && d.Until.IsZero() {
+		if delayed && until.IsZero() {
 			got = "never"
 		} else if delayed {
-			got = d.Until.Format("Mon 15:04")
+			got = until.Format("Mon 15:04")
 		}
 		if got != c.until {
 			t.Errorf("%s: delayed until %q, want %q", name, got, c.until)
