@@ -13,6 +13,10 @@ import (
 // Object is one Kubernetes object, read from a file or rendered from input.
 type Object struct {
 	APIVersion, Kind, Namespace, Name string
+	// Role says what fleetgen made the object for. It is empty for an object that fleetgen did not make.
+	Role Role
+	// Fleet is the name of the Fleet that the object is or serves, or "" if the object serves no single Fleet.
+	Fleet string
 	// Node is the object exactly as it is written.
 	Node *tree.Node
 	// Typed points to the Go struct that Node was encoded from or decoded into.
@@ -37,11 +41,14 @@ type PatchLoss struct {
 	Lost []string
 }
 
-// FromNode wraps a parsed document.
+// FromNode wraps a parsed document. The object's Role and Fleet come from the labels that SetRole wrote.
 func FromNode(n *tree.Node) *Object {
+	metadata := n.Get("metadata")
+	labels := metadata.Get("labels")
 	return &Object{
 		APIVersion: n.Str("apiVersion"), Kind: n.Str("kind"),
-		Namespace: n.Str("metadata", "namespace"), Name: n.Str("metadata", "name"),
+		Namespace: metadata.Str("namespace"), Name: metadata.Str("name"),
+		Role: Role(labels.Str(RoleLabel)), Fleet: labels.Str(FleetLabel),
 		Node: n,
 	}
 }

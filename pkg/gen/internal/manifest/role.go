@@ -1,0 +1,63 @@
+package manifest
+
+import (
+	"maps"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Role says what fleetgen made an object for.
+type Role string
+
+// The roles of what the user asked for.
+const (
+	RoleFleet      Role = "fleet"
+	RoleCanary     Role = "canary"
+	RoleAutoscaler Role = "autoscaler"
+	RoleService    Role = "service"
+)
+
+// The roles of what fleetgen adds to carry out a release.
+const (
+	// RoleTrial tries a new template out before the Fleet gets it.
+	RoleTrial Role = "trial"
+	// RoleCheck waits until a Fleet runs its new template.
+	RoleCheck Role = "check"
+	// RoleDrain waits for the matches on old servers to end, and RoleForcedDrain ends them at its deadline.
+	RoleDrain       Role = "drain"
+	RoleForcedDrain Role = "forced-drain"
+	// RoleAccess is an account that the Jobs of a release run as, or the rights of that account.
+	RoleAccess Role = "access"
+)
+
+// The labels that carry an object's Role and Fleet through out/ and a cluster. They are on the object's own
+// metadata only, because a label in a template or a selector would replace servers.
+const (
+	RoleLabel  = "fleetgen/role"
+	FleetLabel = "fleetgen/fleet"
+)
+
+// InRelease reports whether objects of the role exist only to carry out a release.
+func (r Role) InRelease() bool {
+	return r == RoleTrial || r == RoleCheck || r == RoleDrain || r == RoleForcedDrain || r == RoleAccess
+}
+
+// SetRole gives the object its role and its Fleet, and writes both as labels. The fleet may be "". It returns o.
+func (o *Object) SetRole(role Role, fleet string) *Object {
+	o.Role, o.Fleet = role, fleet
+	o.setLabel(RoleLabel, string(role))
+	if fleet != "" {
+		o.setLabel(FleetLabel, fleet)
+	}
+	return o
+}
+
+func (o *Object) setLabel(key, value string) {
+	o.Node.Default(value, "metadata", "labels", key)
+	if typed, ok := o.Typed.(metav1.Object); ok {
+		// Other objects may share the map.
+		labels := map[string]string{key: value}
+		maps.Copy(labels, typed.GetLabels())
+		typed.SetLabels(labels)
+	}
+}
