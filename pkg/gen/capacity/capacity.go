@@ -142,7 +142,7 @@ func measure(fleet *agones.Fleet, s size, spot bool, c *model.Cluster) Fleet {
 	f.PerServer, f.Unsized = perServer(&fleet.Spec.Template.Spec, c.Chart.SDKResources())
 	f.Floor, f.Ceiling = f.PerServer.times(s.floor), f.PerServer.times(s.ceiling)
 	f.Idle, f.Open = f.PerServer.times(s.idle), s.open
-	f.Peak = f.PerServer.times(s.ceiling + surge(fleet, s.ceiling))
+	f.Peak = f.PerServer.times(s.ceiling + fleet.Surge(s.ceiling))
 	f.OnDemand = f.Ceiling
 	if spot {
 		f.Spot, f.OnDemand = f.Ceiling, Usage{}

@@ -48,6 +48,17 @@ func (p Policy) Leaves() []Policy {
 	return []Policy{p}
 }
 
+// ByCapacity returns the block of a Counter or List policy, or nil.
+func (p Policy) ByCapacity() *CapacityPolicy {
+	switch p.Type {
+	case "Counter":
+		return p.Counter
+	case "List":
+		return p.List
+	}
+	return nil
+}
+
 // BufferPolicy keeps a number, or a share, of servers Ready.
 type BufferPolicy struct {
 	BufferSize  intstr.IntOrString `json:"bufferSize,omitzero"`

@@ -26,12 +26,13 @@ func (f *Fleet) EmptiedPool(policy *Policy, rollingUpdateFix bool) (Pool, bool) 
 		return Pool{}, false
 	}
 	var pools []Pool
-	if policy != nil {
-		for _, leaf := range policy.Leaves() {
-			pools = append(pools, f.pools(leaf)...)
+	for _, s := range f.Sizings(policy) {
+		// The pool is smallest when the buffer has just begun to matter, and the step is largest at the ceiling.
+		if floor, ceiling := s.Floor(), s.Ceiling(); floor == ceiling {
+			pools = append(pools, Pool{Ready: floor, Size: floor})
+		} else {
+			pools = append(pools, Pool{Ready: s.Spare(floor), Size: floor}, Pool{Ready: s.Spare(ceiling), Size: ceiling})
 		}
-	} else if size := f.Spec.Replicas; size != nil {
-		pools = []Pool{{Ready: int64(*size), Size: int64(*size)}}
 	}
 	given := cmp.Or(f.Spec.Strategy.RollingUpdate, &appsv1.RollingUpdateDeployment{}).MaxUnavailable
 	step := cmp.Or(given, new(intstr.FromString(DefaultRolloutStep)))
@@ -40,7 +41,7 @@ func (f *Fleet) EmptiedPool(policy *Policy, rollingUpdateFix bool) (Pool, bool) 
 		if rollingUpdateFix {
 			whole = pool.Ready
 		}
-		pool.Step = max(1, amount(*step, whole, false))
+		pool.Step = max(1, scaled(*step, whole, false))
 		if pool.Ready > 0 && pool.Step >= pool.Ready {
 			return pool, true
 		}
@@ -48,41 +49,11 @@ func (f *Fleet) EmptiedPool(policy *Policy, rollingUpdateFix bool) (Pool, bool) 
 	return Pool{}, false
 }
 
-// pools returns the fleet as a policy keeps it: when the buffer has just begun to matter, and at the ceiling.
-func (f *Fleet) pools(p Policy) []Pool {
-	var buffer intstr.IntOrString
-	var floor, ceiling, perServer int64
-	switch server := f.Spec.Template.Spec; {
-	case p.Type == "Buffer" && p.Buffer != nil:
-		buffer, floor, ceiling = p.Buffer.BufferSize, int64(p.Buffer.MinReplicas), int64(p.Buffer.MaxReplicas)
-		perServer = 1
-	case p.Type == "Counter" && p.Counter != nil:
-		buffer, floor, ceiling = p.Counter.BufferSize, p.Counter.MinCapacity, p.Counter.MaxCapacity
-		if counter, found := server.Counters[p.Counter.Key]; found {
-			perServer = Capacity(counter.Capacity)
-		}
-	case p.Type == "List" && p.List != nil:
-		buffer, floor, ceiling = p.List.BufferSize, p.List.MinCapacity, p.List.MaxCapacity
-		if list, found := server.Lists[p.List.Key]; found {
-			perServer = Capacity(list.Capacity)
-		}
+// Surge returns how many servers a rolling update adds to a Fleet of that size.
+func (f *Fleet) Surge(size int64) int64 {
+	if f.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
+		return 0
 	}
-	if perServer <= 0 {
-		return nil
-	}
-	if floor == ceiling {
-		return []Pool{{Ready: ceiling / perServer, Size: ceiling / perServer}}
-	}
-	var pools []Pool
-	for _, total := range []int64{floor, ceiling} {
-		ready := (amount(buffer, total, true) + perServer - 1) / perServer
-		pools = append(pools, Pool{Ready: ready, Size: max(ready, total/perServer)})
-	}
-	return pools
-}
-
-// amount turns a count, or a percentage of whole, into a count. A malformed percentage gives 0.
-func amount(size intstr.IntOrString, whole int64, roundUp bool) int64 {
-	count, _ := intstr.GetScaledValueFromIntOrPercent(&size, int(whole), roundUp)
-	return int64(count)
+	given := cmp.Or(f.Spec.Strategy.RollingUpdate, &appsv1.RollingUpdateDeployment{}).MaxSurge
+	return min(scaled(*cmp.Or(given, new(intstr.FromString(DefaultRolloutStep))), size, true), size)
 }

@@ -78,7 +78,7 @@ func policyBlock(c *check, p scalingPolicy) {
 	case "Webhook":
 		given = p.Webhook != nil
 	case "Counter", "List":
-		gate, given = agones.CountsAndLists, p.capacity() != nil
+		gate, given = agones.CountsAndLists, p.ByCapacity() != nil
 	case "Schedule":
 		gate, given = agones.ScheduledAutoscaler, p.Schedule != nil
 	case "Chain":
@@ -115,22 +115,11 @@ func chainIDs(c *check, p scalingPolicy) {
 	}
 }
 
-// capacity returns the block of a Counter or List policy, or nil.
-func (p scalingPolicy) capacity() *agones.CapacityPolicy {
-	switch p.Type {
-	case "Counter":
-		return p.Counter
-	case "List":
-		return p.List
-	}
-	return nil
-}
-
 func policyBounds(c *check, p scalingPolicy) {
 	if b := p.Buffer; p.Type == "Buffer" && b != nil {
 		bounds(c, p.at.to("buffer"), b.BufferSize, bound{"minReplicas", int64(b.MinReplicas)},
 			bound{"maxReplicas", int64(b.MaxReplicas)})
-	} else if b := p.capacity(); b != nil {
+	} else if b := p.ByCapacity(); b != nil {
 		if b.Key == "" {
 			c.at(p.block().to("key")).fix("name a counter or list of the Fleet").
 				say("key is empty, so the autoscaler would never scale")

@@ -26,27 +26,20 @@ func autoscalerCanGrow(c *check, a *agones.FleetAutoscaler) {
 		return
 	}
 	policyOf(a).each(func(p scalingPolicy) {
-		bounds := p.capacity()
-		if bounds == nil {
+		if p.ByCapacity() == nil {
 			return
 		}
-		spec, noun := &fleet.Spec.Template.Spec, strings.ToLower(p.Type)
-		capacity, exists := roomPerServer(fleet, p)
-		used := spec.Counters[bounds.Key].Count
-		if p.Type == "List" {
-			used = int64(len(spec.Lists[bounds.Key].Values))
-		}
-		switch {
-		case !exists || capacity == 0: // the rule autoscaler-key reports these
-		case used >= capacity:
+		switch s, noun := fleet.Sizings(p.Policy)[0], strings.ToLower(p.Type); {
+		case !s.Known(): // the rule autoscaler-key reports these
+		case s.Room() <= 0:
 			c.at(p.block().to("key")).fix("count what is in use, from 0, and not what is free").
-				say("a new server's %s %q is full from the start, so Agones never adds one for the buffer", noun, bounds.Key)
-		case capacity > bounds.MaxCapacity:
+				say("a new server's %s %q is full from the start, so Agones never adds one for the buffer", noun, s.Key)
+		case s.Capacity > s.Max:
 			// Agones starts one server to reach a minimum, and never scales down to none.
-			keepsOne := bounds.MinCapacity > 0 || fleet.Spec.Replicas != nil && *fleet.Spec.Replicas > 0
+			keepsOne := s.Min > 0 || fleet.Spec.Replicas != nil && *fleet.Spec.Replicas > 0
 			c.at(p.block().to("maxCapacity")).errorIf(!keepsOne).
 				fix("raise maxCapacity, which is for the whole Fleet; or set the "+noun+"'s capacity, which defaults to 1000").
-				say("maxCapacity %d is below the %d of one server, so the Fleet never grows", bounds.MaxCapacity, capacity)
+				say("maxCapacity %d is below the %d of one server, so the Fleet never grows", s.Max, s.Capacity)
 		}
 	})
 }

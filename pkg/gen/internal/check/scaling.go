@@ -77,29 +77,18 @@ func autoscalerKeys(c *check, a *agones.FleetAutoscaler) {
 		return
 	}
 	policyOf(a).each(func(p scalingPolicy) {
-		if p.capacity() == nil {
+		if p.ByCapacity() == nil {
 			return
 		}
-		key, noun := p.capacity().Key, strings.ToLower(p.Type)
-		if room, ok := roomPerServer(fleet, p); !ok {
-			c.at(p.block().to("key")).fix(diag.Suggest(key, keysOf(&fleet.Spec.Template.Spec, p.Type))).
+		key, noun, keys := p.ByCapacity().Key, strings.ToLower(p.Type), keysOf(&fleet.Spec.Template.Spec, p.Type)
+		if !slices.Contains(keys, key) {
+			c.at(p.block().to("key")).fix(diag.Suggest(key, keys)).
 				say("the Fleet has no %s %q, so the autoscaler never scales", noun, key)
-		} else if room == 0 {
+		} else if fleet.Sizings(p.Policy)[0].Capacity == 0 {
 			c.at(p.block().to("key")).fix("give it a capacity").
 				say("the Fleet's %s %q has capacity 0, so no number of servers makes room", noun, key)
 		}
 	})
-}
-
-// roomPerServer returns the capacity of the counter or list that a policy names.
-func roomPerServer(fleet *agones.Fleet, p scalingPolicy) (int64, bool) {
-	spec, key := &fleet.Spec.Template.Spec, p.capacity().Key
-	if p.Type == "List" {
-		list, ok := spec.Lists[key]
-		return agones.Capacity(list.Capacity), ok
-	}
-	counter, ok := spec.Counters[key]
-	return agones.Capacity(counter.Capacity), ok
 }
 
 func twoAutoscalers(c *check) {

@@ -36,6 +36,16 @@ func Ceilings() []tree.Path {
 // FallbackID names the chain entry that holds the autoscaler's own policy.
 const FallbackID = "fallback"
 
+// Sizings returns the arithmetic of the fleet's policies, or of its fixed size.
+func (f *Fleet) Sizings() agones.Sizings {
+	fleet := agones.Fleet{Spec: agones.FleetSpec{Replicas: f.Replicas}}
+	fleet.Spec.Template.Spec = agones.GameServerSpec{Counters: f.Counters, Lists: f.Lists}
+	if f.Autoscaler == nil {
+		return fleet.Sizings(nil)
+	}
+	return fleet.Sizings(new(f.Autoscaler.Compiled()))
+}
+
 // Compiled returns the one policy that Agones is given: a Chain, if there are schedules.
 func (a *Autoscaler) Compiled() agones.Policy {
 	if len(a.Schedules) == 0 {

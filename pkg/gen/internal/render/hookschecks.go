@@ -3,10 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/model"
@@ -23,7 +20,7 @@ func (c *cluster) checkVerify(f *model.Fleet) {
 	if !f.AsksToVerify() {
 		return
 	}
-	if most := mostReady(f); most > 0 && v.MinReady > most {
+	if most := mostReady(f); most > 0 && int64(v.MinReady) > most {
 		c.report(ruleVerify, f.Source.Get("verify", "minReady"),
 			fmt.Sprintf("minReady is %d, but the fleet keeps no more than %d Ready", v.MinReady, most))
 	}
@@ -43,16 +40,12 @@ func (c *cluster) checkFloor(floor *model.Floor, kind string, declared []string)
 	}
 }
 
-// mostReady returns the largest number of Ready servers that the fleet keeps, outside its schedules.
-func mostReady(f *model.Fleet) int32 {
-	switch a := f.Autoscaler; {
-	case a == nil && f.Replicas != nil:
-		return *f.Replicas
-	case a == nil || a.Buffer == nil:
-		return math.MaxInt32
-	case a.Buffer.BufferSize.Type == intstr.String:
-		return a.Buffer.MaxReplicas
-	default:
-		return max(a.Buffer.BufferSize.IntVal, a.Buffer.MinReplicas)
+// mostReady returns the largest number of Ready servers that the fleet keeps outside its schedules, or 0 if unknown.
+func mostReady(f *model.Fleet) int64 {
+	for _, s := range f.Sizings() {
+		if s.Schedule == nil {
+			return max(s.Floor(), s.Spare(s.Ceiling()))
+		}
 	}
+	return 0
 }

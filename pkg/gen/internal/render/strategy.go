@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -54,32 +53,17 @@ func rolloutStep(f *model.Fleet) (step intstr.IntOrString, known bool) {
 		return step, false
 	}
 	servers, percent, onlyShares := int64(math.MaxInt32), int64(99), true
-	for _, policy := range f.Autoscaler.Compiled().Leaves() {
-		size, floor, perServer := bufferOf(f, policy)
-		if perServer <= 0 {
+	for _, s := range f.Sizings() {
+		if !s.Known() {
 			return step, false
 		}
-		if share, err := strconv.ParseInt(strings.TrimSuffix(size.StrVal, "%"), 10, 32); err == nil {
-			percent, servers = min(percent, share), min(servers, floor*share/100/perServer)
-		} else {
-			onlyShares, servers = false, min(servers, int64(size.IntVal)/perServer)
+		servers, onlyShares = min(servers, s.Spare(s.Floor())), onlyShares && s.Buffer.Percent
+		if s.Buffer.Percent {
+			percent = min(percent, s.Buffer.Number)
 		}
 	}
 	if onlyShares {
 		return intstr.FromString(strconv.FormatInt(max(1, percent/4), 10) + "%"), true
 	}
 	return intstr.FromInt32(int32(max(1, servers/4))), true //nolint:gosec // servers starts at MaxInt32 and only falls
-}
-
-// bufferOf returns a policy's buffer and minimum, and how much of either one server provides.
-func bufferOf(f *model.Fleet, p agones.Policy) (size intstr.IntOrString, floor, perServer int64) {
-	switch {
-	case p.Type == "Buffer" && p.Buffer != nil:
-		return p.Buffer.BufferSize, int64(p.Buffer.MinReplicas), 1
-	case p.Type == "Counter" && p.Counter != nil:
-		return p.Counter.BufferSize, p.Counter.MinCapacity, agones.Capacity(f.Counters[p.Counter.Key].Capacity)
-	case p.Type == "List" && p.List != nil:
-		return p.List.BufferSize, p.List.MinCapacity, agones.Capacity(f.Lists[p.List.Key].Capacity)
-	}
-	return size, 0, 0
 }

@@ -2,48 +2,33 @@ package policy
 
 import (
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/intstr"
-
-	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
+// oversizedBuffers warns when more than half of a fleet would stand idle even at its largest.
 func oversizedBuffers(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+	const smallest = 5 // below this many servers, a buffer is cheap whatever its share
 	for _, f := range c.Fleets {
-		if f.Autoscaler == nil {
-			continue
+		for _, s := range f.Sizings() {
+			idle := s.Spare(s.Ceiling())
+			if idle < smallest || idle <= s.Ceiling()/2 || !s.Buffer.Percent && s.Buffer.Number > s.Max {
+				continue // A buffer above the maximum is an error of its own.
+			}
+			a := f.Autoscaler
+			source, path := a.Source, s.Path
+			if i := slices.IndexFunc(a.Schedules, func(named model.Schedule) bool { return named.Key == s.ID }); i >= 0 {
+				source = a.Schedules[i].Source
+			}
+			if len(a.Schedules) > 0 {
+				path = tree.Path{strings.ToLower(s.Type)}
+			}
+			r.at(source, path.To("bufferSize"), "FleetAutoscaler/"+a.Name,
+				fmt.Sprintf("a buffer of %s is more than half of the most that the fleet can grow to", s.Buffer))
 		}
-		oversizedBuffer(r, f, f.Autoscaler.Source, f.Autoscaler.Policy)
-		for _, s := range f.Autoscaler.Schedules {
-			oversizedBuffer(r, f, s.Source, s.Policy)
-		}
-	}
-}
-
-// oversizedBuffer warns when more than half of the fleet would stand idle even at its largest.
-func oversizedBuffer(r *reporter, f *model.Fleet, source *tree.Node, p agones.Policy) {
-	const smallest = 5 // below this, a buffer is cheap whatever its share
-	var size intstr.IntOrString
-	var most int64
-	switch p.Type {
-	case "Buffer":
-		size, most = p.Buffer.BufferSize, int64(p.Buffer.MaxReplicas)
-	case "Counter":
-		size, most = p.Counter.BufferSize, p.Counter.MaxCapacity
-	case "List":
-		size, most = p.List.BufferSize, p.List.MaxCapacity
-	}
-	idle := int64(size.IntVal)
-	if share, err := strconv.ParseInt(strings.TrimSuffix(size.StrVal, "%"), 10, 64); err == nil {
-		idle = most * share / 100
-	}
-	if idle >= smallest && idle*2 > most && idle <= most {
-		r.at(source, tree.Path{strings.ToLower(p.Type), "bufferSize"}, "FleetAutoscaler/"+f.Autoscaler.Name,
-			fmt.Sprintf("a buffer of %s is more than half of the most that the fleet can grow to", size.String()))
 	}
 }
 
