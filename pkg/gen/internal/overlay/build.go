@@ -52,7 +52,7 @@ func BuildFor(fsys fs.FS, dir string, edits *argocd.ApplicationSourceKustomize) 
 
 func buildWithKustomize(fsys fs.FS, dir string, edits *argocd.ApplicationSourceKustomize) ([]*manifest.Object, error) {
 	files := newFiles(fsys, dir, edits)
-	built, err := files.build(dir)
+	built, err := run(files, dir)
 	if files.refused != nil {
 		return nil, files.refused
 	}

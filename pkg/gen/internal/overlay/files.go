@@ -34,7 +34,6 @@ type files struct {
 	unreadable map[string]*Error
 	docs       []*tree.Node
 	patches    patches
-	batches    batches
 	// refused stops the build. suspect explains a failure, but is no failure by itself.
 	refused, suspect *Error
 }
@@ -91,7 +90,7 @@ func (f *files) ReadFile(name string) ([]byte, error) {
 	if f.refused != nil {
 		return nil, f.refused
 	}
-	return f.batches.serve(name, data, slices.Contains(f.uses[name], "resources"))
+	return data, nil
 }
 
 func (f *files) load(name string) ([]byte, error) {
@@ -125,7 +124,6 @@ func (f *files) inspect(name string, doc *tree.Node) {
 	case IsKustomization(name):
 		f.screen(path.Dir(name), doc, "", f.root)
 		f.patches.addListed(path.Dir(name), doc)
-		f.batches.inspect(doc)
 		f.docs = append(f.docs, generated(doc)...)
 		for _, key := range []string{"resources", "bases", "components"} {
 			for _, entry := range doc.Get(key).Children() {

@@ -1,9 +1,11 @@
 package overlay
 
 import (
+	"bytes"
 	"cmp"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,12 +17,9 @@ import (
 // it does there is to list objects and give them a namespace. readGenerated does that much by itself. It gives up at
 // anything else, and at any file that is not spelled as fleetgen spells it, and Kustomize then builds the folder.
 
-// deepestBase is how many kustomizations lie between a cluster's folder and the base.
-const deepestBase = 2
-
 // readGenerated returns what Kustomize would build, or false if it cannot be sure of that.
 func readGenerated(fsys fs.FS, dir string) ([]*manifest.Object, bool) {
-	docs, ok := listedIn(fsys, dir, deepestBase)
+	docs, ok := listedIn(fsys, dir, nil)
 	if !ok {
 		return nil, false
 	}
@@ -43,7 +42,13 @@ func readGenerated(fsys fs.FS, dir string) ([]*manifest.Object, bool) {
 }
 
 // listedIn returns the objects of a kustomization that has only resources and a namespace.
-func listedIn(fsys fs.FS, dir string, bases int) ([]*tree.Node, bool) {
+// The folders in via are the kustomizations that led to dir.
+func listedIn(fsys fs.FS, dir string, via []string) ([]*tree.Node, bool) {
+	// Kustomize sees a cycle in a base that is, or contains, a folder that led to the base.
+	within := func(earlier string) bool { return dir == "." || strings.HasPrefix(earlier+"/", dir+"/") }
+	if slices.ContainsFunc(via, within) {
+		return nil, false
+	}
 	// Kustomize refuses a folder that has a second kustomization under another spelling.
 	for _, other := range []string{"kustomization.yml", "Kustomization"} {
 		if _, err := fs.Stat(fsys, path.Join(dir, other)); err == nil {
@@ -58,13 +63,13 @@ func listedIn(fsys fs.FS, dir string, bases int) ([]*tree.Node, bool) {
 	for _, entry := range kustomization[0].Get("resources").Kids {
 		var listed []*tree.Node
 		name := path.Join(dir, entry.Text)
-		if strings.HasPrefix(entry.Text, "../") && bases > 0 {
-			listed, ok = listedIn(fsys, name, bases-1)
-		} else {
+		if path.Ext(name) == ".yaml" {
 			listed, ok = readAsWritten(fsys, name)
-			ok = ok && !strings.ContainsAny(entry.Text, "/:@") && !slices.ContainsFunc(listed, needsKustomize)
+			ok = ok && fs.ValidPath(entry.Text) && !slices.ContainsFunc(listed, needsKustomize)
+		} else {
+			listed, ok = listedIn(fsys, name, append(via, dir))
 		}
-		if !ok {
+		if !ok || remote(entry.Text) || path.IsAbs(entry.Text) {
 			return nil, false
 		}
 		docs = append(docs, listed...)
@@ -73,16 +78,27 @@ func listedIn(fsys fs.FS, dir string, bases int) ([]*tree.Node, bool) {
 	return docs, namespace == "" || fillNamespace(docs, namespace)
 }
 
-// readAsWritten parses a file, and reports whether fleetgen would write its content in just the same bytes.
-// Such a file has no anchor, tag or bare word that Kustomize could read in another way.
+// readAsWritten parses a file, and reports whether fleetgen would write its content in the same bytes, apart from
+// comments. Such a file has no anchor, tag or bare word that Kustomize could read in another way.
 func readAsWritten(fsys fs.FS, name string) ([]*tree.Node, bool) {
 	data, err := fs.ReadFile(fsys, name)
-	text := string(tree.Text(data))
-	if err != nil || !strings.HasPrefix(text, manifest.Header) {
+	data = tree.Text(data)
+	if err != nil || !bytes.HasPrefix(data, []byte(manifest.Header)) {
 		return nil, false
 	}
-	return tree.Reread(name, text)
+	docs, err := tree.ParseYAML(name, data)
+	written := append(make([]byte, 0, len(data)), manifest.Header...)
+	for i, doc := range docs {
+		if i > 0 {
+			written = append(written, "---\n"...)
+		}
+		written = doc.AppendYAML(written)
+	}
+	return docs, err == nil && (bytes.Equal(data, written) ||
+		bytes.Equal(commentLine.ReplaceAll(data, nil), commentLine.ReplaceAll(written, nil)))
 }
+
+var commentLine = regexp.MustCompile(`(?m)^ *#[ -~]*\n`)
 
 func onlyLists(kustomization *tree.Node) bool {
 	keys := slices.DeleteFunc(kustomization.Keys(), func(key string) bool {

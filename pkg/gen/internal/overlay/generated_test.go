@@ -81,3 +81,22 @@ func TestAHandEditGivesWhatKustomizeWouldBuild(t *testing.T) {
 		}
 	}
 }
+
+func TestASubfolderIsReadAsKustomizeBuildsIt(t *testing.T) {
+	const list = manifest.Header + "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"
+	for entry, skipsKustomize := range map[string]bool{
+		"release": true, "release/": true, "release/job.yaml": true, "..": false, "/eu/release": false,
+	} {
+		out := folder(map[string]string{
+			"kustomization.yaml":            list + "resources:\n- eu/release/job.yaml\n",
+			"eu/kustomization.yaml":         list + "namespace: eu\nresources:\n- " + entry + "\n",
+			"eu/release/kustomization.yaml": list + "resources:\n- job.yaml\n",
+			"eu/release/job.yaml":           manifest.Header + "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: a\n",
+		})
+		got, ok := readGenerated(out, "eu")
+		want, err := buildWithKustomize(out, "eu", nil)
+		if ok != skipsKustomize || ok && (err != nil || spelled(got) != spelled(want)) {
+			t.Errorf("%s: read without Kustomize: %t; Kustomize's error: %v", entry, ok, err)
+		}
+	}
+}
