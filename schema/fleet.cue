@@ -25,6 +25,11 @@ package schema
 	// Tolerate and prefer the spot pool. A reclaimed node ends its matches, whatever eviction says.
 	spot?: bool | null
 
+	// For simulate: how long a new server takes to become Ready. Default: --boot, or what Prometheus measured.
+	boot?: #Duration | null
+	// For simulate: how long a match lasts. Default: --match, or what Prometheus measured.
+	match?: #Duration | null
+
 	// A change to any of these fields replaces the fleet's servers.
 	#GameServer
 	#Pod

@@ -52,6 +52,10 @@ type Fleet struct {
 	Spot               bool                       `json:"spot"`
 	NativeSidecars     bool                       `json:"nativeSidecars"`
 
+	// Boot and Match are for simulate. They are zero where the input does not say.
+	Boot  metav1.Duration `json:"boot"`
+	Match metav1.Duration `json:"match"`
+
 	ServerLabels      map[string]string         `json:"serverLabels"`
 	ServerAnnotations map[string]string         `json:"serverAnnotations"`
 	ServerMetadata    metav1.ObjectMeta         `json:"serverMetadata"`
