@@ -20,15 +20,22 @@ import (
 const requestTimeout = time.Minute
 
 // Client talks to one cluster.
-type Client struct{ rest *rest.RESTClient }
+type Client struct {
+	rest *rest.RESTClient
+	// timeout ends each request but a watch.
+	timeout time.Duration
+	// login is nil where the credentials need no program and no identity provider.
+	login func() error
+}
 
 // New connects with config, and reads no kubeconfig or environment of its own.
 func New(config *rest.Config) (*Client, error) {
 	config = dynamic.ConfigFor(config)
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
-	config.Timeout = cmp.Or(config.Timeout, requestTimeout)
+	timeout := cmp.Or(config.Timeout, requestTimeout)
+	config.Timeout = 0
 	client, err := rest.UnversionedRESTClientFor(config)
-	return &Client{client}, err
+	return &Client{rest: client, timeout: timeout}, err
 }
 
 // Request is one call. A Body that is not []byte is sent as JSON.
@@ -41,12 +48,17 @@ type Request struct {
 	Accept string
 }
 
-// Do sends a request and returns the answer. A refusal is an *apierrors.StatusError.
-func (c *Client) Do(ctx context.Context, r Request) ([]byte, error) {
+func (c *Client) request(r Request) *rest.Request {
 	request := c.rest.Verb(r.Verb).AbsPath(r.Path).SetHeader("Accept", cmp.Or(r.Accept, "application/json, */*"))
 	for key := range r.Query {
 		request.Param(key, r.Query.Get(key))
 	}
+	return request
+}
+
+// Do sends a request and returns the answer. A refusal is an *apierrors.StatusError.
+func (c *Client) Do(ctx context.Context, r Request) ([]byte, error) {
+	request := c.request(r).Timeout(c.timeout)
 	if r.Body != nil {
 		body, ok := r.Body.([]byte)
 		if !ok {

@@ -22,6 +22,9 @@ type Kubeconfig struct {
 	config *clientapi.Config
 	// byServer lists the contexts of each canonical address, in order of name.
 	byServer map[string][]string
+	// files is where an identity provider's new tokens are saved, as kubectl saves them.
+	files  clientcmd.ConfigAccess
+	logins logins
 }
 
 // ReadKubeconfig reads the file at path or, for "", the files that kubectl would read.
@@ -32,7 +35,8 @@ func ReadKubeconfig(path string) (*Kubeconfig, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the kubeconfig: %w", err)
 	}
-	k := &Kubeconfig{config: config, byServer: map[string][]string{}}
+	k := &Kubeconfig{config: config, files: rules, byServer: map[string][]string{}}
+	k.logins.failed = map[string]failedLogin{}
 	for _, name := range slices.Sorted(maps.Keys(config.Contexts)) {
 		if cluster := k.cluster(name); cluster != nil {
 			server := manifest.CanonicalServer(cluster.Server)
@@ -79,6 +83,7 @@ func sameCluster(a, b *clientapi.Cluster) bool {
 }
 
 // Connect returns a client for a context, whose requests each end after timeout.
+// It logs in first, which may take a person some time, so call it outside any deadline.
 func (k *Kubeconfig) Connect(context string, timeout time.Duration) (*Client, error) {
 	if k.config.Contexts[context] == nil {
 		return nil, fmt.Errorf("%w named %q", ErrNoContext, context)
@@ -86,11 +91,23 @@ func (k *Kubeconfig) Connect(context string, timeout time.Duration) (*Client, er
 	if cluster := k.cluster(context); cluster == nil || cluster.Server == "" {
 		return nil, fmt.Errorf("the context %q names no cluster that the kubeconfig has", context)
 	}
-	config, err := clientcmd.NewNonInteractiveClientConfig(*k.config, context, &clientcmd.ConfigOverrides{}, nil).
+	config, err := clientcmd.NewNonInteractiveClientConfig(*k.config, context, &clientcmd.ConfigOverrides{}, k.files).
 		ClientConfig()
 	if err != nil {
 		return nil, fmt.Errorf("context %q: %w", context, err)
 	}
 	config.Timeout = timeout
-	return New(config)
+	login, err := k.logins.prepare(k.config.Contexts[context].AuthInfo, config)
+	if err != nil {
+		return nil, fmt.Errorf("context %q: %w", context, err)
+	}
+	client, err := New(config)
+	if err == nil {
+		client.login = login
+		err = client.Login()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("context %q: %w", context, err)
+	}
+	return client, nil
 }

@@ -20,13 +20,24 @@ func Get[T any](ctx context.Context, c *Client, r Resource, name string) (T, err
 
 // Each visits every object of a collection. It reads a page at a time, and all pages show the same moment.
 func Each[T any](ctx context.Context, c *Client, r Resource, visit func(T)) error {
-	query := url.Values{"limit": {pageSize}}
+	_, err := each(ctx, c, r, visit)
+	return err
+}
+
+// selected adds the collection's selectors to a query.
+func (r Resource) selected(query url.Values) url.Values {
 	if r.Labels != "" {
 		query.Set("labelSelector", r.Labels)
 	}
 	if r.Fields != "" {
 		query.Set("fieldSelector", r.Fields)
 	}
+	return query
+}
+
+// each also returns the resource version of the list.
+func each[T any](ctx context.Context, c *Client, r Resource, visit func(T)) (string, error) {
+	query := r.selected(url.Values{"limit": {pageSize}})
 	request := Request{Verb: "GET", Path: r.Path(), Query: query}
 	if r.MetadataOnly {
 		request.Accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
@@ -37,13 +48,13 @@ func Each[T any](ctx context.Context, c *Client, r Resource, visit func(T)) erro
 			Items    []T             `json:"items"`
 		}](ctx, c, request)
 		if err != nil {
-			return err
+			return "", err
 		}
 		for _, item := range page.Items {
 			visit(item)
 		}
 		if page.Metadata.Continue == "" {
-			return nil
+			return page.Metadata.ResourceVersion, nil
 		}
 		query.Set("continue", page.Metadata.Continue)
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // mostWarnings is how many different warnings an explanation lists.
@@ -17,6 +18,21 @@ type Event struct {
 	Reason         string                      `json:"reason"`
 	Message        string                      `json:"message"`
 	Count          int                         `json:"count"`
+	LastTimestamp  time.Time                   `json:"lastTimestamp"`
+}
+
+// Crashed counts the servers of some GameServerSets that went Unhealthy, or whose containers keep being restarted,
+// after a time. It reads warning events, because a server that crashed is gone within a second.
+func Crashed(warnings []Event, sets map[string]bool, after time.Time) int {
+	servers := map[string]bool{}
+	for _, e := range warnings {
+		failed := e.Reason == Unhealthy && e.Message != "Pod is missing" ||
+			e.Reason == "BackOff" && strings.Contains(e.Message, "restarting")
+		if failed && (e.LastTimestamp.IsZero() || e.LastTimestamp.After(after)) && madeBy(sets, e.InvolvedObject.Name) {
+			servers[e.InvolvedObject.Name] = true
+		}
+	}
+	return len(servers)
 }
 
 // Warnings folds the events of a Fleet and some of its GameServerSets into lines, the most frequent first.

@@ -33,6 +33,7 @@ type Server struct {
 	} `json:"metadata"`
 	Status struct {
 		State    string                    `json:"state"`
+		NodeName string                    `json:"nodeName"`
 		Counters map[string]agones.Counter `json:"counters"`
 		Lists    map[string]agones.List    `json:"lists"`
 	} `json:"status"`
