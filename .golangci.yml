@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, controllers]
+  build-tags: [integration, controllers, containers]
   timeout: 20m
 
 issues:

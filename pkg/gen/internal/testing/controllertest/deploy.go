@@ -1,4 +1,4 @@
-//go:build controllers && linux
+//go:build (controllers || containers) && linux
 
 package controllertest
 

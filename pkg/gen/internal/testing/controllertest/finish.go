@@ -1,4 +1,4 @@
-//go:build controllers && linux
+//go:build (controllers || containers) && linux
 
 package controllertest
 
@@ -63,7 +63,7 @@ func (s *Scenario) describe(namespaces []string) {
 		objects, _ := s.cluster.Kubectl("", "get", kinds, "--namespace", namespace, "--output=yaml")
 		events, _ := s.cluster.Kubectl("", "events", "--namespace", namespace)
 		summary.WriteString(table)
-		details.WriteString(objects + events + s.cluster.Kubelet.Logs(namespace, ""))
+		details.WriteString(objects + events + s.cluster.Logs(namespace, ""))
 	}
 	file := filepath.Join(s.home, "failure.txt")
 	if err := os.WriteFile(file, []byte(details.String()), 0o600); err != nil {

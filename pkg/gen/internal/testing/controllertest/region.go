@@ -1,4 +1,4 @@
-//go:build controllers && linux
+//go:build (controllers || containers) && linux
 
 package controllertest
 
@@ -76,7 +76,7 @@ func (r Region) Jobs() []batchv1.Job {
 }
 
 // Logs returns what kubectl and fleetgen printed in the pods whose names start with prefix.
-func (r Region) Logs(prefix string) string { return r.s.cluster.Kubelet.Logs(r.Namespace, prefix) }
+func (r Region) Logs(prefix string) string { return r.s.cluster.Logs(r.Namespace, prefix) }
 
 // SetRoom gives the region a node of its own, on which only that many servers fit, beside a few small Jobs.
 // Call it before the first push. Later calls change the node's size.

@@ -1,4 +1,4 @@
-//go:build controllers && linux
+//go:build (controllers || containers) && linux
 
 package controllertest
 
@@ -41,6 +41,12 @@ var scenarioCount atomic.Int32
 func (s *Suite) New(t *testing.T, changes ...string) *Scenario {
 	t.Helper()
 	t.Parallel()
+	return s.NewAlone(t, changes...)
+}
+
+// NewAlone is New for a scenario that runs while no other does.
+func (s *Suite) NewAlone(t *testing.T, changes ...string) *Scenario {
+	t.Helper()
 	name := regexp.MustCompile("^test|[^a-z]").ReplaceAllString(strings.ToLower(t.Name()), "")
 	scenario := &Scenario{
 		project: s.newProject(fmt.Sprintf("%.18s-%d", name, scenarioCount.Add(1))),

@@ -1,4 +1,4 @@
-//go:build controllers && linux
+//go:build (controllers || containers) && linux
 
 // Package controllertest runs fleetgen's output under the real controllers of Kubernetes, Agones and Argo CD.
 // Each test is one scenario, and all of them run side by side on one control plane. Run them with
@@ -36,6 +36,9 @@ const dirVariable = "FLEETGEN_SUITE_DIR"
 
 // Suite is what all scenarios share.
 type Suite struct {
+	// RealNode gives the main cluster a real kubelet and containerd, and no Agones. The containers suite sets it.
+	RealNode bool
+
 	programs     controlplane.Programs
 	dir          string
 	main, old    *cluster
@@ -56,11 +59,11 @@ func (s *Suite) Run(m *testing.M) int {
 		return m.Run()
 	}
 	var err error
-	if s.programs, err = controlplane.FindPrograms(); err != nil {
+	if s.programs, err = controlplane.FindPrograms(s.RealNode); err != nil {
 		return report(err)
 	}
 	if s.dir = os.Getenv(dirVariable); s.dir == "" {
-		return report(runInSandbox())
+		return report(s.runInSandbox())
 	}
 	if err := s.start(); err != nil {
 		return report(err)
@@ -76,7 +79,7 @@ func report(err error) int {
 	return 1
 }
 
-func runInSandbox() error {
+func (s *Suite) runInSandbox() error {
 	dir, err := os.MkdirTemp("", "fleetgen-suite-")
 	if err != nil {
 		return err
@@ -84,8 +87,12 @@ func runInSandbox() error {
 	fmt.Println("Projects and logs are in", dir)
 	cmd := sandbox.Again()
 	cmd.Env = append(os.Environ(), dirVariable+"="+dir)
+	run := cmd.Run
+	if s.RealNode {
+		run = func() error { return sandbox.RunAsNode(cmd, dir) }
+	}
 	var failed *exec.ExitError
-	if err := cmd.Run(); errors.As(err, &failed) {
+	if err := run(); errors.As(err, &failed) {
 		return fmt.Errorf("the suite failed; its projects and logs are kept in %s", dir)
 	} else if err != nil {
 		return fmt.Errorf("start the sandbox, which needs root or unprivileged user namespaces: %w", err)
@@ -97,7 +104,7 @@ func (s *Suite) start() error {
 	if err := sandbox.StartLoopback(); err != nil {
 		return err
 	}
-	s.main = &cluster{Cluster: controlplane.Cluster{Name: "main", Port: 6443}}
+	s.main = &cluster{Cluster: controlplane.Cluster{Name: "main", Port: 6443, RealNode: s.RealNode}}
 	s.old = &cluster{Cluster: controlplane.Cluster{Name: "old", Port: 7443, FeatureGates: "SidecarContainers=false"}}
 	s.startOld = sync.OnceValue(func() error {
 		return errors.Join(s.startCluster(s.old), s.main.Register("old", OldServer, &s.old.Cluster))

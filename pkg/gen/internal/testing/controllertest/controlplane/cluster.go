@@ -1,4 +1,4 @@
-//go:build controllers && linux
+//go:build (controllers || containers) && linux
 
 package controlplane
 
@@ -35,6 +35,8 @@ type Cluster struct {
 	Port int
 	// FeatureGates are Agones's, as in "SidecarContainers=false".
 	FeatureGates string
+	// RealNode runs a real kubelet in place of the stand-in, and leaves Agones to be installed from its chart.
+	RealNode bool
 
 	// Start sets the rest.
 	*k8s.Client
@@ -49,13 +51,17 @@ func (c *Cluster) Server() string { return "https://" + loopback(c.Port) }
 // Start starts the cluster, with its files and logs in a new folder under dir.
 func (c *Cluster) Start(programs Programs, dir string) error {
 	c.programs, c.dir = programs, filepath.Join(dir, c.Name)
+	if c.RealNode {
+		return steps(c.writeCredentials, c.prepareNode, c.startAPIServer, c.installCRDs, c.startControllers, c.startNode)
+	}
 	// The controller manager comes after the CRDs. Otherwise it cannot count the pods of a disruption budget.
 	return steps(c.writeCredentials, c.startAPIServer, c.installCRDs, c.startAgones, c.startControllers, c.startKubelet)
 }
 
 // writeCredentials makes one certificate and key, which serve the API, Agones's webhooks and account tokens.
 func (c *Cluster) writeCredentials() error {
-	certificate, key, err := cert.GenerateSelfSignedCertKey("localhost", []net.IP{{127, 0, 0, 1}, {127, 0, 0, 2}}, nil)
+	addresses := []net.IP{{127, 0, 0, 1}, {127, 0, 0, 2}, {10, 96, 0, 1}} // the last is the Service that pods call
+	certificate, key, err := cert.GenerateSelfSignedCertKey("localhost", addresses, nil)
 	if err != nil {
 		return err
 	}
@@ -96,6 +102,17 @@ func (c *Cluster) Kubectl(input string, args ...string) (string, error) {
 	return string(output), err
 }
 
+// Logs returns what real programs have printed in the pods whose names start with prefix, deleted pods included.
+func (c *Cluster) Logs(namespace, prefix string) string {
+	var text strings.Builder
+	files, _ := filepath.Glob(filepath.Join(c.path("pods"), namespace, prefix+"*.log"))
+	for _, file := range files {
+		data, _ := os.ReadFile(file)
+		text.WriteString("== " + filepath.Base(file) + "\n" + string(data))
+	}
+	return text.String()
+}
+
 // CA returns the cluster's certificate in base64.
 func (c *Cluster) CA() string { return base64.StdEncoding.EncodeToString(c.Config.CAData) }
 
@@ -106,7 +123,11 @@ func (c *Cluster) apply(manifest string, data any) error {
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
 
+// command runs one of the suite's programs. On a cluster with a real node, some of them get more flags.
 func (c *Cluster) command(program string, args ...string) *exec.Cmd {
+	if c.RealNode {
+		args = append(args, realNodeFlags(program)...)
+	}
 	return exec.Command(c.programs[program], args...)
 }
 

@@ -1,4 +1,4 @@
-//go:build controllers && linux
+//go:build (controllers || containers) && linux
 
 package controlplane
 
@@ -52,7 +52,8 @@ func (c *Cluster) installCRDs() error {
 		return err
 	}
 	maps.DeleteFunc(crds, func(kind schema.GroupKind, _ *apiextensionsv1.CustomResourceDefinition) bool {
-		return !strings.HasSuffix(kind.Group, "agones.dev") && !strings.HasPrefix(kind.Kind, "App")
+		forAgones := strings.HasSuffix(kind.Group, "agones.dev") && !c.RealNode // the chart brings its own
+		return !forAgones && !strings.HasPrefix(kind.Kind, "App")
 	})
 	for _, crd := range crds {
 		for _, version := range crd.Spec.Versions {

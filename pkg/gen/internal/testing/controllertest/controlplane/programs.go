@@ -1,4 +1,4 @@
-//go:build controllers && linux
+//go:build (controllers || containers) && linux
 
 // Package controlplane runs Kubernetes, Agones and Argo CD as ordinary processes, on fixed loopback ports.
 // Use it only after sandbox.StartLoopback has succeeded. It stops nothing: the programs end with the sandbox.
@@ -24,7 +24,7 @@ const startTimeout = 3 * time.Minute
 type Programs map[string]string
 
 // FindPrograms looks in CONTROLLERS_DIR for the programs of Agones and Argo CD, and on PATH for the others.
-func FindPrograms() (Programs, error) {
+func FindPrograms(realNode bool) (Programs, error) {
 	const remedy = "point it at a folder with Agones's `controller` and `extensions` and Argo CD's `argocd`, " +
 		"built from their source; see docs/architecture.md"
 	dir := os.Getenv("CONTROLLERS_DIR")
@@ -39,8 +39,11 @@ func FindPrograms() (Programs, error) {
 		}
 		programs[name] = path
 	}
-	for _, name := range strings.Fields(`fleetgen git kubectl kustomize redis-server
-		etcd kube-apiserver kube-scheduler kube-controller-manager`) {
+	names := "fleetgen git kubectl kustomize redis-server etcd kube-apiserver kube-scheduler kube-controller-manager"
+	if realNode {
+		names += " kubelet kube-proxy kubeadm helm containerd ctr runc iptables ip unshare"
+	}
+	for _, name := range strings.Fields(names) {
 		path, err := exec.LookPath(name)
 		if err != nil {
 			return nil, fmt.Errorf("%s is not on PATH; see docs/architecture.md for what the suite needs", name)

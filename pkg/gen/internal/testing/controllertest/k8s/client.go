@@ -1,4 +1,4 @@
-//go:build controllers && linux
+//go:build (controllers || containers) && linux
 
 // Package k8s reads, writes and watches a cluster's objects as Go structs.
 package k8s

@@ -1,4 +1,4 @@
-//go:build controllers && linux
+//go:build (controllers || containers) && linux
 
 // Package kubelet stands in for the kubelet of every node. It follows Kubernetes's rules for a pod's life: the order
 // of init containers and sidecars, restart policies, deadlines, preStop hooks and grace periods. Images of kubectl and
@@ -7,9 +7,6 @@ package kubelet
 
 import (
 	"context"
-	"os"
-	"path/filepath"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -72,15 +69,4 @@ func (k *Kubelet) SetNode(name, pool string, milliCPU int64) error {
 		return k.client.Nodes.Patch("", name+"/status", types.MergePatchType, node)
 	}
 	return err
-}
-
-// Logs returns what the real programs have printed in the pods whose names start with prefix, deleted pods included.
-func (k *Kubelet) Logs(namespace, prefix string) string {
-	var text strings.Builder
-	files, _ := filepath.Glob(filepath.Join(k.dir, namespace, prefix+"*.log"))
-	for _, file := range files {
-		data, _ := os.ReadFile(file)
-		text.WriteString("== " + filepath.Base(file) + "\n" + string(data))
-	}
-	return text.String()
 }

@@ -1,4 +1,4 @@
-//go:build controllers && linux
+//go:build (controllers || containers) && linux
 
 // Package sandbox confines the suite's programs with Linux namespaces. It needs no container engine and no root.
 package sandbox
