@@ -1,14 +1,13 @@
 package gen
 
 import (
+	"fmt"
 	"slices"
-	"sync"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/deployed/guard"
-	"fleetgen/pkg/gen/internal/input/policy"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/parallel"
@@ -16,7 +15,7 @@ import (
 	"fleetgen/pkg/gen/layout"
 )
 
-// Output is what the input generates. If Findings has errors, the other fields are incomplete.
+// Output is what the input generates. If Findings has errors it has no Files, and the other fields are incomplete.
 type Output struct {
 	Model    *model.Project
 	Findings diag.Findings
@@ -26,6 +25,9 @@ type Output struct {
 	// Targets are the clusters' objects, and Argo those of out/argocd.
 	Targets []manifest.Target
 	Argo    []*manifest.Object
+
+	// found is Findings before waivers are applied.
+	found diag.Findings
 }
 
 // Build evaluates, renders and validates the project in memory.
@@ -64,50 +66,65 @@ func (p *Project) build(want wanted) (*Output, error) {
 		validator: check.New(check.Options{
 			CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages,
 		}),
-		want:              want,
-		deployedSchedules: sync.OnceValue(p.deployedSchedules),
+		want: want,
 	}
 	regions := make([]regionOutput, len(m.Regions))
 	parallel.Each(len(regions), func(i int) { regions[i] = b.region(m.Regions[i]) })
 
-	out := &Output{Model: m, Findings: slices.Concat(findings, crdFindings, p.checkCheckout(m))}
+	out := &Output{Model: m, found: slices.Concat(findings, crdFindings, p.checkCheckout(m))}
 	var apps []*render.App
+	var ended []guard.EndedSchedule
 	for _, r := range regions {
-		apps = append(apps, r.apps...)
-		out.Findings = append(out.Findings, r.Findings...)
+		apps, ended = append(apps, r.apps...), append(ended, r.ended...)
+		out.found = append(out.found, r.Findings...)
 		out.Files = append(out.Files, r.Files...)
 		out.Inventories = append(out.Inventories, r.Inventories...)
 		out.Targets = append(out.Targets, r.Targets...)
 		out.Argo = append(out.Argo, r.Argo...)
 	}
-	if !out.Findings.HasErrors() {
+	if len(ended) > 0 {
+		out.found = append(out.found, guard.JudgeEndedSchedules(ended, p.deployed())...)
+	}
+	if !Verdict(m, out.found, nil).HasErrors() {
 		// The regions' ApplicationSet needs no check of its own: each Application that it expands to has had one.
 		files, set, install := b.renderer.Shared(apps)
 		if want.files {
 			out.Files = append(out.Files, files...)
 		}
 		out.Argo = slices.Concat(out.Argo, []*manifest.Object{set}, install)
-		out.Findings = append(out.Findings, b.validator.Check(check.Set{Objects: install, Generated: true})...)
+		out.found = append(out.found, b.validator.Check(check.Set{Objects: install, Generated: true})...)
 	}
 	if slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Rule == diag.WaveOrder }) {
-		out.Findings = slices.DeleteFunc(out.Findings, func(f diag.Finding) bool { return f.Rule == diag.SyncOrder })
+		out.found = slices.DeleteFunc(out.found, func(f diag.Finding) bool { return f.Rule == diag.SyncOrder })
 	}
-	waivers, _ := guard.SplitWaivers(m)
-	out.Findings = policy.Waive(waivers, out.Findings, Rules(), true).Fold()
-	return out, nil
+	return out, out.conclude()
+}
+
+// conclude gives the verdict on a build, and makes sure that only a whole output can be written.
+func (out *Output) conclude() error {
+	out.Findings = Verdict(out.Model, out.found, buildRules())
+	if out.Findings.HasErrors() {
+		out.Files = nil
+		return nil
+	}
+	for _, region := range out.Model.Regions {
+		if slices.ContainsFunc(region.Clusters, func(c *model.Cluster) bool { return c.Partial }) {
+			return fmt.Errorf("a part of region %s was left out with no error, which is a fault in fleetgen", region.Name)
+		}
+	}
+	return nil
 }
 
 type builder struct {
 	renderer  render.Renderer
 	validator *check.Validator
 	want      wanted
-	// deployedSchedules is read only if a schedule has ended.
-	deployedSchedules func() guard.Schedules
 }
 
 type regionOutput struct {
 	Output
-	apps []*render.App
+	apps  []*render.App
+	ended []guard.EndedSchedule
 }
 
 func (b builder) region(region *model.Region) regionOutput {
@@ -122,7 +139,13 @@ func (b builder) region(region *model.Region) regionOutput {
 		c, app := folder.Cluster, b.renderer.App(region, folder)
 		application := b.renderer.Application(app)
 		argo, out.apps = append(argo, application), append(out.apps, app)
-		out.Findings = slices.Concat(out.Findings, checkPlatform(c), b.check(folder, application, appProject))
+		for _, f := range append(checkPlatform(c), b.check(folder, application, appProject)...) {
+			if f.Rule == diag.ScheduleEnded {
+				out.ended = append(out.ended, guard.NewEndedSchedule(f, region.Name, c.Server, folder.Objects))
+			} else {
+				out.Findings = append(out.Findings, f)
+			}
+		}
 
 		target := manifest.Target{
 			Region: region.Name, Cluster: c.Name, Server: c.Server, Namespace: c.Namespace,
@@ -170,11 +193,6 @@ func (b builder) check(folder *render.Folder, application, appProject *manifest.
 		set.Project = appProject.Typed.(*argocd.AppProject)
 	}
 	findings := b.validator.Check(set)
-	for i, f := range findings {
-		if f.Rule == diag.ScheduleEnded {
-			b.deployedSchedules().Excuse(&findings[i], c.Server, folder.Objects)
-		}
-	}
 	if c.Partial {
 		// What seems to be missing may only have been left out for its own mistake.
 		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity == diag.Warning })

@@ -70,11 +70,12 @@ func (p *Project) Baseline(ctx context.Context, snapshot *outdir.Snapshot) ([]ma
 	return append(p.Inventories(snapshot), committed...), nil
 }
 
-func (p *Project) deployedSchedules() guard.Schedules {
+// deployed is Baseline for a caller that has no snapshot. It returns nothing if out/ cannot be read.
+func (p *Project) deployed() []manifest.Inventory {
 	snapshot, err := outdir.Scan(p.Root)
 	if err != nil {
-		return nil // every ended schedule stays an error
+		return nil
 	}
 	deployed, _ := p.Baseline(context.Background(), snapshot)
-	return guard.SchedulesOf(deployed)
+	return deployed
 }

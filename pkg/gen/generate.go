@@ -9,7 +9,6 @@ import (
 	"fleetgen/pkg/gen/internal/deployed/guard"
 	"fleetgen/pkg/gen/internal/deployed/outdir"
 	"fleetgen/pkg/gen/internal/input/edit"
-	"fleetgen/pkg/gen/internal/input/policy"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/shell"
 )
@@ -74,9 +73,14 @@ func (p *Project) Check(ctx context.Context, against string) (*Result, error) {
 		return nil, err
 	}
 	defer unlock()
+	if against != "" {
+		if against, err = p.History().Base(ctx, against); err != nil {
+			return nil, err
+		}
+	}
 	var earlier []manifest.Inventory
 	if against != "" {
-		if earlier, err = p.History().Before(ctx, against); err != nil {
+		if earlier, err = p.History().At(ctx, against); err != nil {
 			return nil, err
 		}
 	}
@@ -108,20 +112,14 @@ func (p *Project) compare(
 		return &Result{Findings: out.Findings}, nil, nil
 	}
 	refusals := guard.Refusals(earlier, out.Inventories, out.Model, diag.Error)
-	if !waived(out, refusals).HasErrors() {
+	if !Verdict(out.Model, refusals, nil).HasErrors() {
 		refusals = append(refusals, guard.Refusals(baseline, out.Inventories, out.Model, severity)...)
 	}
 	update := snapshot.Compare(out.Files, out.Inventories)
-	findings = slices.Concat(out.Findings, findings, update.Findings, guard.Explain(waived(out, refusals)))
-	result := &Result{Findings: findings.Fold(), Regions: len(out.Model.Regions), Files: len(out.Files)}
+	findings = Verdict(out.Model, slices.Concat(out.found, findings, update.Findings, refusals), Rules())
+	result := &Result{Findings: findings, Regions: len(out.Model.Regions), Files: len(out.Files)}
 	if !findings.HasErrors() {
 		result.Drift, result.OnArgoCD = update.Drift, shell.OnArgoCD(out.Model.ArgoCDContext())
 	}
 	return result, update, nil
-}
-
-// waived applies the waivers of the refusals, which Build leaves alone.
-func waived(out *Output, refusals diag.Findings) diag.Findings {
-	_, own := guard.SplitWaivers(out.Model)
-	return policy.Waive(own, slices.Clone(refusals), guard.Rules(), true)
 }

@@ -17,10 +17,7 @@ import (
 // nothing; Build does. The model is nil, or lacks what was at fault, if the findings have errors.
 func (p *Project) Load() (*model.Project, diag.Findings, error) {
 	m, findings, err := p.load()
-	if m != nil {
-		findings = policy.Waive(m, findings, Rules(), false)
-	}
-	return m, findings.Fold(), err
+	return m, Verdict(m, findings, nil), err
 }
 
 // load leaves the findings neither waived nor folded.

@@ -99,9 +99,9 @@ func (d *Deployed) add(applications []argocd.Application) {
 	}
 }
 
-// OutputAt returns a project whose out/ is this one's at a git ref or, for "", on disk. It stays as it is until done.
-func (p *Project) OutputAt(ctx context.Context, ref string) (at *Project, done func(), err error) {
-	if ref == "" {
+// OutputAt returns a project whose out/ is this one's at a commit or, for "", on disk. It stays as it is until done.
+func (p *Project) OutputAt(ctx context.Context, commit string) (at *Project, done func(), err error) {
+	if commit == "" {
 		unlock, err := outdir.Lock(ctx, p.Root)
 		return p, unlock, err
 	}
@@ -110,7 +110,7 @@ func (p *Project) OutputAt(ctx context.Context, ref string) (at *Project, done f
 		return nil, nil, err
 	}
 	done = func() { _ = os.RemoveAll(dir) }
-	if err := gitref.Extract(ctx, p.Root, ref, layout.Out, dir); err != nil {
+	if err := gitref.Extract(ctx, p.Root, commit, layout.Out, dir); err != nil {
 		done()
 		return nil, nil, err
 	}

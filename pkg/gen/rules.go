@@ -41,5 +41,11 @@ func Rules() []diag.Rule {
 	return all
 }
 
+// buildRules lists the rules that a build runs: all but those about changes to out/, which are the last group.
+func buildRules() []diag.Rule {
+	groups, all := RuleGroups(), Rules()
+	return all[:len(all)-len(groups[len(groups)-1].Rules)]
+}
+
 // CommandRules lists the rules that several commands share.
 func CommandRules() []diag.Rule { return []diag.Rule{lookup.Rule, ruleEditByHand} }

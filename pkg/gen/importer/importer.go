@@ -57,8 +57,10 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if into.before.Findings.HasErrors() {
 		return refused(into.before.Findings), nil
 	}
-	if problems := check.GivenPlatform(options.Platform, into.before.Model.Versions.Agones); len(problems) > 0 {
-		return nil, fmt.Errorf("%s: %s", problems[0].Message, problems[0].Remedy)
+	for _, problem := range check.GivenPlatform(options.Platform, into.before.Model.Versions.Agones) {
+		if problem.Rule.Severity == diag.Error {
+			return nil, fmt.Errorf("%s: %s", problem.Message, problem.Remedy)
+		}
 	}
 	result, files, err := into.adopt(in, options.Target)
 	if err != nil || result.Findings.HasErrors() {

@@ -4,7 +4,6 @@ package plan
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/diff"
-	"fleetgen/pkg/gen/internal/deployed/gitref"
 	"fleetgen/pkg/gen/internal/deployed/outdir"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/layout"
@@ -43,10 +41,15 @@ func (r *Result) Reaches(impact diff.Impact) bool {
 
 // Run compares the input with out/, or with out/ as it is at a git ref. It writes nothing in the project.
 func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
-	old, done, err := p.OutputAt(ctx, against)
-	if errors.Is(err, gitref.ErrNoCommit) {
-		return nil, fmt.Errorf("%w; in CI, check out with fetch-depth: 0", err)
-	} else if err != nil {
+	var commit string
+	if against != "" {
+		var err error
+		if commit, err = p.History().Base(ctx, against); err != nil {
+			return nil, err
+		}
+	}
+	old, done, err := p.OutputAt(ctx, commit)
+	if err != nil {
 		return nil, err
 	}
 	defer done()
@@ -68,12 +71,12 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 	recorded := manifest.WorkloadsOf(old.Inventories(snapshot))
 	// What generate or check would refuse is part of the plan, even if out/ no longer shows it.
 	var baseline []manifest.Inventory
-	if against == "" {
+	if commit == "" {
 		var findings diag.Findings
 		baseline, findings = p.Baseline(ctx, snapshot)
 		plan.Findings = append(plan.Findings, findings...)
 	} else if len(recorded) == 0 {
-		if baseline, err = p.History().At(ctx, against); err != nil {
+		if baseline, err = p.History().At(ctx, commit); err != nil {
 			return nil, err
 		}
 	}

@@ -15,7 +15,6 @@ import (
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/check"
-	"fleetgen/pkg/gen/internal/input/policy"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/parallel"
@@ -90,7 +89,7 @@ func (v *run) loadOutput(root string) *output {
 	}
 	options := check.Options{Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages}
 	o.validator, o.findings = v.validator(options, definitions.Objects())
-	o.model, o.rules, o.findings = m, gen.Rules(), append(o.findings, definitions.Findings...)
+	o.model, o.findings = m, append(o.findings, definitions.Findings...)
 	if argo, err := source.Read(reading, filepath.Join(o.dir, layout.ArgoCD)); err == nil {
 		o.readArgo(argo.Objects())
 	}
@@ -134,7 +133,6 @@ type output struct {
 	validator *check.Validator
 	findings  diag.Findings
 	err       error
-	rules     []diag.Rule
 	// checked holds, by folder, the findings of the clusters that checkCluster has dealt with.
 	checked sync.Map
 	// platform overrides each cluster's facts.
@@ -217,17 +215,11 @@ func (o *output) checkOn(
 	if synced && app != nil {
 		set.Project = o.projects[app.Spec.Project]
 	}
-	return policy.Waive(o.model, o.validator.Check(set).InRegion(region.Name), o.rules, false)
+	return gen.Verdict(o.model, o.validator.Check(set).InRegion(region.Name), nil)
 }
 
 // checkShared checks a folder that serves every region, so that any region's waiver covers it.
 func (o *output) checkShared(objects []*manifest.Object) diag.Findings {
 	platform := o.model.OverriddenBy(o.platform)
-	findings := o.validator.Check(check.Set{Objects: objects, Platform: platform, Generated: true})
-	everywhere := *o.model
-	everywhere.Waivers = slices.Clone(o.model.Waivers)
-	for i := range everywhere.Waivers {
-		everywhere.Waivers[i].Region = ""
-	}
-	return policy.Waive(&everywhere, findings, o.rules, false)
+	return gen.Verdict(o.model, o.validator.Check(check.Set{Objects: objects, Platform: platform, Generated: true}), nil)
 }

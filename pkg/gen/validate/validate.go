@@ -189,7 +189,8 @@ func (v *run) checkGiven(agones string) error {
 		if !problem.Rule.Policy {
 			return fmt.Errorf("%s: %s", problem.Message, problem.Remedy)
 		}
-		v.result.Findings = append(v.result.Findings, problem.Rule.At(diag.Pos{}, "", problem.Message))
+		finding := problem.Rule.At(diag.Pos{}, "", problem.Message).WithRemedy(problem.Remedy)
+		v.result.Findings = append(v.result.Findings, finding)
 	}
 	return nil
 }

@@ -33,6 +33,15 @@ func Minor(version string) (minor int, ok bool) {
 	return minor, ok && err == nil && minor >= 0 && (!patched || patch != "" && '0' <= patch[0] && patch[0] <= '9')
 }
 
+// CheckedAs returns the release whose rules fleetgen applies to a version. It is the version itself,
+// or the newest known release for a version that is newer.
+func CheckedAs(version string) string {
+	if minor, ok := Minor(version); ok && minor > NewestMinor {
+		return fmt.Sprintf("1.%d", NewestMinor)
+	}
+	return version
+}
+
 func knownMinor(version string) (int, bool) {
 	minor, ok := Minor(version)
 	return minor, ok && OldestMinor <= minor && minor <= NewestMinor
@@ -84,11 +93,10 @@ func (g Gates) Enabled(name string, settings map[string]bool) bool {
 }
 
 // FeatureGates returns every gate that a release accepts. Agones does not start with any other.
+// For a release that is not known, it returns the gates of the nearest one that is.
 func FeatureGates(agonesVersion string) (gates Gates, known bool) {
 	minor, known := knownMinor(agonesVersion)
-	if !known {
-		return nil, false
-	}
+	minor = min(max(minor, OldestMinor), NewestMinor)
 	const always, never = OldestMinor, NewestMinor + 1
 	gates = Gates{}
 	for _, g := range []struct {

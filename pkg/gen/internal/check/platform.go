@@ -44,8 +44,14 @@ func PlatformProblems(p manifest.Platform) []PlatformProblem {
 	}
 	version := cmp.Or(p.Versions.Agones, manifest.DefaultAgonesVersion)
 	supported, known := agones.SupportedKubernetes(version)
+	newest := agones.CheckedAs(version)
 	if _, ok := agones.Minor(version); !ok {
 		add(invalidPlatform, tree.Path{"versions", "agones"}, `write it as "1.59"`, "%q is not an Agones version", version)
+	} else if newest != version {
+		advice := unsupportedVersion
+		advice.Severity = diag.Warning
+		add(advice, tree.Path{"versions", "agones"}, "upgrade fleetgen to have what is new in this version checked",
+			"Agones %s is newer than fleetgen knows, so the cluster is checked as Agones %s", version, newest)
 	} else if !known {
 		add(unsupportedVersion, tree.Path{"versions", "agones"}, "",
 			"fleetgen knows Agones 1.%d to 1.%d, not %s", agones.OldestMinor, agones.NewestMinor, version)
@@ -66,7 +72,7 @@ func PlatformProblems(p manifest.Platform) []PlatformProblem {
 		if gate, ok := gates[name]; known && !ok {
 			add(invalidPlatform, tree.Path{"featureGates", name}, diag.Suggest(name, slices.Collect(maps.Keys(gates))),
 				"Agones %s has no feature gate %q", version, name)
-		} else if gate.Stable && !p.FeatureGates[name] {
+		} else if known && gate.Stable && !p.FeatureGates[name] {
 			add(invalidPlatform, tree.Path{"featureGates", name}, "remove it", "%s is always on in Agones %s", name, version)
 		}
 	}

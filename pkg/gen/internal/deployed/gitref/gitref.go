@@ -3,6 +3,7 @@ package gitref
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,6 +42,40 @@ func Log(ctx context.Context, dir, revisions string, limit int, paths ...string)
 func MergeBase(ctx context.Context, dir, a, b string) string {
 	id, _ := line(ctx, dir, "merge-base", a, b)
 	return id
+}
+
+// Base returns the commit that the checked-out work is judged against when a user names ref.
+// For a branch, that is where the work left the branch, so that what others have pushed since does not count.
+// A commit id or a tag stands for itself, so that a forced push is judged against what it replaced.
+func Base(ctx context.Context, dir, ref string) (string, error) {
+	commit, err := Resolve(ctx, dir, ref)
+	if err != nil {
+		return "", err
+	}
+	name, _ := line(ctx, dir, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", ref)
+	if !strings.HasPrefix(name, "refs/heads/") && !strings.HasPrefix(name, "refs/remotes/") {
+		return commit, nil
+	}
+	args := []string{"merge-base", commit, "HEAD"}
+	if merging, err := Resolve(ctx, dir, "MERGE_HEAD"); err == nil {
+		args = append(args, merging)
+	}
+	base, _ := line(ctx, dir, args...) // a shallow clone may lack it
+	return cmp.Or(base, commit), nil
+}
+
+// MovedFrom finds the folders that had a file at a commit, such as "out/.fleetgen-index", and have it no longer.
+// It returns each as a tree that Read accepts.
+func MovedFrom(ctx context.Context, dir, commit, file string) ([]string, error) {
+	gone, err := git(ctx, dir, "", "diff-index", "--name-only", "--diff-filter=D", "-z", commit, "--",
+		":(top,glob)**/"+file)
+	var trees []string
+	for name := range strings.SplitSeq(string(gone), "\x00") {
+		if folder, found := strings.CutSuffix(name, file); found {
+			trees = append(trees, commit+":"+folder)
+		}
+	}
+	return trees, err
 }
 
 // Branch returns the branch that is checked out, or "" if HEAD is detached.

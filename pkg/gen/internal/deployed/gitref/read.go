@@ -7,16 +7,21 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // Read returns a commit's files at or below the paths, keyed by their path. It leaves out links and submodules.
-// It starts two processes, however many files there are. The commit is an id from Resolve or Log.
+// It starts two processes, however many files there are. The commit is an id, or a tree from MovedFrom.
 //
 // It reads the blobs themselves, because git archive obeys export-ignore, which people put on generated files.
 func Read(ctx context.Context, dir, commit string, paths ...string) (map[string][]byte, error) {
-	listing, err := git(ctx, dir, "", append([]string{"ls-tree", "-r", "-z", commit, "--"}, paths...)...)
+	args := []string{"ls-tree", "-r", "-z"}
+	if strings.Contains(commit, ":") {
+		args = append(args, "--full-tree")
+	}
+	listing, err := git(ctx, dir, "", slices.Concat(args, []string{commit, "--"}, paths)...)
 	if err != nil {
 		return nil, err
 	}
@@ -46,13 +51,9 @@ func Read(ctx context.Context, dir, commit string, paths ...string) (map[string]
 	return files, nil
 }
 
-// Extract copies a folder from the commit that ref names to the same place under into.
+// Extract copies a folder from a commit to the same place under into.
 // It copies nothing if the commit has no such folder.
-func Extract(ctx context.Context, dir, ref, folder, into string) error {
-	commit, err := Resolve(ctx, dir, ref)
-	if err != nil {
-		return err
-	}
+func Extract(ctx context.Context, dir, commit, folder, into string) error {
 	files, err := Read(ctx, dir, commit, folder+"/")
 	if err != nil {
 		return err

@@ -45,20 +45,6 @@ func Rules() []diag.Rule {
 	return []diag.Rule{ruleDropsFleet, ruleDropsReplicas, ruleAddsReplicas, ruleDropsDependency}
 }
 
-// SplitWaivers returns the project twice: with only the waivers of other stages' rules, and with only this stage's.
-func SplitWaivers(m *model.Project) (others, own *model.Project) {
-	a, b := *m, *m
-	a.Waivers, b.Waivers = nil, nil
-	for _, w := range m.Waivers {
-		if isRule(w.Rule) {
-			b.Waivers = append(b.Waivers, w)
-		} else {
-			a.Waivers = append(a.Waivers, w)
-		}
-	}
-	return &a, &b
-}
-
 func isRule(id string) bool {
 	return slices.ContainsFunc(Rules(), func(rule diag.Rule) bool { return rule.ID == id })
 }
@@ -89,7 +75,7 @@ func Refusals(before, after []manifest.Inventory, m *model.Project, severity dia
 }
 
 // Explain gives each refusal the waiver that overrides it, and names together the Fleets that one edit drops.
-// The findings may also be those of Waive about this stage's waivers.
+// Findings of other rules pass through.
 func Explain(findings diag.Findings) diag.Findings {
 	type edit struct {
 		at      diag.Pos
@@ -105,7 +91,6 @@ func Explain(findings diag.Findings) diag.Findings {
 	for i := range findings {
 		f := &findings[i]
 		if !isRule(f.Rule) {
-			f.Remedy = "remove it once the change that needed it is deployed; it would also let later ones through"
 			continue
 		}
 		e, objects := edit{f.Pos, f.Message}, []string{f.Object}

@@ -21,8 +21,8 @@ type History struct {
 	Read func(ctx context.Context, commit string) ([]manifest.Inventory, error)
 }
 
-// At returns what is deployed at a ref. Deleting out/ leaves the clusters as they were,
-// so if the commit has none, the last one that had counts.
+// At returns what is deployed at a ref. Moving or deleting out/ leaves the clusters as they were. So if the commit
+// has no out/ here, one that has since left its place counts, or else the last one that was here.
 func (h History) At(ctx context.Context, ref string) ([]manifest.Inventory, error) {
 	commit, err := gitref.Resolve(ctx, h.Dir, ref)
 	if err != nil {
@@ -31,9 +31,21 @@ func (h History) At(ctx context.Context, ref string) ([]manifest.Inventory, erro
 	if deployed, err := h.Read(ctx, commit); err != nil || len(deployed) > 0 {
 		return deployed, err
 	}
-	changes, err := gitref.Log(ctx, h.Dir, commit, -1, layout.Out)
+	trees, err := gitref.MovedFrom(ctx, h.Dir, commit, layout.FromRoot(layout.Index))
 	if err != nil {
 		return nil, err
+	}
+	var moved []manifest.Inventory
+	for _, tree := range trees {
+		deployed, err := h.Read(ctx, tree)
+		if err != nil {
+			return nil, err
+		}
+		moved = append(moved, deployed...)
+	}
+	changes, err := gitref.Log(ctx, h.Dir, commit, -1, layout.Out)
+	if err != nil || len(moved) > 0 {
+		return moved, err
 	}
 	for _, change := range changes {
 		if deployed, err := h.Read(ctx, change); err != nil || len(deployed) > 0 {
@@ -43,21 +55,21 @@ func (h History) At(ctx context.Context, ref string) ([]manifest.Inventory, erro
 	return nil, nil
 }
 
-// Before is At for the commit that CI names as the one before a push or a pull request.
-// That is all zeros for a branch's first push, and the parent of HEAD then stands in.
-func (h History) Before(ctx context.Context, ref string) ([]manifest.Inventory, error) {
+// Base returns the commit to judge a push or a pull request against, given the ref that CI or a user names.
+// CI gives all zeros for a branch's first push, and the parent of HEAD then stands in. It is "" if HEAD has none.
+func (h History) Base(ctx context.Context, ref string) (string, error) {
 	firstPush := len(ref) >= 40 && strings.Trim(ref, "0") == ""
 	if firstPush {
 		ref = "HEAD^"
 	}
-	deployed, err := h.At(ctx, ref)
+	commit, err := gitref.Base(ctx, h.Dir, ref)
 	switch {
 	case !errors.Is(err, gitref.ErrNoCommit):
-		return deployed, err
+		return commit, err
 	case firstPush && !gitref.IsShallow(ctx, h.Dir):
-		return nil, nil
+		return "", nil
 	}
-	return nil, fmt.Errorf("%w; in CI, check out with fetch-depth: 0", err)
+	return "", fmt.Errorf("%w; in CI, check out with fetch-depth: 0", err)
 }
 
 // Head returns what the last commit deploys, which is nothing if there is none. In the middle of a merge it

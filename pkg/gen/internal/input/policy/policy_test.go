@@ -91,7 +91,7 @@ func TestWaive(t *testing.T) {
 			findings = append(findings, f)
 		}
 		m := load(t, `project: waivers: [{reason: "a test", `+waiver+`}]`)
-		if got := rulesOf(policy.Waive(m, findings, known, true)); got != want {
+		if got := rulesOf(policy.Waive(m, findings, known, known)); got != want {
 			t.Errorf("%s: got %q, want %q", waiver, got, want)
 		}
 	}

@@ -19,15 +19,15 @@ var (
 	ruleUnusedWaiver = diag.Rule{
 		ID: "waiver-unused", Severity: diag.Warning,
 		Purpose: "Every waiver still waives something.",
-		Remedy:  "remove the waiver, or correct its region or object",
+		Remedy: "correct its region or object, or remove it once the change that needed it is deployed; " +
+			"it would also let later changes through",
 	}
 )
 
-// Waive drops the findings that the project's waivers cover, and reports waivers
-// that cannot apply. Findings must not be folded yet. Unused waivers are reported
-// only if complete says that every rule has run.
-func Waive(p *model.Project, findings diag.Findings, known []diag.Rule, complete bool) diag.Findings {
-	complete = complete && p.Input.Valid()
+// Waive drops the findings that the project's waivers cover, and reports the waivers that cannot apply.
+// Findings must not be folded yet. A waiver that covers nothing is reported only if its rule is among those that ran.
+func Waive(p *model.Project, findings diag.Findings, known, ran []diag.Rule) diag.Findings {
+	findings = slices.Clone(findings)
 	var ids []string
 	for _, rule := range known {
 		ids = append(ids, rule.ID)
@@ -50,7 +50,7 @@ func Waive(p *model.Project, findings diag.Findings, known []diag.Rule, complete
 		switch {
 		case slices.ContainsFunc(findings, func(f diag.Finding) bool { return covers(w, f) }):
 			own.at(w.Source, []string{"rule"}, "", fmt.Sprintf("an error of rule %s cannot be waived", w.Rule))
-		case len(findings) == before && complete:
+		case len(findings) == before && p.Input.Valid() && slices.Contains(ran, known[i]):
 			own.rule = ruleUnusedWaiver
 			own.at(w.Source, []string{"rule"}, "", fmt.Sprintf("this waiver of %s matches no finding", w.Rule))
 		}
@@ -58,8 +58,9 @@ func Waive(p *model.Project, findings diag.Findings, known []diag.Rule, complete
 	return append(findings, own.findings...)
 }
 
+// covers reports whether a waiver is for a finding. A finding that names no region reaches every region.
 func covers(w model.Waiver, f diag.Finding) bool {
 	_, name, _ := strings.Cut(f.Object, "/")
-	return w.Rule == f.Rule && (w.Region == "" || slices.Contains(f.Regions, w.Region)) &&
+	return w.Rule == f.Rule && (w.Region == "" || len(f.Regions) == 0 || slices.Contains(f.Regions, w.Region)) &&
 		(w.Object == "" || w.Object == f.Object || w.Object == name)
 }

@@ -43,7 +43,7 @@ func completeSettings(s *model.Settings) {
 }
 
 func kubernetesFor(agonesVersion string) string {
-	supported, known := agones.SupportedKubernetes(agonesVersion)
+	supported, known := agones.SupportedKubernetes(agones.CheckedAs(agonesVersion))
 	if !known || slices.Contains(supported, manifest.DefaultKubernetesVersion) {
 		return manifest.DefaultKubernetesVersion
 	}

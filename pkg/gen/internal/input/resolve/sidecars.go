@@ -27,7 +27,7 @@ func (w *workloads) chooseNativeSidecars(f *model.Fleet) {
 	gateOn, set := w.cluster.FeatureGates[agones.SidecarContainers]
 	if !set {
 		gates, _ := agones.FeatureGates(w.cluster.Versions.Agones)
-		gateOn = gates[agones.SidecarContainers].On || minor > agones.NewestMinor
+		gateOn = gates[agones.SidecarContainers].On
 	}
 	if !gateOn || minor < nativeSidecarsSince {
 		return

@@ -1,0 +1,4 @@
+package regions
+
+// then
+regions: eu: fleets: game: replicas: 3

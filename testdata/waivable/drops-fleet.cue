@@ -1,0 +1,4 @@
+package regions
+
+fleets: duel: extends: "game"
+// then

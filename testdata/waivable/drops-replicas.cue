@@ -1,0 +1,4 @@
+package regions
+
+regions: eu: fleets: game: replicas: 3
+// then

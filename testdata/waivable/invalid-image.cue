@@ -1,0 +1,3 @@
+package regions
+
+fleets: game: pod: initContainers: [{name: "fetch", image: "Fetch:1"}]
