@@ -21,9 +21,12 @@ import (
 )
 
 var (
-	mutationSeed  = flag.Uint64("seed", 1, "the seed of the mutations")
-	mutationCount = flag.Int("mutants", 120, "how many mutants to make of each object")
+	mutationSeed  = flag.Uint64("seed", 7, "the seed of the mutations")
+	mutationCount = flag.Int("mutants", 400, "how many mutants to make of each object")
 )
+
+// The README gives this score for the default flags: of so many refused mutants, fleetgen catches so many.
+const publishedRefused, publishedCaught = 10_160, 10_158
 
 // TestMutantsGetTheAPIServersVerdict edits valid objects at random, and compares fleetgen's verdicts with those of a
 // real API server. An edit that the server accepts is kept, so that edits add up. One that it refuses is undone, so
@@ -78,12 +81,16 @@ func TestMutantsGetTheAPIServersVerdict(t *testing.T) {
 			mu.Unlock()
 		}
 	})
-	for group, least := range map[string]float64{"pods": 1, "other kinds": 0.98} {
-		s := scores[group]
+	refused, caught := 0, 0
+	for group, s := range scores {
 		t.Logf("%s: %+v", group, *s)
-		if s.falseErrors > 0 || s.refused == 0 || float64(s.caught) < least*float64(s.refused) {
-			t.Errorf("%s: want no false error, and %.0f%% of the refused mutants caught", group, least*100)
+		refused, caught = refused+s.refused, caught+s.caught
+		if s.falseErrors > 0 || s.refused == 0 {
+			t.Errorf("%s: want some refused mutants, and no false error", group)
 		}
+	}
+	if caught*publishedRefused < publishedCaught*refused {
+		t.Errorf("caught %d of %d, which is below the README's %d of %d", caught, refused, publishedCaught, publishedRefused)
 	}
 }
 

@@ -42,6 +42,7 @@ func table() []rule {
 		projectRules(),
 		ignoreRules(),
 		syncRules(),
+		syncedRules(),
 	)
 }
 

@@ -2,6 +2,8 @@ package check
 
 import (
 	"encoding/base64"
+	"regexp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -23,11 +25,39 @@ func plainSecret(c *check, s *corev1.Secret) {
 	// A chart may make up the values each time that it is rendered, as the Agones chart does.
 	fromChart := !c.set.Generated && (s.Labels["heritage"] == "Helm" ||
 		s.Labels["app.kubernetes.io/managed-by"] == "Helm")
-	if len(s.Data) > 0 {
-		c.at(root("data")).errorIf(!fromChart).say("the Secret's values are only base64, which is not encryption")
-	} else if len(s.StringData) > 0 {
-		c.at(root("stringData")).errorIf(!fromChart).say("the Secret's values are in plain text")
+	for key, value := range s.Data {
+		if isConfidential(s, key, string(value)) {
+			c.at(root("data")).errorIf(!fromChart).say("the Secret's values are only base64, which is not encryption")
+			return
+		}
 	}
+	for key, value := range s.StringData {
+		if isConfidential(s, key, value) {
+			c.at(root("stringData")).errorIf(!fromChart).say("the Secret's values are in plain text")
+			return
+		}
+	}
+}
+
+var (
+	// unfilledValue matches a value that is empty, or that another tool fills in, such as <path:vault/data/game#key>.
+	unfilledValue = regexp.MustCompile(`^\s*(|<[^<>\n]+>|\$\{\w+\}|\{\{[^\n]*\}\}|\{\})\s*$`)
+	// credential matches a URL with a user in it, or the fields of an Argo CD cluster's config that let someone log in.
+	credential = regexp.MustCompile(`(?i)https?://[^/]*@|://[^/]*:[^/]*@|"(bearerToken|password|keyData|env)"`)
+)
+
+// isConfidential reports whether a value of a Secret may be worth hiding.
+// Argo CD keeps its repositories and clusters in Secrets, even those that need no credential.
+func isConfidential(s *corev1.Secret, key, value string) bool {
+	settings := []string{
+		"url", "type", "name", "project", "username", "enableOCI", "enableLfs", "insecure", "insecureOCIForceHttp", "depth",
+		"proxy", "noProxy", "forceHttpBasicAuth", "useAzureWorkloadIdentity", "githubAppID", "githubAppInstallationID",
+		"githubAppEnterpriseBaseUrl", "server", "namespaces", "clusterResources", "shard", "config",
+	}
+	if s.Labels["argocd.argoproj.io/secret-type"] != "" && slices.Contains(settings, key) {
+		return credential.MatchString(value)
+	}
+	return !unfilledValue.MatchString(value)
 }
 
 // sealedValues does not quote a value, which may be a password.

@@ -71,6 +71,10 @@ func Kinds() map[TypeName]reflect.Type {
 	kinds[TypeName{apiregistration.Version, "APIService"}] = of[apiregistration.APIService]()
 	kinds[TypeName{agones.AllocationVersion, "GameServerAllocation"}] = of[agones.GameServerAllocation]()
 	kinds[TypeName{secrets.ExternalBetaVersion, "ExternalSecret"}] = of[secrets.ExternalSecret]()
+	for _, version := range []string{secrets.ExternalVersion, secrets.ExternalBetaVersion} {
+		kinds[TypeName{version, "SecretStore"}] = of[secrets.SecretStore]()
+		kinds[TypeName{version, "ClusterSecretStore"}] = of[secrets.SecretStore]()
+	}
 	for gvk, t := range scheme.AllKnownTypes() {
 		if _, stored := t.FieldByName("ObjectMeta"); stored {
 			kinds[TypeName{gvk.GroupVersion().String(), gvk.Kind}] = t

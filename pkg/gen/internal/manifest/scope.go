@@ -11,7 +11,7 @@ func ClusterScoped(kind schema.GroupKind) bool {
 		"IPAddress.networking.k8s.io", "ServiceCIDR.networking.k8s.io",
 		"DeviceClass.resource.k8s.io", "DeviceTaintRule.resource.k8s.io", "ResourceSlice.resource.k8s.io",
 		"ClusterTrustBundle.certificates.k8s.io", "VolumeAttributesClass.storage.k8s.io",
-		"ClusterAnalysisTemplate.argoproj.io":
+		"ClusterAnalysisTemplate.argoproj.io", "ClusterSecretStore.external-secrets.io":
 		return true
 	}
 	return ClusterScopedToKustomize(kind)
