@@ -1,95 +1,126 @@
 package cleanup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/cluster/kube"
 	"fleetgen/pkg/gen/internal/deployed/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/layout"
 )
 
-// contextOf returns a site's kubeconfig context. One that has left git may have named it in the input of its day.
-func (c *cleanup) contextOf(ctx context.Context, s *site) (string, error) {
-	if !s.departed {
-		return c.config.Context(c.contexts[s.Region+"/"+s.Cluster], s.Server)
+// departedSites lists the sites that only the history of out/ has.
+func (c *cleanup) departedSites(ctx context.Context) ([]site, error) {
+	place := func(t manifest.Target) [2]string { return [2]string{manifest.CanonicalServer(t.Server), t.Namespace} }
+	seen := map[[2]string]bool{}
+	for _, target := range c.deployed.Targets {
+		seen[place(target)] = true
 	}
-	context, err := c.config.Context("", s.Server)
-	if err == nil {
-		return context, nil
-	}
-	if named := c.contextsAt(ctx, s.commit)[s.Region+"/"+s.Cluster]; named != "" {
-		return c.config.Context(named, s.Server)
-	}
-	return "", err
-}
-
-// contextsAt evaluates the input of an old commit, once. It returns what it can, because that input may now be refused.
-func (c *cleanup) contextsAt(ctx context.Context, commit string) map[string]string {
-	contexts, done := c.oldContexts[commit]
-	if done {
-		return contexts
-	}
-	old := &gen.Project{Root: filepath.Join(c.scratch, "input-"+commit), Limits: c.project.Limits}
-	err := os.Mkdir(old.Root, 0o700)
-	for _, folder := range []string{gen.InputDir, "cue.mod"} {
-		err = errors.Join(err, gitref.Extract(ctx, c.project.Root, commit, folder, old.Root))
-	}
-	if m, _, _ := old.Load(); err == nil && m != nil {
-		contexts = m.Contexts()
-	}
-	c.oldContexts[commit] = contexts
-	return contexts
-}
-
-// addAliases finds out whether a departed site is only an old address of a cluster that out/ still deploys to.
-// It is, if both have the very same Namespace. What out/ deploys there then counts as wanted on this site too.
-func (s *sweep) addAliases(ctx context.Context) error {
-	own, err := namespaceUID(ctx, s.client, s.site.Namespace)
-	if own == "" {
-		return err
-	}
-	for _, target := range s.versions[0].deployed.Targets {
-		if target.Namespace != s.site.Namespace || target.Server == manifest.PlaceholderServer {
-			continue
-		}
-		var other types.UID
-		client, err := s.connect(s.contexts[target.Region+"/"+target.Cluster], target.Server)
-		if err == nil {
-			other, err = namespaceUID(ctx, client, target.Namespace)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot tell whether this is also %s/%s, which out/ still deploys to: %w",
-				target.Region, target.Cluster, err)
-		}
-		if other == own {
-			s.site.servers = append(s.site.servers, manifest.CanonicalServer(target.Server))
-		}
-	}
-	return nil
-}
-
-// namespaceUID is empty for a namespace that does not exist.
-func namespaceUID(ctx context.Context, client *kube.Client, name string) (types.UID, error) {
-	namespace, err := kube.Get[metav1.PartialObjectMetadata](ctx, client, kube.Core("namespaces", ""), name)
-	if apierrors.IsNotFound(err) {
-		return "", nil
-	}
-	return namespace.UID, err
-}
-
-func (c *cleanup) connect(named, server string) (*kube.Client, error) {
-	context, err := c.config.Context(named, server)
+	file := layout.FromRoot(layout.ArgoCD + "/applicationset.yaml")
+	commits, err := gitref.Log(ctx, c.project.Root, "HEAD", -1, file)
 	if err != nil {
 		return nil, err
 	}
-	return c.config.Connect(context, requestTimeout)
+	var sites []site
+	for _, commit := range commits {
+		files, err := gitref.Read(ctx, c.project.Root, commit, file)
+		if err != nil {
+			return nil, err
+		}
+		deployed, _ := gen.ExpandArgo(parse(files[file]))
+		for _, target := range deployed.Targets {
+			if !seen[place(target)] {
+				seen[place(target)], sites = true, append(sites, site{target, commit})
+			}
+		}
+	}
+	return sites, nil
+}
+
+// parse reads an old file of out/. One that does not parse, such as one with conflict markers, was never deployed.
+func parse(data []byte) (objects []*manifest.Object) {
+	documents, _ := tree.ParseYAML("", data)
+	for _, document := range documents {
+		objects = append(objects, manifest.FromNode(document))
+	}
+	return objects
+}
+
+// contextOf returns a site's kubeconfig context. A site that has left git may have named one in the input of its day.
+func (c *cleanup) contextOf(ctx context.Context, s site) (string, error) {
+	name, missing := c.config.Context(s.Context, s.Server)
+	if missing == nil || !s.departed() {
+		return name, missing
+	}
+	root, err := os.MkdirTemp("", "fleetgen-cleanup-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.RemoveAll(root) }()
+	for _, folder := range []string{gen.InputDir, "cue.mod"} {
+		err = errors.Join(err, gitref.Extract(ctx, c.project.Root, s.lastCommit, folder, root))
+	}
+	// Today's rules may refuse the old input, which still tells its contexts.
+	if old, _, _ := (&gen.Project{Root: root, Limits: c.project.Limits}).Load(); err == nil && old != nil {
+		return c.config.Context(old.Contexts()[s.Region+"/"+s.Cluster], s.Server)
+	}
+	return "", missing
+}
+
+// cleanAppProjects deletes the AppProject of each region that has left git.
+func (c *cleanup) cleanAppProjects(ctx context.Context, sites []site, result *Result) {
+	spared := map[string]bool{}
+	for _, app := range c.deployed.Applications {
+		spared[app.Spec.Project] = true
+	}
+	for i, s := range sites {
+		cluster := &result.Clusters[i]
+		if spared[s.Sync.Project] || cluster.Waiting != "" {
+			continue
+		}
+		spared[s.Sync.Project] = true // the region's other clusters share it
+		items, err := c.cleanAppProject(ctx, s)
+		if err != nil {
+			cluster.Error = cmp.Or(cluster.Error, fmt.Sprintf("AppProject %s: %v", s.Sync.Project, err))
+		} else {
+			cluster.Objects = append(cluster.Objects, items...)
+		}
+	}
+}
+
+// cleanAppProject gives no item if the AppProject is gone, or has been given to another repository or cluster.
+func (c *cleanup) cleanAppProject(ctx context.Context, s site) ([]Item, error) {
+	projects := c.argoResource("appprojects")
+	project, err := kube.Get[argocd.AppProject](ctx, c.argo, projects, s.Sync.Project)
+	aimsAtSite := func(to argocd.ApplicationDestination) bool { return to.Namespace == s.Namespace }
+	if err != nil && !apierrors.IsNotFound(err) {
+		return nil, err
+	} else if !slices.Contains(project.Spec.SourceRepos, c.model.Git.URL) ||
+		!slices.ContainsFunc(project.Spec.Destinations, aimsAtSite) {
+		return nil, nil
+	}
+	apps, err := kube.List[application](ctx, c.argo, c.argoResource("applications"))
+	item := Item{Kind: "AppProject", Name: project.Name, Action: Delete}
+	if slices.ContainsFunc(apps, func(app application) bool { return app.Spec.Project == project.Name }) {
+		item.Action, item.Reason = Wait, "an Application is still in it"
+	} else if err == nil && c.Yes {
+		err = c.argo.DeleteIf(ctx, projects.Path(project.Name), unchanged(&project.ObjectMeta))
+	}
+	return []Item{item}, err
+}
+
+// unchanged makes a deletion fail if the object has been replaced or edited since it was read.
+func unchanged(object *metav1.ObjectMeta) metav1.Preconditions {
+	return metav1.Preconditions{UID: &object.UID, ResourceVersion: &object.ResourceVersion}
 }

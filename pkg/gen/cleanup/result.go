@@ -13,14 +13,16 @@ const (
 	Drain Action = "drain"
 	// Wait means that the object is left alone until what the reason names has changed.
 	Wait Action = "wait"
-	// Keep means that the object may hold data, so only a person deletes it.
+	// Keep means that only a person deletes the object.
 	Keep Action = "keep"
 )
 
 // Result is what cleanup found on each cluster.
 type Result struct {
 	// DryRun is true if nothing was changed.
-	DryRun   bool      `json:"dryRun"`
+	DryRun bool `json:"dryRun"`
+	// Regions are the regions that were named. Without any, no cluster that has left git was looked at.
+	Regions  []string  `json:"regions,omitempty"`
 	Clusters []Cluster `json:"clusters"`
 }
 
@@ -33,13 +35,15 @@ type Cluster struct {
 	// Departed is true if out/ no longer deploys there.
 	Departed bool   `json:"departed"`
 	Objects  []Item `json:"objects"`
+	// Waiting says why Argo CD lets nothing be done there yet.
+	Waiting string `json:"waiting,omitempty"`
 	// Note says what was not looked at, and why.
 	Note string `json:"note,omitempty"`
 	// Error says why the work stopped. Objects lists what had been done by then.
 	Error string `json:"error,omitempty"`
 }
 
-// Item is one object that the project deployed, and that out/ no longer has.
+// Item is one object that has left git.
 type Item struct {
 	Kind   string `json:"kind"`
 	Name   string `json:"name"`
@@ -47,6 +51,10 @@ type Item struct {
 	Reason string `json:"reason,omitempty"`
 	// Command deletes an object that is kept.
 	Command string `json:"command,omitempty"`
+
+	object *object
+	// stop lists the Fleet and the sets that a Drain scales to zero.
+	stop []*object
 	// soon is true if the object waits only for something that is already stopping.
 	soon bool
 	// blocked is true if it waits for the user, or only for other items. It is then no reason to look again.
@@ -60,7 +68,9 @@ func (r *Result) Broken() bool {
 
 // Unfinished reports whether a later run has more to delete.
 func (r *Result) Unfinished() bool {
-	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return slices.ContainsFunc(c.Objects, Item.pending) })
+	return slices.ContainsFunc(r.Clusters, func(c Cluster) bool {
+		return c.Waiting != "" || slices.ContainsFunc(c.Objects, Item.pending)
+	})
 }
 
 func (i Item) pending() bool { return i.Action == Drain || i.Action == Wait }

@@ -4,18 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/cluster/kube"
+	"fleetgen/pkg/gen/internal/deployed/gitref"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/overlay"
+	"fleetgen/pkg/gen/internal/shell"
+	"fleetgen/pkg/gen/layout"
 )
 
 const (
 	requestTimeout = 20 * time.Second
-	passTimeout    = 5 * time.Minute
 	// stopTime is how long idle servers and deleted pods get to stop, when no longer wait is asked for.
 	stopTime = 20 * time.Second
 	pause    = 2 * time.Second
@@ -24,141 +31,209 @@ const (
 // sweep is the work on one site.
 type sweep struct {
 	*cleanup
-	site    *site
+	site site
+	// inOut has what out/ on disk deploys to the site.
+	inOut map[key]bool
+	// The other fields are filled in once the site is found to have leftovers.
 	context string
 	client  *kube.Client
 	kinds   []kube.Kind
-	wanted  map[objectKey]string
-	// listedAt is when the present pass had found its leftovers.
-	listedAt time.Time
-}
-
-// pass is what one look at a site found and did.
-type pass struct {
-	items    []Item
-	unlisted []string
+	written map[key]bool
 }
 
 // sweep makes passes over a site until nothing is left, or what is left needs a longer wait than was asked for.
-func (c *cleanup) sweep(ctx context.Context, site *site, contextName string, result *Cluster) error {
-	s := &sweep{cleanup: c, site: site, context: contextName}
-	_, err := kube.Within(ctx, passTimeout, func(ctx context.Context) (bool, error) { return true, s.open(ctx) })
-	if err != nil {
-		return err
+func (c *cleanup) sweep(ctx context.Context, at site) Cluster {
+	s := &sweep{cleanup: c, site: at, inOut: map[key]bool{}}
+	result := Cluster{
+		Region: at.Region, Cluster: at.Cluster, Server: at.Server, Namespace: at.Namespace, Departed: at.departed(),
 	}
-	started := time.Now()
-	for {
-		p, err := kube.Within(ctx, passTimeout, s.pass)
-		result.Objects = slices.DeleteFunc(result.Objects, func(i Item) bool { return i.Action != Delete })
-		result.Objects = append(result.Objects, p.items...)
-		if len(p.unlisted) > 0 {
-			result.Note = "these could not be listed: " + strings.Join(p.unlisted, ", ")
+	var err error
+	if !at.departed() {
+		var objects []*manifest.Object
+		objects, err = overlay.Build(os.DirFS(filepath.Join(c.project.Root, layout.Out)), at.Dir)
+		for _, o := range objects {
+			s.inOut[keyOf(o)] = true
 		}
+	} else if slices.ContainsFunc(c.deployed.Targets, func(t manifest.Target) bool {
+		return t.Application == at.Application && t.Namespace == at.Namespace
+	}) {
+		result.Note = "not looked at, because out/ now has this cluster at another address"
+		return result
+	}
+	for started := time.Now(); err == nil; {
+		result.Objects = slices.DeleteFunc(result.Objects, func(i Item) bool { return i.Action != Delete })
+		earlier := len(result.Objects)
+		err = s.pass(ctx, &result)
 		limit := c.Wait
-		if slices.ContainsFunc(p.items, func(i Item) bool { return i.soon || i.Action == Delete }) {
+		if slices.ContainsFunc(result.Objects[earlier:], func(i Item) bool { return i.soon || i.Action == Delete }) {
 			limit = max(limit, stopTime)
 		}
-		if err != nil || !c.Yes || !slices.ContainsFunc(p.items, Item.worthWaiting) || time.Since(started) >= limit {
-			return err
+		worthWaiting := result.Waiting != "" || slices.ContainsFunc(result.Objects, Item.worthWaiting)
+		if err != nil || !c.Yes || !worthWaiting || time.Since(started) >= limit {
+			break
 		}
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
+			err = ctx.Err()
 		case <-time.After(pause):
 		}
 	}
+	// A cluster that was shut down long ago stays in the history for ever, and must not fail every run in its region.
+	regionStays := slices.ContainsFunc(c.deployed.Targets, func(t manifest.Target) bool { return t.Region == at.Region })
+	if errors.Is(err, kube.ErrNoContext) && at.departed() && regionStays {
+		result.Note = "not looked at, because it has left git and the kubeconfig has no context for it"
+	} else if err != nil {
+		result.Error = err.Error()
+	}
+	return result
 }
 
+// pass asks Argo CD, reads the namespace, decides and acts.
+func (s *sweep) pass(ctx context.Context, result *Cluster) error {
+	before, err := s.askArgoCD(ctx)
+	if result.Waiting = before.waiting; err != nil || before.waiting != "" {
+		return err
+	}
+	for _, r := range before.wanted {
+		if !s.inOut[r.key] {
+			result.Objects = append(result.Objects,
+				(&object{key: r.key}).item(Wait, "out/ lacks it, and Argo CD still wants it; push or pull, or wait for Argo CD"))
+		}
+	}
+	if !s.site.departed() && len(before.extra) == 0 {
+		return nil
+	}
+	if err := s.open(ctx); err != nil {
+		return err
+	}
+	objects, unlisted, err := readNamespace(ctx, s.client, s.kinds)
+	if err != nil {
+		return err
+	}
+	if len(unlisted) > 0 {
+		result.Note = "these could not be listed: " + strings.Join(unlisted, ", ")
+	}
+	// Reading takes a while, and a sync that began in that time may have brought an object back.
+	now, err := s.askArgoCD(ctx)
+	if result.Waiting = now.waiting; err != nil || now.waiting != "" {
+		return err
+	}
+	f := facts{objects: objects, inOut: s.inOut, written: s.written, departed: s.site.departed(), noPrune: now.noPrune}
+	extra := map[key]bool{}
+	for _, r := range now.extra {
+		if r.Namespace != s.site.Namespace {
+			item := (&object{key: r.key}).item(Keep, "it is outside the namespace")
+			item.Command = s.deleteCommand(r.key, r.Namespace)
+			result.Objects = append(result.Objects, item)
+		} else {
+			extra[r.key] = !r.Hook || s.written[r.key] // any other hook is of a commit that this clone lacks
+		}
+	}
+	for _, o := range objects {
+		if o.application == s.site.Application && o.meta.DeletionTimestamp == nil && (f.departed || extra[o.key]) {
+			f.leftovers = append(f.leftovers, o)
+		}
+	}
+	for _, item := range f.decide() {
+		if err := s.act(ctx, &item); apierrors.IsConflict(err) {
+			// The later decisions may rest on this one, so they wait for the next pass.
+			item.Action, item.Reason, item.soon = Wait, "it changed just as cleanup came to it", true
+			result.Objects = append(result.Objects, item)
+			break
+		} else if err != nil {
+			return fmt.Errorf("%s %s: %w", item.Kind, item.Name, err)
+		}
+		result.Objects = append(result.Objects, item)
+	}
+	return nil
+}
+
+// answer is what Argo CD says about a site.
+type answer struct {
+	// waiting says why nothing may be done yet.
+	waiting string
+	// wanted is what Argo CD syncs, without hooks. extra is what requires pruning, without the hooks that out/ has.
+	wanted, extra []resource
+	noPrune       bool
+}
+
+func (c *cleanup) argoResource(plural string) kube.Resource {
+	return kube.Resource{APIVersion: argocd.Version, Plural: plural, Namespace: c.model.ArgoCD.Namespace}
+}
+
+func (s *sweep) askArgoCD(ctx context.Context) (answer, error) {
+	a := answer{noPrune: forbidsPruning(s.site.Sync)}
+	if s.site.departed() {
+		apps, err := kube.List[application](ctx, s.argo, s.argoResource("applications"))
+		if err != nil {
+			return a, fmt.Errorf("read Argo CD's Applications: %w", err)
+		}
+		a.waiting = stillDeployed(apps, s.site)
+		return a, nil
+	}
+	app, err := kube.Get[application](ctx, s.argo, s.argoResource("applications"), s.site.Application)
+	if err != nil {
+		return a, fmt.Errorf("read the Application %s in context %s: %w", s.site.Application, s.model.ArgoCDContext(), err)
+	}
+	a.waiting, a.noPrune = app.unsettled(s.site), a.noPrune || forbidsPruning(&app.Spec)
+	for _, r := range app.Status.Resources {
+		if r.RequiresPruning && (!r.Hook || !s.inOut[r.key]) {
+			a.extra = append(a.extra, r)
+		} else if !r.Hook && r.Namespace == s.site.Namespace {
+			a.wanted = append(a.wanted, r)
+		}
+	}
+	return a, nil
+}
+
+// open connects to the site, and finds which objects the history of out/ has had for it.
 func (s *sweep) open(ctx context.Context) (err error) {
+	if s.client != nil {
+		return nil
+	}
+	if s.context, err = s.contextOf(ctx, s.site); err != nil {
+		return err
+	}
 	if s.client, err = s.config.Connect(s.context, requestTimeout); err != nil {
 		return err
 	}
 	if s.kinds, err = s.client.Kinds(ctx, s.site.Namespace); err != nil {
 		return fmt.Errorf("context %s: %w", s.context, err)
 	}
-	if s.site.departed {
-		if err := errors.Join(s.argo.err, s.addAliases(ctx)); err != nil {
-			return err
+	files, err := gitref.Versions(ctx, s.project.Root,
+		layout.FromRoot(layout.Base), layout.FromRoot(layout.OverlayDir(s.site.Region)), layout.FromRoot(s.site.Dir))
+	s.written = map[key]bool{}
+	for _, file := range files {
+		for _, o := range parse(file) {
+			s.written[keyOf(o)] = true
 		}
 	}
-	s.wanted, err = s.cleanup.wanted(s.site)
 	return err
 }
 
-// pass deletes autoscalers first, since they would undo a drain, then Fleets, and then what those no longer use.
-func (s *sweep) pass(ctx context.Context) (p pass, err error) {
-	var leftovers, autoscalers, fleets, others []leftover
-	if leftovers, p.unlisted, err = s.findLeftovers(ctx); err != nil {
-		return p, err
-	}
-	s.listedAt = time.Now()
-	syncing := s.argo.stillSyncing(s.site)
-	for _, l := range leftovers {
-		switch reason, wanted := s.wanted[l.key()]; {
-		case wanted:
-			p.items = append(p.items, l.blocked(reason))
-		case syncing != "":
-			p.items = append(p.items, l.blocked("Argo CD still has the Application "+syncing+"; apply out/argocd first"))
-		case l.is("FleetAutoscaler"):
-			autoscalers = append(autoscalers, l)
-		case l.is("Fleet"), l.is("GameServer"):
-			fleets = append(fleets, l)
-		default:
-			others = append(others, l)
-		}
-	}
-	if err := p.each(ctx, autoscalers, s.delete); err != nil {
-		return p, err
-	}
-	retire, err := s.retirer(ctx, autoscalers)
-	if err != nil {
-		return p, err
-	}
-	if err := p.each(ctx, fleets, retire); err != nil {
-		return p, err
-	}
-	// Where a whole cluster has left git, its matches still need its services, policies and accounts.
-	if s.site.departed && slices.ContainsFunc(p.items, Item.pending) {
-		for _, l := range others {
-			p.items = append(p.items, l.blocked("the Fleets go first"))
-		}
-		return p, nil
-	}
-	deleteUnused, err := s.unusedDeleter(ctx, others)
-	if err != nil {
-		return p, err
-	}
-	err = p.each(ctx, others, deleteUnused)
-	return p, err
-}
-
-// action decides about one object, and acts if the options say so.
-type action func(context.Context, leftover) (Item, error)
-
-func (p *pass) each(ctx context.Context, leftovers []leftover, act action) error {
-	for _, l := range leftovers {
-		item, err := act(ctx, l)
-		switch {
-		case apierrors.IsNotFound(err):
-		case apierrors.IsConflict(err):
-			item = l.item(Wait, "it changed just as it was to be deleted")
+func (s *sweep) act(ctx context.Context, item *Item) error {
+	switch {
+	case item.Action == Keep:
+		item.Command = s.deleteCommand(item.object.key, s.site.Namespace)
+	case s.Yes && item.Action == Delete:
+		return s.client.DeleteIf(ctx, item.object.path, unchanged(&item.object.meta))
+	case s.Yes:
+		for _, o := range item.stop {
+			// With the UID, the patch fails for a later object of the same name.
+			patch := fmt.Appendf(nil, `{"metadata": {"uid": %q}, "spec": {"replicas": 0}}`, o.meta.UID)
+			if err := s.client.MergePatch(ctx, o.path, patch); err != nil && !apierrors.IsNotFound(err) {
+				return err
+			}
 			item.soon = true
-			p.items = append(p.items, item)
-		case err != nil:
-			return fmt.Errorf("%s %s: %w", l.kind.Kind, l.Name, err)
-		default:
-			p.items = append(p.items, item)
 		}
 	}
 	return nil
 }
 
-func (s *sweep) delete(ctx context.Context, l leftover) (Item, error) {
-	if !s.Yes {
-		return l.item(Delete, ""), nil
+func (s *sweep) deleteCommand(k key, namespace string) string {
+	args := []string{"delete", strings.TrimSuffix(strings.ToLower(k.Kind)+"."+k.Group, "."), k.Name}
+	if namespace != "" {
+		args = append([]string{"-n", namespace}, args...)
 	}
-	if err := s.checkFollowed(ctx, s.listedAt); err != nil {
-		return Item{}, err
-	}
-	return l.item(Delete, ""), s.client.DeleteIf(ctx, l.path(), unchanged(&l.ObjectMeta))
+	return shell.Kubectl(s.context, args...)
 }

@@ -37,15 +37,14 @@ func (r *retirement) afterRemove() []Step {
 	if !slices.ContainsFunc(r.sites, func(s site) bool { return s.cluster.Server != manifest.PlaceholderServer }) {
 		return steps
 	}
+	if r.model.ArgoCDContext() == "" {
+		steps = append(steps, Step{Text: "set project.argocd.context to the kubeconfig context of Argo CD's own cluster"})
+	}
 	steps = append(steps, Step{
 		Text: "delete what Argo CD leaves behind; this ends no match", Commands: []string{r.inRegion("cleanup") + " --yes"},
 	})
 	if r.Fleet != "" {
 		return steps
-	}
-	if r.Cluster == "" && r.model.ArgoCDContext() == "" {
-		steps = append(steps, Step{Text: "delete the AppProject " + r.sites[0].region.AppProject.Name +
-			" in Argo CD; cleanup does that too if project.argocd.context is set"})
 	}
 	for _, s := range r.sites {
 		if server := s.cluster.Server; server != manifest.PlaceholderServer && !r.sharesServer(s.cluster) {

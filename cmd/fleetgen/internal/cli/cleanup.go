@@ -14,8 +14,9 @@ func newCleanup(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cleanup",
 		Short: "Drain and delete what this project deployed and git no longer has",
-		Long: `Finds the objects that the project's Applications deployed and the committed out/ no longer has, also on
-clusters that have left git. Without --yes it only says what it would do.
+		Long: `Deletes the objects that this project wrote and that Argo CD reports as requiring pruning, once their
+Application has synced. It needs project.argocd.context. Without --yes it only says what it would do.
+A cluster that has left git is cleaned up only if --region names its region, and only once its Fleets were drained.
 
 A Fleet is scaled to zero, and deleted once its last server has gone, so no match is ended.
 A secret, a ConfigMap or an account is deleted once nothing uses it.
@@ -50,7 +51,7 @@ Exits 3 when --yes has left something for a later run, and 2 when a cluster cann
 	flags := cmd.Flags()
 	flags.StringSliceVar(&o.Regions, "region", nil, "clean up only this region; repeat or use commas for more")
 	flags.BoolVar(&o.Yes, "yes", false, "make the changes")
-	flags.DurationVar(&o.Wait, "wait", 0, "wait this long for matches to end")
+	flags.DurationVar(&o.Wait, "wait", 0, "wait this long for syncs and matches to end")
 	flags.StringVar(&o.Kubeconfig, "kubeconfig", "", "the kubeconfig `file`; the default is what kubectl reads")
 	return cmd
 }

@@ -25,9 +25,9 @@ func (p Printer) Cleanup(r *cleanup.Result) error {
 		verbs[cleanup.Delete], verbs[cleanup.Drain] = "would delete", "would scale to zero"
 	}
 	var b strings.Builder
-	counts := map[cleanup.Action]int{}
+	counts, partly := map[cleanup.Action]int{}, false
 	for _, c := range r.Clusters {
-		if len(c.Objects) == 0 && c.Note == "" && c.Error == "" {
+		if len(c.Objects) == 0 && c.Waiting+c.Note+c.Error == "" {
 			continue
 		}
 		heading := fmt.Sprintf("%s/%s, namespace %s on %s", c.Region, c.Cluster, c.Namespace, c.Server)
@@ -42,7 +42,11 @@ func (p Printer) Cleanup(r *cleanup.Result) error {
 			rows = append(rows, []string{"  " + verbs[item.Action], item.Kind + " " + item.Name, reason})
 		}
 		b.WriteString(table(rows))
+		if c.Waiting != "" {
+			b.WriteString("  waits: " + oneLine(c.Waiting) + "\n")
+		}
 		if c.Note != "" {
+			partly = true
 			b.WriteString("  note: " + oneLine(c.Note) + "\n")
 		}
 		if c.Error != "" {
@@ -54,9 +58,15 @@ func (p Printer) Cleanup(r *cleanup.Result) error {
 		b.WriteString("nothing was changed; add --yes to do it\n")
 	case left > 0:
 		b.WriteString(plural(left, "object") + " left; run it again later, or add --wait\n")
+	case r.Unfinished():
+		b.WriteString("Argo CD is not ready; run it again later, or add --wait\n")
 	case counts[cleanup.Keep] > 0:
 		b.WriteString(plural(counts[cleanup.Keep], "object") + " kept, which only you can delete\n")
-	case !r.Broken():
+	case r.Broken() || partly:
+		b.WriteString("not everything could be looked at\n")
+	case r.Regions == nil:
+		b.WriteString("the clusters in out/ are clean; for a cluster that has left git, add --region\n")
+	default:
 		b.WriteString("nothing is left to clean up\n")
 	}
 	return p.write(b.String())
