@@ -69,7 +69,7 @@ func TestBadBuildStopsThePipelineAndRollbackRestores(t *testing.T) {
 }
 
 func TestCleanupRemovesARevertedCanary(t *testing.T) {
-	s := suite.New(t, `project: trial: false`)
+	s := suite.New(t, `project: {trial: false, argocd: context: "main"}`)
 	s.Install()
 	s.Push(`fleets: game: canary: {image: "registry.example.com/game/server:2", replicas: 3}`)
 	game, canary := s.Fleet("game"), s.Fleet("game-canary")
