@@ -8,7 +8,7 @@ DOWNLOADED_CRDS := $(CURDIR)/.tools/crds
 override CRD_DIR := $(abspath $(or $(CRD_DIR),$(wildcard ../shared/upstream/crds),$(DOWNLOADED_CRDS)))
 export CRD_DIR
 
-.PHONY: crds build test test-apply test-controllers verify-kind generate check docs lint bench snapshot
+.PHONY: crds build test test-apply test-controllers test-containers verify-kind generate check docs lint bench snapshot
 
 # fleetgen runs no Kustomize plugin, and without support for them the linker can drop far more code.
 build: ## Build bin/fleetgen.
@@ -27,6 +27,12 @@ PARALLEL ?= 10
 test-controllers: build crds ## Run releases under the real Agones and Argo CD. Needs CONTROLLERS_DIR and redis-server.
 	CONTROLLERS_DIR="$(abspath $(CONTROLLERS_DIR))" PATH="$(CURDIR)/bin:$$PATH" $(TOOLS) go test -tags controllers \
 		-v -count 1 -timeout 40m -parallel $(PARALLEL) -run '$(value RUN)' ./pkg/gen/internal/testing/controllertest
+
+# Each package starts a node of its own, so they run one after the other.
+test-containers: build crds ## Run releases and verify on a real kubelet. Needs root, CONTROLLERS_DIR and containerd.
+	CGO_ENABLED=0 go build -tags containers -o bin/test-game ./pkg/gen/internal/testing/containertest/game
+	CONTROLLERS_DIR="$(abspath $(CONTROLLERS_DIR))" PATH="$(CURDIR)/bin:$$PATH" $(TOOLS) go test -tags containers \
+		-v -count 1 -timeout 30m -p 1 -parallel 3 -run '$(value RUN)' ./pkg/gen/internal/testing/containertest/...
 
 crds: ## Download the upstream CRDs at their pinned checksums, unless CRD_DIR names a folder of them.
 	$(if $(filter $(DOWNLOADED_CRDS),$(CRD_DIR)),go run ./pkg/gen/internal/cluster/apiserver/fetchcrds "$(CRD_DIR)")
