@@ -2,7 +2,9 @@
 package layout
 
 import (
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -51,11 +53,11 @@ func RegionOf(name string) string {
 	return ""
 }
 
-// KeyOf returns the key of the one fleet, service or secret that a file holds, or "" for any other file.
-func KeyOf(name string) string {
-	kind, key, _ := strings.Cut(strings.TrimSuffix(path.Base(name), ".yaml"), "-")
-	if kind != "fleet" && kind != "service" && kind != "secret" {
-		return ""
-	}
-	return key
+// Index is the file inside out/ that records what fleetgen wrote there.
+const Index = ".fleetgen-index"
+
+// IsGenerated reports whether generate wrote a folder.
+func IsGenerated(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, Index))
+	return err == nil
 }

@@ -9,7 +9,6 @@ import (
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
-	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/layout"
 )
 
@@ -35,16 +34,8 @@ type patchTarget struct {
 func (k kustomization) file(dir string) manifest.File {
 	k.APIVersion, k.Kind = "kustomize.config.k8s.io/v1beta1", "Kustomization"
 	k.Resources = append([]string{}, k.Resources...)
-	name, o := path.Join(dir, "kustomization.yaml"), manifest.FromTyped(&k)
-	if len(k.Resources) == 1 && k.Namespace == "" {
-		return manifest.NewFile(name, o) // the base, or a cluster that points to its overlay, never grows
-	}
-	return slottedFile(name, func(item *tree.Node) string {
-		if dir == layout.ArgoCD {
-			return layout.RegionOf(path.Join(dir, item.Text))
-		}
-		return layout.KeyOf(item.Text)
-	}, o)
+	slices.Sort(k.Resources)
+	return manifest.NewFile(path.Join(dir, "kustomization.yaml"), manifest.FromTyped(&k))
 }
 
 // Layout writes a region's overlay, and for each cluster a folder that points to
@@ -132,12 +123,11 @@ func (r Renderer) Shared(apps []*App) (files []manifest.File, set *manifest.Obje
 	files = []manifest.File{
 		manifest.NewFile(layout.Base+"/sdk-access.yaml", sdkAccess("", p.SyncWaves.Access)...),
 		kustomization{Resources: []string{"sdk-access.yaml"}}.file(layout.Base),
-		slottedFile(layout.ArgoCD+"/applicationset.yaml", func(app *tree.Node) string { return app.Str("region") }, set),
+		manifest.NewFile(layout.ArgoCD+"/applicationset.yaml", set),
 	}
 	if len(install) > 0 {
 		argo.Resources = append(argo.Resources, "agones.yaml")
-		server := func(item *tree.Node) string { return item.Str("server") }
-		files = append(files, slottedFile(layout.ArgoCD+"/agones.yaml", server, install...))
+		files = append(files, manifest.NewFile(layout.ArgoCD+"/agones.yaml", install...))
 	}
 	files = append(files, argo.file(layout.ArgoCD))
 	return slices.Concat(files, r.renewalFiles(), r.settingsFiles()), set, install

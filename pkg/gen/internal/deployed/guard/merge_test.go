@@ -5,48 +5,75 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/internal/testing/projecttest"
-	"fleetgen/pkg/gen/promote"
 )
 
-func TestBranchesThatChangeDifferentRegionsOrFleetsMerge(t *testing.T) {
-	type change func(repository)
-	set := func(region, fleet, fields string) change { return func(r repository) { r.set(region, fleet, fields) } }
-	addRegion := func(name string) change { return func(r repository) { r.addRegion(name) } }
-	addFleet := func(name string) change { return set("eu", name, "_server, "+fixed) }
+type change func(repository)
+
+// branches commits each change on a branch of its own. It leaves the branch "two" checked out, beside "one".
+func (r repository) branches(changes [2]change) {
+	for i, branch := range []string{"one", "two"} {
+		r.git("checkout", "-b", branch, "main")
+		changes[i](r)
+		r.commit()
+	}
+}
+
+func (r repository) mustBeUpToDate() {
+	r.t.Helper()
+	if result := r.check("main"); result.Findings.HasErrors() || len(result.Drift) > 0 {
+		r.t.Errorf("got %v, and drift in %d files", result.Findings, len(result.Drift))
+	}
+}
+
+func set(region, fleet, fields string) change {
+	return func(r repository) { r.set(region, fleet, fields) }
+}
+
+func TestBranchesThatChangeDifferentRegionsMerge(t *testing.T) {
 	wave := func(region string) change {
 		return func(r repository) { r.write(region, "regions: "+region+": wave: 1") }
 	}
-	pin := func(region, fleet string) change {
-		return func(r repository) {
-			options := promote.Options{Workload: fleet, Tag: "2", Regions: []string{region}}
-			if result, err := promote.Run(r.t.Context(), r.Project, options); err != nil || result.Findings.HasErrors() {
-				r.t.Fatal(result, err)
-			}
-		}
-	}
 	for name, changes := range map[string][2]change{
-		"waves of two regions":       {wave("eu"), wave("us")},
-		"drains in two regions":      {set("eu", "a", draining), set("us", "a", draining)},
-		"sizes of two fleets":        {set("eu", "a", "replicas: 4"), set("eu", "b", "replicas: 5")},
-		"neighbouring new regions":   {addRegion("ap-1"), addRegion("ap-2")},
-		"neighbouring new fleets":    {addFleet("c"), addFleet("d")},
-		"first pins of two regions":  {pin("eu", "a"), pin("us", "a")},
-		"first pins of two fleets":   {pin("eu", "a"), pin("eu", "b")},
-		"a first pin and a capacity": {pin("eu", "a"), set("eu", "b", "replicas: 5")},
+		"waves":  {wave("eu"), wave("us")},
+		"drains": {set("eu", "a", draining), set("us", "a", draining)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newRepository(t)
-			for i, branch := range []string{"one", "two"} {
-				r.git("checkout", "-b", branch, "main")
-				changes[i](r)
-				r.commit()
-			}
+			r.branches(changes)
 			r.git("merge", "--no-edit", "one")
-			if result := r.check("main"); result.Findings.HasErrors() || len(result.Drift) > 0 {
-				t.Errorf("got %v, and drift in %d files", result.Findings, len(result.Drift))
-			}
+			r.mustBeUpToDate()
 		})
+	}
+}
+
+func TestGenerateMendsAConflictAndStillRefusesToDropAFleet(t *testing.T) {
+	addRegion := func(name string) change { return func(r repository) { r.addRegion(name) } }
+	for name, changes := range map[string][2]change{
+		"sizes of two fleets": {set("eu", "a", "replicas: 4"), set("eu", "b", "replicas: 5")},
+		"new regions":         {addRegion("ap-1"), addRegion("ap-2")},
+		"new fleets":          {set("eu", "c", "_server, "+fixed), set("eu", "d", "_server, "+fixed)},
+	} {
+		for _, command := range []string{"merge", "rebase", "cherry-pick"} {
+			t.Run(name+"/"+command, func(t *testing.T) {
+				t.Parallel()
+				r := newRepository(t)
+				r.branches(changes)
+				if r.tryGit("-c", "merge.conflictStyle=diff3", command, "one") {
+					t.Fatal("the branches do not conflict")
+				}
+				r.set("us", "b", absent)
+				if r.generates(gen.GenerateOptions{}) {
+					t.Error("a fleet can be dropped during the conflict")
+				}
+				r.set("us", "b", fixed)
+				r.commit()
+				r.mustBeUpToDate()
+				if r.tryGit("grep", "-e", "<<<<<<<") {
+					t.Error("a conflict marker is left")
+				}
+			})
+		}
 	}
 }
 

@@ -14,8 +14,9 @@ import (
 	"fleetgen/pkg/gen/layout"
 )
 
-// The index records which files in out/ fleetgen wrote, and each cluster's inventory. It is split so that branches
-// merge: indexName has the version and the files that regions share, and regionIndexDir has a file for each region.
+// The index records which files in out/ fleetgen wrote, and each cluster's inventory. indexName has the version and
+// the files that regions share. regionIndexDir has a file for each region, so that a change to one region leaves the
+// other regions' files alone.
 const (
 	indexName      = layout.Index
 	regionIndexDir = ".fleetgen"
@@ -30,7 +31,7 @@ const legend = `# What this region deploys. fleetgen compares a change with it, 
 #   cluster NAME SERVER NAMESPACE APPLICATION
 #   workload CLUSTER KIND NAME REPLICAS SIZING DIGEST-OF-SCHEDULED-AUTOSCALER
 #   resource CLUSTER KIND NAME
-#   file PATH [DIGEST]
+#   file PATH DIGEST
 # SIZING is fixed, autoscaled, or autoscaled-ignored if Argo CD leaves the live count alone.
 # A resource is a secret, ConfigMap or account that servers may use. A dash stands for no value.
 `
@@ -53,44 +54,29 @@ func shortDigest(sum [sha256.Size]byte) string { return hex.EncodeToString(sum[:
 
 // indexFiles writes the index. The file with the version comes last, so that it is the last to be replaced.
 func indexFiles(files []manifest.File, inventories []manifest.Inventory) []manifest.File {
-	type regionLines struct {
-		clusters string
-		// byName holds the lines about each workload, resource or file.
-		byName map[string]string
-	}
-	regions, shared := map[string]*regionLines{}, []string{}
+	regions, shared := map[string][]string{}, []string{}
 	for _, in := range inventories {
-		if regions[in.Region] == nil {
-			regions[in.Region] = &regionLines{byName: map[string]string{}}
-		}
-		r := regions[in.Region]
-		r.clusters += line("cluster", in.Cluster, in.Server, in.Namespace, in.Application)
+		lines := append(regions[in.Region], line("cluster", in.Cluster, in.Server, in.Namespace, in.Application))
 		for _, w := range in.Workloads {
-			r.byName[w.Name] += workloadLine(w)
+			lines = append(lines, workloadLine(w))
 		}
 		for _, resource := range in.Provided {
-			r.byName[resource.Name] += line("resource", in.Cluster, resource.Kind, url.PathEscape(resource.Name))
+			lines = append(lines, line("resource", in.Cluster, resource.Kind, url.PathEscape(resource.Name)))
 		}
+		regions[in.Region] = lines
 	}
 	for _, file := range files {
-		switch r, key := regions[layout.RegionOf(file.Path)], layout.KeyOf(file.Path); {
-		case r == nil:
+		if region := layout.RegionOf(file.Path); regions[region] != nil {
+			regions[region] = append(regions[region], line("file", file.Path, digest(file.Data)))
+		} else {
+			// With a digest here, changes to any two regions would conflict.
 			shared = append(shared, line("file", file.Path))
-		case key == "":
-			// Two branches may change different parts of this file, and would then conflict over its digest.
-			r.byName[path.Base(file.Path)] += line("file", file.Path)
-		default:
-			r.byName[key] += line("file", file.Path, digest(file.Data))
 		}
 	}
 	var index []manifest.File
-	for region, r := range regions {
-		var entries []layout.Entry
-		for name, lines := range r.byName {
-			entries = append(entries, layout.Entry{Name: name, Lines: lines + "\n"})
-		}
-		slices.SortFunc(entries, func(a, b layout.Entry) int { return cmp.Compare(a.Name, b.Name) })
-		text := manifest.Header + legend + r.clusters + layout.Slotted("", entries)
+	for region, lines := range regions {
+		slices.Sort(lines) // this also puts each cluster's line before the lines that refer to the cluster
+		text := manifest.Header + legend + strings.Join(lines, "")
 		index = append(index, manifest.File{Path: regionIndex(region), Data: []byte(text)})
 	}
 	slices.Sort(shared)

@@ -45,6 +45,50 @@ func TestFormatOneIsMigrated(t *testing.T) {
 	}
 }
 
+// Every release must go on reading this text too, in which numbered comments stand between the lines.
+const formatTwo = manifest.Header + legend + `cluster main https://eu.example.com games games-eu
+# The numbers keep entries apart, so that git can merge branches that change different ones.
+# 1
+file overlays/eu/trials.yaml
+
+# 2
+# 3
+workload main Fleet old 2 autoscaled-ignored 0123
+file overlays/eu/fleet-old.yaml 0123456789abcdef
+
+# 4
+resource main Secret keys
+
+# 31
+`
+
+func TestFormatTwoWithNumberedCommentsOpensWholeAndIsRewritten(t *testing.T) {
+	root, fresh, files := t.TempDir(), t.TempDir(), generation("overlays/eu/fleet-new.yaml=1")
+	put(t, filepath.Join(root, "out", indexName), manifest.Header+"version 2\n")
+	put(t, filepath.Join(root, "out", regionIndex("eu")), formatTwo)
+	put(t, filepath.Join(root, "out/overlays/eu/trials.yaml"), manifest.Header)
+	// Git puts the marker first if two branches have each added the file.
+	put(t, filepath.Join(root, "out/overlays/eu/fleet-old.yaml"), "<<<<<<< HEAD\n"+manifest.Header)
+	s, err := Scan(root)
+	must(t, err)
+	want := []manifest.Inventory{{
+		Region: "eu", Cluster: "main", Server: "https://eu.example.com", Namespace: "games", Application: "games-eu",
+		Provided: []manifest.Resource{{Kind: "Secret", Name: "keys"}},
+		Workloads: []manifest.Workload{{
+			Region: "eu", Cluster: "main", Server: "https://eu.example.com", Namespace: "games",
+			Kind: "Fleet", Name: "old", Replicas: 2, Autoscaled: true, CountIgnored: true, Schedules: "0123",
+		}},
+	}}
+	if got, complete := s.Inventories(); !complete || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, complete: %v", got, complete)
+	}
+	must(t, compare(t, root, files).Apply())
+	must(t, compare(t, fresh, files).Apply())
+	if got, want := contents(t, root), contents(t, fresh); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v\nwant %v", got, want)
+	}
+}
+
 func TestAnInventoryIsReadBackAsItWasWritten(t *testing.T) {
 	want := []manifest.Inventory{{
 		Region: "eu", Cluster: "main", Server: "https://eu.example.com", Namespace: "games",

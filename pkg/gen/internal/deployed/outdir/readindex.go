@@ -50,7 +50,7 @@ func readIndex(files map[string]entry) (*index, error) {
 // readLine skips what it does not know.
 func (x *index) readLine(region string, f []string) {
 	switch {
-	case f[0] == "<<<<<<<":
+	case f[0] == conflictMarker:
 		x.conflicted = true
 	case f[0] == "version":
 		x.version = f[1]

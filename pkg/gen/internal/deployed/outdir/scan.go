@@ -43,11 +43,22 @@ type entry struct {
 // newEntry describes a file as it would be with LF line ends, even in a checkout with CRLF.
 func newEntry(name string, data []byte) entry {
 	text := tree.Text(data)
-	e := entry{sum: sha256.Sum256(text), hasHeader: bytes.HasPrefix(text, []byte(manifest.Header))}
+	e := entry{sum: sha256.Sum256(text), hasHeader: hasHeader(text)}
 	if isIndex(name) {
 		e.index = text
 	}
 	return e
+}
+
+// conflictMarker starts the first line of a conflict that git has written into a file.
+const conflictMarker = "<<<<<<<"
+
+// hasHeader reports whether a file starts as a generated one does. A conflict may have begun above the header.
+func hasHeader(text []byte) bool {
+	if bytes.HasPrefix(text, []byte(conflictMarker)) {
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
+	return bytes.HasPrefix(text, []byte(manifest.Header))
 }
 
 // No generated file comes near this, so larger ones are the user's and need not be read.
