@@ -41,8 +41,12 @@ package schema
 	applicationSet?: #Name
 	// The kubeconfig context that reaches Argo CD's own cluster. With it, status also reports on each sync.
 	context?: #Context
+	// When Argo CD gives up on a sync. It applies to all its Applications. Default: Argo CD's own setting.
+	syncTimeout?: #Duration
+	// Removed, since it did not keep the order of waves. Use fleetgen ship.
+	rollingSync?: false |
+		error("rollingSync is gone, since it did not keep the order of waves; delete this field, and release with \"fleetgen ship\"")
 	#Sync
-	#SyncOrder
 }
 
 // A version from 3.0 on, such as "3.2" or "3.2.1".
@@ -59,7 +63,15 @@ package schema
 	syncOptions?: [...#SyncOption] | null
 	// More fields that Argo CD leaves out of its comparison.
 	ignoreDifferences?: [...#IgnoreRule] | null
+	// More labels for the Application.
+	labels?: {[#ApplicationLabelKey]: #LabelValue | null} | null
+	// Annotations for the Application, such as a subscription to Argo CD's notifications.
+	annotations?: #Annotations | null
 }
+
+// A label's key that does not start with fleetgen/.
+#ApplicationLabelKey: #LabelKey & !~"^fleetgen/" |
+	error("not a valid key; use an optional domain and slash, then up to 63 letters, digits, dashes, dots and underscores; the domain fleetgen is taken")
 
 // #IgnoreRule is one entry of an Application's ignoreDifferences.
 #IgnoreRule: {

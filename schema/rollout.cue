@@ -53,14 +53,6 @@ package schema
 	minCount?: #Capacity | null
 }
 
-// #SyncOrder is how syncs are ordered and bounded.
-#SyncOrder: {
-	// Sync regions wave by wave. Argo CD then no longer self-heals them. Default: false.
-	rollingSync?: bool
-	// When Argo CD gives up on a sync. It applies to all its Applications. Default: never.
-	syncTimeout?: #Duration
-}
-
 // #InstallAgones has Argo CD install the Agones chart on a cluster.
 // The version, feature gates, port ranges and cloud product are the cluster's.
 #InstallAgones: {

@@ -90,6 +90,25 @@ regions: no: {
 	}
 }
 
+func TestLayersLabelAndAnnotateApplications(t *testing.T) {
+	apps := applicationsOf(t, gentest.ExampleWith(t, "z.cue", `
+regions: "us-east": {
+	argocd: {labels: team: "012", annotations: "example.com/note": "{{ .name }}: <no>\n#1"}
+	clusters: green: argocd: labels: team: null
+}`))
+	for name, want := range map[string][2]string{
+		"arena-us-east-blue":  {"012", "{{ .name }}: <no>\n#1"},
+		"arena-us-east-green": {"", "{{ .name }}: <no>\n#1"},
+		"arena-staging-main":  {},
+	} {
+		m := apps[name].Get("metadata")
+		got := [2]string{m.Str("labels", "team"), m.Str("annotations", "example.com/note")}
+		if got != want || !m.Has("labels", "fleetgen/region") {
+			t.Errorf("%s has %s", name, m.JSON())
+		}
+	}
+}
+
 func TestPodSecurityIsTheLowestThatPodsNeed(t *testing.T) {
 	const noHostPorts = `fleets: [string]: ports: [string]: portPolicy: "None"` + "\n"
 	for input, want := range map[string]string{

@@ -17,8 +17,8 @@ import (
 	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
-func TestAPIServerAcceptsTheAgonesInstallAndRollingSync(t *testing.T) {
-	out := gentest.BuildExample(t, "project: {installAgones: {}, argocd: rollingSync: true}")
+func TestAPIServerAcceptsTheAgonesInstall(t *testing.T) {
+	out := gentest.BuildExample(t, "project: installAgones: {}")
 	_, apps := expandedSet(t, out, "agones-arena")
 	if len(apps) == 0 {
 		t.Fatal("no Application installs Agones")

@@ -2,7 +2,6 @@ package gen_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"fleetgen/pkg/gen"
@@ -23,28 +22,6 @@ func expandedSet(t *testing.T, out *gen.Output, name string) (*argocd.Applicatio
 		}
 	}
 	return nil, nil
-}
-
-func TestRollingSyncPutsEveryApplicationInItsWavesStep(t *testing.T) {
-	if set, _ := expandedSet(t, gentest.BuildExample(t, ""), "arena"); set.Spec.Strategy != nil {
-		t.Error("RollingSync is on by default")
-	}
-	set, apps := expandedSet(t, gentest.BuildExample(t, `project: argocd: rollingSync: true
-regions: last: {wave: 10, timeZone: "UTC", clusters: main: server: "https://last.example.com"}`), "arena")
-	var steps []string
-	for _, step := range set.Spec.Strategy.RollingSync.Steps {
-		var names []string
-		for _, app := range apps {
-			if in := step.MatchExpressions[0]; in.Operator == "In" && slices.Contains(in.Values, app.Labels[in.Key]) {
-				names = append(names, strings.TrimPrefix(app.Name, "arena-"))
-			}
-		}
-		steps = append(steps, strings.Join(names, " "))
-	}
-	want := []string{"staging-main", "eu-west-main", "us-east-blue us-east-green", "last-main"}
-	if !slices.Equal(steps, want) {
-		t.Errorf("steps are %q", steps)
-	}
 }
 
 func TestAgonesIsInstalledOncePerServer(t *testing.T) {

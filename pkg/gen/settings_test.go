@@ -35,7 +35,7 @@ func settingsPatch(t *testing.T, out *gen.Output, configMap string) map[string]s
 }
 
 func TestHelmValuesRepeatThePatches(t *testing.T) {
-	out := gentest.BuildExample(t, "project: argocd: rollingSync: true")
+	out := gentest.BuildExample(t, `project: argocd: syncTimeout: "2h"`)
 	var values struct{ Configs map[string]map[string]string }
 	readSettings(t, out, "helm-values.yaml", &values)
 	for key, configMap := range map[string]string{"cm": "argocd-cm", "rbac": "argocd-rbac-cm",
@@ -111,15 +111,15 @@ func TestPolicyConfinesGroupsToTheirRegions(t *testing.T) {
 
 func TestOnlySyncTimeoutSetsTheSyncTimeout(t *testing.T) {
 	for input, want := range map[string]string{
-		"":                                     "0",
-		`fleets: ranked: trialDeadline: "20m"`: "0",
-		withHookImage + `fleets: ranked: drain: grace: "1h"`: "0",
-		"project: installAgones: {}":                         "0",
+		"":                                     "",
+		`fleets: ranked: trialDeadline: "20m"`: "",
+		withHookImage + `fleets: ranked: drain: grace: "1h"`: "",
+		"project: installAgones: {}":                         "",
 		`project: argocd: syncTimeout: "2h"`:                 "7200",
 	} {
 		params := settingsPatch(t, gentest.BuildExample(t, input), "argocd-cmd-params-cm")
-		if got := params["controller.sync.timeout.seconds"]; got != want {
-			t.Errorf("%s: the timeout is %q, want %s", input, got, want)
+		if got := params["controller.sync.timeout.seconds"]; got != want || params == nil {
+			t.Errorf("%s: the timeout is %q, want %q", input, got, want)
 		}
 	}
 }

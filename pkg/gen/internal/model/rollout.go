@@ -80,12 +80,6 @@ func durationOr(d *metav1.Duration, otherwise time.Duration) time.Duration {
 	return d.Duration
 }
 
-// SyncOrder is how syncs are ordered and bounded.
-type SyncOrder struct {
-	RollingSync bool             `json:"rollingSync"`
-	SyncTimeout *metav1.Duration `json:"syncTimeout"`
-}
-
 // InstallAgones has Argo CD install the Agones chart on a cluster.
 type InstallAgones struct {
 	Enabled *bool      `json:"enabled"`

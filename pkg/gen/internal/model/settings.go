@@ -2,6 +2,7 @@ package model
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
@@ -35,17 +36,19 @@ type SyncWaves struct {
 	Fleets   int `json:"fleets"`
 }
 
-// ArgoCD is how Argo CD syncs. Only the project sets Namespace, ApplicationSet, Context and SyncOrder.
+// ArgoCD is how Argo CD syncs. Only the project sets Namespace, ApplicationSet, Context, Version and SyncTimeout.
 type ArgoCD struct {
 	Namespace      string `json:"namespace"`
 	ApplicationSet string `json:"applicationSet"`
 	Context        string `json:"context"`
 	// Version is the release that the output must fit.
-	Version argocd.Release `json:"version"`
-	SyncOrder
+	Version     argocd.Release   `json:"version"`
+	SyncTimeout *metav1.Duration `json:"syncTimeout"`
 
 	Prune             bool                               `json:"prune"`
 	SelfHeal          bool                               `json:"selfHeal"`
 	SyncOptions       []string                           `json:"syncOptions"`
 	IgnoreDifferences []argocd.ResourceIgnoreDifferences `json:"ignoreDifferences"`
+	Labels            map[string]string                  `json:"labels"`
+	Annotations       map[string]string                  `json:"annotations"`
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -34,8 +35,16 @@ type App struct {
 	SelfHeal          bool                               `json:"selfHeal"`
 	SyncOptions       []string                           `json:"syncOptions"`
 	IgnoreDifferences []argocd.ResourceIgnoreDifferences `json:"ignoreDifferences"`
+	// Metadata is nil unless the input gives the Application labels or annotations.
+	Metadata *AppMetadata `json:"metadata,omitempty"`
 
 	cluster *model.Cluster
+}
+
+// AppMetadata is what the input adds to an Application's metadata.
+type AppMetadata struct {
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
 // App describes the Application of a rendered cluster.
@@ -48,6 +57,9 @@ func (r Renderer) App(region *model.Region, f *Folder) *App {
 		PodSecurity: podSecurity(f), Prune: c.ArgoCD.Prune, SelfHeal: c.ArgoCD.SelfHeal,
 		SyncOptions: []string{argocd.CreateNamespace}, IgnoreDifferences: []argocd.ResourceIgnoreDifferences{},
 		cluster: c,
+	}
+	if len(c.ArgoCD.Labels)+len(c.ArgoCD.Annotations) > 0 {
+		app.Metadata = &AppMetadata{Labels: c.ArgoCD.Labels, Annotations: c.ArgoCD.Annotations}
 	}
 	for _, o := range f.counted {
 		app.IgnoreDifferences = append(app.IgnoreDifferences, argocd.ResourceIgnoreDifferences{
@@ -81,10 +93,14 @@ func ownedByAgones() []argocd.ResourceIgnoreDifferences {
 func (r Renderer) Application(app *App) *manifest.Object {
 	template := r.template(app, func(text string) string { return text })
 	rules := len(template.Spec.IgnoreDifferences) - len(app.cluster.ArgoCD.IgnoreDifferences)
+	maps.Copy(template.Labels, app.cluster.ArgoCD.Labels)
 	return traced(&argocd.Application{
-		TypeMeta:   typeMeta(argocd.Version, "Application"),
-		ObjectMeta: metav1.ObjectMeta{Name: template.Name, Namespace: r.Project.ArgoCD.Namespace, Labels: template.Labels},
-		Spec:       template.Spec,
+		TypeMeta: typeMeta(argocd.Version, "Application"),
+		ObjectMeta: metav1.ObjectMeta{
+			Name: template.Name, Namespace: r.Project.ArgoCD.Namespace,
+			Labels: template.Labels, Annotations: app.cluster.ArgoCD.Annotations,
+		},
+		Spec: template.Spec,
 	}, applicationOrigin(app.cluster, rules))
 }
 
@@ -139,10 +155,9 @@ func (r Renderer) applicationSet(apps []*App) *manifest.Object {
 			GoTemplate:        true,
 			GoTemplateOptions: []string{"missingkey=error"},
 			SyncPolicy:        &argocd.ApplicationSetSyncPolicy{PreserveResourcesOnDeletion: true},
-			Strategy:          r.rollingSync(),
 			Generators:        []argocd.ApplicationSetGenerator{{List: list}},
 			Template:          r.template(parameters, escapeTemplate),
-			TemplatePatch:     new(templatePatch()),
+			TemplatePatch:     new(templatePatch(apps)),
 		},
 	}, routes{}.origin(p.Input.Get("project")))
 }
@@ -159,12 +174,20 @@ func escapeTemplate(text string) string { return strings.ReplaceAll(text, "{{", 
 
 // templatePatch carries what is not a string, which a template cannot. A list in
 // the patch replaces the template's, so it repeats the rules for Agones's fields.
-func templatePatch() string {
+func templatePatch(apps []*App) string {
+	metadata := ""
+	if slices.ContainsFunc(apps, func(app *App) bool { return app.Metadata != nil }) {
+		// Unlike .metadata, index gives no error for an element that lacks the key.
+		metadata = `{{- with index . "metadata" }}
+metadata: {{ toJson . }}
+{{- end }}
+`
+	}
 	var owned strings.Builder
 	for _, rule := range ownedByAgones() {
 		owned.WriteString("  - " + string(tree.Encode(rule).JSON()) + "\n")
 	}
-	return `spec:
+	return metadata + `spec:
   syncPolicy:
     automated:
       prune: {{ .prune }}

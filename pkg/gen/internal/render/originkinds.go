@@ -119,6 +119,8 @@ func applicationOrigin(c *model.Cluster, generatedRules int) origin {
 		own := at(c.Source, "argocd", "ignoreDifferences")
 		return routes{
 			{"metadata.name", at(c.Source, "application")},
+			{"metadata.labels", at(c.Source, "argocd", "labels")},
+			{"metadata.annotations", at(c.Source, "argocd", "annotations")},
 			{"spec.destination.server", at(c.Source, "server")},
 			{"spec.syncPolicy.managedNamespaceMetadata", nearest(c.Source, "podSecurity")},
 			{"spec.ignoreDifferences", indexed(make([]struct{}, generatedRules), generated, own)},

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -18,26 +19,35 @@ func (r Renderer) settingsFiles() []manifest.File {
 		Configs struct {
 			CM     map[string]string `json:"cm"`
 			RBAC   map[string]string `json:"rbac"`
-			Params map[string]string `json:"params"`
+			Params map[string]string `json:"params,omitempty"`
 		} `json:"configs"`
 	}
 	configs := &helm.Configs
 	configs.CM = healthChecks()
 	configs.RBAC = map[string]string{"policy." + r.Project.Name + ".csv": r.policy()}
-	timeout := strconv.FormatInt(r.syncTimeoutSeconds(), 10)
-	configs.Params = map[string]string{"controller.sync.timeout.seconds": timeout}
-	restarts := []string{"rollout restart statefulset/argocd-application-controller"}
-	if r.Project.ArgoCD.RollingSync {
-		configs.Params["applicationsetcontroller.enable.progressive.syncs"] = "true"
-		restarts = append(restarts, "rollout restart deployment/argocd-applicationset-controller")
+	// The timeout applies to every Application of an Argo CD, so it is left alone unless the project sets one.
+	params := settingsFile("argocd-cmd-params-cm.patch.yaml",
+		"# There is nothing to install, because project.argocd.syncTimeout is not set.\n",
+		configMapPatch{Data: map[string]string{}})
+	if timeout := r.Project.ArgoCD.SyncTimeout; timeout != nil {
+		// Argo CD reads anything past 32 bits as no timeout.
+		seconds := min(wholeSeconds(timeout.Duration), math.MaxInt32)
+		configs.Params = map[string]string{"controller.sync.timeout.seconds": strconv.FormatInt(seconds, 10)}
+		params = r.mergePatch("argocd-cmd-params-cm", configs.Params,
+			"rollout restart statefulset/argocd-application-controller")
 	}
 	return []manifest.File{
 		r.mergePatch("argocd-cm", configs.CM),
 		r.mergePatch("argocd-rbac-cm", configs.RBAC),
-		r.mergePatch("argocd-cmd-params-cm", configs.Params, restarts...),
+		params,
 		settingsFile("helm-values.yaml",
 			"# The same settings as the patches here, as one more values file for Argo CD's Helm chart.\n", helm),
 	}
+}
+
+// configMapPatch is a merge patch. Its Data is never nil, because a null would erase the ConfigMap's own data.
+type configMapPatch struct {
+	Data map[string]string `json:"data"`
 }
 
 // mergePatch writes the patch for one ConfigMap. A comment at its top gives the commands that install it.
@@ -51,7 +61,7 @@ func (r Renderer) mergePatch(configMap string, data map[string]string, then ...s
 		fmt.Fprintf(&comment, "#   kubectl -n %s %s %s\n",
 			r.Project.ArgoCD.Namespace, command, shell.OnArgoCD(r.Project.ArgoCDContext()))
 	}
-	return settingsFile(name, comment.String(), map[string]map[string]string{"data": data})
+	return settingsFile(name, comment.String(), configMapPatch{Data: data})
 }
 
 func settingsFile(name, comment string, content any) manifest.File {

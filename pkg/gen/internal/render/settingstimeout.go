@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strconv"
 	"time"
 
@@ -110,15 +109,6 @@ func orZero(seconds *int32) int64 {
 		return 0
 	}
 	return int64(*seconds)
-}
-
-// syncTimeoutSeconds is 0, which is no timeout, unless the project sets one. The timeout applies to every Application
-// of an Argo CD, so nothing else in a project may change it. Argo CD reads anything past 32 bits as no timeout.
-func (r Renderer) syncTimeoutSeconds() int64 {
-	if chosen := r.Project.ArgoCD.SyncTimeout; chosen != nil {
-		return min(wholeSeconds(chosen.Duration), math.MaxInt32)
-	}
-	return 0
 }
 
 func (c *cluster) checkSyncTimeout() {

@@ -43,38 +43,14 @@ func TestReleaseFinishesWhenASyncWindowCloses(t *testing.T) {
 	s.Throughout(20*time.Second, "the next release waits", game.Runs("2"))
 }
 
-func TestRollingSyncHoldsALaterWaveBehindAFailedTrial(t *testing.T) {
-	s := suite.New(t, laterRegion, `project: argocd: rollingSync: true`)
+func TestLabelsAndAnnotationsReachTheApplicationAsWritten(t *testing.T) {
+	s := suite.New(t, noTrial, laterRegion,
+		`regions: eu: argocd: {labels: team: "012", annotations: note: "{{ .name }}: <no> #1"}`)
 	s.Install()
-	eu, us := s.Region("eu"), s.Region("us")
-	lastSync := us.Sync().StartedAt
-
-	s.Edit("%s", Build("game", "2-crashes"))
-	s.Fleetgen("generate")
-	s.Commit()
-	eu.Refresh()
-	s.Eventually("wave 0 is syncing", func() bool { return eu.Sync().SyncResult.Revision == s.head })
-	us.Refresh()
-	s.Eventually("wave 0's trial has failed", eu.SyncHasFailed)
-	s.Throughout(10*time.Second, "wave 1 waits", func() bool { return us.Sync().StartedAt == lastSync })
-}
-
-// This is a limit of Argo CD, which docs/failed-releases.md states. Each Application polls git by itself, and until wave 0
-// has seen a commit, its health at the commit before lets wave 1 go.
-func TestRollingSyncLetsALaterWaveGoFirstUnderPolling(t *testing.T) {
-	s := suite.New(t, noTrial, laterRegion, `project: argocd: rollingSync: true`)
-	s.Install()
-	eu, us := s.Region("eu"), s.Region("us")
-	eu.Refresh() // so that its own next poll is two minutes away
-	time.Sleep(5 * time.Second)
-
-	s.Edit("%s", Build("game", "2"))
-	s.Fleetgen("generate")
-	s.Commit()
-	us.Refresh()
-	s.Eventually("wave 1 is syncing", func() bool { return us.Sync().SyncResult.Revision == s.head })
-	if eu.Sync().SyncResult.Revision == s.head {
-		t.Error("wave 0 went first, so the docs may now promise the order")
+	got := s.Region("eu").Kubectl("get", "applications", "--namespace=argocd", "--selector=team=012,fleetgen/region=eu",
+		"--output=jsonpath={.items[*].metadata.annotations.note}")
+	if want := "{{ .name }}: <no> #1"; got != want {
+		t.Errorf("the note is %q, want %q", got, want)
 	}
 }
 
