@@ -10,42 +10,10 @@ spec:
   sourceRepos:
   - https://agones.dev/chart/stable
   destinations:
-  # The numbers keep entries apart, so that git can merge branches that change different ones.
-  # 1
-  # 2
-  # 3
-  # 4
-  # 5
-  # 6
-  # 7
-  # 8
-  # 9
-  # 10
-  # 11
-  # 12
-  # 13
-  # 14
-  # 15
-  # 16
-  # 17
-  # 18
-  # 19
-  # 20
-  # 21
-  # 22
-  # 23
-  # 24
-  # 25
   - server: https://staging.k8s.example.com
     namespace: agones-system
   - server: https://staging.k8s.example.com
     namespace: kube-system
-  # 26
-  # 27
-  # 28
-  # 29
-  # 30
-  # 31
   clusterResourceWhitelist:
   - group: ""
     kind: Namespace
@@ -100,32 +68,6 @@ spec:
   generators:
   - list:
       elements:
-      # The numbers keep entries apart, so that git can merge branches that change different ones.
-      # 1
-      # 2
-      # 3
-      # 4
-      # 5
-      # 6
-      # 7
-      # 8
-      # 9
-      # 10
-      # 11
-      # 12
-      # 13
-      # 14
-      # 15
-      # 16
-      # 17
-      # 18
-      # 19
-      # 20
-      # 21
-      # 22
-      # 23
-      # 24
-      # 25
       - name: agones-skyforge-staging-main
         server: https://staging.k8s.example.com
         repoURL: https://agones.dev/chart/stable
@@ -176,12 +118,6 @@ spec:
           jsonPointers:
           - /data
         moreSources: []
-      # 26
-      # 27
-      # 28
-      # 29
-      # 30
-      # 31
   template:
     metadata:
       name: '{{ .name }}'

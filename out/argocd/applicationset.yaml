@@ -15,8 +15,50 @@ spec:
   generators:
   - list:
       elements:
-      # The numbers keep entries apart, so that git can merge branches that change different ones.
-      # 1
+      - name: skyforge-ap-northeast-main
+        region: ap-northeast
+        cluster: main
+        wave: "1"
+        project: skyforge-ap-northeast
+        server: https://ap-northeast.k8s.example.com
+        namespace: skyforge-ap-northeast
+        path: out/clusters/ap-northeast/main
+        podSecurity: privileged
+        prune: true
+        selfHeal: true
+        syncOptions:
+        - CreateNamespace=true
+        - RespectIgnoreDifferences=true
+        ignoreDifferences:
+        - group: agones.dev
+          kind: Fleet
+          name: ranked
+          jsonPointers:
+          - /spec/replicas
+        - group: apps
+          kind: Deployment
+          name: queue
+          jqPathExpressions:
+          - .spec.template.metadata.annotations["example.com/injected"]
+      - name: skyforge-eu-west-main
+        region: eu-west
+        cluster: main
+        wave: "2"
+        project: skyforge-eu-west
+        server: https://eu-west.k8s.example.com
+        namespace: skyforge-eu-west
+        path: out/clusters/eu-west/main
+        podSecurity: privileged
+        prune: true
+        selfHeal: true
+        syncOptions:
+        - CreateNamespace=true
+        ignoreDifferences:
+        - group: apps
+          kind: Deployment
+          name: queue
+          jqPathExpressions:
+          - .spec.template.metadata.annotations["example.com/injected"]
       - name: skyforge-staging-main
         region: staging
         cluster: main
@@ -36,8 +78,6 @@ spec:
           name: queue
           jqPathExpressions:
           - .spec.template.metadata.annotations["example.com/injected"]
-      # 2
-      # 3
       - name: skyforge-us-east-blue
         region: us-east
         cluster: blue
@@ -76,78 +116,6 @@ spec:
           name: queue
           jqPathExpressions:
           - .spec.template.metadata.annotations["example.com/injected"]
-      # 4
-      # 5
-      # 6
-      # 7
-      # 8
-      # 9
-      # 10
-      # 11
-      # 12
-      # 13
-      # 14
-      # 15
-      # 16
-      # 17
-      - name: skyforge-ap-northeast-main
-        region: ap-northeast
-        cluster: main
-        wave: "1"
-        project: skyforge-ap-northeast
-        server: https://ap-northeast.k8s.example.com
-        namespace: skyforge-ap-northeast
-        path: out/clusters/ap-northeast/main
-        podSecurity: privileged
-        prune: true
-        selfHeal: true
-        syncOptions:
-        - CreateNamespace=true
-        - RespectIgnoreDifferences=true
-        ignoreDifferences:
-        - group: agones.dev
-          kind: Fleet
-          name: ranked
-          jsonPointers:
-          - /spec/replicas
-        - group: apps
-          kind: Deployment
-          name: queue
-          jqPathExpressions:
-          - .spec.template.metadata.annotations["example.com/injected"]
-      # 18
-      # 19
-      # 20
-      # 21
-      # 22
-      # 23
-      # 24
-      # 25
-      # 26
-      # 27
-      - name: skyforge-eu-west-main
-        region: eu-west
-        cluster: main
-        wave: "2"
-        project: skyforge-eu-west
-        server: https://eu-west.k8s.example.com
-        namespace: skyforge-eu-west
-        path: out/clusters/eu-west/main
-        podSecurity: privileged
-        prune: true
-        selfHeal: true
-        syncOptions:
-        - CreateNamespace=true
-        ignoreDifferences:
-        - group: apps
-          kind: Deployment
-          name: queue
-          jqPathExpressions:
-          - .spec.template.metadata.annotations["example.com/injected"]
-      # 28
-      # 29
-      # 30
-      # 31
   template:
     metadata:
       name: '{{ .name }}'

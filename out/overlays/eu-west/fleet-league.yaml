@@ -9,6 +9,9 @@ metadata:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "0"
     fleetgen/hold-sync: "false"
+  labels:
+    fleetgen/role: fleet
+    fleetgen/fleet: league
 spec:
   strategy:
     type: RollingUpdate
@@ -75,6 +78,9 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "0"
     fleetgen/hold-sync: "false"
+  labels:
+    fleetgen/role: autoscaler
+    fleetgen/fleet: league
 spec:
   fleetName: league
   policy:

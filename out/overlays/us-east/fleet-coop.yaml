@@ -9,6 +9,9 @@ metadata:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "0"
     fleetgen/hold-sync: "false"
+  labels:
+    fleetgen/role: fleet
+    fleetgen/fleet: coop
 spec:
   strategy:
     type: RollingUpdate
@@ -67,6 +70,9 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
     fleetgen/hold-sync: "false"
+  labels:
+    fleetgen/role: autoscaler
+    fleetgen/fleet: coop
 spec:
   fleetName: coop
   policy:

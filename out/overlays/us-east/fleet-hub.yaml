@@ -9,6 +9,9 @@ metadata:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "0"
     fleetgen/hold-sync: "false"
+  labels:
+    fleetgen/role: fleet
+    fleetgen/fleet: hub
 spec:
   strategy:
     type: RollingUpdate
@@ -99,6 +102,9 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
     fleetgen/hold-sync: "false"
+  labels:
+    fleetgen/role: autoscaler
+    fleetgen/fleet: hub
 spec:
   fleetName: hub
   policy:

@@ -75,6 +75,10 @@ func (p *pair) edited(c *Change, old, now *manifest.Object) {
 			}
 		}
 		p.editedResource(c, now, changed)
+		if now.Kind == "GameServer" && !sameAt(old, now, "spec") {
+			c.callOut("Agones does not update the pod of a GameServer, so the running server keeps its old build and " +
+				"settings; delete the GameServer when nobody plays on it, and Argo CD creates it again")
+		}
 	}
 	callOutImmutable(c, old, now, changed)
 }

@@ -1,8 +1,6 @@
 package diff
 
 import (
-	"strings"
-
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
@@ -11,8 +9,7 @@ import (
 // rollEmpties reports whether the first step of a rolling update can remove all of a Fleet's Ready servers.
 // A canary does not count, because the matchmaker falls back on the stable fleet.
 func (t *Target) rollEmpties(o *manifest.Object) bool {
-	stable, isCanary := strings.CutSuffix(o.Name, manifest.CanarySuffix)
-	if isCanary && t.index().objects["Fleet/"+stable] != nil {
+	if o.Role == manifest.RoleCanary {
 		return false
 	}
 	// What does not decode is left at zero, and validate reports it.

@@ -55,7 +55,9 @@ func (c *comparison) changes(ctx context.Context) ([]diff.Change, error) {
 	c.after.Argo, c.after.Recorded = slices.Concat(now.Argo, now.Expanded), manifest.WorkloadsOf(c.out.Inventories)
 	byFolder := map[string][]manifest.File{}
 	for _, file := range c.out.Files {
-		byFolder[path.Dir(file.Path)] = append(byFolder[path.Dir(file.Path)], file)
+		for dir := path.Dir(file.Path); dir != "."; dir = path.Dir(dir) {
+			byFolder[dir] = append(byFolder[dir], file)
+		}
 	}
 	for _, target := range c.out.Targets {
 		// A MapFS goes through all its files to find a folder, so each cluster gets a small one.

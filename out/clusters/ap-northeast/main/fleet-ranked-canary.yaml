@@ -9,6 +9,9 @@ metadata:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "0"
     fleetgen/hold-sync: "false"
+  labels:
+    fleetgen/role: canary
+    fleetgen/fleet: ranked
 spec:
   replicas: 2
   strategy:

@@ -8,6 +8,9 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "0"
+  labels:
+    fleetgen/role: fleet
+    fleetgen/fleet: casual
 spec:
   replicas: 0
   strategy:

@@ -6,6 +6,8 @@ metadata:
   namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-10"
+  labels:
+    fleetgen/role: service
 spec:
   replicas: 2
   selector:

@@ -16,6 +16,7 @@ type Object struct {
 	// Role says what fleetgen made the object for. It is empty for an object that fleetgen did not make.
 	Role Role
 	// Fleet is the name of the Fleet that the object is or serves, or "" if the object serves no single Fleet.
+	// A canary serves the Fleet that it stands beside.
 	Fleet string
 	// Node is the object exactly as it is written.
 	Node *tree.Node

@@ -53,11 +53,14 @@ func (o *Object) SetRole(role Role, fleet string) *Object {
 }
 
 func (o *Object) setLabel(key, value string) {
-	o.Node.Default(value, "metadata", "labels", key)
+	if label := o.Node.Default(value, "metadata", "labels", key); label != nil {
+		label.Text = value // the input may have such a label, if it was imported from fleetgen's own output
+	}
 	if typed, ok := o.Typed.(metav1.Object); ok {
 		// Other objects may share the map.
-		labels := map[string]string{key: value}
+		labels := map[string]string{}
 		maps.Copy(labels, typed.GetLabels())
+		labels[key] = value
 		typed.SetLabels(labels)
 	}
 }

@@ -20,13 +20,13 @@ func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 	}
 	mapping.Fleet.Copy(fleet, f)
 	protect(fleet.Annotations)
-	objects := []*manifest.Object{traced(fleet, fleetOrigin(f))}
+	objects := []*manifest.Object{traced(fleet, fleetOrigin(f)).SetRole(c.roleOf(f))}
 	if a := f.Autoscaler; a != nil {
 		autoscaler := traced(&agones.FleetAutoscaler{
 			TypeMeta:   typeMeta(agones.AutoscalingVersion, "FleetAutoscaler"),
 			ObjectMeta: c.autoscalerMeta(f),
 			Spec:       agones.FleetAutoscalerSpec{FleetName: f.Name, Policy: a.Compiled(), Sync: a.Sync},
-		}, autoscalerOrigin(a))
+		}, autoscalerOrigin(a)).SetRole(manifest.RoleAutoscaler, f.Name)
 		spellOutChain(autoscaler.Node.Get("spec", "policy", "chain"))
 		objects = append(objects, autoscaler)
 		if f.Replicas != nil {
@@ -37,6 +37,18 @@ func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 		objects = append(objects, c.trial(f, fleet)...)
 	}
 	return slices.Concat(objects, c.resize(f), c.hooks(f, fleet))
+}
+
+// roleOf returns the role of a fleet's Fleet, and the name of the Fleet that it is or is the canary of.
+func (c *cluster) roleOf(f *model.Fleet) (manifest.Role, string) {
+	if f.CanaryOf != "" {
+		for _, stable := range c.Cluster.Fleets {
+			if stable.Key == f.CanaryOf {
+				return manifest.RoleCanary, stable.Name
+			}
+		}
+	}
+	return manifest.RoleFleet, f.Name
 }
 
 // serverTemplate renders the template's converted fields. It writes only what the user asked for, since any change

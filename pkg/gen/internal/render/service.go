@@ -39,7 +39,7 @@ func (c *cluster) service(s *model.Service) []*manifest.Object {
 	pod.Labels = map[string]string{}
 	maps.Copy(pod.Labels, s.Selector)
 	maps.Copy(pod.Labels, s.PodLabels)
-	workload := traced(typed, serviceOrigin(s))
+	workload := traced(typed, serviceOrigin(s)).SetRole(manifest.RoleService, "")
 
 	objects := []*manifest.Object{workload}
 	if s.Service.Enabled && len(s.Ports)+len(s.Service.Spec.Ports) > 0 {
