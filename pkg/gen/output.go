@@ -1,13 +1,11 @@
 package gen
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/appset"
@@ -72,10 +70,6 @@ func ExpandArgo(objects []*manifest.Object) (Deployed, error) {
 		if err != nil {
 			return d, fmt.Errorf("%s: %w", o, err)
 		}
-		// The file lists them in slots.
-		slices.SortStableFunc(applications, func(a, b argocd.Application) int {
-			return cmp.Compare(a.Labels[manifest.RegionLabel], b.Labels[manifest.RegionLabel])
-		})
 		d.add(applications)
 		for _, app := range applications {
 			d.Expanded = append(d.Expanded, manifest.FromTyped(&app))

@@ -183,6 +183,9 @@ func syncedObjects(objects []*manifest.Object) map[string]*tree.Node {
 			aheadOfTrials := n.Key == "argocd.argoproj.io/sync-wave" && o.Kind == "FleetAutoscaler"
 			return aheadOfTrials || n.Key == manifest.HoldSyncAnnotation
 		})
+		if o.Role == manifest.RoleCanary {
+			manifest.FromNode(kept[o.String()]).SetRole(manifest.RoleFleet, o.Name) // it becomes a fleet of its own
+		}
 	}
 	return kept
 }

@@ -51,6 +51,12 @@ func canonical(o *manifest.Object) (*tree.Node, bool) {
 	}
 	n := tree.Encode(typed)
 	take(n, "status")
+	// fleetgen writes these labels by itself, so they are neither imported nor reported.
+	take(n, "metadata", "labels", manifest.RoleLabel)
+	take(n, "metadata", "labels", manifest.FleetLabel)
+	if nonEmpty(n.Get("metadata", "labels")) == nil {
+		take(n, "metadata", "labels")
+	}
 	copyPositions(n, source)
 	return n, true
 }

@@ -92,7 +92,7 @@ func TestInAMergeOnlyAProperRetirementIsExcused(t *testing.T) {
 		r.set("eu", "a", "replicas: 4")
 		r.commit()
 
-		r.git("merge", "--no-commit", "side")
+		r.tryGit("merge", "--no-commit", "side") // the index has a conflict
 		if got := r.generates(gen.GenerateOptions{}); got != drained {
 			t.Errorf("drained first: %v, and generate accepts it: %v", drained, got)
 		}

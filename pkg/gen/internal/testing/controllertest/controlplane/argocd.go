@@ -65,10 +65,7 @@ func (c *Cluster) Register(name, server string, target *Cluster) error {
 
 // parameters turns argocd-cmd-params-cm into environment variables, as the pods of a real Argo CD do.
 func parameters(patchFile string) ([]string, error) {
-	variables := map[string]string{
-		"controller.sync.timeout.seconds":                   "ARGOCD_APPLICATION_CONTROLLER_SYNC_TIMEOUT",
-		"applicationsetcontroller.enable.progressive.syncs": "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS",
-	}
+	variables := map[string]string{"controller.sync.timeout.seconds": "ARGOCD_APPLICATION_CONTROLLER_SYNC_TIMEOUT"}
 	data, err := os.ReadFile(patchFile)
 	if err != nil {
 		return nil, err
