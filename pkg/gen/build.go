@@ -162,25 +162,12 @@ func (b builder) region(region *model.Region) regionOutput {
 		out.Findings = append(out.Findings, b.validator.Check(check.Set{Objects: argo, Generated: true})...)
 	}
 	if b.want.files {
-		out.Files = b.renderer.Layout(region, b.overlay(region, folders), folders)
+		out.Files = b.renderer.Layout(region, folders)
 		out.Files = append(out.Files, render.ProjectFile(region, appProject))
 	}
 	out.Findings.InRegion(region.Name)
 	out.Argo = []*manifest.Object{appProject}
 	return out
-}
-
-// overlay returns the folder that a region's clusters share.
-func (b builder) overlay(region *model.Region, clusters []*render.Folder) *render.Folder {
-	if i := slices.Index(region.Clusters, region.Overlay); i >= 0 {
-		return clusters[i]
-	}
-	// Every cluster overrides something. If the region is invalid without that, the overlay is its first cluster's.
-	overlay := b.renderer.Render(region, region.Overlay)
-	if b.check(overlay, b.renderer.Application(b.renderer.App(region, overlay)), nil).HasErrors() {
-		return clusters[0]
-	}
-	return overlay
 }
 
 func (b builder) check(folder *render.Folder, application, appProject *manifest.Object) diag.Findings {
@@ -189,7 +176,7 @@ func (b builder) check(folder *render.Folder, application, appProject *manifest.
 		Objects: folder.Objects, Platform: c.Platform, ChartOwnsSDKAccount: c.ChartOwnsSDKAccount, Generated: true,
 		Application: application.Typed.(*argocd.Application),
 	}
-	if appProject != nil && !c.Partial {
+	if !c.Partial {
 		set.Project = appProject.Typed.(*argocd.AppProject)
 	}
 	findings := b.validator.Check(set)

@@ -34,7 +34,7 @@ func TestStockKustomizeBuildsWhatWasChecked(t *testing.T) {
 		sameObjects(t, "argocd", build("argocd"), checked.Argo)
 		for _, target := range checked.Targets {
 			sameObjects(t, target.Dir, build(target.Dir), target.Objects)
-			if checked.Model.Region(target.Region).Overlay.Name == target.Cluster {
+			if checked.Model.Region(target.Region).Clusters[0].Name == target.Cluster {
 				sameObjects(t, "overlay "+target.Region, build("overlays/"+target.Region), target.Objects)
 			}
 		}

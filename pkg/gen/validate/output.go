@@ -178,7 +178,7 @@ func (o *output) placeOf(folder string) (*model.Region, *model.Cluster) {
 func (o *output) agonesVersions(folders []string) (versions []string) {
 	for _, folder := range folders {
 		if region, c := o.placeOf(folder); region != nil {
-			versions = append(versions, cmp.Or(c, region.Overlay).Versions.Agones)
+			versions = append(versions, cmp.Or(c, region.Clusters[0]).Versions.Agones)
 		}
 	}
 	if len(versions) == 0 {
@@ -196,13 +196,8 @@ func (o *output) check(folder string, objects []*manifest.Object) diag.Findings 
 	if c != nil {
 		return o.checkOn(region, c, objects, o.applications[folder], true)
 	}
-	// An overlay holds the region's own settings. Where those alone would be invalid, it holds the first cluster's.
-	app := o.applications[layout.ClusterDir(region.Name, cmp.Or(region.Overlay.Name, region.Clusters[0].Name))]
-	findings := o.checkOn(region, region.Overlay, objects, app, false)
-	if findings.HasErrors() {
-		return o.checkOn(region, region.Clusters[0], objects, app, false)
-	}
-	return findings
+	first := region.Clusters[0] // an overlay holds the objects of its region's first cluster
+	return o.checkOn(region, first, objects, o.applications[layout.ClusterDir(region.Name, first.Name)], false)
 }
 
 func (o *output) checkOn(

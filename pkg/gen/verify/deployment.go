@@ -32,8 +32,6 @@ func (t Target) scope() string {
 // deployment is what to verify.
 type deployment struct {
 	Targets []Target
-	// Overlays are regions' overlays that no cluster syncs as they are. Only the apiserver backend tests them.
-	Overlays []Target
 	// ArgoCD holds the objects that go to Argo CD's own cluster.
 	ArgoCD []*manifest.Object
 	// SkipKinds are kinds that have no schema, and are left out.
@@ -42,27 +40,25 @@ type deployment struct {
 
 // prepare returns a copy of p with default versions, and without the kinds that it skips.
 func (r *run) prepare(p deployment) deployment {
-	p.Targets, p.Overlays = slices.Clone(p.Targets), slices.Clone(p.Overlays)
-	for _, targets := range [][]Target{p.Targets, p.Overlays} {
-		for i := range targets {
-			t := &targets[i]
-			t.Platform.Versions.Agones = cmp.Or(t.Platform.Versions.Agones, manifest.DefaultAgonesVersion)
-			t.Platform.Versions.Kubernetes = cmp.Or(t.Platform.Versions.Kubernetes, manifest.DefaultKubernetesVersion)
-			t.Objects = slices.DeleteFunc(slices.Clone(t.Objects), func(o *manifest.Object) bool {
-				skipped := slices.Contains(p.SkipKinds, o.Kind)
-				if skipped {
-					r.notProved("that objects of kind %s apply: project.skipKinds lists it", o.Kind)
-				}
-				return skipped
-			})
-		}
+	p.Targets = slices.Clone(p.Targets)
+	for i := range p.Targets {
+		t := &p.Targets[i]
+		t.Platform.Versions.Agones = cmp.Or(t.Platform.Versions.Agones, manifest.DefaultAgonesVersion)
+		t.Platform.Versions.Kubernetes = cmp.Or(t.Platform.Versions.Kubernetes, manifest.DefaultKubernetesVersion)
+		t.Objects = slices.DeleteFunc(slices.Clone(t.Objects), func(o *manifest.Object) bool {
+			skipped := slices.Contains(p.SkipKinds, o.Kind)
+			if skipped {
+				r.notProved("that objects of kind %s apply: project.skipKinds lists it", o.Kind)
+			}
+			return skipped
+		})
 	}
 	return p
 }
 
-// all returns the targets and overlays, then Argo CD's objects as one more.
+// all returns the targets, then Argo CD's objects as one more.
 func (p deployment) all() []Target {
-	all := slices.Concat(p.Targets, p.Overlays)
+	all := slices.Clone(p.Targets)
 	if len(p.ArgoCD) == 0 {
 		return all
 	}

@@ -17,7 +17,7 @@ import (
 	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
 
-func TestVerifyReachesAnOverlayThatNoClusterSyncs(t *testing.T) {
+func TestVerifyReachesEveryClusterOfARegion(t *testing.T) {
 	check := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -35,7 +35,7 @@ func TestVerifyReachesAnOverlayThatNoClusterSyncs(t *testing.T) {
 	for _, step := range verifyOK(t, p, server).Steps {
 		scopes = append(scopes, step.Scope)
 	}
-	want := "apiserver eu-west/main own/a own/b staging/main us-east/blue us-east/green own out/argocd apiserver"
+	want := "apiserver eu-west/main own/a own/b staging/main us-east/blue us-east/green out/argocd apiserver"
 	if got := strings.Join(slices.Compact(scopes), " "); got != want {
 		t.Errorf("tested %s, want %s", got, want)
 	}
@@ -43,7 +43,7 @@ func TestVerifyReachesAnOverlayThatNoClusterSyncs(t *testing.T) {
 	file := filepath.Join(p.Root, "out", "overlays", "own", "fleet-lobby.yaml")
 	data, err := os.ReadFile(file)
 	check(err)
-	check(os.WriteFile(file, []byte(strings.Replace(string(data), "replicas: 2", "replicas: -2", 1)), 0o600))
+	check(os.WriteFile(file, []byte(strings.Replace(string(data), "replicas: 3", "replicas: -2", 1)), 0o600))
 	report, err := Run(t.Context(), p, Options{Server: server})
 	check(err)
 	if f := report.Findings; len(f) != 1 || f[0].File != "out/overlays/own/fleet-lobby.yaml" ||

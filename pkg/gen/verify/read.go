@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/overlay"
-	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/layout"
 )
 
@@ -41,19 +39,14 @@ func readDeployment(p *gen.Project, m *model.Project, regions []string) (deploym
 		return objects
 	}
 	for _, region := range regions {
-		var clusters []Target
 		for i, t := range deployed.Targets {
 			if t.Region != region {
 				continue
 			}
 			t.Objects = build(region, t.Dir)
-			clusters = append(clusters, clusterToVerify(m, t, &deployed.Applications[i]))
+			plan.Targets = append(plan.Targets, clusterToVerify(m, t, &deployed.Applications[i]))
 			// The server cannot see into a templatePatch, so it is also shown the result.
 			plan.ArgoCD = append(plan.ArgoCD, manifest.FromTyped(&deployed.Applications[i]))
-		}
-		plan.Targets = append(plan.Targets, clusters...)
-		if _, err := fs.Stat(out, layout.OverlayDir(region)); err == nil {
-			plan.Overlays = append(plan.Overlays, unsyncedOverlay(m, clusters, build(region, layout.OverlayDir(region)))...)
 		}
 	}
 	return plan, findings, nil
@@ -105,19 +98,4 @@ func clusterToVerify(m *model.Project, t manifest.Target, app *argocd.Applicatio
 		target.NamespaceLabels = policy.ManagedNamespaceMetadata.Labels
 	}
 	return target
-}
-
-// unsyncedOverlay returns a region's overlay as a target, unless one of its clusters has the same objects.
-func unsyncedOverlay(m *model.Project, clusters []Target, objects []*manifest.Object) []Target {
-	if slices.ContainsFunc(clusters, func(c Target) bool {
-		return slices.EqualFunc(c.Objects, objects, func(a, b *manifest.Object) bool { return tree.Equal(a.Node, b.Node) })
-	}) {
-		return nil
-	}
-	t := clusters[0]
-	t.Cluster, t.Objects, t.NamespaceLabels = "", objects, nil // no Application labels its namespace
-	if region := m.Region(t.Region); region != nil && region.Overlay != nil {
-		t.Namespace, t.ChartOwnsSDKAccount = region.Overlay.Namespace, region.Overlay.ChartOwnsSDKAccount
-	}
-	return []Target{t}
 }

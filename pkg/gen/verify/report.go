@@ -51,7 +51,7 @@ type Report struct {
 
 // Step is one thing that was done or waited for.
 type Step struct {
-	// Scope is "region/cluster", a region for its overlay, a folder, or the backend.
+	// Scope is "region/cluster", a folder, or the backend.
 	Scope   string  `json:"scope"`
 	Name    string  `json:"name"`
 	Seconds float64 `json:"seconds"`

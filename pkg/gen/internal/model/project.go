@@ -72,9 +72,6 @@ type Region struct {
 
 	// Clusters are sorted by name, and never empty.
 	Clusters []*Cluster
-	// Overlay is the region before any cluster's overrides: one of Clusters
-	// where one overrides nothing, else a cluster with no name.
-	Overlay *Cluster
 }
 
 // AppProject is a region's scope in Argo CD.

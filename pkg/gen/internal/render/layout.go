@@ -38,9 +38,10 @@ func (k kustomization) file(dir string) manifest.File {
 	return manifest.NewFile(path.Join(dir, "kustomization.yaml"), manifest.FromTyped(&k))
 }
 
-// Layout writes a region's overlay, and for each cluster a folder that points to
-// the overlay or, where the cluster differs, holds its own objects.
-func (r Renderer) Layout(region *model.Region, overlay *Folder, clusters []*Folder) []manifest.File {
+// Layout writes a region's overlay, which holds the objects of its first cluster. Each cluster gets a folder that
+// points to the overlay or, where the cluster differs from the first, holds the cluster's own objects.
+func (r Renderer) Layout(region *model.Region, clusters []*Folder) []manifest.File {
+	overlay := clusters[0]
 	overlayDir := layout.OverlayDir(region.Name)
 	shared := overlay.encode()
 	files := r.place(overlay, shared, overlayDir, "../../"+layout.Base)

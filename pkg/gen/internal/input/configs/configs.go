@@ -37,10 +37,6 @@ func Load(dir string, project *model.Project) (diag.Findings, error) {
 		for _, c := range region.Clusters {
 			findings = append(findings, files.loadCluster(c).InRegion(region.Name)...)
 		}
-		// The overlay may lack something that every cluster adds. Its first cluster then stands for the region.
-		if !slices.Contains(region.Clusters, region.Overlay) && files.loadCluster(region.Overlay).HasErrors() {
-			region.Overlay = region.Clusters[0]
-		}
 	}
 	return findings, nil
 }

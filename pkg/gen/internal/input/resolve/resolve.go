@@ -111,41 +111,11 @@ func (r *resolver) region(n *tree.Node) *model.Region {
 			return nil
 		}
 		region.Clusters = append(region.Clusters, cluster)
-		if region.Overlay == nil && !slices.ContainsFunc(c.Kids, changesObjects) {
-			region.Overlay = cluster
-		}
 	}
 	if len(region.Clusters) == 0 {
 		return nil
 	}
-	if region.Overlay == nil {
-		region.Overlay = r.overlay(region, scopes)
-	}
 	return region
-}
-
-// changesObjects reports whether a field of a cluster can change what is written for it.
-func changesObjects(field *tree.Node) bool {
-	settings := []string{"namespace", "chartOwnsSdkAccount", "nodeSelector", "trial", "mirrors", "spotPool", "syncWaves"}
-	return holdsWorkloads(field.Key) || slices.Contains(settings, field.Key) ||
-		field.Key == "state" && field.Text != string(model.Active)
-}
-
-// overlay resolves a region without any cluster's overrides. If it is incomplete
-// without them, its first cluster is used in its place.
-func (r *resolver) overlay(region *model.Region, scopes []*tree.Node) *model.Cluster {
-	first := region.Clusters[0]
-	settings := pick(scopes[1].Get("clusters", first.Name), func(key string) bool {
-		return !changesObjects(&tree.Node{Key: key})
-	})
-	// The findings are dropped, since no cluster runs exactly this.
-	quiet := resolver{index: r.index, project: r.project, pins: r.pins}
-	overlay := quiet.cluster(region, append(slices.Clip(scopes), settings))
-	if overlay == nil || overlay.Partial {
-		return first
-	}
-	overlay.Name = ""
-	return overlay
 }
 
 // cluster resolves the last of scopes, which are environment, region and cluster.
