@@ -3,7 +3,6 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: skyforge-ap-northeast
 resources:
-- ../../base
 - config-proxy.yaml
 - config-server.yaml
 - fleet-casual.yaml

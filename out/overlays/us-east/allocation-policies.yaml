@@ -11,6 +11,9 @@ spec:
   weight: 100
   connectionInfo:
     clusterName: us-east.green
+    allocationEndpoints:
+    - allocator.us-east.example.com:443
+    secretName: allocator-client
     namespace: skyforge-us-east
 ---
 apiVersion: multicluster.agones.dev/v1

@@ -2,64 +2,6 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: fleetgen-drain
-  namespace: skyforge-us-east
-  annotations:
-    argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
-    argocd.argoproj.io/sync-wave: "-20"
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: fleetgen-drain
-  namespace: skyforge-us-east
-  annotations:
-    argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
-    argocd.argoproj.io/sync-wave: "-20"
-rules:
-- verbs:
-  - get
-  apiGroups:
-  - agones.dev
-  resources:
-  - fleets
-- verbs:
-  - list
-  apiGroups:
-  - agones.dev
-  resources:
-  - gameserversets
-- verbs:
-  - list
-  - patch
-  apiGroups:
-  - agones.dev
-  resources:
-  - gameservers
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: fleetgen-drain
-  namespace: skyforge-us-east
-  annotations:
-    argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
-    argocd.argoproj.io/sync-wave: "-20"
-subjects:
-- kind: ServiceAccount
-  name: fleetgen-drain
-  namespace: skyforge-us-east
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: fleetgen-drain
----
-apiVersion: v1
-kind: ServiceAccount
-metadata:
   name: fleetgen-verify
   namespace: skyforge-us-east
   annotations:

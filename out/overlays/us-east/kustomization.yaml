@@ -19,4 +19,3 @@ resources:
 - secret-tickets.yaml
 - service-matchmaker.yaml
 - service-queue.yaml
-- trials.yaml

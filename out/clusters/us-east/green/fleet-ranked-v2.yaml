@@ -2,8 +2,8 @@
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
-  name: duel
-  namespace: skyforge-ap-northeast
+  name: ranked-v2
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -11,17 +11,20 @@ metadata:
     fleetgen/hold-sync: "false"
   labels:
     fleetgen/role: fleet
-    fleetgen/fleet: duel
+    fleetgen/fleet: ranked-v2
 spec:
   strategy:
     type: RollingUpdate
     rollingUpdate:
       maxUnavailable: 1
       maxSurge: 1
+  allocationOverflow:
+    labels:
+      skyforge.example.com/outdated: "true"
   template:
     metadata:
       labels:
-        skyforge.example.com/mode: duel
+        skyforge.example.com/mode: ranked-v2
     spec:
       ports:
       - name: game
@@ -37,7 +40,7 @@ spec:
               name: server-7e9e5cf769
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:3.8.0
+            image: registry.example.com/skyforge/server:2.9.4
             ports:
             - name: metrics
               containerPort: 9100
@@ -50,7 +53,7 @@ spec:
                   name: tickets
                   key: current
             - name: MODE
-              value: duel
+              value: ranked
             resources:
               limits:
                 memory: 1Gi
@@ -65,29 +68,30 @@ spec:
 apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
 metadata:
-  name: duel
-  namespace: skyforge-ap-northeast
+  name: ranked-v2
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
     fleetgen/hold-sync: "false"
   labels:
     fleetgen/role: autoscaler
-    fleetgen/fleet: duel
+    fleetgen/fleet: ranked-v2
 spec:
-  fleetName: duel
+  fleetName: ranked-v2
   policy:
     type: Buffer
     buffer:
-      bufferSize: 4
-      maxReplicas: 60
+      bufferSize: 2
+      minReplicas: 2
+      maxReplicas: 20
 ---
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
-  name: duel-trial
-  namespace: skyforge-ap-northeast
+  name: ranked-v2-trial
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: duel
+    fleetgen/trial: ranked-v2
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -99,8 +103,8 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 63b19ceb0b9c4e6c
-        fleetgen/trial: duel
+        fleetgen/template: c36796b963abe32e
+        fleetgen/trial: ranked-v2
     spec:
       ports:
       - name: game
@@ -112,7 +116,7 @@ spec:
         metadata:
           labels:
             fleetgen/component: trial
-            fleetgen/trial: duel
+            fleetgen/trial: ranked-v2
         spec:
           volumes:
           - name: server-config
@@ -120,7 +124,7 @@ spec:
               name: server-7e9e5cf769
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:3.8.0
+            image: registry.example.com/skyforge/server:2.9.4
             ports:
             - name: metrics
               containerPort: 9100
@@ -133,7 +137,7 @@ spec:
                   name: tickets
                   key: current
             - name: MODE
-              value: duel
+              value: ranked
             resources:
               limits:
                 memory: 1Gi
@@ -149,11 +153,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: duel-trial-4884972a
-  namespace: skyforge-ap-northeast
+  name: ranked-v2-trial-1c3715c0
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: duel
-    fleetgen/trial-id: 4884972a
+    fleetgen/trial: ranked-v2
+    fleetgen/trial-id: 1c3715c0
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -166,19 +170,19 @@ spec:
     metadata:
       labels:
         fleetgen/component: hook
-        fleetgen/trial: duel
+        fleetgen/trial: ranked-v2
     spec:
       initContainers:
       - name: pods
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - pods
-        - --selector=fleetgen/trial=duel,fleetgen/component=trial
+        - --selector=fleetgen/trial=ranked-v2,fleetgen/component=trial
         - --watch
         - --output=jsonpath={.metadata.name} {.status.phase} {.status..reason} exitCode=[{.status.containerStatuses..exitCode}]
           {.status..message}{"\n"}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -193,14 +197,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-set
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=duel,fleetgen/template=63b19ceb0b9c4e6c
+        - --selector=fleetgen/trial=ranked-v2,fleetgen/template=c36796b963abe32e
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -214,14 +218,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=duel,fleetgen/trial-id=4884972a,fleetgen/watching
+        - --selector=fleetgen/trial=ranked-v2,fleetgen/trial-id=1c3715c0,fleetgen/watching
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -235,13 +239,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: hide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=duel
+        - --selector=fleetgen/trial=ranked-v2
         - agones.dev/fleet-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -255,13 +259,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: start
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev
-        - duel-trial
+        - ranked-v2-trial
         - --replicas=1
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -275,14 +279,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: cancel-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=duel,fleetgen/trial-id!=4884972a
+        - --selector=fleetgen/trial=ranked-v2,fleetgen/trial-id!=1c3715c0
         - --field-selector=status.successful=0
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -296,13 +300,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/duel-trial-4884972a-watch
+        - job/ranked-v2-trial-1c3715c0-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -316,13 +320,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: stop
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev,gameserversets.agones.dev
-        - --selector=fleetgen/trial=duel
+        - --selector=fleetgen/trial=ranked-v2
         - --replicas=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -337,13 +341,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: unhide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=duel,!agones.dev/fleet
-        - agones.dev/fleet=duel-trial
-        - --namespace=skyforge-ap-northeast
+        - --selector=fleetgen/trial=ranked-v2,!agones.dev/fleet
+        - agones.dev/fleet=ranked-v2-trial
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -357,13 +361,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/duel-trial-4884972a-watch
+        - job/ranked-v2-trial-1c3715c0-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -389,11 +393,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: duel-trial-4884972a-watch
-  namespace: skyforge-ap-northeast
+  name: ranked-v2-trial-1c3715c0-watch
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: duel
-    fleetgen/trial-id: 4884972a
+    fleetgen/trial: ranked-v2
+    fleetgen/trial-id: 1c3715c0
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -409,15 +413,15 @@ spec:
     spec:
       initContainers:
       - name: announce
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=duel,fleetgen/trial-id=4884972a
+        - --selector=fleetgen/trial=ranked-v2,fleetgen/trial-id=1c3715c0
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -431,16 +435,16 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=duel,fleetgen/template=63b19ceb0b9c4e6c
+        - --selector=fleetgen/trial=ranked-v2,fleetgen/template=c36796b963abe32e
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
           "stop watching"}}{{end}}{{end}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -454,15 +458,15 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=duel,fleetgen/template=63b19ceb0b9c4e6c
+        - --selector=fleetgen/trial=ranked-v2,fleetgen/template=c36796b963abe32e
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -477,13 +481,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: delete-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=duel,fleetgen/trial-id!=4884972a
+        - --selector=fleetgen/trial=ranked-v2,fleetgen/trial-id!=1c3715c0
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -509,8 +513,62 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: duel-verify
-  namespace: skyforge-ap-northeast
+  name: ranked-v2-drain
+  namespace: skyforge-us-east
+  annotations:
+    argocd.argoproj.io/hook: Sync
+    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
+    argocd.argoproj.io/sync-wave: "-1"
+spec:
+  activeDeadlineSeconds: 840
+  backoffLimit: 0
+  template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+    spec:
+      containers:
+      - name: drain
+        image: registry.example.com/skyforge/fleetgen:0.1.0
+        args:
+        - hook
+        - drain
+        - --namespace=skyforge-us-east
+        - --fleet=ranked-v2
+        - --template=c36796b963abe32e
+        - --grace=600s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 10m
+            memory: 64Mi
+        terminationMessagePolicy: FallbackToLogsOnError
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-drain
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+  ttlSecondsAfterFinished: 86400
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: ranked-v2-verify
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/hook: PostSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
@@ -525,12 +583,12 @@ spec:
     spec:
       containers:
       - name: verify
-        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
+        image: registry.example.com/skyforge/fleetgen:0.1.0
         args:
         - hook
         - verify
-        - --namespace=skyforge-ap-northeast
-        - --fleet=duel
+        - --namespace=skyforge-us-east
+        - --fleet=ranked-v2
         - --deadline=300s
         env:
         - name: GOMEMLIMIT

@@ -2,8 +2,8 @@
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
-  name: ranked
-  namespace: skyforge-ap-northeast
+  name: casual
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -11,21 +11,21 @@ metadata:
     fleetgen/hold-sync: "false"
   labels:
     fleetgen/role: fleet
-    fleetgen/fleet: ranked
+    fleetgen/fleet: casual
 spec:
-  replicas: 12
   strategy:
     type: RollingUpdate
     rollingUpdate:
-      maxUnavailable: 3
-      maxSurge: 3
-  allocationOverflow:
-    labels:
-      skyforge.example.com/outdated: "true"
+      maxUnavailable: 2
+      maxSurge: 2
+  priorities:
+  - type: Counter
+    key: rooms
+    order: Ascending
   template:
     metadata:
       labels:
-        skyforge.example.com/mode: ranked
+        skyforge.example.com/mode: casual
     spec:
       ports:
       - name: game
@@ -33,6 +33,11 @@ spec:
       health:
         initialDelaySeconds: 20
         periodSeconds: 10
+      counters:
+        rooms:
+          capacity: 4
+      eviction:
+        safe: Always
       template:
         spec:
           volumes:
@@ -41,7 +46,7 @@ spec:
               name: server-7e9e5cf769
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:3.8.0
+            image: registry.example.com/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -54,7 +59,7 @@ spec:
                   name: tickets
                   key: current
             - name: MODE
-              value: ranked
+              value: casual
             resources:
               limits:
                 memory: 1Gi
@@ -65,53 +70,50 @@ spec:
             - name: server-config
               readOnly: true
               mountPath: /etc/skyforge
+          affinity:
+            nodeAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+              - weight: 100
+                preference:
+                  matchExpressions:
+                  - key: game-workload
+                    operator: In
+                    values:
+                    - spot
+          tolerations:
+          - key: game-workload
+            operator: Equal
+            value: spot
+            effect: NoSchedule
 ---
 apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
 metadata:
-  name: ranked
-  namespace: skyforge-ap-northeast
+  name: casual
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
     fleetgen/hold-sync: "false"
   labels:
     fleetgen/role: autoscaler
-    fleetgen/fleet: ranked
+    fleetgen/fleet: casual
 spec:
-  fleetName: ranked
+  fleetName: casual
   policy:
-    type: Chain
-    chain:
-    - id: weekend
-      type: Schedule
-      schedule:
-        between:
-          start: "2020-01-01T00:00:00Z"
-          end: "2200-01-01T00:00:00Z"
-        activePeriod:
-          timezone: Asia/Tokyo
-          startCron: 0 16 * * 5
-          duration: 56h
-        policy:
-          type: Buffer
-          buffer:
-            bufferSize: 24
-            minReplicas: 40
-            maxReplicas: 200
-    - id: fallback
-      type: Buffer
-      buffer:
-        bufferSize: 12
-        minReplicas: 12
-        maxReplicas: 200
+    type: Counter
+    counter:
+      key: rooms
+      bufferSize: 32
+      minCapacity: 32
+      maxCapacity: 800
 ---
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
-  name: ranked-trial
-  namespace: skyforge-ap-northeast
+  name: casual-trial
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: ranked
+    fleetgen/trial: casual
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -123,8 +125,8 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 79da3e38a4264616
-        fleetgen/trial: ranked
+        fleetgen/template: 68457817adc6d6bc
+        fleetgen/trial: casual
     spec:
       ports:
       - name: game
@@ -132,11 +134,16 @@ spec:
       health:
         initialDelaySeconds: 20
         periodSeconds: 10
+      counters:
+        rooms:
+          capacity: 4
+      eviction:
+        safe: Always
       template:
         metadata:
           labels:
             fleetgen/component: trial
-            fleetgen/trial: ranked
+            fleetgen/trial: casual
         spec:
           volumes:
           - name: server-config
@@ -144,7 +151,7 @@ spec:
               name: server-7e9e5cf769
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:3.8.0
+            image: registry.example.com/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -157,7 +164,7 @@ spec:
                   name: tickets
                   key: current
             - name: MODE
-              value: ranked
+              value: casual
             resources:
               limits:
                 memory: 1Gi
@@ -169,15 +176,30 @@ spec:
               readOnly: true
               mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
+          affinity:
+            nodeAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+              - weight: 100
+                preference:
+                  matchExpressions:
+                  - key: game-workload
+                    operator: In
+                    values:
+                    - spot
+          tolerations:
+          - key: game-workload
+            operator: Equal
+            value: spot
+            effect: NoSchedule
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-491154b6
-  namespace: skyforge-ap-northeast
+  name: casual-trial-61690a47
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: ranked
-    fleetgen/trial-id: 491154b6
+    fleetgen/trial: casual
+    fleetgen/trial-id: 61690a47
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -190,19 +212,19 @@ spec:
     metadata:
       labels:
         fleetgen/component: hook
-        fleetgen/trial: ranked
+        fleetgen/trial: casual
     spec:
       initContainers:
       - name: pods
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - pods
-        - --selector=fleetgen/trial=ranked,fleetgen/component=trial
+        - --selector=fleetgen/trial=casual,fleetgen/component=trial
         - --watch
         - --output=jsonpath={.metadata.name} {.status.phase} {.status..reason} exitCode=[{.status.containerStatuses..exitCode}]
           {.status..message}{"\n"}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -217,14 +239,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-set
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=79da3e38a4264616
+        - --selector=fleetgen/trial=casual,fleetgen/template=68457817adc6d6bc
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -238,14 +260,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=491154b6,fleetgen/watching
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=61690a47,fleetgen/watching
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -259,13 +281,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: hide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked
+        - --selector=fleetgen/trial=casual
         - agones.dev/fleet-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -279,13 +301,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: start
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev
-        - ranked-trial
+        - casual-trial
         - --replicas=1
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -299,14 +321,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: cancel-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=491154b6
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=61690a47
         - --field-selector=status.successful=0
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -320,13 +342,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-491154b6-watch
+        - job/casual-trial-61690a47-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -340,13 +362,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: stop
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev,gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked
+        - --selector=fleetgen/trial=casual
         - --replicas=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -361,13 +383,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: unhide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked,!agones.dev/fleet
-        - agones.dev/fleet=ranked-trial
-        - --namespace=skyforge-ap-northeast
+        - --selector=fleetgen/trial=casual,!agones.dev/fleet
+        - agones.dev/fleet=casual-trial
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -381,13 +403,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-trial-491154b6-watch
+        - job/casual-trial-61690a47-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -413,11 +435,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-trial-491154b6-watch
-  namespace: skyforge-ap-northeast
+  name: casual-trial-61690a47-watch
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: ranked
-    fleetgen/trial-id: 491154b6
+    fleetgen/trial: casual
+    fleetgen/trial-id: 61690a47
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -433,15 +455,15 @@ spec:
     spec:
       initContainers:
       - name: announce
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=491154b6
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id=61690a47
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -455,16 +477,16 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=79da3e38a4264616
+        - --selector=fleetgen/trial=casual,fleetgen/template=68457817adc6d6bc
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
           "stop watching"}}{{end}}{{end}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -478,15 +500,15 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked,fleetgen/template=79da3e38a4264616
+        - --selector=fleetgen/trial=casual,fleetgen/template=68457817adc6d6bc
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -501,13 +523,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: delete-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=491154b6
+        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=61690a47
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -533,62 +555,8 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-drain
-  namespace: skyforge-ap-northeast
-  annotations:
-    argocd.argoproj.io/hook: Sync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
-    argocd.argoproj.io/sync-wave: "-1"
-spec:
-  activeDeadlineSeconds: 840
-  backoffLimit: 0
-  template:
-    metadata:
-      labels:
-        fleetgen/component: hook
-    spec:
-      containers:
-      - name: drain
-        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
-        args:
-        - hook
-        - drain
-        - --namespace=skyforge-ap-northeast
-        - --fleet=ranked
-        - --template=79da3e38a4264616
-        - --grace=600s
-        env:
-        - name: GOMEMLIMIT
-          value: 200MiB
-        resources:
-          limits:
-            memory: 256Mi
-          requests:
-            cpu: 10m
-            memory: 64Mi
-        terminationMessagePolicy: FallbackToLogsOnError
-        securityContext:
-          capabilities:
-            drop:
-            - ALL
-          readOnlyRootFilesystem: true
-          allowPrivilegeEscalation: false
-      restartPolicy: Never
-      nodeSelector:
-        kubernetes.io/os: linux
-      serviceAccountName: fleetgen-drain
-      securityContext:
-        runAsUser: 65532
-        runAsNonRoot: true
-        seccompProfile:
-          type: RuntimeDefault
-  ttlSecondsAfterFinished: 86400
----
-apiVersion: batch/v1
-kind: Job
-metadata:
-  name: ranked-verify
-  namespace: skyforge-ap-northeast
+  name: casual-verify
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/hook: PostSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
@@ -603,12 +571,12 @@ spec:
     spec:
       containers:
       - name: verify
-        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
+        image: registry.example.com/skyforge/fleetgen:0.1.0
         args:
         - hook
         - verify
-        - --namespace=skyforge-ap-northeast
-        - --fleet=ranked
+        - --namespace=skyforge-us-east
+        - --fleet=casual
         - --deadline=300s
         env:
         - name: GOMEMLIMIT

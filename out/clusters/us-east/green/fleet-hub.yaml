@@ -2,8 +2,8 @@
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
-  name: ranked-v2
-  namespace: skyforge-ap-northeast
+  name: hub
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -11,36 +11,63 @@ metadata:
     fleetgen/hold-sync: "false"
   labels:
     fleetgen/role: fleet
-    fleetgen/fleet: ranked-v2
+    fleetgen/fleet: hub
 spec:
   strategy:
     type: RollingUpdate
     rollingUpdate:
-      maxUnavailable: 1
-      maxSurge: 1
-  allocationOverflow:
-    labels:
-      skyforge.example.com/outdated: "true"
+      maxUnavailable: 25%
+      maxSurge: 25%
   template:
-    metadata:
-      labels:
-        skyforge.example.com/mode: ranked-v2
     spec:
       ports:
-      - name: game
-        containerPort: 7777
+      - name: proxy
+        container: proxy
+        containerPort: 7000
+      - name: voice
+        portPolicy: Passthrough
+      - name: admin
+        portPolicy: None
+        containerPort: 8443
+        protocol: TCP
       health:
         initialDelaySeconds: 20
         periodSeconds: 10
+      lists:
+        players:
+          capacity: 100
       template:
         spec:
           volumes:
+          - name: tickets-secret
+            secret:
+              secretName: tickets
+              items:
+              - key: current
+                path: current
+              - key: previous
+                path: previous
           - name: server-config
             configMap:
               name: server-7e9e5cf769
+          - name: proxy-config
+            configMap:
+              name: proxy-1978a29332
+          initContainers:
+          - name: proxy
+            image: registry.example.com/skyforge/proxy:0.9.4
+            resources:
+              requests:
+                cpu: 100m
+                memory: 64Mi
+            restartPolicy: Always
+            volumeMounts:
+            - name: proxy-config
+              readOnly: true
+              mountPath: /etc/proxy
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:2.9.4
+            image: registry.example.com/skyforge/hub:2.3.1
             ports:
             - name: metrics
               containerPort: 9100
@@ -52,46 +79,49 @@ spec:
                 secretKeyRef:
                   name: tickets
                   key: current
-            - name: MODE
-              value: ranked
             resources:
               limits:
-                memory: 1Gi
+                memory: 2Gi
               requests:
-                cpu: 750m
-                memory: 1Gi
+                cpu: 500m
+                memory: 2Gi
             volumeMounts:
+            - name: tickets-secret
+              readOnly: true
+              mountPath: /run/tickets
             - name: server-config
               readOnly: true
               mountPath: /etc/skyforge
+          terminationGracePeriodSeconds: 300
 ---
 apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
 metadata:
-  name: ranked-v2
-  namespace: skyforge-ap-northeast
+  name: hub
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
     fleetgen/hold-sync: "false"
   labels:
     fleetgen/role: autoscaler
-    fleetgen/fleet: ranked-v2
+    fleetgen/fleet: hub
 spec:
-  fleetName: ranked-v2
+  fleetName: hub
   policy:
-    type: Buffer
-    buffer:
-      bufferSize: 2
-      minReplicas: 2
-      maxReplicas: 20
+    type: List
+    list:
+      key: players
+      bufferSize: 20%
+      minCapacity: 600
+      maxCapacity: 5000
 ---
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
-  name: ranked-v2-trial
-  namespace: skyforge-ap-northeast
+  name: hub-trial
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: ranked-v2
+    fleetgen/trial: hub
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -103,28 +133,61 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 5147022bc07333bb
-        fleetgen/trial: ranked-v2
+        fleetgen/template: 185bccc172711a2f
+        fleetgen/trial: hub
     spec:
       ports:
-      - name: game
-        containerPort: 7777
+      - name: proxy
+        container: proxy
+        containerPort: 7000
+      - name: voice
+        portPolicy: Passthrough
+      - name: admin
+        portPolicy: None
+        containerPort: 8443
+        protocol: TCP
       health:
         initialDelaySeconds: 20
         periodSeconds: 10
+      lists:
+        players:
+          capacity: 100
       template:
         metadata:
           labels:
             fleetgen/component: trial
-            fleetgen/trial: ranked-v2
+            fleetgen/trial: hub
         spec:
           volumes:
+          - name: tickets-secret
+            secret:
+              secretName: tickets
+              items:
+              - key: current
+                path: current
+              - key: previous
+                path: previous
           - name: server-config
             configMap:
               name: server-7e9e5cf769
+          - name: proxy-config
+            configMap:
+              name: proxy-1978a29332
+          initContainers:
+          - name: proxy
+            image: registry.example.com/skyforge/proxy:0.9.4
+            resources:
+              requests:
+                cpu: 100m
+                memory: 64Mi
+            restartPolicy: Always
+            volumeMounts:
+            - name: proxy-config
+              readOnly: true
+              mountPath: /etc/proxy
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:2.9.4
+            image: registry.example.com/skyforge/hub:2.3.1
             ports:
             - name: metrics
               containerPort: 9100
@@ -136,28 +199,30 @@ spec:
                 secretKeyRef:
                   name: tickets
                   key: current
-            - name: MODE
-              value: ranked
             resources:
               limits:
-                memory: 1Gi
+                memory: 2Gi
               requests:
-                cpu: 750m
-                memory: 1Gi
+                cpu: 500m
+                memory: 2Gi
             volumeMounts:
+            - name: tickets-secret
+              readOnly: true
+              mountPath: /run/tickets
             - name: server-config
               readOnly: true
               mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
+          terminationGracePeriodSeconds: 300
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-v2-trial-2070c088
-  namespace: skyforge-ap-northeast
+  name: hub-trial-5d6d96e5
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: ranked-v2
-    fleetgen/trial-id: 2070c088
+    fleetgen/trial: hub
+    fleetgen/trial-id: 5d6d96e5
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -170,19 +235,19 @@ spec:
     metadata:
       labels:
         fleetgen/component: hook
-        fleetgen/trial: ranked-v2
+        fleetgen/trial: hub
     spec:
       initContainers:
       - name: pods
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - pods
-        - --selector=fleetgen/trial=ranked-v2,fleetgen/component=trial
+        - --selector=fleetgen/trial=hub,fleetgen/component=trial
         - --watch
         - --output=jsonpath={.metadata.name} {.status.phase} {.status..reason} exitCode=[{.status.containerStatuses..exitCode}]
           {.status..message}{"\n"}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -197,14 +262,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-set
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked-v2,fleetgen/template=5147022bc07333bb
+        - --selector=fleetgen/trial=hub,fleetgen/template=185bccc172711a2f
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -218,14 +283,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=ranked-v2,fleetgen/trial-id=2070c088,fleetgen/watching
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=5d6d96e5,fleetgen/watching
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -239,13 +304,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: hide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked-v2
+        - --selector=fleetgen/trial=hub
         - agones.dev/fleet-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -259,13 +324,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: start
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev
-        - ranked-v2-trial
+        - hub-trial
         - --replicas=1
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -279,14 +344,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: cancel-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked-v2,fleetgen/trial-id!=2070c088
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=5d6d96e5
         - --field-selector=status.successful=0
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -300,13 +365,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-v2-trial-2070c088-watch
+        - job/hub-trial-5d6d96e5-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -320,13 +385,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: stop
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev,gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked-v2
+        - --selector=fleetgen/trial=hub
         - --replicas=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -341,13 +406,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: unhide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked-v2,!agones.dev/fleet
-        - agones.dev/fleet=ranked-v2-trial
-        - --namespace=skyforge-ap-northeast
+        - --selector=fleetgen/trial=hub,!agones.dev/fleet
+        - agones.dev/fleet=hub-trial
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -361,13 +426,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-v2-trial-2070c088-watch
+        - job/hub-trial-5d6d96e5-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -393,11 +458,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-v2-trial-2070c088-watch
-  namespace: skyforge-ap-northeast
+  name: hub-trial-5d6d96e5-watch
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: ranked-v2
-    fleetgen/trial-id: 2070c088
+    fleetgen/trial: hub
+    fleetgen/trial-id: 5d6d96e5
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -413,15 +478,15 @@ spec:
     spec:
       initContainers:
       - name: announce
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked-v2,fleetgen/trial-id=2070c088
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id=5d6d96e5
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -435,16 +500,16 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked-v2,fleetgen/template=5147022bc07333bb
+        - --selector=fleetgen/trial=hub,fleetgen/template=185bccc172711a2f
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
           "stop watching"}}{{end}}{{end}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -458,15 +523,15 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked-v2,fleetgen/template=5147022bc07333bb
+        - --selector=fleetgen/trial=hub,fleetgen/template=185bccc172711a2f
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -481,13 +546,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: delete-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked-v2,fleetgen/trial-id!=2070c088
+        - --selector=fleetgen/trial=hub,fleetgen/trial-id!=5d6d96e5
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -513,62 +578,8 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-v2-drain
-  namespace: skyforge-ap-northeast
-  annotations:
-    argocd.argoproj.io/hook: Sync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
-    argocd.argoproj.io/sync-wave: "-1"
-spec:
-  activeDeadlineSeconds: 840
-  backoffLimit: 0
-  template:
-    metadata:
-      labels:
-        fleetgen/component: hook
-    spec:
-      containers:
-      - name: drain
-        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
-        args:
-        - hook
-        - drain
-        - --namespace=skyforge-ap-northeast
-        - --fleet=ranked-v2
-        - --template=5147022bc07333bb
-        - --grace=600s
-        env:
-        - name: GOMEMLIMIT
-          value: 200MiB
-        resources:
-          limits:
-            memory: 256Mi
-          requests:
-            cpu: 10m
-            memory: 64Mi
-        terminationMessagePolicy: FallbackToLogsOnError
-        securityContext:
-          capabilities:
-            drop:
-            - ALL
-          readOnlyRootFilesystem: true
-          allowPrivilegeEscalation: false
-      restartPolicy: Never
-      nodeSelector:
-        kubernetes.io/os: linux
-      serviceAccountName: fleetgen-drain
-      securityContext:
-        runAsUser: 65532
-        runAsNonRoot: true
-        seccompProfile:
-          type: RuntimeDefault
-  ttlSecondsAfterFinished: 86400
----
-apiVersion: batch/v1
-kind: Job
-metadata:
-  name: ranked-v2-verify
-  namespace: skyforge-ap-northeast
+  name: hub-verify
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/hook: PostSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
@@ -583,12 +594,12 @@ spec:
     spec:
       containers:
       - name: verify
-        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
+        image: registry.example.com/skyforge/fleetgen:0.1.0
         args:
         - hook
         - verify
-        - --namespace=skyforge-ap-northeast
-        - --fleet=ranked-v2
+        - --namespace=skyforge-us-east
+        - --fleet=hub
         - --deadline=300s
         env:
         - name: GOMEMLIMIT

@@ -3,7 +3,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: fleetgen-drain
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/hook: PreSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
@@ -13,7 +13,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: fleetgen-drain
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/hook: PreSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
@@ -43,7 +43,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: fleetgen-drain
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/hook: PreSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
@@ -51,7 +51,7 @@ metadata:
 subjects:
 - kind: ServiceAccount
   name: fleetgen-drain
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -61,7 +61,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: fleetgen-verify
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
 ---
@@ -69,7 +69,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: fleetgen-verify
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
 rules:
@@ -102,13 +102,13 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: fleetgen-verify
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
 subjects:
 - kind: ServiceAccount
   name: fleetgen-verify
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role

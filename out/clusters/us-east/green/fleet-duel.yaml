@@ -2,30 +2,26 @@
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
-  name: ranked-canary
-  namespace: skyforge-ap-northeast
+  name: duel
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "0"
     fleetgen/hold-sync: "false"
   labels:
-    fleetgen/role: canary
-    fleetgen/fleet: ranked
+    fleetgen/role: fleet
+    fleetgen/fleet: duel
 spec:
-  replicas: 2
   strategy:
     type: RollingUpdate
     rollingUpdate:
-      maxUnavailable: 25%
-      maxSurge: 25%
-  allocationOverflow:
-    labels:
-      skyforge.example.com/outdated: "true"
+      maxUnavailable: 1
+      maxSurge: 1
   template:
     metadata:
       labels:
-        skyforge.example.com/mode: ranked
+        skyforge.example.com/mode: duel
     spec:
       ports:
       - name: game
@@ -41,7 +37,7 @@ spec:
               name: server-7e9e5cf769
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:3.9.0
+            image: registry.example.com/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -54,7 +50,7 @@ spec:
                   name: tickets
                   key: current
             - name: MODE
-              value: ranked
+              value: duel
             resources:
               limits:
                 memory: 1Gi
@@ -66,13 +62,32 @@ spec:
               readOnly: true
               mountPath: /etc/skyforge
 ---
+apiVersion: autoscaling.agones.dev/v1
+kind: FleetAutoscaler
+metadata:
+  name: duel
+  namespace: skyforge-us-east
+  annotations:
+    argocd.argoproj.io/sync-wave: "-20"
+    fleetgen/hold-sync: "false"
+  labels:
+    fleetgen/role: autoscaler
+    fleetgen/fleet: duel
+spec:
+  fleetName: duel
+  policy:
+    type: Buffer
+    buffer:
+      bufferSize: 4
+      maxReplicas: 60
+---
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
-  name: ranked-canary-trial
-  namespace: skyforge-ap-northeast
+  name: duel-trial
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: ranked-canary
+    fleetgen/trial: duel
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -84,8 +99,8 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 94dcab8cd41722dc
-        fleetgen/trial: ranked-canary
+        fleetgen/template: b048f0c912b6833c
+        fleetgen/trial: duel
     spec:
       ports:
       - name: game
@@ -97,7 +112,7 @@ spec:
         metadata:
           labels:
             fleetgen/component: trial
-            fleetgen/trial: ranked-canary
+            fleetgen/trial: duel
         spec:
           volumes:
           - name: server-config
@@ -105,7 +120,7 @@ spec:
               name: server-7e9e5cf769
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:3.9.0
+            image: registry.example.com/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -118,7 +133,7 @@ spec:
                   name: tickets
                   key: current
             - name: MODE
-              value: ranked
+              value: duel
             resources:
               limits:
                 memory: 1Gi
@@ -134,11 +149,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-canary-trial-1831f3af
-  namespace: skyforge-ap-northeast
+  name: duel-trial-0fc5a56f
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: ranked-canary
-    fleetgen/trial-id: 1831f3af
+    fleetgen/trial: duel
+    fleetgen/trial-id: 0fc5a56f
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -151,19 +166,19 @@ spec:
     metadata:
       labels:
         fleetgen/component: hook
-        fleetgen/trial: ranked-canary
+        fleetgen/trial: duel
     spec:
       initContainers:
       - name: pods
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - pods
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/component=trial
+        - --selector=fleetgen/trial=duel,fleetgen/component=trial
         - --watch
         - --output=jsonpath={.metadata.name} {.status.phase} {.status..reason} exitCode=[{.status.containerStatuses..exitCode}]
           {.status..message}{"\n"}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -178,14 +193,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-set
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/template=94dcab8cd41722dc
+        - --selector=fleetgen/trial=duel,fleetgen/template=b048f0c912b6833c
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -199,14 +214,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id=1831f3af,fleetgen/watching
+        - --selector=fleetgen/trial=duel,fleetgen/trial-id=0fc5a56f,fleetgen/watching
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -220,13 +235,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: hide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked-canary
+        - --selector=fleetgen/trial=duel
         - agones.dev/fleet-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -240,13 +255,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: start
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev
-        - ranked-canary-trial
+        - duel-trial
         - --replicas=1
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -260,14 +275,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: cancel-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=1831f3af
+        - --selector=fleetgen/trial=duel,fleetgen/trial-id!=0fc5a56f
         - --field-selector=status.successful=0
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -281,13 +296,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-canary-trial-1831f3af-watch
+        - job/duel-trial-0fc5a56f-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -301,13 +316,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: stop
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev,gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked-canary
+        - --selector=fleetgen/trial=duel
         - --replicas=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -322,13 +337,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: unhide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=ranked-canary,!agones.dev/fleet
-        - agones.dev/fleet=ranked-canary-trial
-        - --namespace=skyforge-ap-northeast
+        - --selector=fleetgen/trial=duel,!agones.dev/fleet
+        - agones.dev/fleet=duel-trial
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -342,13 +357,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/ranked-canary-trial-1831f3af-watch
+        - job/duel-trial-0fc5a56f-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -374,11 +389,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-canary-trial-1831f3af-watch
-  namespace: skyforge-ap-northeast
+  name: duel-trial-0fc5a56f-watch
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: ranked-canary
-    fleetgen/trial-id: 1831f3af
+    fleetgen/trial: duel
+    fleetgen/trial-id: 0fc5a56f
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -394,15 +409,15 @@ spec:
     spec:
       initContainers:
       - name: announce
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id=1831f3af
+        - --selector=fleetgen/trial=duel,fleetgen/trial-id=0fc5a56f
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -416,16 +431,16 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/template=94dcab8cd41722dc
+        - --selector=fleetgen/trial=duel,fleetgen/template=b048f0c912b6833c
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
           "stop watching"}}{{end}}{{end}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -439,15 +454,15 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/template=94dcab8cd41722dc
+        - --selector=fleetgen/trial=duel,fleetgen/template=b048f0c912b6833c
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -462,13 +477,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: delete-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=ranked-canary,fleetgen/trial-id!=1831f3af
+        - --selector=fleetgen/trial=duel,fleetgen/trial-id!=0fc5a56f
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -494,110 +509,8 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: ranked-canary-resize
-  namespace: skyforge-ap-northeast
-  annotations:
-    argocd.argoproj.io/hook: SyncFail
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded
-    argocd.argoproj.io/sync-wave: "0"
-spec:
-  activeDeadlineSeconds: 60
-  backoffLimit: 0
-  template:
-    metadata:
-      labels:
-        fleetgen/component: hook
-    spec:
-      containers:
-      - name: resize
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
-        args:
-        - scale
-        - fleets.agones.dev
-        - ranked-canary
-        - --replicas=2
-        - --namespace=skyforge-ap-northeast
-        resources:
-          limits:
-            memory: 256Mi
-          requests:
-            cpu: "0"
-            memory: "0"
-        securityContext:
-          capabilities:
-            drop:
-            - ALL
-          readOnlyRootFilesystem: true
-          allowPrivilegeEscalation: false
-      restartPolicy: Never
-      nodeSelector:
-        kubernetes.io/os: linux
-      serviceAccountName: fleetgen-trial
-      securityContext:
-        runAsUser: 65532
-        runAsNonRoot: true
-        seccompProfile:
-          type: RuntimeDefault
----
-apiVersion: batch/v1
-kind: Job
-metadata:
-  name: ranked-canary-drain
-  namespace: skyforge-ap-northeast
-  annotations:
-    argocd.argoproj.io/hook: Sync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
-    argocd.argoproj.io/sync-wave: "-1"
-spec:
-  activeDeadlineSeconds: 840
-  backoffLimit: 0
-  template:
-    metadata:
-      labels:
-        fleetgen/component: hook
-    spec:
-      containers:
-      - name: drain
-        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
-        args:
-        - hook
-        - drain
-        - --namespace=skyforge-ap-northeast
-        - --fleet=ranked-canary
-        - --template=94dcab8cd41722dc
-        - --grace=600s
-        env:
-        - name: GOMEMLIMIT
-          value: 200MiB
-        resources:
-          limits:
-            memory: 256Mi
-          requests:
-            cpu: 10m
-            memory: 64Mi
-        terminationMessagePolicy: FallbackToLogsOnError
-        securityContext:
-          capabilities:
-            drop:
-            - ALL
-          readOnlyRootFilesystem: true
-          allowPrivilegeEscalation: false
-      restartPolicy: Never
-      nodeSelector:
-        kubernetes.io/os: linux
-      serviceAccountName: fleetgen-drain
-      securityContext:
-        runAsUser: 65532
-        runAsNonRoot: true
-        seccompProfile:
-          type: RuntimeDefault
-  ttlSecondsAfterFinished: 86400
----
-apiVersion: batch/v1
-kind: Job
-metadata:
-  name: ranked-canary-verify
-  namespace: skyforge-ap-northeast
+  name: duel-verify
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/hook: PostSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
@@ -612,12 +525,12 @@ spec:
     spec:
       containers:
       - name: verify
-        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
+        image: registry.example.com/skyforge/fleetgen:0.1.0
         args:
         - hook
         - verify
-        - --namespace=skyforge-ap-northeast
-        - --fleet=ranked-canary
+        - --namespace=skyforge-us-east
+        - --fleet=duel
         - --deadline=300s
         env:
         - name: GOMEMLIMIT

@@ -3,7 +3,7 @@ apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
   name: coop
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -37,7 +37,7 @@ spec:
               name: server-7e9e5cf769
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:3.8.0
+            image: registry.example.com/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -66,7 +66,7 @@ apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
 metadata:
   name: coop
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
     fleetgen/hold-sync: "false"
@@ -85,7 +85,7 @@ apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
   name: coop-trial
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
   labels:
     fleetgen/trial: coop
   annotations:
@@ -99,7 +99,7 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 13b3230891312f4c
+        fleetgen/template: 44056a16b1197743
         fleetgen/trial: coop
     spec:
       ports:
@@ -120,7 +120,7 @@ spec:
               name: server-7e9e5cf769
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:3.8.0
+            image: registry.example.com/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -149,11 +149,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: coop-trial-b6027732
-  namespace: skyforge-ap-northeast
+  name: coop-trial-79fba92d
+  namespace: skyforge-us-east
   labels:
     fleetgen/trial: coop
-    fleetgen/trial-id: b6027732
+    fleetgen/trial-id: 79fba92d
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -170,7 +170,7 @@ spec:
     spec:
       initContainers:
       - name: pods
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - pods
@@ -178,7 +178,7 @@ spec:
         - --watch
         - --output=jsonpath={.metadata.name} {.status.phase} {.status..reason} exitCode=[{.status.containerStatuses..exitCode}]
           {.status..message}{"\n"}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -193,14 +193,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-set
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=coop,fleetgen/template=13b3230891312f4c
+        - --selector=fleetgen/trial=coop,fleetgen/template=44056a16b1197743
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -214,14 +214,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=coop,fleetgen/trial-id=b6027732,fleetgen/watching
+        - --selector=fleetgen/trial=coop,fleetgen/trial-id=79fba92d,fleetgen/watching
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -235,13 +235,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: hide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
         - --selector=fleetgen/trial=coop
         - agones.dev/fleet-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -255,13 +255,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: start
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev
         - coop-trial
         - --replicas=1
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -275,14 +275,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: cancel-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=coop,fleetgen/trial-id!=b6027732
+        - --selector=fleetgen/trial=coop,fleetgen/trial-id!=79fba92d
         - --field-selector=status.successful=0
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -296,13 +296,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/coop-trial-b6027732-watch
+        - job/coop-trial-79fba92d-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -316,13 +316,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: stop
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev,gameserversets.agones.dev
         - --selector=fleetgen/trial=coop
         - --replicas=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -337,13 +337,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: unhide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
         - --selector=fleetgen/trial=coop,!agones.dev/fleet
         - agones.dev/fleet=coop-trial
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -357,13 +357,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/coop-trial-b6027732-watch
+        - job/coop-trial-79fba92d-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -389,11 +389,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: coop-trial-b6027732-watch
-  namespace: skyforge-ap-northeast
+  name: coop-trial-79fba92d-watch
+  namespace: skyforge-us-east
   labels:
     fleetgen/trial: coop
-    fleetgen/trial-id: b6027732
+    fleetgen/trial-id: 79fba92d
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -409,15 +409,15 @@ spec:
     spec:
       initContainers:
       - name: announce
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=coop,fleetgen/trial-id=b6027732
+        - --selector=fleetgen/trial=coop,fleetgen/trial-id=79fba92d
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -431,16 +431,16 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=coop,fleetgen/template=13b3230891312f4c
+        - --selector=fleetgen/trial=coop,fleetgen/template=44056a16b1197743
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
           "stop watching"}}{{end}}{{end}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -454,15 +454,15 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=coop,fleetgen/template=13b3230891312f4c
+        - --selector=fleetgen/trial=coop,fleetgen/template=44056a16b1197743
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -477,13 +477,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: delete-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=coop,fleetgen/trial-id!=b6027732
+        - --selector=fleetgen/trial=coop,fleetgen/trial-id!=79fba92d
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -510,7 +510,7 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   name: coop-verify
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/hook: PostSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
@@ -525,11 +525,11 @@ spec:
     spec:
       containers:
       - name: verify
-        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
+        image: registry.example.com/skyforge/fleetgen:0.1.0
         args:
         - hook
         - verify
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         - --fleet=coop
         - --deadline=300s
         env:

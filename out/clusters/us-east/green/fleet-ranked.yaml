@@ -2,8 +2,8 @@
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
-  name: casual
-  namespace: skyforge-ap-northeast
+  name: ranked
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -11,21 +11,20 @@ metadata:
     fleetgen/hold-sync: "false"
   labels:
     fleetgen/role: fleet
-    fleetgen/fleet: casual
+    fleetgen/fleet: ranked
 spec:
   strategy:
     type: RollingUpdate
     rollingUpdate:
-      maxUnavailable: 2
-      maxSurge: 2
-  priorities:
-  - type: Counter
-    key: rooms
-    order: Ascending
+      maxUnavailable: 3
+      maxSurge: 3
+  allocationOverflow:
+    labels:
+      skyforge.example.com/outdated: "true"
   template:
     metadata:
       labels:
-        skyforge.example.com/mode: casual
+        skyforge.example.com/mode: ranked
     spec:
       ports:
       - name: game
@@ -33,11 +32,6 @@ spec:
       health:
         initialDelaySeconds: 20
         periodSeconds: 10
-      counters:
-        rooms:
-          capacity: 4
-      eviction:
-        safe: Always
       template:
         spec:
           volumes:
@@ -46,7 +40,7 @@ spec:
               name: server-7e9e5cf769
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:3.8.0
+            image: registry.example.com/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -59,7 +53,7 @@ spec:
                   name: tickets
                   key: current
             - name: MODE
-              value: casual
+              value: ranked
             resources:
               limits:
                 memory: 1Gi
@@ -70,50 +64,53 @@ spec:
             - name: server-config
               readOnly: true
               mountPath: /etc/skyforge
-          affinity:
-            nodeAffinity:
-              preferredDuringSchedulingIgnoredDuringExecution:
-              - weight: 100
-                preference:
-                  matchExpressions:
-                  - key: game-workload
-                    operator: In
-                    values:
-                    - spot
-          tolerations:
-          - key: game-workload
-            operator: Equal
-            value: spot
-            effect: NoSchedule
 ---
 apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
 metadata:
-  name: casual
-  namespace: skyforge-ap-northeast
+  name: ranked
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
     fleetgen/hold-sync: "false"
   labels:
     fleetgen/role: autoscaler
-    fleetgen/fleet: casual
+    fleetgen/fleet: ranked
 spec:
-  fleetName: casual
+  fleetName: ranked
   policy:
-    type: Counter
-    counter:
-      key: rooms
-      bufferSize: 32
-      minCapacity: 32
-      maxCapacity: 800
+    type: Chain
+    chain:
+    - id: weekend
+      type: Schedule
+      schedule:
+        between:
+          start: "2020-01-01T00:00:00Z"
+          end: "2200-01-01T00:00:00Z"
+        activePeriod:
+          timezone: America/New_York
+          startCron: 0 16 * * 5
+          duration: 56h
+        policy:
+          type: Buffer
+          buffer:
+            bufferSize: 24
+            minReplicas: 40
+            maxReplicas: 200
+    - id: fallback
+      type: Buffer
+      buffer:
+        bufferSize: 12
+        minReplicas: 12
+        maxReplicas: 200
 ---
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
-  name: casual-trial
-  namespace: skyforge-ap-northeast
+  name: ranked-trial
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: casual
+    fleetgen/trial: ranked
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -125,8 +122,8 @@ spec:
   template:
     metadata:
       labels:
-        fleetgen/template: 2e99200aa2f27ef7
-        fleetgen/trial: casual
+        fleetgen/template: 78511c8e679924d2
+        fleetgen/trial: ranked
     spec:
       ports:
       - name: game
@@ -134,16 +131,11 @@ spec:
       health:
         initialDelaySeconds: 20
         periodSeconds: 10
-      counters:
-        rooms:
-          capacity: 4
-      eviction:
-        safe: Always
       template:
         metadata:
           labels:
             fleetgen/component: trial
-            fleetgen/trial: casual
+            fleetgen/trial: ranked
         spec:
           volumes:
           - name: server-config
@@ -151,7 +143,7 @@ spec:
               name: server-7e9e5cf769
           containers:
           - name: server
-            image: asia.example.com/cache/skyforge/server:3.8.0
+            image: registry.example.com/skyforge/server:3.8.0
             ports:
             - name: metrics
               containerPort: 9100
@@ -164,7 +156,7 @@ spec:
                   name: tickets
                   key: current
             - name: MODE
-              value: casual
+              value: ranked
             resources:
               limits:
                 memory: 1Gi
@@ -176,30 +168,15 @@ spec:
               readOnly: true
               mountPath: /etc/skyforge
             terminationMessagePolicy: FallbackToLogsOnError
-          affinity:
-            nodeAffinity:
-              preferredDuringSchedulingIgnoredDuringExecution:
-              - weight: 100
-                preference:
-                  matchExpressions:
-                  - key: game-workload
-                    operator: In
-                    values:
-                    - spot
-          tolerations:
-          - key: game-workload
-            operator: Equal
-            value: spot
-            effect: NoSchedule
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-8e508988
-  namespace: skyforge-ap-northeast
+  name: ranked-trial-da8758e2
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: casual
-    fleetgen/trial-id: 8e508988
+    fleetgen/trial: ranked
+    fleetgen/trial-id: da8758e2
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -212,19 +189,19 @@ spec:
     metadata:
       labels:
         fleetgen/component: hook
-        fleetgen/trial: casual
+        fleetgen/trial: ranked
     spec:
       initContainers:
       - name: pods
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - pods
-        - --selector=fleetgen/trial=casual,fleetgen/component=trial
+        - --selector=fleetgen/trial=ranked,fleetgen/component=trial
         - --watch
         - --output=jsonpath={.metadata.name} {.status.phase} {.status..reason} exitCode=[{.status.containerStatuses..exitCode}]
           {.status..message}{"\n"}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -239,14 +216,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-set
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=2e99200aa2f27ef7
+        - --selector=fleetgen/trial=ranked,fleetgen/template=78511c8e679924d2
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -260,14 +237,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id=8e508988,fleetgen/watching
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=da8758e2,fleetgen/watching
         - --for=create
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -281,13 +258,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: hide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=casual
+        - --selector=fleetgen/trial=ranked
         - agones.dev/fleet-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -301,13 +278,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: start
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev
-        - casual-trial
+        - ranked-trial
         - --replicas=1
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -321,14 +298,14 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: cancel-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=8e508988
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=da8758e2
         - --field-selector=status.successful=0
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -342,13 +319,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: await-verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-8e508988-watch
+        - job/ranked-trial-da8758e2-watch
         - --for=jsonpath={.status['succeeded','failed']}
         - --timeout=-1s
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -362,13 +339,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: stop
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - scale
         - fleets.agones.dev,gameserversets.agones.dev
-        - --selector=fleetgen/trial=casual
+        - --selector=fleetgen/trial=ranked
         - --replicas=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -383,13 +360,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: unhide-matches
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - gameserversets.agones.dev
-        - --selector=fleetgen/trial=casual,!agones.dev/fleet
-        - agones.dev/fleet=casual-trial
-        - --namespace=skyforge-ap-northeast
+        - --selector=fleetgen/trial=ranked,!agones.dev/fleet
+        - agones.dev/fleet=ranked-trial
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -403,13 +380,13 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - wait
-        - job/casual-trial-8e508988-watch
+        - job/ranked-trial-da8758e2-watch
         - --for=jsonpath={.status.succeeded}=1
         - --timeout=0
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -435,11 +412,11 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-trial-8e508988-watch
-  namespace: skyforge-ap-northeast
+  name: ranked-trial-da8758e2-watch
+  namespace: skyforge-us-east
   labels:
-    fleetgen/trial: casual
-    fleetgen/trial-id: 8e508988
+    fleetgen/trial: ranked
+    fleetgen/trial-id: da8758e2
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/ignore-healthcheck: "true"
@@ -455,15 +432,15 @@ spec:
     spec:
       initContainers:
       - name: announce
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - label
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id=8e508988
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id=da8758e2
         - --overwrite
         - fleetgen/watching=true
         - fleetgen/failed-
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -477,16 +454,16 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: watch
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=2e99200aa2f27ef7
+        - --selector=fleetgen/trial=ranked,fleetgen/template=78511c8e679924d2
         - --watch-only
         - --output=go-template={{if not .metadata.deletionTimestamp}}{{with .status.state}}{{println
           .}}{{if eq . "Ready" "Allocated" "Reserved" "Unhealthy" "Error"}}{{template
           "stop watching"}}{{end}}{{end}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -500,15 +477,15 @@ spec:
           readOnlyRootFilesystem: true
           allowPrivilegeEscalation: false
       - name: verdict
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - get
         - gameservers.agones.dev
-        - --selector=fleetgen/trial=casual,fleetgen/template=2e99200aa2f27ef7
+        - --selector=fleetgen/trial=ranked,fleetgen/template=78511c8e679924d2
         - --output=go-template={{$ready := false}}{{range .items}}{{if eq (print .status.state)
           "Ready" "Allocated" "Reserved"}}{{$ready = true}}{{end}}{{end}}{{if not
           $ready}}{{template "no server became Ready"}}{{end}}
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -523,13 +500,13 @@ spec:
           allowPrivilegeEscalation: false
       containers:
       - name: delete-earlier
-        image: asia.example.com/kubernetes/kubectl:v1.34.3
+        image: registry.k8s.io/kubectl:v1.34.3
         args:
         - delete
         - jobs
-        - --selector=fleetgen/trial=casual,fleetgen/trial-id!=8e508988
+        - --selector=fleetgen/trial=ranked,fleetgen/trial-id!=da8758e2
         - --wait=false
-        - --namespace=skyforge-ap-northeast
+        - --namespace=skyforge-us-east
         resources:
           limits:
             memory: 256Mi
@@ -555,8 +532,62 @@ spec:
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: casual-verify
-  namespace: skyforge-ap-northeast
+  name: ranked-drain
+  namespace: skyforge-us-east
+  annotations:
+    argocd.argoproj.io/hook: Sync
+    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
+    argocd.argoproj.io/sync-wave: "-1"
+spec:
+  activeDeadlineSeconds: 840
+  backoffLimit: 0
+  template:
+    metadata:
+      labels:
+        fleetgen/component: hook
+    spec:
+      containers:
+      - name: drain
+        image: registry.example.com/skyforge/fleetgen:0.1.0
+        args:
+        - hook
+        - drain
+        - --namespace=skyforge-us-east
+        - --fleet=ranked
+        - --template=78511c8e679924d2
+        - --grace=600s
+        env:
+        - name: GOMEMLIMIT
+          value: 200MiB
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 10m
+            memory: 64Mi
+        terminationMessagePolicy: FallbackToLogsOnError
+        securityContext:
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          allowPrivilegeEscalation: false
+      restartPolicy: Never
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: fleetgen-drain
+      securityContext:
+        runAsUser: 65532
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+  ttlSecondsAfterFinished: 86400
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: ranked-verify
+  namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/hook: PostSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
@@ -571,12 +602,12 @@ spec:
     spec:
       containers:
       - name: verify
-        image: asia.example.com/cache/skyforge/fleetgen:0.1.0
+        image: registry.example.com/skyforge/fleetgen:0.1.0
         args:
         - hook
         - verify
-        - --namespace=skyforge-ap-northeast
-        - --fleet=casual
+        - --namespace=skyforge-us-east
+        - --fleet=ranked
         - --deadline=300s
         env:
         - name: GOMEMLIMIT
