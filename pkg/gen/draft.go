@@ -2,12 +2,10 @@ package gen
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/deployed/gitref"
 	"fleetgen/pkg/gen/internal/input/edit"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
@@ -27,20 +25,12 @@ type Draft struct {
 	original, Input *tree.Node
 	// Edits has one entry for each file that differs from the disk.
 	Edits []manifest.File
-	// onSideBranch is true if the branch that is checked out is not the one that is deployed.
-	onSideBranch bool
 }
 
 // NewDraft starts a draft of the project, whose evaluated input is given.
 func (p *Project) NewDraft(input *tree.Node) (Draft, error) {
 	sources, err := p.Sources()
-	d := Draft{project: p, Sources: sources, original: input, Input: input}
-	if _, inGit := gitref.PathFromRoot(p.Root); inGit {
-		deployed := []string{input.Str("project", "git", "revision"), "main", "master"}
-		branch := gitref.Branch(context.Background(), p.Root)
-		d.onSideBranch = branch != "" && !slices.Contains(deployed, branch)
-	}
-	return d, err
+	return Draft{project: p, Sources: sources, original: input, Input: input}, err
 }
 
 // Apply makes all the changes, or returns the draft as it was and what stopped it.
@@ -50,7 +40,7 @@ func (d Draft) Apply(changes ...edit.Change) (Draft, diag.Findings) {
 		return c.Delete && n == nil || !c.Delete && n.Has() && n.Text == c.Value
 	})
 	// The preferred way nearly always works, and then one evaluation checks all the changes.
-	next := d.with(edit.Preferred(d.Sources, d.keptApart(changes)))
+	next := d.with(edit.Preferred(d.Sources, changes))
 	if ok, _ := next.evaluate(changes); ok {
 		return next, nil
 	}
@@ -66,22 +56,6 @@ func (d Draft) Apply(changes ...edit.Change) (Draft, diag.Findings) {
 		return d, refusal
 	}
 	return next, nil
-}
-
-// keptApart makes the changes of a side branch so that they merge with those of another.
-func (d Draft) keptApart(changes []edit.Change) []edit.Change {
-	if !d.onSideBranch {
-		return changes
-	}
-	changes = slices.Clone(changes)
-	for i, c := range changes {
-		if c.Delete {
-			changes[i].Apart = edit.IsPin(c.Path)
-		} else if file := edit.OwnFile(d.Input, c.Path); file != "" && d.Input.Get(c.Path...) == nil {
-			changes[i].Home, changes[i].Apart = file, true
-		}
-	}
-	return changes
 }
 
 func (d Draft) applyOne(c edit.Change) (Draft, diag.Findings) {

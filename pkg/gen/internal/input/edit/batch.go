@@ -96,7 +96,7 @@ func (r *round) delete(c Change) (done bool) {
 			// Taking an item renumbers a list, and taking the last field may leave a block null.
 			in := s.field.in
 			waits := r.removed[in] > 0 && (in.list || r.removed[in] == len(in.fields)-1)
-			if waits || !r.take(d, d.remove(s.field, c.Apart)...) {
+			if waits || !r.take(d, d.remove(s.field)...) {
 				done = false
 			} else {
 				r.removed[in]++

@@ -23,9 +23,6 @@ type Change struct {
 	// Home is the file for a value that has no better place. It need not exist.
 	// For a deletion, it is a file that holds nothing else and may be deleted.
 	Home string
-	// Apart keeps the edit away from lines that another branch may change. A new value then goes only in Home,
-	// and a deletion leaves the blank lines around it.
-	Apart bool
 	// At is where the present value was written, if there is one.
 	At diag.Pos
 }
@@ -66,7 +63,7 @@ func (s *fileSet) mentioning(c Change) []*document {
 			documents = append(documents, d)
 		}
 	}
-	homeIsNew := !c.Delete && (isYAML(c.Home) || c.Apart)
+	homeIsNew := !c.Delete && isYAML(c.Home)
 	for i, source := range s.sources {
 		homeIsNew = homeIsNew && source.Path != c.Home
 		// Parsing is slow, so skip the files that cannot hold the path.
@@ -74,10 +71,8 @@ func (s *fileSet) mentioning(c Change) []*document {
 			add(source)
 		}
 	}
-	if homeIsNew && isYAML(c.Home) {
+	if homeIsNew {
 		add(manifest.File{Path: c.Home})
-	} else if homeIsNew {
-		add(manifest.File{Path: c.Home, Data: []byte("package regions\n")})
 	}
 	return documents
 }
@@ -85,6 +80,11 @@ func (s *fileSet) mentioning(c Change) []*document {
 func isYAML(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(name)))
 }
+
+func isPinFile(name string) bool { return path.Dir(name) == "regions/images" }
+
+// holdsOneValue reports whether a file is named after the one pin, hold or state in it, so that nothing else fits.
+func holdsOneValue(name string) bool { return isPinFile(name) || strings.HasSuffix(name, ".state.cue") }
 
 // placesFor returns the fields that hold the value already, and the places to add it at, the best first.
 func placesFor(documents []*document, c Change) (existing, places []place) {
@@ -95,7 +95,7 @@ func placesFor(documents []*document, c Change) (existing, places []place) {
 				existing = append(existing, s)
 			case d.name == c.Home:
 				places = append(places, s)
-			case s.depth >= 2 && !isOwnFile(d.name) && !c.Apart:
+			case s.depth >= 2 && !holdsOneValue(d.name):
 				// A file that matches only the first key may belong to another region, so nothing is added to it.
 				places = append(places, s)
 			}
@@ -163,7 +163,7 @@ func (d *document) without(p tree.Path) (file manifest.File, changed bool) {
 		if i < 0 {
 			break
 		}
-		file, changed = current.with(current.remove(places[i].field, false)...), true
+		file, changed = current.with(current.remove(places[i].field)...), true
 		if places[i].field.in.list {
 			break // the index now names the next item
 		}

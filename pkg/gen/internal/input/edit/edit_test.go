@@ -205,9 +205,9 @@ func TestPreferredMakesManyChangesInOneFile(t *testing.T) {
 		changes []edit.Change
 		after   string
 	}{
-		"new pins, kept apart so that branches merge": {
+		"new pins": {
 			"images: {}\n", []edit.Change{set("images.eu.a"), set("images.eu.c"), set("images.us.a")},
-			"images:\n  eu:\n    a: new\n\n    c: new\n  us:\n    a: new\n",
+			"images:\n  eu:\n    a: new\n    c: new\n  us:\n    a: new\n",
 		},
 		"every field of a block": {
 			"holds:\n  eu: a\n  # why\n  us: b\n", []edit.Change{remove("holds.eu"), remove("holds.us")},
@@ -226,10 +226,7 @@ func TestPreferredMakesManyChangesInOneFile(t *testing.T) {
 
 func TestAPinsOwnFileGoesWithThePin(t *testing.T) {
 	path := tree.ParsePath("images.eu.game")
-	files := edit.Preferred(nil, []edit.Change{{Path: path, Value: "a:1", Home: edit.OwnFile(nil, path)}})
-	if len(files) != 1 || files[0].Path != "regions/images/eu.game.yaml" {
-		t.Fatalf("got %q", files)
-	}
+	files := []manifest.File{{Path: "regions/images/eu.game.yaml", Data: []byte("images:\n  eu:\n    game: a:1\n")}}
 	if left := edit.Preferred(files, []edit.Change{{Path: path, Delete: true}}); len(left) != 1 || left[0].Data != nil {
 		t.Errorf("got %q", left)
 	}

@@ -7,7 +7,7 @@ import (
 
 // remove cuts out a field and the comment that ends its line.
 // Comments above it stay, because they may describe other fields too.
-func (d *document) remove(f *field, keepBlankLines bool) []splice {
+func (d *document) remove(f *field) []splice {
 	for d.shorthand(f.in) {
 		f = f.in.owner
 	}
@@ -32,9 +32,6 @@ func (d *document) remove(f *field, keepBlankLines bool) []splice {
 			empty = " []"
 		}
 		splices = []splice{{colon, colon, empty}}
-	}
-	if keepBlankLines {
-		return append(splices, splice{d.lineStart(f.start), d.nextLine(end), ""})
 	}
 	return append(splices, d.lines(f.start, end))
 }

@@ -51,9 +51,7 @@ func (s place) insert(p tree.Path, value string) []splice {
 		return []splice{{last.end, last.end, ", " + entry}}
 	}
 	line := splice{d.lineEnd(end), d.lineEnd(end), "\n" + indent + entry}
-	if IsPin(p) && len(rest) == 1 && d.isBlockYAML(o) {
-		line.text = "\n" + line.text // git cannot merge two branches that change neighbouring lines
-	} else if d.language == cueLanguage && o.owner == nil && len(o.fields) == 1 {
+	if d.language == cueLanguage && o.owner == nil && len(o.fields) == 1 {
 		line.text = "\n" + line.text // cue fmt leaves a blank line after the package clause
 	}
 	if end > last.end {

@@ -114,7 +114,7 @@ func (s *Suite) start() error {
 	}
 	// Argo CD's settings are global, so they come from a project of their own.
 	settings := s.newProject("settings")
-	if err := settings.create(""); err != nil {
+	if err := settings.create(); err != nil {
 		return err
 	}
 	if _, err := settings.run("fleetgen", "generate"); err != nil {
