@@ -114,7 +114,7 @@ func wait(s *stage) {
 }
 
 func paging(s *stage) {
-	s.Run("ranked", slices.Repeat([]string{"Allocated"}, 260)...)
+	s.Run("ranked", append(slices.Repeat([]string{"Allocated"}, 260), "Ready")...)
 	if w := s.expect("ranked", status.Current, ""); w.Allocated != 260 {
 		s.Errorf("counted %d servers of more than one page", w.Allocated)
 	}
@@ -135,6 +135,7 @@ func documentedRBAC(s *stage) {
 	s.Apply(`{apiVersion: v1, kind: Event, metadata: {name: crash}, type: Warning, reason: Unhealthy, message: exit 1,
 		involvedObject: {kind: GameServer, name: %s-0, namespace: %s}}`, set, s.Namespace)
 	s.application(`{sync: {status: Synced}}`)
+	s.options.Soak = time.Second
 	if unreadable := s.look().Unreadable; len(unreadable) != 2 || !strings.Contains(unreadable[0].Error, "forbidden") {
 		s.Fatalf("an account with no role got %+v", unreadable)
 	}

@@ -22,10 +22,7 @@ func (s *snapshot) autoscalerDifference(want wantedFleet, a *autoscaler) string 
 	case a == nil:
 		return "the cluster has no FleetAutoscaler " + want.autoscaler.Name
 	}
-	// The one default that a cluster adds to a policy is the name of a Wasm function.
-	path := firstDifference(want.autoscaler.Spec, a.Spec, func(path string) bool {
-		return strings.HasPrefix(path, "policy.") && !strings.HasSuffix(path, "function")
-	})
+	path := difference(want.autoscaler.Spec, a.Spec, &a.ObjectMeta)
 	if path == "" {
 		return ""
 	}
@@ -46,33 +43,20 @@ func (a *autoscaler) problem(servers tally) string {
 
 // atCeiling reports whether the policy that now applies allows no more servers. A webhook has no known ceiling.
 func (a *autoscaler) atCeiling(fleet *agones.Fleet) bool {
-	if a == nil || a.Status == nil {
-		return false
-	}
-	server, desired := fleet.Spec.Template.Spec, int64(a.Status.DesiredReplicas)
-	switch policy := a.appliedPolicy(); {
-	case policy.Buffer != nil:
-		return desired >= int64(policy.Buffer.MaxReplicas)
-	case policy.Counter != nil:
-		return (desired+1)*agones.Capacity(server.Counters[policy.Counter.Key].Capacity) > policy.Counter.MaxCapacity
-	case policy.List != nil:
-		return (desired+1)*agones.Capacity(server.Lists[policy.List.Key].Capacity) > policy.List.MaxCapacity
-	}
-	return false
+	sizing := a.applied(fleet)
+	return sizing.Known() && int64(a.Status.DesiredReplicas) >= sizing.Ceiling()
 }
 
-// appliedPolicy follows a chain to the entry that Agones last applied, which it records as Chain:ID:TYPE.
+// applied returns the entry of a chain that Agones last applied, which it records as Chain:ID:TYPE.
 // Without that record it takes the last entry, which is the one that applies outside every schedule.
-func (a *autoscaler) appliedPolicy() agones.Policy {
-	policy := a.Spec.Policy
-	for _, entry := range policy.Chain {
-		if a.Status.LastAppliedPolicy == "Chain:"+entry.ID+":"+entry.Type {
-			policy = entry.Policy
+func (a *autoscaler) applied(fleet *agones.Fleet) (sizing agones.Sizing) {
+	if a == nil || a.Status == nil {
+		return sizing
+	}
+	for _, sizing = range fleet.Sizings(&a.Spec.Policy) {
+		if strings.HasPrefix(a.Status.LastAppliedPolicy, "Chain:"+sizing.ID+":") {
+			break
 		}
 	}
-	leaves := policy.Leaves()
-	if len(leaves) == 0 {
-		return agones.Policy{}
-	}
-	return leaves[len(leaves)-1]
+	return sizing
 }

@@ -21,6 +21,8 @@ type causes struct {
 	snapshot *snapshot
 	// warnings reads the namespace's warning events, once and only if some fleet needs them.
 	warnings func() []live.Event
+	// names holds the names of the ConfigMaps and of the Secrets, once they have been read.
+	names map[string]map[string]bool
 }
 
 func newCauses(ctx context.Context, c *cluster, s *snapshot) *causes {
@@ -29,7 +31,7 @@ func newCauses(ctx context.Context, c *cluster, s *snapshot) *causes {
 		resource.Fields = "type=Warning"
 		events, _ := kube.List[live.Event](ctx, c.client, resource)
 		return events
-	})}
+	}), map[string]map[string]bool{}}
 }
 
 // explain adds to a fleet what its trial, its servers and its check after the sync have to say.

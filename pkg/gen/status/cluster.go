@@ -4,32 +4,46 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
-	"time"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/cluster/live"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/tree"
+	"fleetgen/pkg/gen/layout"
 )
 
 // cluster is one cluster, and what out/ wants on it.
 type cluster struct {
 	manifest.Target
-	connection
+	*connection
+	revision string
 	fleets   []wantedFleet
 	services []wantedService
 	// trials lists the names of each fleet's trial Jobs.
 	trials map[string][]string
+	// partial is true where the workloads that a release leaves alone have been left out.
+	partial bool
+	// soak is nil unless the cluster's servers are being watched.
+	soak *soak
 }
 
-func newCluster(target manifest.Target, connection connection) *cluster {
-	c := &cluster{Target: target, connection: connection, trials: map[string][]string{}}
+// newCluster builds a cluster's folder of out/. It keeps only what is compared, because there may be a thousand.
+func newCluster(out fs.FS, target manifest.Target) (*cluster, error) {
+	objects, err := overlay.Build(out, target.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", layout.FromRoot(target.Dir), err)
+	}
+	c := &cluster{Target: target, trials: map[string][]string{}}
 	autoscalers, scaled := map[string]*agones.FleetAutoscaler{}, map[string]bool{}
-	for _, o := range target.Objects {
+	for _, o := range objects {
 		switch {
 		case o.Kind == "FleetAutoscaler":
 			autoscalers[o.Node.Str("spec", "fleetName")] = decode[agones.FleetAutoscaler](o.Node)
@@ -39,15 +53,45 @@ func newCluster(target manifest.Target, connection connection) *cluster {
 			c.trials[o.TrialOf()] = append(c.trials[o.TrialOf()], o.Name)
 		}
 	}
-	for _, o := range target.Objects {
+	for _, o := range objects {
 		switch {
 		case o.Kind == "Fleet" && o.RunsServers() && !o.IsTrial():
-			c.fleets = append(c.fleets, wantedFleet{decode[agones.Fleet](o.Node), autoscalers[o.Name]})
+			c.fleets = append(c.fleets, wantedFleet{decode[agones.Fleet](o.Node), autoscalers[o.Name], needs(o)})
 		case o.Kind == "Deployment", o.Kind == "Rollout":
-			c.services = append(c.services, wantedService{o.Kind, decode[service](o.Node), scaled[o.String()]})
+			c.services = append(c.services, wantedService{o.Kind, decode[service](o.Node), scaled[o.String()], needs(o)})
 		}
 	}
-	return c
+	return c, nil
+}
+
+// needs lists the configs and secrets without which an object's pods do not start.
+func needs(o *manifest.Object) (resources []manifest.Resource) {
+	for _, need := range manifest.Needs(o) {
+		required := !need.Optional && !slices.Contains(need.Path, "imagePullSecrets")
+		if required && (need.Kind == "ConfigMap" || need.Kind == "Secret") {
+			// The name is copied, so that it does not keep its whole file in memory.
+			resources = append(resources, manifest.Resource{Kind: need.Kind, Name: strings.Clone(need.Name)})
+		}
+	}
+	return resources
+}
+
+// keepChanged leaves out the workloads that had the same template before a release.
+func (c *cluster) keepChanged(before *cluster) {
+	templates := map[string]string{}
+	for _, f := range before.fleets {
+		templates[f.fleet.Name] = f.fleet.Spec.Template.Digest()
+	}
+	for _, s := range before.services {
+		templates[s.kind+"/"+s.Name] = s.Spec.Template.String()
+	}
+	c.partial = true
+	c.fleets = slices.DeleteFunc(c.fleets, func(f wantedFleet) bool {
+		return templates[f.fleet.Name] == f.fleet.Spec.Template.Digest()
+	})
+	c.services = slices.DeleteFunc(c.services, func(s wantedService) bool {
+		return templates[s.kind+"/"+s.Name] == s.Spec.Template.String()
+	})
 }
 
 // decode skips what does not fit the type, which `fleetgen validate` reports.
@@ -60,8 +104,8 @@ func decode[T any](n *tree.Node) *T {
 func (c *cluster) place() Place { return Place{c.Region, c.Cluster} }
 
 // look reads the cluster once. If it cannot, every workload that out/ wants there is Unreachable.
-func (c *cluster) look(ctx context.Context, timeout time.Duration) Report {
-	report, unreadable := ask(ctx, c.connection, timeout, c.compare)
+func (c *cluster) look(ctx context.Context) Report {
+	report, unreadable := ask(ctx, c.connection, c.compare)
 	if unreadable != nil {
 		unreadable.Place = c.place()
 		report = Report{Unreadable: []Unreadable{*unreadable}}
@@ -76,6 +120,7 @@ func (c *cluster) look(ctx context.Context, timeout time.Duration) Report {
 	for _, workloads := range [][]Workload{report.Fleets, report.Services} {
 		for i := range workloads {
 			workloads[i].Place, workloads[i].State = c.place(), cmp.Or(workloads[i].State, Unreachable)
+			workloads[i].Revision = c.revision
 		}
 	}
 	return report
@@ -92,20 +137,26 @@ func (c *cluster) compare(ctx context.Context) (Report, error) {
 	for _, want := range c.fleets {
 		w, t := s.judgeFleet(want)
 		causes.explain(&w, t)
+		causes.findFleetTrouble(&w, t, want.needs)
+		if c.soak != nil {
+			c.soak.fill(&w, t, s.sets[w.Name])
+		}
 		report.Fleets = append(report.Fleets, w)
 		delete(unwanted, w.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(unwanted)) {
 		fleet := &unwanted[name].ObjectMeta
 		ours := live.Application(schema.GroupKind{Group: agones.Group, Kind: "Fleet"}, fleet) == c.Application
-		if ours && fleet.Labels[manifest.TrialLabel] == "" {
+		if ours && !c.partial && fleet.Labels[manifest.TrialLabel] == "" {
 			w := s.count(name, agones.GameServerTemplateSpec{}).workload(name)
 			w.State, w.Reason, w.Command = Orphan, "out/ no longer has it", "fleetgen cleanup --region "+c.Region
 			report.Fleets = append(report.Fleets, w)
 		}
 	}
 	for _, want := range c.services {
-		report.Services = append(report.Services, judgeService(want, s.services[want.kind+"/"+want.Name]))
+		w := judgeService(want, s.services[want.kind+"/"+want.Name])
+		causes.findServiceTrouble(&w, want)
+		report.Services = append(report.Services, w)
 	}
-	return report, nil
+	return report, c.soak.broken()
 }

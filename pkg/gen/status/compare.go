@@ -4,63 +4,55 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
-	"slices"
-	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"fleetgen/pkg/gen/diff"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
-// These match fields that no cluster fills in by default. If only the cluster has one, it was removed from out/.
 var (
-	noDefaultInFleet = regexp.MustCompile(`^(allocationOverflow|priorities)`)
-	noDefaultInPod   = regexp.MustCompile(`^spec\.(initContainers|volumes|imagePullSecrets|priorityClassName|` +
-		`(initC|c)ontainers\[\d+]\.(args|command|env|env\[\d+]\.value|envFrom|ports|volumeMounts|` +
-		`\w+Probe\.(initialDelaySeconds|exec\.command|\w+\.port)))$`)
+	// clusterDefault matches PATH=VALUE for what Kubernetes or Agones fills in where a spec has nothing.
+	clusterDefault = regexp.MustCompile(`(^|\.)(` +
+		`scheduling=Packed|order=Ascending|sync\.type=FixedInterval|fixedInterval\.seconds=30|function=scale|` +
+		`strategy\.type=RollingUpdate|max(Surge|Unavailable)=25%|revisionHistoryLimit=10|progressDeadlineSeconds=600|` +
+		`dnsPolicy=ClusterFirst|restartPolicy=Always|schedulerName=default-scheduler|securityContext=|` +
+		`terminationGracePeriodSeconds=30|serviceAccount=.*|` +
+		`imagePullPolicy=IfNotPresent|terminationMessagePath=/dev/termination-log|terminationMessagePolicy=File|` +
+		`protocol=TCP|scheme=HTTP|httpGet\.path=/|grpc\.service=|` +
+		`timeoutSeconds=1|periodSeconds=10|successThreshold=1|failureThreshold=3|fieldRef\.apiVersion=v1|` +
+		`defaultMode=420|expirationSeconds=3600|hostPath\.type=|volumeMode=Filesystem|pullPolicy=\w+)$`)
+	// perhapsNotFromGit matches a default that depends on an earlier image, and the mark of `kubectl rollout restart`.
+	perhapsNotFromGit = regexp.MustCompile(`(imagePullPolicy|/restartedAt)$`)
 )
 
-// differences lists the paths of the fields that a sets and that b has otherwise.
-// Both have one API type, so quantities and times are spelt alike.
-func differences(a, b any) []string {
-	inA, inB := fields(a), fields(b)
-	var paths []string
-	for path, value := range inA {
-		if value != inB[path] {
-			paths = append(paths, path[1:])
-		}
+// difference returns the path of a field in which a live spec differs from the wanted one, or "".
+//
+// A field that only the cluster has is one that git has dropped, unless it is a default. Where the live object records
+// the spec that was last applied, a field that is not in that record came from a controller, and does not count.
+func difference[Spec any](wanted, live Spec, object *metav1.ObjectMeta) (first string) {
+	var last struct{ Spec *Spec }
+	_ = json.Unmarshal([]byte(object.Annotations[corev1.LastAppliedConfigAnnotation]), &last) // there may be none
+	want, applied := asObject(wanted), map[string]bool{}
+	if last.Spec != nil {
+		diff.EachDifference(want, asObject(last.Spec), func(path tree.Path, _, _ *tree.Node) { applied[path.String()] = true })
 	}
-	slices.Sort(paths)
-	return paths
+	diff.EachDifference(want, asObject(live), func(at tree.Path, inGit, inCluster *tree.Node) {
+		path := at.String()
+		fromGit := applied[path] || last.Spec == nil && !perhapsNotFromGit.MatchString(path)
+		if inGit != nil || fromGit && !clusterDefault.MatchString(path+"="+inCluster.Text) {
+			first = cmp.Or(first, path)
+		}
+	})
+	return first
 }
 
-// firstDifference returns the path of a field in which live differs from wanted, or "".
-// A field that only live has may be a default, so it counts only if neverDefault says so of its path.
-func firstDifference(wanted, live any, neverDefault func(path string) bool) string {
-	removed := slices.DeleteFunc(differences(live, wanted), func(path string) bool { return !neverDefault(path) })
-	return cmp.Or(slices.Concat(differences(wanted, live), removed)...)
-}
-
-// fields maps the path of each value that is not zero to that value, and the path of each list to its length.
-func fields(typed any) map[string]any {
-	found := map[string]any{}
-	var visit func(path string, value any)
-	visit = func(path string, value any) {
-		switch value := value.(type) {
-		case map[string]any:
-			for key, field := range value {
-				visit(path+"."+key, field)
-			}
-		case []any:
-			for i, item := range value {
-				found[path] = len(value)
-				visit(path+"["+strconv.Itoa(i)+"]", item)
-			}
-		default:
-			if value != nil && value != "" && value != false && value != 0.0 {
-				found[path] = value
-			}
-		}
-	}
-	var value any
-	data, _ := json.Marshal(typed) // API types always encode, and decode again
-	_ = json.Unmarshal(data, &value)
-	visit("", value)
-	return found
+// asObject goes by way of an API type's JSON, so that both sides spell quantities, times and zero values alike.
+func asObject(spec any) *manifest.Object {
+	n := &tree.Node{}
+	data, _ := json.Marshal(spec) // API types always encode, and decode again
+	_ = json.Unmarshal(data, n)
+	return manifest.FromNode(n)
 }

@@ -6,14 +6,18 @@ import (
 	"maps"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/cluster/live"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // wantedFleet is a Fleet of out/ with its autoscaler, which may be nil.
 type wantedFleet struct {
 	fleet      *agones.Fleet
 	autoscaler *agones.FleetAutoscaler
+	needs      []manifest.Resource
 }
 
 // tally counts a Fleet's servers by build. The Fleet's own status adds up every build, so it is not used.
@@ -26,6 +30,9 @@ type tally struct {
 	states map[string]int
 	// busy counts the Allocated and Reserved servers of every build.
 	busy, oldReady int
+	// size is the live Fleet's. byCapacity is true where its autoscaler counts the room on Allocated servers too.
+	size       int
+	byCapacity bool
 }
 
 // count tells builds apart as Agones does, by the template of each server's set.
@@ -111,10 +118,10 @@ func (s *snapshot) judgeFleet(want wantedFleet) (Workload, tally) {
 	if want.autoscaler != nil {
 		scaler = s.autoscalers[want.autoscaler.Name]
 	}
-	w.AtCeiling = scaler.atCeiling(fleet)
+	w.AtCeiling, t.size, t.byCapacity = scaler.atCeiling(fleet), size(fleet), scaler.applied(fleet).ByCapacity()
 	w.State, w.Reason = Behind, cmp.Or(fleetDifference(want, fleet), s.autoscalerDifference(want, scaler))
 	if w.Reason == "" {
-		w.State, w.Reason = Rolling, cmp.Or(scaler.problem(t), t.shortfall(size(fleet), scaler != nil))
+		w.State, w.Reason = Rolling, cmp.Or(scaler.problem(t), t.shortfall(scaler != nil))
 	}
 	if w.Reason == "" {
 		w.State = Current
@@ -136,34 +143,28 @@ func fleetDifference(want wantedFleet, fleet *agones.Fleet) string {
 		return "the Fleet still has " + image
 	}
 	if fleet.Spec.Template.Digest() != wanted.Template.Digest() {
-		path := firstDifference(wanted.Template, fleet.Spec.Template, func(string) bool { return true })
-		return "the Fleet's template differs at " + cmp.Or(path, "an empty field")
+		path := difference(wanted.Template, fleet.Spec.Template, &metav1.ObjectMeta{})
+		return "the Fleet's template differs at " + cmp.Or(path, "a field that is empty or has its default")
 	}
 	if want.autoscaler == nil && wanted.Replicas != nil && size(fleet) != size(want.fleet) {
 		return fmt.Sprintf("the Fleet has replicas: %d, and out/ says %d", size(fleet), size(want.fleet))
 	}
-	wanted.Replicas, wanted.Template = nil, fleet.Spec.Template
-	if path := firstDifference(wanted, fleet.Spec, noDefaultInFleet.MatchString); path != "" {
+	have := fleet.Spec
+	wanted.Replicas, have.Replicas = nil, nil
+	wanted.Template, have.Template = agones.GameServerTemplateSpec{}, agones.GameServerTemplateSpec{}
+	if path := difference(wanted, have, &fleet.ObjectMeta); path != "" {
 		return "the Fleet differs at " + path
 	}
 	return ""
 }
 
-// shortfall says what a roll to size servers still lacks, or returns "".
-func (t tally) shortfall(size int, autoscaled bool) string {
+// shortfall says what the roll still lacks, or returns "".
+func (t tally) shortfall(autoscaled bool) string {
 	ready := t.states[live.Ready]
-	switch {
-	case t.oldReady > 0:
-		return fmt.Sprintf("an old build still has Ready servers: %d old, %d new", t.oldReady, ready)
-	case size == 0 && ready > 0 && !autoscaled:
+	if t.size == 0 && ready > 0 && !autoscaled {
 		return fmt.Sprintf("it is draining, and Ready servers are left: %d", ready)
-	case t.busy >= size:
-		return ""
-	// A busy fleet is always replacing a few servers, so a tenth may be starting.
-	case ready == 0 || (ready+t.busy)*10 < size*9:
-		return fmt.Sprintf("%d of %d servers are up", ready+t.busy, size)
 	}
-	return ""
+	return live.Roll{Size: t.size, Ready: ready, OldReady: t.oldReady, Busy: t.busy}.Lacks()
 }
 
 // stalls has a line for each state in which servers of the wanted build are not up.

@@ -9,6 +9,8 @@ type State string
 const (
 	// Current means that it is as out/ says. Matches on older builds may still be running.
 	Current State = "current"
+	// Degraded means that it is as out/ says, and has a Trouble.
+	Degraded State = "degraded"
 	// Rolling means that it has the right definition, and its servers or pods are not there yet.
 	Rolling State = "rolling"
 	// Behind means that the cluster has another definition than out/.
@@ -21,6 +23,26 @@ const (
 	Unreachable State = "unreachable"
 )
 
+// The troubles of a fleet or service, which it may have in any state.
+const (
+	NoReadyServer = "no Ready server"
+	CrashLoop     = "crash loop"
+	MissingConfig = "missing config or secret"
+)
+
+// Verdict is what a wait makes of a release.
+type Verdict string
+
+// The verdicts. A report that has none is of a release that is still on its way, or cannot be seen.
+const (
+	// Soaking means that the release has arrived, and its servers are being watched.
+	Soaking Verdict = "soaking"
+	// Passed means that the release has arrived, and has lasted through the soak if there was one.
+	Passed Verdict = "passed"
+	// Failed means that the release has failed for certain.
+	Failed Verdict = "failed"
+)
+
 // Report is one look at every cluster that was asked for.
 type Report struct {
 	Fleets   []Workload `json:"fleets"`
@@ -30,7 +52,10 @@ type Report struct {
 	// Unreadable lists the clusters that gave no answer.
 	Unreadable []Unreadable `json:"unreadable"`
 	// Clusters counts the clusters that were asked.
-	Clusters int `json:"clusters"`
+	Clusters int     `json:"clusters"`
+	Verdict  Verdict `json:"verdict,omitempty"`
+	// SoakSeconds is how long the servers have been watched since the release arrived.
+	SoakSeconds int `json:"soakSeconds,omitempty"`
 }
 
 // Place is one cluster of one region.
@@ -47,6 +72,11 @@ type Workload struct {
 	Kind  string `json:"kind"`
 	Name  string `json:"name"`
 	State State  `json:"state"`
+	// Revision is the one that git gives the region. A region that follows the input has none.
+	Revision string `json:"revision,omitempty"`
+	// Trouble is what players feel now, whatever the state. Cause says why.
+	Trouble string `json:"trouble,omitempty"`
+	Cause   string `json:"cause,omitempty"`
 	// Image is the build that out/ wants. An orphan has none.
 	Image string `json:"image,omitempty"`
 	// Ready and Allocated add up every build. A service has only Ready pods.
@@ -56,8 +86,10 @@ type Workload struct {
 	Builds []Build `json:"builds,omitempty"`
 	// AtCeiling is true when the autoscaler may add no more.
 	AtCeiling bool `json:"atCeiling"`
-	// Failed is true when the release will not arrive by waiting.
+	// Failed is true when an attempt at the release has failed, or its soak has.
 	Failed bool `json:"failed"`
+	// Soak is what a soak has seen of a fleet's servers.
+	Soak *Soak `json:"soak,omitempty"`
 	Advice
 }
 
@@ -100,20 +132,17 @@ func (r *Report) Workloads() []Workload { return slices.Concat(r.Fleets, r.Servi
 
 // Differs reports whether anything that was read is not as out/ says.
 func (r *Report) Differs() bool {
-	return len(r.Syncs) > 0 || slices.ContainsFunc(r.Workloads(), func(w Workload) bool { return w.State != Current })
+	return len(r.Syncs) > 0 ||
+		slices.ContainsFunc(r.Workloads(), func(w Workload) bool { return w.State != Current || w.Failed })
 }
 
-// Failed reports whether the release has failed somewhere.
-func (r *Report) Failed() bool {
-	return slices.ContainsFunc(r.Workloads(), func(w Workload) bool { return w.Failed }) ||
-		slices.ContainsFunc(r.Syncs, func(s Sync) bool { return s.Failed })
+// Arrived reports whether the workload is as out/ says. No wait removes an orphan, or frees a fleet's busy servers.
+func (w Workload) Arrived() bool {
+	return w.State == Current || w.State == Orphan || w.State == Degraded && w.Trouble == NoReadyServer
 }
 
-// settled reports whether there is nothing more to wait for. No wait removes an orphan.
-func (r *Report) settled() bool {
-	if r.Failed() || slices.ContainsFunc(r.Unreadable, func(u Unreadable) bool { return u.lasting }) {
-		return true
-	}
+// arrived reports whether every cluster was read, and has the release.
+func (r *Report) arrived() bool {
 	return len(r.Unreadable)+len(r.Syncs) == 0 &&
-		!slices.ContainsFunc(r.Workloads(), func(w Workload) bool { return w.State != Current && w.State != Orphan })
+		!slices.ContainsFunc(r.Workloads(), func(w Workload) bool { return !w.Arrived() })
 }

@@ -8,14 +8,22 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // service is the fields that status reads of a Deployment or an Argo Rollout.
 type service struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
-		Replicas *int                   `json:"replicas"`
-		Template corev1.PodTemplateSpec `json:"template"`
+		Replicas                *int                   `json:"replicas"`
+		Selector                *metav1.LabelSelector  `json:"selector"`
+		Template                corev1.PodTemplateSpec `json:"template"`
+		Strategy                *tree.Node             `json:"strategy"`
+		MinReadySeconds         int                    `json:"minReadySeconds,omitempty"`
+		ProgressDeadlineSeconds *int                   `json:"progressDeadlineSeconds"`
+		RevisionHistoryLimit    *int                   `json:"revisionHistoryLimit"`
 	} `json:"spec"`
 	Status struct {
 		// ObservedGeneration is a number in a Deployment, and a string in a Rollout.
@@ -45,6 +53,7 @@ type wantedService struct {
 	kind string
 	*service
 	autoscaled bool
+	needs      []manifest.Resource
 }
 
 // judgeService compares a live service, which may be nil, with out/.
@@ -57,12 +66,14 @@ func judgeService(want wantedService, have *service) Workload {
 	}
 	w.Ready = have.Status.ReadyReplicas
 	w.Builds = []Build{{Image: have.image(), Wanted: have.image() == w.Image, Ready: w.Ready}}
-	path := firstDifference(want.Spec.Template, have.Spec.Template, noDefaultInPod.MatchString)
+	spec := want.Spec
+	spec.Replicas, spec.Selector = have.Spec.Replicas, have.Spec.Selector // a Rollout's controller adds to the selector
+	path := difference(spec, have.Spec, &have.ObjectMeta)
 	switch {
 	case have.image() != want.image():
 		w.State, w.Reason = Behind, "the "+kind+" still has "+have.image()
 	case path != "":
-		w.State, w.Reason = Behind, "the pod template differs at "+path
+		w.State, w.Reason = Behind, "the "+kind+" differs at "+path
 	case !want.autoscaled && want.Spec.Replicas != nil && have.size() != want.size():
 		w.State, w.Reason = Behind, fmt.Sprintf("it has replicas: %d, and out/ says %d", have.size(), want.size())
 	default:

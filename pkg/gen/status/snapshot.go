@@ -14,7 +14,6 @@ import (
 	"fleetgen/pkg/gen/internal/api/rollouts"
 	"fleetgen/pkg/gen/internal/cluster/kube"
 	"fleetgen/pkg/gen/internal/cluster/live"
-	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // snapshot is what one namespace holds. Maps are by name, except where a comment says otherwise.
@@ -88,7 +87,7 @@ func (c *cluster) readSnapshot(ctx context.Context) (*snapshot, error) {
 	if c.wants("Rollout") {
 		list(l, rollouts.Version, "rollouts", func(r *service) { keep(s.services, "Rollout/"+r.Name, r) })
 	}
-	if c.wants("Job") {
+	if len(c.fleets) > 0 {
 		list(l, batchv1.SchemeGroupVersion.String(), "jobs", func(j *batchv1.Job) { keep(s.jobs, j.Name, j) })
 	}
 	return s, l.err
@@ -102,7 +101,7 @@ func keep[T metav1.Object](objects map[string]T, key string, object T) {
 }
 
 func (c *cluster) wants(kind string) bool {
-	return slices.ContainsFunc(c.Objects, func(o *manifest.Object) bool { return o.Kind == kind })
+	return slices.ContainsFunc(c.services, func(s wantedService) bool { return s.kind == kind })
 }
 
 // lister reads one kind after another, and stops at the first error.

@@ -2,6 +2,7 @@
 package status
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,8 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
@@ -18,12 +20,12 @@ import (
 	"fleetgen/pkg/gen/internal/deployed/gitref"
 	"fleetgen/pkg/gen/internal/lookup"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/overlay"
+	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/layout"
 )
 
-// shortestPause is the least time between two looks of a wait.
-const shortestPause = 2 * time.Second
+// mostAtOnce is how many clusters are read at a time, since each may hold a page of large objects.
+const mostAtOnce = 64
 
 // Options is what status is told.
 type Options struct {
@@ -36,7 +38,11 @@ type Options struct {
 	Timeout time.Duration
 	// Wait is how long to keep looking, until the release has arrived or has failed.
 	Wait time.Duration
-	// Progress is called with each look but the last.
+	// Soak is how long to watch the servers once the release has arrived.
+	Soak time.Duration
+	// Since is a commit. If it is set, only the workloads whose templates have changed since then are looked at.
+	Since string
+	// Progress, which may be nil, is called with each look but the last.
 	Progress func(*Report)
 }
 
@@ -46,27 +52,31 @@ func Run(ctx context.Context, p *gen.Project, options Options) (*Report, diag.Fi
 	if w == nil {
 		return nil, findings, err
 	}
-	deadline := time.Now().Add(options.Wait)
+	ctx, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	if options.Soak > 0 {
+		w.each(func(_ int, c *cluster) { c.startSoak(ctx) })
+	}
+	wait := newWait(options, time.Now())
 	for {
 		started := time.Now()
 		report := w.look(ctx)
-		if report.settled() || !time.Now().Before(deadline) {
+		if wait.over(report, time.Now()) || ctx.Err() != nil {
 			return report, nil, ctx.Err()
 		}
-		options.Progress(report)
-		// A large cluster is read less often, so that a wait does not keep its API server busy.
-		pause := min(max(shortestPause, time.Since(started)), time.Until(deadline))
+		if options.Progress != nil {
+			options.Progress(report)
+		}
 		select {
 		case <-ctx.Done():
 			return nil, nil, ctx.Err()
-		case <-time.After(pause):
+		case <-time.After(wait.pause(started, time.Now())):
 		}
 	}
 }
 
 // watch is the clusters to look at.
 type watch struct {
-	timeout  time.Duration
 	clusters []*cluster
 	// argo is nil where Argo CD's cluster is not known.
 	argo          *connection
@@ -97,20 +107,52 @@ func newWatch(ctx context.Context, p *gen.Project, options Options) (*watch, dia
 	if err != nil {
 		return nil, nil, err
 	}
-	w := &watch{timeout: options.Timeout, argoNamespace: m.ArgoCD.Namespace}
-	contexts := m.Contexts()
-	for _, target := range targets {
-		if target.Objects, err = overlay.Build(out, target.Dir); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", layout.FromRoot(target.Dir), err)
-		}
-		named := contexts[target.Region+"/"+target.Cluster]
-		w.clusters = append(w.clusters, newCluster(target, connect(config, named, target.Server, options.Timeout)))
-	}
+	w := &watch{argoNamespace: m.ArgoCD.Namespace, clusters: make([]*cluster, len(targets))}
 	if named := m.ArgoCDContext(); named != "" {
-		w.argo = new(connect(config, named, "", options.Timeout))
+		w.argo = newConnection(config, named, "", options.Timeout)
 		w.head, _ = gitref.Resolve(ctx, p.Root, "HEAD") // outside git, no failed sync is known to be this commit's
 	}
+	contexts, revisions := m.Contexts(), map[string]string{}
+	errs := make([]error, len(targets))
+	parallel.Each(len(targets), func(i int) { w.clusters[i], errs[i] = newCluster(out, targets[i]) })
+	if err := cmp.Or(errs...); err != nil {
+		return nil, nil, err
+	}
+	for _, c := range w.clusters {
+		c.revision = revisions[c.Region]
+		c.connection = newConnection(config, contexts[c.place().String()], c.Server, options.Timeout)
+	}
+	if options.Since != "" {
+		if err := w.keepChanged(ctx, p, options.Since); err != nil {
+			return nil, nil, err
+		}
+	}
 	return w, nil, nil
+}
+
+func (w *watch) keepChanged(ctx context.Context, p *gen.Project, commit string) error {
+	then, done, err := p.OutputAt(ctx, commit)
+	if err != nil {
+		return err
+	}
+	defer done()
+	parallel.Each(len(w.clusters), func(i int) {
+		// In a cluster that had no folder then, everything has changed.
+		if before, err := newCluster(os.DirFS(filepath.Join(then.Root, layout.Out)), w.clusters[i].Target); err == nil {
+			w.clusters[i].keepChanged(before)
+		}
+	})
+	return nil
+}
+
+// each works on many clusters at once.
+func (w *watch) each(work func(int, *cluster)) {
+	var group errgroup.Group
+	group.SetLimit(mostAtOnce)
+	for i, c := range w.clusters {
+		group.Go(func() error { work(i, c); return nil })
+	}
+	_ = group.Wait()
 }
 
 // choose returns the clusters of out/ that the options ask for.
@@ -139,17 +181,14 @@ func (o Options) choose(deployed gen.Deployed) ([]manifest.Target, diag.Findings
 // look reads every cluster at once. Argo CD is read afterwards, so that its state is never the older one.
 func (w *watch) look(ctx context.Context) *Report {
 	parts := make([]Report, len(w.clusters))
-	var group sync.WaitGroup
-	for i, c := range w.clusters {
-		group.Go(func() { parts[i] = c.look(ctx, w.timeout) })
-	}
-	group.Wait()
+	w.each(func(i int, c *cluster) { parts[i] = c.look(ctx) })
 	report := &Report{Clusters: len(w.clusters)}
 	for _, part := range parts {
 		report.Fleets = append(report.Fleets, part.Fleets...)
 		report.Services = append(report.Services, part.Services...)
 		report.Unreadable = append(report.Unreadable, part.Unreadable...)
 	}
+	judgeSoaks(report.Fleets, time.Now())
 	if w.argo != nil {
 		w.addSyncs(ctx, report)
 	}
@@ -157,7 +196,7 @@ func (w *watch) look(ctx context.Context) *Report {
 }
 
 func (w *watch) addSyncs(ctx context.Context, report *Report) {
-	applications, unreadable := ask(ctx, *w.argo, w.timeout, func(ctx context.Context) (map[string]*application, error) {
+	applications, unreadable := ask(ctx, w.argo, func(ctx context.Context) (map[string]*application, error) {
 		return readApplications(ctx, w.argo.client, w.argoNamespace)
 	})
 	if unreadable != nil {

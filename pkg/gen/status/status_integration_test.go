@@ -39,7 +39,8 @@ func TestStatus(t *testing.T) {
 		"current": current, "behind": behind, "rolling": rolling, "missing": missing, "orphan": orphan,
 		"capacity": capacity, "ceiling": ceiling, "failed trial": failedTrial, "services": services,
 		"unreachable": unreachable, "no fallback": noFallback, "sync": stuckSync, "wait": wait,
-		"paging": paging, "documented RBAC": documentedRBAC,
+		"no Ready server": noReadyServer, "crash loop": crashLoop, "missing config": missingConfig,
+		"dropped field": droppedField, "soak": soak, "paging": paging, "documented RBAC": documentedRBAC,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -92,7 +93,7 @@ func behind(s *stage) {
 		s.Errorf("the wanted build is %s", w.Image)
 	}
 	s.Commit(input("1", `fleets: ranked: env: MODE: "duel"`))
-	s.expect("ranked", status.Behind, "containers[0].env")
+	s.expect("ranked", status.Behind, "env.MODE")
 }
 
 func rolling(s *stage) {
@@ -176,14 +177,12 @@ func failedTrial(s *stage) {
 				{type: Failed, status: "True", reason: DeadlineExceeded}]}`)
 		}
 	}
-	s.options.Wait = time.Hour // a failure ends the wait
 	w := s.expect("ranked", status.Behind, "the trial of r.example.com/server:2 failed: no server was Ready")
 	if !w.Failed || !strings.Contains(strings.Join(w.Details, ""), "cannot pull the image") ||
 		!strings.HasPrefix(w.Command, "kubectl --context ") {
 		s.Errorf("got %+v", w)
 	}
 
-	s.options.Wait = 0
 	s.Commit(input("3", ""))
 	if w := s.expect("ranked", status.Behind, "still has"); w.Failed {
 		s.Errorf("the trial of an earlier build counts against its fix: %+v", w)

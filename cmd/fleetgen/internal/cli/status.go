@@ -25,14 +25,15 @@ func newStatus(a *app) *cobra.Command {
 A cluster is reached through the kubeconfig context that its "context" field names, or else the one whose
 server is the cluster's. The current context is never a fallback.
 
-Exits 0 when all is as out/ says, 3 when not, and 2 when a cluster cannot be read.`,
+Exits 0 when all is as out/ says, 3 when not or when a fleet or service is in trouble,
+and 2 when a cluster cannot be read.`,
 		Example: `  fleetgen status
   fleetgen status --region eu-west --format json
-  fleetgen status --wave 1 --wait 15m`,
+  fleetgen status --wave 1 --wait 15m --soak 10m`,
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, _ []string) error {
-			if o.Wait < 0 || o.Timeout <= 0 {
-				return errors.New("--wait may not be negative, and --timeout must be more than zero")
+			if o.Wait < 0 || o.Soak < 0 || o.Timeout <= 0 {
+				return errors.New("--wait and --soak may not be negative, and --timeout must be more than zero")
 			}
 			if cmd.Flags().Changed("region") && len(o.Regions) == 0 {
 				return errEmptyRegion
@@ -48,9 +49,9 @@ Exits 0 when all is as out/ says, 3 when not, and 2 when a cluster cannot be rea
 			switch err := a.printer().Status(r); {
 			case err != nil:
 				return err
-			case len(r.Unreadable) > 0:
+			case len(r.Unreadable) > 0 && r.Verdict != status.Failed:
 				return exitFailure
-			case r.Differs():
+			case r.Differs() || r.Verdict != status.Passed:
 				return exitDrift
 			}
 			return nil
@@ -60,6 +61,7 @@ Exits 0 when all is as out/ says, 3 when not, and 2 when a cluster cannot be rea
 	flags.StringSliceVar(&o.Regions, "region", nil, "read only this region; repeat or use commas for more")
 	flags.IntVar(&wave, "wave", 0, "read only the regions of this wave")
 	flags.DurationVar(&o.Wait, "wait", 0, "keep reading for this long, until the release has arrived or has failed")
+	flags.DurationVar(&o.Soak, "soak", 0, "once the release has arrived, watch its servers for this long")
 	flags.DurationVar(&o.Timeout, "timeout", time.Minute, "give up on a cluster that takes longer to read once")
 	flags.StringVar(&o.Kubeconfig, "kubeconfig", "", "the kubeconfig `file`; the default is what kubectl reads")
 	cmd.MarkFlagsMutuallyExclusive("region", "wave")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fatih/color"
 
@@ -22,6 +23,7 @@ type trouble struct {
 
 const (
 	rankFailed = iota
+	rankPlayers
 	rankUnreadable
 	rankDiffers
 	rankCeiling
@@ -34,6 +36,10 @@ func (p Printer) Status(r *status.Report) error {
 		r.Syncs, r.Unreadable = orEmpty(r.Syncs), orEmpty(r.Unreadable)
 		return p.json(r)
 	}
+	return p.write(p.troubleText(r) + runningTable(r) + revisionLines(r) + soakLine(r) + StatusSummary(r) + "\n")
+}
+
+func (p Printer) troubleText(r *status.Report) string {
 	var b strings.Builder
 	for _, t := range troubles(r) {
 		colour := color.FgYellow
@@ -52,7 +58,61 @@ func (p Printer) Status(r *status.Report) error {
 	if b.Len() > 0 {
 		b.WriteString("\n")
 	}
-	return p.write(b.String() + runningTable(r) + StatusSummary(r) + "\n")
+	return b.String()
+}
+
+// revisionLines says which regions git gives each revision, and which of them do not have it yet.
+func revisionLines(r *status.Report) (lines string) {
+	var revisions distinct
+	regions, awaited := map[string]*distinct{}, map[string]bool{}
+	for _, w := range r.Workloads() {
+		if w.Revision != "" {
+			revisions.add(w.Revision)
+			regions[w.Revision] = cmp.Or(regions[w.Revision], &distinct{})
+			regions[w.Revision].add(w.Region)
+			awaited[w.Region] = awaited[w.Region] || !w.Arrived() && w.State != status.Degraded
+		}
+	}
+	for _, revision := range revisions.list {
+		names := regions[revision].list
+		for i, name := range names {
+			if awaited[name] {
+				names[i] += " (not confirmed)"
+			}
+		}
+		lines += fmt.Sprintf("revision %s: %s\n", revision, abridge(names, 12))
+	}
+	return lines
+}
+
+// soakLine says what a soak has seen, or is empty if there was none.
+func soakLine(r *status.Report) string {
+	if !slices.ContainsFunc(r.Fleets, func(w status.Workload) bool { return w.Soak != nil }) {
+		return ""
+	}
+	return fmt.Sprintf("soaked for %s: %s\n", time.Duration(r.SoakSeconds)*time.Second, soakSeen(r.Fleets))
+}
+
+// soakSeen adds up the new servers of some fleets.
+func soakSeen(fleets []status.Workload) string {
+	var seen status.Seen
+	onLostNode := 0
+	for _, w := range fleets {
+		if w.Soak != nil {
+			seen, onLostNode = seen.Add(w.Soak.New), onLostNode+w.Soak.OnLostNode
+		}
+	}
+	text := fmt.Sprintf("%s, %d failed; ", plural(seen.Servers, "new server"), seen.Failed)
+	if onLostNode > 0 {
+		text += fmt.Sprintf("%d went with their node; ", onLostNode)
+	}
+	switch seen.Matches {
+	case 0:
+		return text + "no match was seen, so nothing was tried under players"
+	case 1:
+		return text + fmt.Sprintf("1 match, %d lost", seen.LostMatches)
+	}
+	return text + fmt.Sprintf("%d matches, %d lost", seen.Matches, seen.LostMatches)
 }
 
 func troubles(r *status.Report) []*trouble {
@@ -60,6 +120,9 @@ func troubles(r *status.Report) []*trouble {
 	alike := map[[4]string]*trouble{}
 	add := func(rank int, label, subject string, place string, advice status.Advice) {
 		key := [4]string{label, subject, advice.Reason, advice.Command}
+		if rank == rankPlayers {
+			key[0] += place // each place has its own details
+		}
 		if alike[key] == nil {
 			alike[key] = &trouble{rank: rank, label: label, subject: subject, Advice: advice}
 			all = append(all, alike[key])
@@ -75,13 +138,20 @@ func troubles(r *status.Report) []*trouble {
 	}
 	for _, w := range r.Workloads() {
 		subject := w.Kind + " " + w.Name
+		if w.Trouble != "" {
+			advice := status.Advice{Reason: w.Cause}
+			if !w.Failed {
+				advice.Details, advice.Command, w.Details, w.Command = w.Details, w.Command, nil, ""
+			}
+			add(rankPlayers, w.Trouble, subject, w.String(), advice)
+		}
 		switch {
 		case w.Failed:
 			add(rankFailed, "failed", subject, w.String(), w.Advice)
-		case w.State != status.Current && w.State != status.Unreachable:
+		case w.State != status.Current && w.State != status.Degraded && w.State != status.Unreachable:
 			add(rankDiffers, string(w.State), subject, w.String(), w.Advice)
 		}
-		if w.AtCeiling {
+		if w.AtCeiling && w.Trouble != status.NoReadyServer {
 			add(rankCeiling, "at its ceiling", subject, w.String(), status.Advice{
 				Reason: "the autoscaler may add no more servers",
 			})
@@ -106,7 +176,7 @@ func StatusSummary(r *status.Report) string {
 	}
 	var parts []string
 	for _, state := range []status.State{
-		status.Current, status.Rolling, status.Behind, status.Missing, status.Orphan, status.Unreachable,
+		status.Current, status.Degraded, status.Rolling, status.Behind, status.Missing, status.Orphan, status.Unreachable,
 	} {
 		if counts[state] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))
@@ -121,6 +191,9 @@ func StatusSummary(r *status.Report) string {
 
 // StatusProgress is the summary, with the first thing that is still awaited.
 func StatusProgress(r *status.Report) string {
+	if r.Verdict == status.Soaking && len(r.Unreadable) == 0 {
+		return "soaking: " + soakSeen(r.Fleets)
+	}
 	for _, t := range troubles(r) {
 		if t.rank < rankCeiling && t.label != string(status.Orphan) {
 			where := strings.TrimSpace(t.places[0] + " " + t.subject)

@@ -60,3 +60,24 @@ NAME `
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
+
+func TestTroubleIsToldRegionByRegion(t *testing.T) {
+	r := healthy(3, 1)
+	for i := range r.Fleets {
+		r.Fleets[i].Revision, r.Fleets[i].Soak = "abc", &status.Soak{New: status.Seen{Servers: 2}}
+	}
+	for i := range 2 {
+		w := &r.Fleets[i]
+		w.State, w.Trouble, w.Cause, w.Details = status.Degraded, status.NoReadyServer, "full", []string{w.Region}
+	}
+	r.Fleets[2].State = status.Behind
+	got := statusText(t, r)
+	for _, want := range []string{
+		"no Ready server: Fleet mode0 in r0/main: full\n    | r0\nno Ready server: Fleet mode0 in r1/main: full\n    | r1\n",
+		"revision abc: r0, r1, r2 (not confirmed)\n", "6 new servers, 0 failed; no match was seen", "2 degraded, 1 behind",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is not in\n%s", want, got)
+		}
+	}
+}

@@ -21,18 +21,17 @@ type Event struct {
 	LastTimestamp  time.Time                   `json:"lastTimestamp"`
 }
 
-// Crashed counts the servers of some GameServerSets that went Unhealthy, or whose containers keep being restarted,
-// after a time. It reads warning events, because a server that crashed is gone within a second.
-func Crashed(warnings []Event, sets map[string]bool, after time.Time) int {
-	servers := map[string]bool{}
+// Crashes lists when servers of some GameServerSets went Unhealthy, or last had a container restarted, the earliest
+// first and once for each server. It reads warning events, because a server that crashed is gone within a second.
+func Crashes(warnings []Event, sets map[string]bool, after time.Time) []time.Time {
+	servers := map[string]time.Time{}
 	for _, e := range warnings {
-		failed := e.Reason == Unhealthy && e.Message != "Pod is missing" ||
-			e.Reason == "BackOff" && strings.Contains(e.Message, "restarting")
-		if failed && (e.LastTimestamp.IsZero() || e.LastTimestamp.After(after)) && madeBy(sets, e.InvolvedObject.Name) {
-			servers[e.InvolvedObject.Name] = true
+		failed := e.Reason == Unhealthy || e.Reason == "BackOff" && strings.Contains(e.Message, "restarting")
+		if failed && e.LastTimestamp.After(after) && madeBy(sets, e.InvolvedObject.Name) {
+			servers[e.InvolvedObject.Name] = e.LastTimestamp
 		}
 	}
-	return len(servers)
+	return slices.SortedFunc(maps.Values(servers), time.Time.Compare)
 }
 
 // Warnings folds the events of a Fleet and some of its GameServerSets into lines, the most frequent first.

@@ -230,6 +230,10 @@ func (s *server) explain(ctx context.Context, late string) Verdict {
 			v.Reason += "; if it was still loading, raise health.initialDelaySeconds"
 		}
 	}
+	// A container that was told to stop ends with 128 plus the number of SIGKILL or SIGTERM.
+	if c := s.crashed(); c != nil && !v.Lost {
+		v.Crashed = s.pod.DeletionTimestamp == nil || !slices.Contains([]int32{0, 137, 143}, ending(*c).ExitCode)
+	}
 	v.Server, v.Reason, v.Log = s.name, oneLine(v.Reason), s.log
 	for _, e := range s.events[max(len(s.events)-mostEvents, 0):] {
 		v.Events = append(v.Events, oneLine(e.InvolvedObject.Kind+" "+e.Reason+": "+e.Message))

@@ -54,6 +54,8 @@ type Verdict struct {
 	Blocked bool `json:"blocked,omitempty"`
 	// Lost says that the cluster took the pod away, which tells nothing about the build.
 	Lost bool `json:"lost,omitempty"`
+	// Crashed says that one of the pod's own programs was seen to have ended.
+	Crashed bool `json:"crashed,omitempty"`
 	// Events and Log are set on a failure. Log is the end of the log of the game, or of the container that failed.
 	Events []string `json:"events,omitempty"`
 	Log    []string `json:"log,omitempty"`

@@ -1,0 +1,60 @@
+package status
+
+import (
+	"testing"
+	"time"
+)
+
+// look makes the report that a letter stands for.
+func look(letter rune) *Report {
+	w := Workload{Kind: "Fleet", Name: "game", State: Behind}
+	r := &Report{}
+	switch letter {
+	case 'c':
+		w.State = Current
+	case 'f':
+		w.Failed = true
+	case 't':
+		w.Failed, r.Syncs = true, []Sync{{State: "running"}}
+	case 'g':
+		w.Failed, r.Syncs = true, []Sync{{State: "failed", Failed: true}}
+	case 'u':
+		w.State, r.Unreadable = Unreachable, []Unreadable{{}}
+	case 's':
+		w.State, w.Failed, w.Soak = Current, true, &Soak{failed: true}
+	case 'e':
+		w.State, w.Soak = Rolling, &Soak{starvedSince: time.Unix(1, 0)}
+	}
+	r.Fleets = []Workload{w}
+	return r
+}
+
+// Looks are 30 seconds apart, in a wait of four minutes and a soak of one. Each story ends with its last look.
+// The letters: behind, current, failed, trying again, given up, unreachable, soak failed, empty.
+func TestWhenAWaitEnds(t *testing.T) {
+	for looks, want := range map[string]Verdict{
+		"bccc":      Passed,
+		"bfbccc":    Passed, // the second attempt worked
+		"ttttccc":   Passed,
+		"bfff":      Failed, // nothing tried again
+		"fbfbf":     Failed,
+		"ttg":       Failed,
+		"ttttttttt": Failed,
+		"bcs":       Failed,
+		"bbbbbbbbb": "",
+		"bbbbbbbbf": "",
+		"uuuuuuuuu": "",
+		"ccuc":      Passed,
+		"cceec":     Passed,
+		"ccuuuuu":   Soaking,
+	} {
+		start := time.Unix(1e9, 0)
+		w := newWait(Options{Wait: 4 * time.Minute, Soak: time.Minute}, start)
+		for i, letter := range looks {
+			r, last := look(letter), i == len(looks)-1
+			if over := w.over(r, start.Add(time.Duration(i)*30*time.Second)); over != last || last && r.Verdict != want {
+				t.Errorf("%s: look %d gave %q, and over is %t", looks, i, r.Verdict, over)
+			}
+		}
+	}
+}
