@@ -5,7 +5,7 @@ VERIFY_FLAGS ?= --stand-ins
 
 DOWNLOADED_CRDS := $(CURDIR)/.tools/crds
 # Tests run in their own folders, so the path has to be absolute.
-override CRD_DIR := $(abspath $(or $(CRD_DIR),$(wildcard ../shared/upstream/crds),$(DOWNLOADED_CRDS)))
+override CRD_DIR := $(abspath $(or $(CRD_DIR),$(DOWNLOADED_CRDS)))
 export CRD_DIR
 
 .PHONY: crds build test test-apply test-controllers test-containers verify-kind generate check docs lint bench snapshot

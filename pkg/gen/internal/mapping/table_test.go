@@ -55,6 +55,17 @@ func TestEveryFieldExistsInTheModelAndInTheManifest(t *testing.T) {
 	}
 }
 
+// The input's pod field takes every field of a PodSpec. Copy would overwrite what a user has written there.
+func TestNoPlainFieldLeadsIntoThePodSpec(t *testing.T) {
+	for _, table := range []mapping.Table{mapping.Fleet, mapping.Service} {
+		for _, field := range table {
+			if inside, found := field.Manifest.CutPrefix(table.Path("pod")); found && field.Plain {
+				t.Errorf("%s would overwrite pod.%s, which users can set already: remove the row", field.Input, inside)
+			}
+		}
+	}
+}
+
 func TestFindPrefersTheInnermostField(t *testing.T) {
 	for path, want := range map[string]string{
 		"spec.scheduling":                                      "scheduling",
