@@ -56,10 +56,11 @@ lint: ## Lint the Go, the CUE and the workflows.
 	$(TOOLS) cue fmt --check ./schema ./regions
 	$(TOOLS) actionlint
 
+# BENCH_FLAGS=-growth=false measures only the comparison with the peers.
 bench: build crds ## Measure fleetgen beside its peers. Needs python3 with PyYAML.
 	GOBIN="$(CURDIR)/.tools/bin" go install github.com/google/go-jsonnet/cmd/jsonnet@v0.22.0
 	GOBIN="$(CURDIR)/.tools/bin" go install github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0
-	PATH="$(CURDIR)/bin:$$PATH" $(TOOLS) go run ./tools/bench -crds "$(CRD_DIR)"
+	PATH="$(CURDIR)/bin:$$PATH" $(TOOLS) go run ./tools/bench -crds "$(CRD_DIR)" $(BENCH_FLAGS)
 
 snapshot: ## Build release archives into dist/. Needs GoReleaser 2.
 	goreleaser release --snapshot --clean

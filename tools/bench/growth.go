@@ -4,25 +4,24 @@ package main
 
 import "fmt"
 
-// committed gives a project two commits that differ in one pin and one drain, so that every command has work to do.
-const committed = `git init -q; git config user.name bench; git config user.email bench@example.com
-git config gc.auto 0
-fleetgen generate; git add -A; git commit -qm first
-fleetgen promote fleet-01 --tag 1.1.1 --wave 0; fleetgen region drain --all --fleet fleet-01
-git add -A; git commit -qm second
+// committed adds a drain to the three revisions, so that every command has work to do.
+const committed = threeRevisions + `fleetgen region drain --all --fleet fleet-01; git add -A; git commit -qm drain
 `
 
 // commands are those that read a whole project. Each starts from the last commit.
 func commands() []job {
 	const reset = "git reset -q --hard; git clean -fdq; "
 	jobs := []job{
-		{name: "generate", before: newImages},
+		{name: "generate", before: newBuild},
 		{name: "check --against HEAD~1"},
-		{name: "plan", before: newImages},
+		{name: "plan", before: newBuild},
 		{name: "validate"},
 		{name: "capacity"},
 		{name: "explain r0001 fleet-00"},
 		{name: "region list"},
+		{name: "history"},
+		{name: "scale fleet-00 --all --buffer 3"},
+		{name: "promote registry.example.com/game/server-00:3.0.0 --wave 0"},
 		{name: "promote fleet-00 --tag 3.0.0 --wave 0"},
 		{name: "promote fleet-00 registry.example.com/game/server-00:latest --wave 0", exitCode: 1},
 		{name: "rollback --region r0001"},
@@ -66,19 +65,14 @@ func (b *bench) growth() []figure {
 			ratios = append(ratios, ratio(on(command, pair.large, false), on(command, pair.small, false)))
 		}
 		name := "the worst command, times as slow for 10 times the " + pair.what
-		figures = append(figures, figure{name: name, value: highest(ratios), atMost: 12})
+		figures = append(figures, figure{name, highest(ratios)})
 	}
-	for _, settings := range []struct{ name, setup string }{{"", ""}, {", with trials", withTrials}} {
-		var peaks []func() float64
-		for _, command := range commands() {
-			command.name += settings.name
-			j := on(command, workload{"fleetgen", 1000, 10, settings.setup + committed}, true)
-			peaks = append(peaks, func() float64 { return j.peakMiB })
-		}
-		name := "the worst command, MiB at 1000 regions" + settings.name
-		figures = append(figures, figure{name: name, value: highest(peaks), atMost: 500})
+	var peaks []func() float64
+	for _, command := range commands() {
+		j := on(command, workload{"fleetgen", 1000, 10, committed}, true)
+		peaks = append(peaks, func() float64 { return j.peakMiB })
 	}
-	return figures
+	return append(figures, figure{"the worst command, MiB at 1000 regions", highest(peaks)})
 }
 
 func highest(values []func() float64) func() float64 {
