@@ -31,6 +31,15 @@ func NewFile(path string, objects ...*Object) File {
 // buffers spare each of many thousand files the copying that comes with growing from nothing.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
+// Paths returns the path of each file.
+func Paths(files []File) []string {
+	names := make([]string, len(files))
+	for i, f := range files {
+		names[i] = f.Path
+	}
+	return names
+}
+
 // Status is how a file in out/ differs from what the input generates.
 type Status string
 

@@ -42,3 +42,9 @@ func (i Image) Registry() string {
 
 // Base is the last part of the repository, which a copy in another registry usually keeps.
 func (i Image) Base() string { return path.Base(i.Repository) }
+
+// Pinned reports whether an image has a digest, or a tag other than latest.
+func Pinned(image string) bool {
+	_, tag, _ := strings.Cut(image[strings.LastIndexByte(image, '/')+1:], ":")
+	return tag != "" && tag != "latest"
+}

@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"strings"
-
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -15,8 +13,7 @@ func TemplateDigest(fleet *tree.Node) string {
 	return template.Digest()
 }
 
-// Pinned reports whether an image has a digest, or a tag other than latest.
-func Pinned(image string) bool {
-	_, tag, _ := strings.Cut(image[strings.LastIndexByte(image, '/')+1:], ":")
-	return tag != "" && tag != "latest"
+// SizesFleet reports whether an object is a Fleet that serves players, or an autoscaler of one.
+func SizesFleet(o *Object) bool {
+	return o.Kind == "Fleet" && o.RunsServers() && !o.IsTrial() || o.Kind == "FleetAutoscaler"
 }
