@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,8 @@ import (
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/cluster/kube"
 	"fleetgen/pkg/gen/internal/cluster/live"
+	"fleetgen/pkg/gen/internal/cluster/trial"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 const requestTimeout = 15 * time.Second
@@ -108,4 +111,32 @@ func (c client) deleteServer(ctx context.Context, s live.Server) error {
 		return fmt.Errorf("deleting GameServer %s: %w", s.Metadata.Name, err)
 	}
 	return nil
+}
+
+// scaleFleet sets the Fleet's size. It is no error if there is no such Fleet yet.
+func (c client) scaleFleet(ctx context.Context, size int) error {
+	patch := fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, size)
+	err := c.kube.MergePatch(ctx, c.agones("fleets").Path(c.fleet, "scale"), patch)
+	if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("scaling Fleet %s: %w", c.fleet, err)
+	}
+	return nil
+}
+
+// listTrialServers leaves out servers that belong to a Fleet, as those of an earlier release's trials do.
+func (c client) listTrialServers(ctx context.Context) ([]live.Server, error) {
+	servers := c.agones("gameservers")
+	servers.Labels = manifest.TrialLabel + "=" + c.fleet + ",!" + agones.FleetLabel
+	return list[live.Server](ctx, c, servers)
+}
+
+func (c client) configMaps() kube.Resource { return kube.Core("configmaps", c.namespace) }
+
+func (c client) saveRecord(ctx context.Context, record trial.Record) error {
+	text, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	patch := map[string]map[string]string{"data": {manifest.TrialRecordKey: string(text)}}
+	return c.kube.MergePatch(ctx, c.configMaps().Path(manifest.TrialName(c.fleet)), patch)
 }

@@ -1,20 +1,26 @@
 // Package hook is what the generated Argo CD hook Jobs run inside a cluster.
 //
-// Both hooks poll, and each poll reads all that it needs. An outage of the API server therefore only delays them.
+// The hooks poll, and each poll reads all that it needs. An outage of the API server therefore only delays them.
 package hook
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
+	"unicode"
 )
 
 // Defaults for Target.
 const (
-	DefaultInterval = 3 * time.Second
+	DefaultInterval = 2 * time.Second
 	DefaultPatience = time.Minute
 )
+
+// shortLook is the time that a hook gives a build which has had its whole deadline already.
+const shortLook = 15 * time.Second
 
 // Target is the Fleet that a hook works on, and how to reach it.
 type Target struct {
@@ -22,7 +28,8 @@ type Target struct {
 	Kubeconfig string
 	// Namespace defaults to that of the context or the pod.
 	Namespace string
-	Fleet     string
+	// Fleet is not used by Trial, which works on several.
+	Fleet string
 	// Interval is the time between polls.
 	Interval time.Duration
 	// Patience is how long the API server may keep failing when an answer is needed.
@@ -33,10 +40,29 @@ type Target struct {
 
 // Outcome is a hook's verdict. A hook that could not reach one returns an error.
 type Outcome struct {
+	Fleet   string `json:"fleet"`
 	Passed  bool   `json:"passed"`
 	Summary string `json:"summary"`
 	// Notes say what a pass leaves open, or why the hook failed.
 	Notes []string `json:"notes"`
+}
+
+// String is the verdict as a Job's log has it. Notes quote events and logs, which any pod can cause, so each note
+// stays on its line.
+func (o Outcome) String() string {
+	text := "Fleet " + o.Fleet + ": " + withoutControls(o.Summary)
+	for _, note := range o.Notes {
+		text += "\n  note: " + withoutControls(note)
+	}
+	return text
+}
+
+func withoutControls(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	quoted := strconv.Quote(text)
+	return quoted[1 : len(quoted)-1]
 }
 
 func pass(summary string, notes ...string) Outcome {

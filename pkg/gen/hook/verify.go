@@ -23,6 +23,9 @@ type VerifyOptions struct {
 // It passes early once that build has taken over. While old Ready servers remain, or many
 // new ones are starting, it polls until the deadline and judges what it sees
 // then. A slow roll therefore passes, and a build fails if its first servers die again.
+//
+// The deadline counts from Argo CD's last change to the Fleet. A retry, or a sync that leaves the Fleet alone,
+// therefore takes only a short look, and does not keep the next commit waiting.
 func Verify(ctx context.Context, target Target, options VerifyOptions) (Outcome, error) {
 	if options.Deadline < 0 || options.MinReady < 1 {
 		return Outcome{}, errors.New("the deadline may not be negative, and at least 1 server must be Ready")
@@ -36,14 +39,15 @@ func Verify(ctx context.Context, target Target, options VerifyOptions) (Outcome,
 	}
 	var seen rollout
 	var outcome Outcome
-	if err := s.poll(ctx, time.Now().Add(options.Deadline), func() (settled bool, err error) {
+	began := time.Now()
+	if err := s.poll(ctx, began.Add(options.Deadline), func() (settled bool, err error) {
 		if seen, err = s.observe(ctx, options.Counter.Key != "" || options.List.Key != ""); err != nil {
 			return false, err
 		}
 		if outcome, settled = seen.judge(options); !settled {
 			s.report("waiting: %s", outcome.Summary)
 		}
-		return settled, nil
+		return settled || time.Since(began) > shortLook && sinceSync(seen.fleet) > options.Deadline, nil
 	}); err != nil {
 		return Outcome{}, err
 	}
@@ -52,6 +56,19 @@ func Verify(ctx context.Context, target Target, options VerifyOptions) (Outcome,
 		outcome.Notes = append(outcome.Notes, s.explain(ctx, seen)...)
 	}
 	return outcome, nil
+}
+
+// sinceSync is the time since Argo CD last changed the Fleet, or zero if it never has.
+func sinceSync(fleet *agones.Fleet) (since time.Duration) {
+	if fleet == nil {
+		return 0
+	}
+	for _, entry := range fleet.ManagedFields {
+		if entry.Manager == "argocd-controller" && entry.Time != nil && (since == 0 || time.Since(entry.Time.Time) < since) {
+			since = time.Since(entry.Time.Time)
+		}
+	}
+	return since
 }
 
 // rollout is a Fleet at one moment. The Fleet's own status is not used, because it adds up every build.
@@ -103,8 +120,10 @@ func (r rollout) judge(options VerifyOptions) (outcome Outcome, settled bool) {
 	if short := r.shortfall(options); short != "" {
 		return Outcome{Summary: short}, false
 	}
-	// A busy fleet is always replacing a few servers, so a tenth may be starting.
-	if r.old.ready > 0 || now.starting()*10 > max(now.wanted, now.existing) {
+	roll := live.Roll{
+		Size: int(*size), Ready: int(now.ready), OldReady: int(r.old.ready), Busy: int(now.busy + r.old.busy),
+	}
+	if roll.Lacks() != "" {
 		return pass(has, fmt.Sprintf("the roll is not over: %s not up yet, %s Ready",
 			count(max(now.starting(), 0), "new server"), count(r.old.ready, "old server"))), false
 	}
