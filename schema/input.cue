@@ -17,7 +17,7 @@ package schema
 	// A package that embeds a definition stays open, so its names are held by hand.
 	[=~"^(fleets|services|secrets|configs)$"]: [Key=string]: _key: Key & #ObjectName
 	[=~"^(environments|regions)$"]: [Key=string]: _key:            Key & #Name
-	[!~"^(project|allFleets|fleets|services|secrets|configs|objects|environments|regions|images|holds)$"]: error("unknown field; a helper of your own takes a name that starts with _")
+	[!~"^(project|allFleets|fleets|services|secrets|configs|objects|environments|regions|images|holds|scale)$"]: error("unknown field; a helper of your own takes a name that starts with _")
 }
 
 // #Package holds the top-level fields.
@@ -41,6 +41,8 @@ package schema
 	// Per region, the image of a fleet or service, or of its sidecar. Lives in images.yaml, which `promote` edits.
 	images?: {[#Name]: {[#PinName]: #Image} | null} | null
 	holds?: #Holds | null
+	// Per region and fleet, the sizes that `scale` has set. Lives in REGION.scale.yaml.
+	scale?: {[#Name]: {[#ObjectName]: #Scale} | null} | null
 }
 
 // #PinName is the name of a fleet or service. For a sidecar or init container, add a slash and its name: "hub/proxy".

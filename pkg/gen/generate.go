@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/deployed/guard"
@@ -27,6 +28,9 @@ type Result struct {
 	Files    int           `json:"total"`
 	// OnArgoCD is the kubectl flag that names Argo CD's own cluster.
 	OnArgoCD string `json:"-"`
+
+	// notices join the Findings if the change is made.
+	notices diag.Findings
 }
 
 // Generate brings out/ up to date with the input. It first saves any edits made
@@ -58,7 +62,7 @@ func (p *Project) Edit(
 	if err != nil || result.Findings.HasErrors() {
 		return result, err
 	}
-	result.Findings = append(findings, result.Findings...)
+	result.Findings = slices.Concat(findings, result.Findings, result.notices)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -120,6 +124,7 @@ func (p *Project) compare(
 	result := &Result{Findings: findings, Regions: len(out.Model.Regions), Files: len(out.Files)}
 	if !findings.HasErrors() {
 		result.Drift, result.OnArgoCD = update.Drift, shell.OnArgoCD(out.Model.ArgoCDContext())
+		result.notices = p.Notices(baseline, out, update.Drift, time.Now())
 	}
 	return result, update, nil
 }

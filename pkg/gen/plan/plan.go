@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -68,7 +69,8 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 		return plan, nil
 	}
 	drift := snapshot.Compare(out.Files, out.Inventories).Drift
-	recorded := manifest.WorkloadsOf(old.Inventories(snapshot))
+	inventories := old.Inventories(snapshot)
+	recorded := manifest.WorkloadsOf(inventories)
 	// What generate or check would refuse is part of the plan, even if out/ no longer shows it.
 	var baseline []manifest.Inventory
 	if commit == "" {
@@ -89,6 +91,7 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 		return nil, err
 	}
 	plan.Findings, plan.Regions = append(plan.Findings, c.findings...).Fold(), c.regions()
+	plan.Findings = append(plan.Findings, old.Notices(inventories, out, drift, time.Now())...)
 	plan.Changes = slices.Concat(changes, settingsChanges(drift))
 	return plan, nil
 }

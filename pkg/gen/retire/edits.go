@@ -55,10 +55,48 @@ func (r *retirement) setState(state model.State) []edit.Change {
 			paths = append(paths, r.statePath(s))
 		}
 	}
-	var changes []edit.Change
-	for _, p := range distinct(paths) {
+	return r.setStateAt(paths, state)
+}
+
+func (r *retirement) setStateAt(paths []tree.Path, state model.State) (changes []edit.Change) {
+	for _, p := range distinct(slices.Clone(paths)) {
 		n, _ := r.model.Input.Nearest(p)
 		changes = append(changes, edit.Change{Path: p.To("state"), Value: string(state), Home: homeOf(n)})
+	}
+	return changes
+}
+
+// undoDrain returns the changes that take the subject's own drain back.
+// A state is deleted, unless that would uncover an earlier layer's state, such as a fleet that is absent elsewhere.
+func (r *retirement) undoDrain() []edit.Change {
+	stateAt := func(p tree.Path) model.State { return model.State(r.model.Input.Str(p.To("state")...)) }
+	if r.Fleet == "" && stateAt(r.scope()) == model.Draining {
+		return []edit.Change{{Path: r.scope().To("state"), Delete: true}}
+	} else if r.Fleet == "" {
+		return nil
+	}
+	var deleted, activated []tree.Path
+	for _, s := range r.sites {
+		inherited := model.Active
+		for i, layer := range s.layers() {
+			switch state := stateAt(layer); {
+			case state == model.Draining && model.Layer(i) >= r.firstLayer() && inherited == model.Active:
+				deleted = append(deleted, layer)
+			case state == model.Draining && model.Layer(i) >= r.firstLayer():
+				activated, inherited = append(activated, layer), model.Active
+			case state != "":
+				inherited = state
+			}
+		}
+		if inherited == model.Draining {
+			activated = append(activated, r.statePath(s))
+		}
+	}
+	changes := r.setStateAt(activated, model.Active)
+	for _, p := range distinct(deleted) {
+		if !slices.ContainsFunc(activated, func(other tree.Path) bool { return slices.Equal(other, p) }) {
+			changes = append(changes, edit.Change{Path: p.To("state"), Delete: true})
+		}
 	}
 	return changes
 }
@@ -102,6 +140,7 @@ func (r *retirement) remove(d gen.Draft) (next gen.Draft, deleted bool, refusal 
 	// A waiver that cannot be deleted is only unused, which generate says.
 	d, _ = d.Apply(r.waivers()...)
 	d, _ = d.Apply(r.failovers()...) // and generate reports an entry that is left
+	d, _ = d.Apply(r.scales()...)    // and a size for nothing is ignored
 	pins := r.pins(d.Input)
 	if next, refusal = d.Apply(slices.Concat(pins, definitions)...); refusal == nil && len(definitions) > 0 {
 		return next.TidyPins(), true, nil
@@ -164,6 +203,19 @@ func (r *retirement) pins(input *tree.Node) []edit.Change {
 			if r.endsIn(region.Key, pin.Key) {
 				changes = append(changes, edit.Change{Path: pin.Path(), Delete: true})
 			}
+		}
+	}
+	return changes
+}
+
+// scales lists what `scale` has set for the subject, so that a later fleet or region of its name starts afresh.
+func (r *retirement) scales() (changes []edit.Change) {
+	for _, region := range r.model.Input.Get("scale").Children() {
+		ends := r.Fleet != "" && region.Has(r.Fleet) && r.endsIn(region.Key, r.Fleet)
+		if r.Subject == (Subject{Region: region.Key}) || ends && len(region.Kids) == 1 {
+			changes = append(changes, edit.Change{Path: region.Path(), Delete: true, Home: model.ScaleFile(region.Key)})
+		} else if ends {
+			changes = append(changes, edit.Change{Path: region.Path().To(r.Fleet), Delete: true})
 		}
 	}
 	return changes

@@ -1,8 +1,10 @@
 // Package retire takes a region, a cluster or a fleet out of service in two steps: drain, and then remove.
+// Resume undoes the first step.
 package retire
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"fleetgen/pkg/gen"
@@ -33,7 +35,7 @@ func (r Subject) String() string {
 	return "fleet " + r.Fleet + " in " + place
 }
 
-// command is the command line of one of the two steps.
+// command is the command line of a step, such as drain.
 func (r Subject) command(verb string) string {
 	words := []string{"fleetgen region", verb, r.Region}
 	if r.Region == "" {
@@ -48,7 +50,7 @@ func (r Subject) command(verb string) string {
 	return strings.Join(words, " ")
 }
 
-// Result is what drain or remove did. If Findings has errors, it did nothing.
+// Result is what drain, resume or remove did. If Findings has errors, it did nothing.
 type Result struct {
 	*gen.Result
 	Done string `json:"done,omitempty"`
@@ -85,6 +87,56 @@ func Drain(ctx context.Context, p *gen.Project, what Subject) (*Result, error) {
 		return d, refusal, nil
 	}
 	return retire(ctx, p, what, false, drain)
+}
+
+// Resume undoes a drain, and regenerates.
+func Resume(ctx context.Context, p *gen.Project, what Subject) (*Result, error) {
+	resume := func(r *retirement, d gen.Draft, resumed *Result) (gen.Draft, diag.Findings, error) {
+		d, refusal := d.Apply(r.undoDrain()...)
+		if refusal != nil {
+			return d, refusal, nil
+		}
+		m, findings, err := p.With(d.Edits...).LoadValid()
+		if m == nil {
+			return d, findings, err
+		}
+		after := &retirement{Subject: what, model: m}
+		if refusal := after.find(); refusal != nil {
+			return d, refusal, nil
+		}
+		others, anyActive := after.otherDrains()
+		if !anyActive && len(others) > 0 {
+			return d, lookup.Refuse("run `"+others[0].command("resume")+"`", "%s is draining", others[0]), nil
+		}
+		resumed.Done, resumed.Next = what.String()+" is active", after.afterResume(others)
+		return d, nil, nil
+	}
+	return retire(ctx, p, what, false, resume)
+}
+
+// otherDrains lists the drains that keep a fleet of the subject draining, and reports whether any fleet is active.
+func (r *retirement) otherDrains() (drains []Subject, anyActive bool) {
+	for _, s := range r.sites {
+		for _, f := range s.fleets {
+			drain := Subject{Region: s.region.Name}
+			switch {
+			case f.State != model.Draining:
+				anyActive = true
+				continue
+			case s.region.State == model.Draining:
+			case s.cluster.State == model.Draining:
+				drain.Cluster = s.cluster.Name
+			case f.CanaryOf != "" && f.Source.Str("state") != string(model.Draining):
+				drain.Fleet = f.CanaryOf
+			default:
+				drain.Fleet = f.Key
+			}
+			if !slices.Contains(drains, drain) {
+				drains = append(drains, drain)
+			}
+		}
+	}
+	return drains, anyActive
 }
 
 // Remove takes something that has drained out of the input, and regenerates.

@@ -17,15 +17,29 @@ type Step struct {
 
 func (r *retirement) afterDrain() []Step {
 	steps := []Step{{Text: "commit and push; Ready servers are then removed, so send new players elsewhere first"}}
-	counted := func(s site) bool {
-		return slices.ContainsFunc(s.fleets, func(f *model.Fleet) bool { return f.Autoscaler != nil && f.Replicas != nil })
-	}
-	if slices.ContainsFunc(r.sites, counted) {
+	if slices.ContainsFunc(r.sites, site.ignoresReplicas) {
 		steps = append(steps, r.applyArgo("update Argo CD, which until then ignores replicas and so does not drain"))
 	}
 	return append(steps,
 		Step{Text: "wait until this shows no Ready or Allocated server of it", Commands: []string{r.inRegion("status")}},
 		Step{Text: "remove it, in a later commit", Commands: []string{r.command("remove")}})
+}
+
+// ignoresReplicas reports whether the site's Application needs a rule that leaves a Fleet's count to its autoscaler.
+func (s site) ignoresReplicas() bool {
+	return slices.ContainsFunc(s.fleets, func(f *model.Fleet) bool { return f.Autoscaler != nil && f.Replicas != nil })
+}
+
+func (r *retirement) afterResume(otherDrains []Subject) []Step {
+	steps := []Step{{Text: "commit and push"}}
+	if slices.ContainsFunc(r.sites, site.ignoresReplicas) {
+		steps = append(steps, r.applyArgo("update Argo CD, which until then undoes the autoscaler's changes"))
+	}
+	steps = append(steps, Step{Text: "wait for Ready servers", Commands: []string{r.inRegion("status") + " --wait 15m"}})
+	for _, drain := range otherDrains {
+		steps = append(steps, Step{Text: drain.String() + " is still draining", Commands: []string{drain.command("resume")}})
+	}
+	return steps
 }
 
 // afterRemove ends in cleanup, since Argo CD deletes no Fleet, and nothing at all of an Application that has gone.

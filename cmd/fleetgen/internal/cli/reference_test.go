@@ -17,6 +17,7 @@ import (
 	"fleetgen/pkg/gen/promote"
 	"fleetgen/pkg/gen/retire"
 	"fleetgen/pkg/gen/rollback"
+	"fleetgen/pkg/gen/scale"
 	"fleetgen/pkg/gen/simulate"
 )
 
@@ -70,7 +71,8 @@ func ruleReference() string {
 	b.WriteString("# Rules\n\nA project can [waive](../studio.md#waivers) a warning, or an error marked *policy*.\n")
 	commands := []gen.RuleGroup{
 		{Title: "Day two", Rules: slices.Concat(
-			gen.CommandRules(), promote.Rules(), rollback.Rules(), retire.Rules(), plan.Rules(), simulate.Rules())},
+			gen.CommandRules(), promote.Rules(), rollback.Rules(), retire.Rules(), scale.Rules(),
+			plan.Rules(), simulate.Rules())},
 		{Title: "Import", Rules: importer.Rules()},
 	}
 	for _, group := range append(gen.RuleGroups(), commands...) {

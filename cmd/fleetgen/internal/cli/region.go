@@ -10,13 +10,13 @@ import (
 func newRegion(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "region",
-		Short: "Add, list, drain and remove regions",
+		Short: "Add, list, drain, resume and remove regions",
 		Example: `  fleetgen region add ap-south --server https://ap-south.k8s.example.com
   fleetgen region list`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newRegionAdd(a), newRegionList(a), newRegionDrain(a), newRegionRemove(a))
+	cmd.AddCommand(newRegionAdd(a), newRegionList(a), newRegionDrain(a), newRegionResume(a), newRegionRemove(a))
 	return cmd
 }
 

@@ -15,11 +15,22 @@ func newRegionDrain(a *app) *cobra.Command {
 		Use:   "drain NAME",
 		Short: "Let the matches of a region, a cluster or a fleet finish, and start no more",
 		Long: `Sets state: "draining" and regenerates. The Fleets lose their autoscalers and their
-Ready servers; matches finish, and services keep running. To undo it, delete that line.`,
+Ready servers; matches finish, and services keep running. "region resume" undoes it.`,
 		Example: `  fleetgen region drain eu-west
   fleetgen region drain us-east --cluster blue
   fleetgen region drain eu-west --fleet ranked-canary
   fleetgen region drain --all --fleet casual`,
+	})
+}
+
+func newRegionResume(a *app) *cobra.Command {
+	return retirement(a, retire.Resume, &cobra.Command{
+		Use:   "resume NAME",
+		Short: "Undo a drain",
+		Long: `Takes back what "region drain" did with the same arguments, and regenerates.
+The Fleets get their sizes and autoscalers back.`,
+		Example: `  fleetgen region resume eu-west
+  fleetgen region resume --all --fleet casual`,
 	})
 }
 
@@ -36,7 +47,7 @@ repository that means the committed out/, so the two steps cannot share a commit
 	})
 }
 
-// retirement gives a command the arguments that drain and remove share.
+// retirement gives a command the arguments that drain, resume and remove share.
 func retirement(
 	a *app, step func(context.Context, *gen.Project, retire.Subject) (*retire.Result, error), cmd *cobra.Command,
 ) *cobra.Command {

@@ -15,10 +15,11 @@ const (
 	RegionLayer
 	ClusterLayer
 	PinLayer
+	ScaleLayer
 )
 
 func (l Layer) String() string {
-	return [...]string{"shared", "environment", "region", "cluster", "pin"}[l]
+	return [...]string{"shared", "environment", "region", "cluster", "pin", "scale"}[l]
 }
 
 // FleetOf returns the key of the fleet under which a node of the input was written. It returns AllFleets for a node
@@ -44,6 +45,8 @@ func LayerOf(n *tree.Node) Layer {
 		return SharedLayer
 	case path[0] == "images":
 		return PinLayer
+	case path[0] == "scale":
+		return ScaleLayer
 	case path[0] == "regions" && len(path) > 2 && path[2] == "clusters":
 		return ClusterLayer
 	case path[0] == "regions":

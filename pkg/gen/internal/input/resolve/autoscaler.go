@@ -31,16 +31,21 @@ func (w *workloads) autoscaler(f *model.Fleet, layers stack) bool {
 		complete = (!recurs || w.require(s.Source, "cron", typo) && w.require(s.Source, "duration", typo)) &&
 			w.policy(s.Source, &s.Policy, typo) && complete
 		w.checkCeiling(*s, layers)
-		// Agones needs both dates, and refuses the manifest once the end has passed.
-		if s.Between.Start.IsZero() {
-			s.Between.Start = metav1.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
-		}
-		if s.Between.End.IsZero() {
-			s.Between.End = metav1.Date(2200, time.January, 1, 0, 0, 0, 0, time.UTC)
-		}
+		s.Between = withDates(s.Between)
 	}
 	orderSchedules(a.Schedules, layers)
 	return complete
+}
+
+// withDates fills in the dates that Agones needs. It refuses the manifest once the end has passed.
+func withDates(b agones.Between) agones.Between {
+	if b.Start.IsZero() {
+		b.Start = metav1.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
+	}
+	if b.End.IsZero() {
+		b.End = metav1.Date(2200, time.January, 1, 0, 0, 0, 0, time.UTC)
+	}
+	return b
 }
 
 // policy sets a policy's type from the block that it has, and reports whether the block is complete.

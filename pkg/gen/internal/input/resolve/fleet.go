@@ -18,6 +18,10 @@ func (w *workloads) fleet(s stack) {
 }
 
 func (w *workloads) decodeFleet(s stack) *model.Fleet {
+	scale := w.scaleOf(s.key)
+	if scale != nil {
+		s.push(scaleLayer(s.merged, scale))
+	}
 	f := &model.Fleet{Workload: newWorkload(s, w.cluster.SyncWaves.Fleets), State: model.Active}
 	f.NativeSidecars = true
 	f.Trial, f.TrialDeadline.Duration = true, model.DefaultTrialDeadline
@@ -36,6 +40,9 @@ func (w *workloads) decodeFleet(s stack) *model.Fleet {
 	}
 	if !complete {
 		return nil
+	}
+	if f.Autoscaler != nil && scale.Has("temporary") {
+		w.scaleForNow(f, s, scale.Get("temporary"))
 	}
 	return f
 }
