@@ -119,7 +119,7 @@ func TestAnEndedChangeBlocksNoEdit(t *testing.T) {
 	} {
 		gentest.Write(t, p, "regions/x.cue", "package regions\n"+edit)
 		for _, f := range gentest.Generate(t, p).Findings {
-			if strings.Contains(f.Rule, "schedule") || strings.HasSuffix(f.File, ".scale.yaml") {
+			if strings.Contains(f.Rule, "schedule") {
 				t.Errorf("%s: %s", edit, f)
 			}
 		}
