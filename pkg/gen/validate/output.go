@@ -13,7 +13,6 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
-	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
@@ -152,18 +151,13 @@ func (o *output) readArgo(objects []*manifest.Object) {
 	o.applications, o.projects = map[string]*argocd.Application{}, map[string]*argocd.AppProject{}
 	for _, object := range objects {
 		var project argocd.AppProject
-		var set argocd.ApplicationSet
 		if object.Kind == "AppProject" && len(tree.Decode(object.Node, &project)) == 0 {
 			o.projects[project.Name] = &project
-		} else if object.Kind == "ApplicationSet" && len(tree.Decode(object.Node, &set)) == 0 {
-			apps, _ := appset.Expand(&set)
-			for i, app := range apps {
-				if app.Spec.Source != nil {
-					parts := strings.Split(app.Spec.Source.Path, "/")
-					o.applications[strings.Join(parts[max(0, len(parts)-3):], "/")] = &apps[i]
-				}
-			}
 		}
+	}
+	deployed, _ := gen.ExpandArgo(objects)
+	for i, target := range deployed.Targets {
+		o.applications[target.Dir] = &deployed.Applications[i]
 	}
 }
 
