@@ -1,8 +1,6 @@
 package check
 
 import (
-	"strings"
-
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/manifest"
 )
@@ -12,10 +10,8 @@ const emptyPool = "so each release leaves no server Ready until the first new on
 // emptiedPool returns the load at which a rolling update leaves none of the Fleet's servers Ready.
 // A canary does not count, because the matchmaker falls back on the stable fleet.
 func (c *check) emptiedPool(f *agones.Fleet, policy *agones.Policy) (agones.Pool, bool) {
-	if stable, isCanary := strings.CutSuffix(f.Name, manifest.CanarySuffix); isCanary {
-		if _, found := c.find(agones.Group, "Fleet", stable); found {
-			return agones.Pool{}, false
-		}
+	if f.Labels[manifest.RoleLabel] == string(manifest.RoleCanary) {
+		return agones.Pool{}, false
 	}
 	return f.EmptiedPool(policy, c.cluster.enabled(agones.RollingUpdateFix))
 }

@@ -21,9 +21,6 @@ const TrialSuffix = "-trial"
 // TrialName is the name of a fleet's trial server.
 func TrialName(fleet string) string { return Suffixed(fleet, TrialSuffix) }
 
-// CanarySuffix ends the name of a fleet's canary.
-const CanarySuffix = "-canary"
-
 // Suffixed appends a suffix to a name, shortening the name by a hash where the whole would not fit in a label.
 func Suffixed(name, suffix string) string {
 	if room := validation.LabelValueMaxLength - len(suffix); len(name) > room {
