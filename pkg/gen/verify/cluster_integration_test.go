@@ -24,7 +24,6 @@ import (
 
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/cluster/kube"
-	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/testing/apiservertest"
 )
 
@@ -122,7 +121,6 @@ func (c *cluster) serveAllocation(w http.ResponseWriter, r *http.Request) {
 type script struct {
 	// start is called once for each new Fleet, and roll once for each new build.
 	start, roll func(c *cluster, fleet agones.Fleet)
-	trialFails  bool
 	agonesDown  bool
 }
 
@@ -201,10 +199,6 @@ func (c *cluster) reconcile(s script, seen map[string]bool) {
 	}
 	for _, fleet := range list[agones.Fleet](c, agonesResource("fleets", "")) {
 		switch {
-		case fleet.Labels[manifest.TrialLabel] != "":
-			if !s.trialFails && first(string(fleet.UID)) {
-				c.patch(agonesResource("fleets", fleet.Namespace).Path(fleet.Name, "status"), `{"status":{"readyReplicas":1}}`)
-			}
 		case first(string(fleet.UID)):
 			s.start(c, fleet)
 		case fleet.Spec.Template.Annotations[rollAnnotation] != "" && first(string(fleet.UID)+" rolled"):

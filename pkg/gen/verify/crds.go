@@ -18,8 +18,9 @@ import (
 // crdsFor finds the CRD of every custom kind that targets of one Agones version use:
 // in local if it is there, or else among the pinned downloads.
 func (r *run) crdsFor(ctx context.Context, local apiserver.CRDs, targets []Target) (apiserver.CRDs, error) {
-	crds, pins := apiserver.CRDs{}, apiserver.Pins(targets[0].Platform.Versions.Agones)
-	_, knownAgones := agones.SupportedKubernetes(targets[0].Platform.Versions.Agones)
+	release := agones.CheckedAs(targets[0].Platform.Versions.Agones)
+	crds, pins := apiserver.CRDs{}, apiserver.Pins(release)
+	_, knownAgones := agones.SupportedKubernetes(release)
 	available := apiserver.CRDs{}
 	maps.Copy(available, local)
 	for _, kind := range customKinds(targets) {

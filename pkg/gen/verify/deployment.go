@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/layout"
@@ -18,6 +19,8 @@ type Target struct {
 	ChartOwnsSDKAccount bool
 	// ServerSide says that the Application applies every object server-side.
 	ServerSide bool
+	// Soaks has the trialSoak of each Fleet that sets one, by the Fleet's name.
+	Soaks map[string]time.Duration
 	// VersionsWaived lets the apiserver backend, where Agones does not run, go on with an unsupported pair.
 	VersionsWaived bool
 }

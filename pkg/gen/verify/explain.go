@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
+	"slices"
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
@@ -44,9 +46,15 @@ func (u unmet) Error() string { return string(u) }
 func (r *run) explain(ctx context.Context, err error) *Failure {
 	failure := &Failure{Error: strings.ReplaceAll(err.Error(), "\n", "; ")}
 	var found Diagnosis
+	server, isServer := errors.AsType[failedServer](err)
 	if r.started {
 		evidence := diagnose.Collect(ctx, r.client, &r.crashes)
 		failure.Dump = evidence.Dump()
+		if isServer {
+			evidence.AddVerdict(server.namespace, server.Server, server.Reason)
+			title := "events and log of GameServer " + server.Server
+			failure.Dump = slices.Insert(failure.Dump, 0, diagnose.NewSection(title, strings.Join(server.Details(), "\n"), nil))
+		}
 		if r.moreDump != nil {
 			failure.Dump = append(failure.Dump, r.moreDump(context.WithoutCancel(ctx))...)
 		}
@@ -55,6 +63,7 @@ func (r *run) explain(ctx context.Context, err error) *Failure {
 	findings, isRefusal := errors.AsType[refused](err)
 	known, isKnown := errors.AsType[diagnosed](err)
 	_, isUnmet := errors.AsType[unmet](err)
+	_, isProgram := errors.AsType[*exec.ExitError](err) // kind or helm, which says why it failed
 	lost, isLost := errors.AsType[lostMatch](err)
 	plain := func(cause string, fault Fault, remedy string) Diagnosis {
 		return Diagnosis{Cause: cause, Fault: fault, Summary: failure.Error, Remedy: remedy}
@@ -71,7 +80,7 @@ func (r *run) explain(ctx context.Context, err error) *Failure {
 		failure.Diagnosis = plain("interrupted", Environment, "run it again")
 	case isKnown:
 		failure.Diagnosis = plain(known.Cause, known.Fault, known.Remedy)
-	case found.Cause != "" && (isUnmet || found.Fault == Environment):
+	case found.Cause != "" && !isProgram && (isUnmet || found.Fault == Environment):
 		failure.Diagnosis = found
 	case isLost:
 		failure.Diagnosis = lost.diagnosis()

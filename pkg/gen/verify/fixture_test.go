@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
@@ -40,6 +41,7 @@ func region(t *testing.T, name string, edits ...string) Target {
 	return Target{
 		Target:          manifest.Target{Region: name, Cluster: "main", Namespace: "games", Objects: parse(text)},
 		NamespaceLabels: map[string]string{enforce: "privileged"},
+		Soaks:           map[string]time.Duration{"ranked": 0},
 	}
 }
 

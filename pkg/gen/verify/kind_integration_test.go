@@ -65,9 +65,8 @@ func (c *cluster) testPass(t *testing.T) {
 R/main: apply wave -1
 R/main: apply wave 0
 R/main: wait for Deployment/matchmaker
-R/main: apply wave 1
-R/main: wait for Fleet/ranked-trial
 R/main: apply wave 2
+R/main: hold a server of Fleet/ranked
 R/main: wait for Fleet/ranked
 R/main: apply PostSync wave 0
 R/main: allocate from Fleet/ranked
@@ -99,6 +98,10 @@ kind delete cluster --name NAME --kubeconfig DIR/kubeconfig
 	requireNoTempFiles(t)
 }
 
+func exitsAtOnce() script {
+	return script{start: func(c *cluster, fleet agones.Fleet) { c.putServer(fleet, "Shutdown") }}
+}
+
 func pod(status string) string {
 	return `{apiVersion: v1, kind: Pod, metadata: {name: ranked-a, labels: {agones.dev/role: gameserver}},
 		spec: {nodeName: node, serviceAccountName: agones-sdk,
@@ -128,6 +131,7 @@ func event(kind, eventType, reason, message string) string {
 
 func (c *cluster) testDiagnoses(t *testing.T) {
 	const (
+		holdWait            = "hold a server of Fleet/ranked"
 		fleetWait, rollWait = "wait for Fleet/ranked", "roll Fleet/ranked under its match"
 		crashed             = `state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {exitCode: 3}}`
 		scheduled           = `{apiVersion: agones.dev/v1, kind: GameServer, metadata: {name: ranked-a}, spec: {template: {` +
@@ -161,6 +165,10 @@ func (c *cluster) testDiagnoses(t *testing.T) {
 		},
 		"a registry out of reach": {script: writes(waiting("ImagePullBackOff", "Back-off") +
 			event("Pod", "Warning", "Failed", "Failed to pull image: dial tcp: i/o timeout")),
+			cause: "image-pull", fault: Environment},
+		"a registry that is down": {script: writes(waiting("ErrImagePull", "unexpected status: 503 Service Unavailable")),
+			cause: "image-pull", fault: Environment},
+		"a registry that refuses connections": {script: writes(waiting("ErrImagePull", "connect: connection refused")),
 			cause: "image-pull", fault: Environment},
 		"a missing key": {
 			script: writes(waiting("CreateContainerConfigError", "couldn't find key next in Secret games/join-keys")),
@@ -207,18 +215,18 @@ func (c *cluster) testDiagnoses(t *testing.T) {
 		},
 		"a warning that a pod got over": {script: writes(pod(podReady) +
 			event("Pod", "Warning", "Unhealthy", "Readiness probe failed")),
-			cause: "unexplained", summary: "status.readyReplicas is 0 of 2"},
+			cause: "unexplained", summary: "it has no server"},
 		"servers that exist but are not Ready": {script: script{start: func(c *cluster, fleet agones.Fleet) {
+			c.putServer(fleet, "Ready")
 			c.patch(agonesResource("fleets", "games").Path(fleet.Name, "status"), `{"status":{"replicas":2,"readyReplicas":1}}`)
-		}}, cause: "unexplained", summary: "status.readyReplicas is 1 of 2"},
-		"a failed trial": {
-			script: script{trialFails: true}, step: "wait for Fleet/ranked-trial", cause: "unexplained", summary: "is 0 of 1",
-		},
+		}}, step: fleetWait, cause: "unexplained", summary: "status.readyReplicas is 1 of 2"},
+		"a game that exits 0": {script: exitsAtOnce(), cause: "crash", summary: "the game exited or called Shutdown"},
 		"Agones cannot start": {script: script{agonesDown: true}, before: "agones", step: "wait for Agones",
 			cause: "crash", fault: Environment, dump: []string{
 				"--- previous log of agones-system/ranked-a", "--- kind and helm",
 			}},
 		"nothing to allocate": {script: script{start: func(c *cluster, fleet agones.Fleet) {
+			c.putServer(fleet, "Reserved")
 			c.patch(agonesResource("fleets", "games").Path(fleet.Name, "status"), `{"status":{"readyReplicas":2}}`)
 		}}, step: "allocate from Fleet/ranked", cause: "unexplained", summary: "UnAllocated"},
 		"a roll that never starts": {
@@ -251,7 +259,7 @@ func (c *cluster) testDiagnoses(t *testing.T) {
 				c.put(strings.Replace(game(crashed), "labels: {agones.dev/role: gameserver}", "namespace: agones-system", 1))
 			}
 			c.control(t, d.script)
-			d.step, d.fault = cmp.Or(d.step, fleetWait), cmp.Or(d.fault, Manifests)
+			d.step, d.fault = cmp.Or(d.step, holdWait), cmp.Or(d.fault, Manifests)
 			timesOut := d.step
 			if d.cause == "match-lost" { // it ends the wait by itself
 				timesOut = ""
@@ -315,7 +323,7 @@ func (c *cluster) testTeardown(t *testing.T) {
 	})
 	t.Run("kept", func(t *testing.T) {
 		tools := newFakeTools(t, c.url)
-		c.control(t, script{trialFails: true})
+		c.control(t, exitsAtOnce())
 		kept := c.verify(t.Context(), Options{KeepOnFailure: true}, "", target()).Kept
 		if _, err := os.Stat(kept.Kubeconfig); err != nil || strings.Contains(tools.calls(), "delete") {
 			t.Errorf("%v after\n%s", err, tools.calls())

@@ -22,8 +22,8 @@ func (r *run) onAPIServer(ctx context.Context, plan deployment) {
 	var programs apiserver.Programs
 	if !r.step(ctx, apiServerScope, "preflight", func() (err error) {
 		if r.Overrides.Any() {
-			return errors.New("--stand-ins, --load, --image, --arg, --env and --secret need --backend kind, " +
-				"as the apiserver backend runs no containers")
+			return errors.New("--stand-ins, --load, --image, --arg, --env, --secret, --node-image and --chart " +
+				"need --backend kind, as the apiserver backend runs no containers")
 		}
 		if programs, err = apiserver.FindPrograms(r.Assets); err != nil && r.Backend == "" {
 			err = fmt.Errorf("no Docker engine answers for the kind backend, and %w", err)

@@ -34,7 +34,7 @@ func (r *run) onKind(ctx context.Context, plan deployment) {
 		}
 		var overrideErr, toolErr error
 		scaled, overrideErr = r.downscaleAll(plan.Targets)
-		tools, toolErr = kind.Preflight(ctx, platforms, r.Overrides.Load)
+		tools, toolErr = kind.Preflight(ctx, platforms, r.Overrides.Load, r.Overrides.NodeImage, r.Overrides.Chart)
 		return errors.Join(checkVersions(plan.Targets), overrideErr, toolErr)
 	}) || !r.step(ctx, kindScope, "find the CRDs", func() error { return r.findCRDs(ctx, groups, crds) }) {
 		return
@@ -44,6 +44,12 @@ func (r *run) onKind(ctx context.Context, plan deployment) {
 	r.notProved("that out/argocd applies; --backend apiserver tests that")
 	if r.Overrides.StandIns {
 		r.notProved("that the images which stand-ins replaced can start")
+	}
+	if r.Overrides.NodeImage != "" {
+		r.notProved("that --node-image has the clusters' version of Kubernetes")
+	}
+	if tools.ChartIsFixed() {
+		r.notProved("that --chart has the clusters' version of Agones")
 	}
 	for i, targets := range groups {
 		if !r.withKind(ctx, tools, crds[i], targets, scaled) {

@@ -53,7 +53,14 @@ func TestPreflightStartsNothing(t *testing.T) {
 		},
 		"an unsupported pair": {versions: manifest.Versions{Agones: "1.49", Kubernetes: "1.33"},
 			want: []string{"eu/main: Agones 1.49 supports Kubernetes 1.30 to 1.32, not 1.33", "version-mismatch"}},
-		"an unknown Agones": {versions: manifest.Versions{Agones: "1.99"}, want: []string{"Agones 1.99 is not among"}},
+		"an unknown Agones": {versions: manifest.Versions{Agones: "1.10"}, want: []string{"Agones 1.10 is not among"}},
+		"an absent chart":   {options: Options{Overrides: Overrides{Chart: "charts/agones"}}, want: []string{"--chart is neither"}},
+		"a malformed node image": {
+			options: Options{Overrides: Overrides{NodeImage: "--help"}}, want: []string{"--node-image --help: not an image"},
+		},
+		"a loaded image that nothing runs": {
+			options: onKind(Overrides{Load: []string{"game:dev"}}), want: []string{"--load game:dev: nothing would run"},
+		},
 		"an absent local image": {spoil: script("docker", `[ "$1" = info ]`),
 			options: onKind(Overrides{Load: []string{"game:dev"}}),
 			want:    []string{"--load game:dev: Docker has no such image"}},
@@ -130,7 +137,6 @@ func TestWaves(t *testing.T) {
 PreSync wave 9: Job/first
 wave -1: ServiceAccount/agones-sdk ExternalSecret/join-keys RoleBinding/agones-sdk-access
 wave 0: Service/matchmaker Rollout/matchmaker
-wave 1: Fleet/ranked-trial
 wave 2: Fleet/ranked FleetAutoscaler/ranked
 PostSync wave 0: Job/ranked-verify
 `

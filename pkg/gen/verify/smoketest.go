@@ -38,6 +38,7 @@ func (r *run) smokeTest(ctx context.Context, t Target, scaled downscale.Result) 
 	}
 
 	var applied, fleets []*manifest.Object
+	sizeOf := func(fleet *manifest.Object) int32 { return downscale.Size(fleet, applied) }
 	for _, wave := range waves(t.Objects) {
 		var running []*manifest.Object
 		for _, o := range wave.objects {
@@ -55,20 +56,18 @@ func (r *run) smokeTest(ctx context.Context, t Target, scaled downscale.Result) 
 		applied = append(applied, wave.objects...)
 		for _, o := range running {
 			holds := r.health(o)
-			if holds != nil && !step("wait for "+o.String(), func() error { return r.waitFor(ctx, o, holds) }) {
+			if holds != nil && !step("wait for "+o.String(), func() error { return r.wait(ctx, o.String(), holds) }) {
 				return false
 			}
 		}
 		// A Fleet has servers once it has replicas or an autoscaler, which a later wave may bring.
-		for _, o := range applied {
-			if size := downscale.Size(o, applied); isFleet(o) && size > 0 && !slices.Contains(fleets, o) {
-				fleets = append(fleets, o)
-				ready := r.fleetReady(r.namespaceOf(o), o.Name, size)
-				if !step("wait for "+o.String(), func() error { return r.waitFor(ctx, o, ready) }) {
-					return false
-				}
-			}
+		starting := slices.DeleteFunc(slices.Clone(applied), func(o *manifest.Object) bool {
+			return !isFleet(o) || sizeOf(o) == 0 || slices.Contains(fleets, o)
+		})
+		if !r.startFleets(ctx, starting, sizeOf) {
+			return false
 		}
+		fleets = append(fleets, starting...)
 	}
 
 	for _, o := range applied {
@@ -91,16 +90,6 @@ func (r *run) smokeTest(ctx context.Context, t Target, scaled downscale.Result) 
 // isFleet reports whether o is a Fleet that serves players.
 func isFleet(o *manifest.Object) bool {
 	return o.GroupKind().String() == "Fleet."+agones.Group && !o.IsTrial()
-}
-
-// waitFor waits for an object. A trial that has passed is scaled to zero, as its Job would, to free its ports.
-func (r *run) waitFor(ctx context.Context, o *manifest.Object, holds condition) error {
-	err := r.wait(ctx, o.String(), holds)
-	if err != nil || !o.IsTrial() {
-		return err
-	}
-	path := agonesResource("fleets", r.namespaceOf(o)).Path(o.Name)
-	return r.client.MergePatch(ctx, path, []byte(`{"spec":{"replicas":0}}`))
 }
 
 // allocate takes a server as a matchmaker would.

@@ -22,7 +22,7 @@ func checkVersions(targets []Target) error {
 }
 
 func supports(agonesVersion, kubernetesVersion string) error {
-	minors, known := agones.SupportedKubernetes(agonesVersion)
+	minors, known := agones.SupportedKubernetes(agones.CheckedAs(agonesVersion))
 	if !known {
 		return because(diagnose.VersionMismatch,
 			"Agones %s is not among the releases that fleetgen has pins for, 1.%d to 1.%d",

@@ -31,14 +31,17 @@ type condition func(context.Context) (lacking string, err error)
 func (r *run) wait(ctx context.Context, what string, holds condition) error {
 	deadline := time.Now().Add(r.Timeout)
 	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
+		looping := ""
 		if r.report.Backend == Kind && r.target.Namespace != "" {
-			r.crashes.Look(ctx, r.client, r.target.Namespace)
+			looping = r.crashes.Look(ctx, r.client, r.target.Namespace)
 		}
 		lacking, err := holds(ctx)
 		_, hopeless := errors.AsType[unmet](err)
 		switch {
 		case hopeless, err == nil && lacking == "":
 			return err
+		case looping != "":
+			return unmet(fmt.Sprintf("stopped waiting for %s: the pod %s keeps crashing", what, looping))
 		case time.Now().Before(deadline):
 		case err != nil:
 			return fmt.Errorf("waited %s for %s: %w", r.Timeout, what, err)
@@ -91,7 +94,7 @@ func (r *run) podsReady(plural, namespace, name string) condition {
 		})
 }
 
-// health returns what to wait for once o is applied, or nil. The caller waits for Fleets other than trials.
+// health returns what to wait for once o is applied, or nil. The caller waits for Fleets.
 func (r *run) health(o *manifest.Object) condition {
 	namespace := r.namespaceOf(o)
 	switch o.GroupKind().String() {
@@ -106,10 +109,6 @@ func (r *run) health(o *manifest.Object) condition {
 			})
 	case "Job.batch":
 		return until(r, kube.Resource{APIVersion: "batch/v1", Plural: "jobs", Namespace: namespace}, o.Name, jobDone)
-	case "Fleet.agones.dev":
-		if o.IsTrial() {
-			return r.fleetReady(namespace, o.Name, 1)
-		}
 	case "GameServer.agones.dev":
 		return until(r, agonesResource("gameservers", namespace), o.Name, serverUp)
 	}

@@ -25,8 +25,9 @@ func newVerify(a *app) *cobra.Command {
 kubeconfig, or touches a cluster that it did not create.
 
   kind       Needs Docker, kind and helm. Installs Agones, syncs each cluster's
-             objects at test size, allocates a server from each fleet, rolls the
-             fleet, and confirms that the allocated server survives.
+             objects at test size, and holds a server of each fleet as a trial
+             does. Then it allocates a server, rolls the fleet, and confirms that
+             the allocated server survives.
   apiserver  Needs etcd and kube-apiserver in $KUBEBUILDER_ASSETS. Applies every
              folder twice, and dry-runs each workload's pod. No container runs.
 
@@ -80,6 +81,9 @@ It exits 1 when the manifests are at fault, and 2 when the environment is.`,
 	flags.StringArrayVar(&overrides.Env, "env", nil, "kind: set a variable, as `SELECTOR=NAME=VALUE`")
 	flags.StringArrayVar(&overrides.Secrets, "secret", nil,
 		"kind: give a secret's key a value other than the placeholder, as `SECRET/KEY=VALUE`")
+	flags.StringVar(&overrides.NodeImage, "node-image", "", "kind: run the node from `IMAGE`, in place of the pinned one")
+	flags.StringVar(&overrides.Chart, "chart", "",
+		"kind: install Agones from `CHART`: a folder, a .tgz, an oci:// chart or a Helm repository's URL")
 	return cmd
 }
 

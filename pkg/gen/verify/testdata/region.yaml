@@ -31,20 +31,6 @@ spec:
     type: Buffer
     buffer: {bufferSize: 10, minReplicas: 10, maxReplicas: 40}
 ---
-apiVersion: agones.dev/v1
-kind: Fleet
-metadata:
-  name: ranked-trial
-  labels: {fleetgen/trial: ranked}
-  annotations: {argocd.argoproj.io/sync-wave: "1"}
-spec:
-  template:
-    spec:
-      template:
-        spec:
-          containers:
-          - {name: game, image: registry.example.com/ranked:1.0.0}
----
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -49,7 +49,7 @@ type process struct {
 // startProcess logs to a file and not a pipe, so that a kept server can outlive fleetgen.
 func startProcess(log *os.File, path string, args ...string) (*process, error) {
 	p := &process{cmd: exec.Command(path, args...), exited: make(chan struct{})}
-	p.cmd.Stdout, p.cmd.Stderr, p.cmd.SysProcAttr = log, log, ownProcessGroup()
+	p.cmd.Stdout, p.cmd.Stderr, p.cmd.SysProcAttr = log, log, OwnProcessGroup()
 	// etcd takes settings from ETCD_* variables, and refuses one that a flag also gives.
 	p.cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}
 	if err := p.cmd.Start(); err != nil {

@@ -4,5 +4,5 @@ package apiserver
 
 import "syscall"
 
-// ownProcessGroup keeps Ctrl-C from the servers, so that fleetgen decides whether they stop or are kept.
-func ownProcessGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+// OwnProcessGroup keeps Ctrl-C from a program, so that fleetgen decides when the program stops.
+func OwnProcessGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }

@@ -2,7 +2,7 @@ package apiserver
 
 import "syscall"
 
-// ownProcessGroup keeps Ctrl-C from the servers, so that fleetgen decides whether they stop or are kept.
-func ownProcessGroup() *syscall.SysProcAttr {
+// OwnProcessGroup keeps Ctrl-C from a program, so that fleetgen decides when the program stops.
+func OwnProcessGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }

@@ -91,10 +91,12 @@ func rules() []rule {
 		},
 		{
 			ImagePull, Environment,
-			"the registry cannot be reached from here: retry, or pass --load IMAGE",
+			"the registry is down, or cannot be reached from here: retry, or pass --load IMAGE",
 			func(c clue) bool {
-				return pulling(c) &&
-					c.says("i/o timeout", "handshake timeout", "network is unreachable", "too many requests", "toomanyrequests")
+				return pulling(c) && c.says("i/o timeout", "handshake timeout", "deadline exceeded", "network is unreachable",
+					"no route to host", "connection refused", "connection reset", ": eof", "unexpected eof", "proxyconnect",
+					"server misbehaving", "temporary failure", "x509:", "too many requests", "toomanyrequests",
+					"internal server error", "bad gateway", "service unavailable", "gateway timeout", "gateway time-out")
 			},
 		},
 		{
@@ -108,12 +110,25 @@ func rules() []rule {
 				return c.is(reasonIncompatible)
 			},
 		},
-		{Crash, Manifests, "raise its memory limit", func(c clue) bool { return c.is(reasonOOM) }},
+		{
+			Crash, Manifests, "raise its memory limit",
+			func(c clue) bool {
+				return c.is(reasonOOM) || c.is(reasonVerdict) && c.says("ran out of memory")
+			},
+		},
 		{
 			FailingProbe, Manifests,
 			probeRemedy,
 			func(c clue) bool {
-				return c.is("Killing") && c.says("failed liveness probe", "failed startup probe")
+				return c.is("Killing") && c.says("failed liveness probe", "failed startup probe") ||
+					c.is(reasonVerdict) && c.says("missed its health pings")
+			},
+		},
+		{
+			Crash, Manifests,
+			"it must keep running with no players: read its log in the dump; --arg and --env change how it starts in the test",
+			func(c clue) bool {
+				return c.is(reasonVerdict) && c.says(" exited ")
 			},
 		},
 		{

@@ -17,6 +17,7 @@ type clue struct {
 
 // Reasons of clues that are inferred here, and not read from the cluster.
 const (
+	reasonVerdict      = "Verdict"
 	reasonCrashed      = "Crashed"
 	reasonOOM          = "OutOfMemory"
 	reasonUnbound      = "Unbound"
@@ -26,9 +27,9 @@ const (
 
 func (c clue) String() string { return c.kind + " " + c.name + ": " + words(c.message) }
 
-// clues lists the present states first, then the warnings from newest to oldest.
+// clues lists the verdicts first, then the present states, then the warnings from newest to oldest.
 func (e *Evidence) clues() []clue {
-	var clues []clue
+	clues := slices.Clone(e.verdicts)
 	for _, node := range e.nodes.items {
 		for _, c := range node.Status.Conditions {
 			if c.Type != corev1.NodeReady && c.Status == corev1.ConditionTrue {

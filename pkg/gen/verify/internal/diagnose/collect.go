@@ -48,11 +48,17 @@ var errNoCluster = errors.New("there is no connection to a cluster")
 
 // Evidence is a cluster's state at a failure.
 type Evidence struct {
-	nodes   part[corev1.Node]
-	pods    part[corev1.Pod]
-	events  part[corev1.Event]
-	servers part[agones.GameServer]
-	unready []*podEvidence
+	nodes    part[corev1.Node]
+	pods     part[corev1.Pod]
+	events   part[corev1.Event]
+	servers  part[agones.GameServer]
+	unready  []*podEvidence
+	verdicts []clue
+}
+
+// AddVerdict adds the reason why a server failed to stay up, in the words of package trial.
+func (e *Evidence) AddVerdict(namespace, server, reason string) {
+	e.verdicts = append(e.verdicts, clue{"GameServer", namespace, server, reasonVerdict, reason})
 }
 
 // podEvidence is one unready pod.
@@ -69,12 +75,19 @@ type podEvidence struct {
 // server within seconds, and its logs would be lost by the time the wait runs out.
 type CrashRecord struct{ crashed []*podEvidence }
 
-// Look records the crashed pods of a namespace that it has not yet seen.
-func (w *CrashRecord) Look(ctx context.Context, client *kube.Client, namespace string) {
+// Look records the crashed pods of a namespace that it has not yet seen. It returns the name of a pod that keeps
+// crashing, unless another pod is still starting: the crashing one may only be waiting for that.
+func (w *CrashRecord) Look(ctx context.Context, client *kube.Client, namespace string) (looping string) {
 	pods, _ := kube.List[corev1.Pod](ctx, client, kube.Core("pods", namespace))
+	starting := false
 	for _, pod := range pods {
+		_, _, crashed := lastCrash(&pod)
+		starting = starting || !crashed && !ready(&pod)
+		if crashed && !ready(&pod) && slices.ContainsFunc(statuses(&pod), keepsCrashing) {
+			looping = pod.Name
+		}
 		seen := slices.ContainsFunc(w.crashed, func(p *podEvidence) bool { return p.UID == pod.UID })
-		if _, _, crashed := lastCrash(&pod); crashed && !ready(&pod) && !seen && len(w.crashed) < maxRecorded {
+		if crashed && !ready(&pod) && !seen && len(w.crashed) < maxRecorded {
 			evidence := &podEvidence{Pod: pod, gone: true}
 			var group errgroup.Group
 			evidence.read(ctx, client, &group)
@@ -82,6 +95,16 @@ func (w *CrashRecord) Look(ctx context.Context, client *kube.Client, namespace s
 			w.crashed = append(w.crashed, evidence)
 		}
 	}
+	if starting {
+		return ""
+	}
+	return looping
+}
+
+// keepsCrashing reports whether a container has failed four times, which takes half a minute or more.
+func keepsCrashing(status corev1.ContainerStatus) bool {
+	return status.RestartCount >= 3 && status.State.Running == nil && !status.Ready &&
+		(status.State.Terminated == nil || status.State.Terminated.ExitCode != 0)
 }
 
 // Collect reads every part on its own, so that one which fails hides no other.

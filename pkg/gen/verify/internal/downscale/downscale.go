@@ -35,7 +35,8 @@ type Result struct {
 type scaler struct {
 	overrides *ParsedOverrides
 	objects   []*manifest.Object
-	notes     []string
+	// notes and images are about the object that is being scaled.
+	notes, images []string
 }
 
 func (s *scaler) note(changes ...string) { s.notes = append(s.notes, changes...) }
@@ -51,7 +52,11 @@ func (p *ParsedOverrides) Apply(objects []*manifest.Object) Result {
 		s.notes = nil
 	}
 	for _, o := range objects {
+		s.images = nil
 		scaled.Instead[o] = s.object(o)
+		if len(scaled.Instead[o]) > 0 && startsPods(o, objects) {
+			p.running = append(p.running, s.images...)
+		}
 		record(o)
 	}
 	for _, name := range s.undeclaredSecrets() {
@@ -67,11 +72,11 @@ func (s *scaler) object(o *manifest.Object) []*manifest.Object {
 	if hook != "" && !strings.Contains(strings.ReplaceAll(hook, "SyncFail", ""), "Sync") {
 		return s.notRun("a " + hook + " hook is no part of a successful sync")
 	}
+	if o.IsTrial() {
+		return s.notRun("verify holds a server of the Fleet itself")
+	}
 	switch o.GroupKind().String() {
 	case "Fleet.agones.dev":
-		if o.IsTrial() {
-			return edit(o, s.trial)
-		}
 		return edit(o, s.fleet)
 	case "GameServer.agones.dev":
 		return edit(o, func(server *agones.GameServer) { s.server(&server.Spec, o.Name) })
@@ -95,6 +100,14 @@ func (s *scaler) object(o *manifest.Object) []*manifest.Object {
 		return append([]*manifest.Object{o}, s.standIn(o)...)
 	}
 	return []*manifest.Object{o}
+}
+
+// startsPods is false for a workload of size 0.
+func startsPods(o *manifest.Object, objects []*manifest.Object) bool {
+	if o.Kind == "Fleet" {
+		return Size(o, objects) > 0
+	}
+	return o.Node.Str("spec", "replicas") != "0"
 }
 
 func (s *scaler) notRun(why string) []*manifest.Object {
@@ -146,13 +159,6 @@ func (s *scaler) fleet(fleet *agones.Fleet) {
 	s.server(&fleet.Spec.Template.Spec, fleet.Name)
 }
 
-// trial starts a trial's server, in place of its Jobs. The overrides for its fleet apply to it too.
-func (s *scaler) trial(fleet *agones.Fleet) {
-	s.note("has one server until that is Ready")
-	fleet.Spec.Replicas = new(int32(1))
-	s.server(&fleet.Spec.Template.Spec, fleet.Labels[manifest.TrialLabel])
-}
-
 func (s *scaler) server(spec *agones.GameServerSpec, workload string) {
 	for i := range spec.Ports {
 		if port := &spec.Ports[i]; port.PortPolicy == agones.Static && !spec.Template.Spec.HostNetwork {
@@ -169,10 +175,9 @@ func (s *scaler) autoscaler(autoscaler *agones.FleetAutoscaler) {
 	autoscaler.Spec.Policy = agones.Policy{Type: "Buffer", Buffer: &agones.BufferPolicy{
 		BufferSize: intstr.FromInt32(1), MinReplicas: size, MaxReplicas: size,
 	}}
-	if autoscaler.Spec.Sync != nil { // it may be longer than the wait
-		s.note("sync removed")
-		autoscaler.Spec.Sync = nil
-	}
+	// An autoscaler may be applied before its Fleet. It then does nothing until its next run, by default in 30 seconds.
+	s.note("runs every second")
+	autoscaler.Spec.Sync = &agones.Sync{Type: "FixedInterval", FixedInterval: agones.FixedInterval{Seconds: 1}}
 }
 
 func (s *scaler) service(name string, replicas *int32, template *corev1.PodTemplateSpec) {
@@ -197,11 +202,8 @@ func (s *scaler) rollout(o *manifest.Object) []*manifest.Object {
 }
 
 func (s *scaler) job(o *manifest.Object) []*manifest.Object {
-	if o.IsTrial() {
-		return s.notRun("verify runs the trial itself, to keep a failed server for the diagnosis")
-	}
 	args := o.Node.Get("spec", "template", "spec", "containers", "0", "args")
-	if args.Str("0") == "hook" && slices.Contains([]string{"drain", "verify"}, args.Str("1")) {
+	if args.Str("0") == "hook" && slices.Contains([]string{"trial", "drain", "verify"}, args.Str("1")) {
 		return s.notRun("fleetgen's hooks judge a fleet by its production size")
 	}
 	endless := false

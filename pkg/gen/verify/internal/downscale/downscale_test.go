@@ -37,10 +37,7 @@ spec:
             resources: {requests: {cpu: 10m},
               limits: {cpu: "4", memory: 8Gi, ephemeral-storage: 10Gi, nvidia.com/gpu: "1"}}
 ---
-apiVersion: agones.dev/v1
-kind: Fleet
-metadata: {name: ranked-trial, labels: {fleetgen/trial: ranked}}
-spec: {template: {spec: {template: {spec: {containers: [{name: game, image: example.com/server:1}]}}}}}
+{apiVersion: autoscaling.agones.dev/v1, kind: FleetAutoscaler, metadata: {name: ranked}, spec: {fleetName: ranked}}
 ---
 apiVersion: agones.dev/v1
 kind: Fleet
@@ -104,6 +101,8 @@ func TestProductionIsScaledDown(t *testing.T) {
 			game + "args.0":                      "--production",
 			"HorizontalPodAutoscaler/queue kind": "", "Job/alert kind": "", "Job/migrate kind": "Job",
 			"Secret/bundle stringData.token": "placeholder", "Secret/tls stringData.crt": "placeholder",
+			"FleetAutoscaler/ranked spec.sync.fixedInterval.seconds": "1",
+
 			"Secret/registry kind":     "",
 			"ConfigMap/motd data.text": "placeholder", "Secret/motd kind": "",
 		}},
@@ -116,10 +115,8 @@ func TestProductionIsScaledDown(t *testing.T) {
 			game + "image": "game", game + "imagePullPolicy": "IfNotPresent", game + "args.0": "--a=b,c", game + "args.1": "-v",
 			game + "env.1.value": "hunter2=", game + "env.1.valueFrom.secretKeyRef.key": "", game + "env.2.name": "CI",
 			pod + "containers.0.image": "logs:dev", pod + "containers.0.env.0.name": "",
-			"Fleet/ranked-trial spec.template.spec.template.spec.containers.0.image": "game",
-			"Fleet/ranked-trial spec.replicas":                                       "1",
-			"Secret/tls stringData.crt":                                              "hunter2",
-			"Secret/registry type":                                                   "kubernetes.io/dockerconfigjson",
+			"Secret/tls stringData.crt": "hunter2",
+			"Secret/registry type":      "kubernetes.io/dockerconfigjson",
 		}},
 		"by repository": {Overrides{Images: []string{"example.com/server=game:dev"}}, map[string]string{
 			game + "image": "game:dev", "Fleet/draining spec.template.spec.template.spec.containers.0.image": "game:dev",
@@ -160,26 +157,37 @@ func TestProductionIsScaledDown(t *testing.T) {
 	}
 }
 
-func TestAnOverrideReachesTheTrialOfItsOwnFleet(t *testing.T) {
-	const server = "spec: {template: {spec: {containers: [{name: game, image: server:1}]}}}"
-	first, second := strings.Repeat("x", 60)+"-a", strings.Repeat("x", 60)+"-b"
-	var docs []string
-	for _, name := range []string{first, second} {
-		docs = append(docs,
-			"{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: "+name+"}, spec: {template: {"+server+"}}}",
-			"{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: "+manifest.TrialName(name)+
-				", labels: {fleetgen/trial: "+name+"}}, spec: {template: {"+server+"}}}")
+func TestALoadedImageMustRun(t *testing.T) {
+	for image, runs := range map[string]bool{
+		"example.com/server:1": true, "example.com/maps:1": true, "docker.io/library/queue:latest": true,
+		"mirror.example.com/agones-sdk:1.59.0": true,
+		"example.com/server:2":                 false,
+		"example.com/server:0":                 false, // its fleet has no servers
+		"example.com/queue:1":                  false, // --image replaces it
+	} {
+		overrides, err := Parse(Overrides{Load: []string{image}, Images: []string{"queue=queue"}})
+		overrides.Apply(parse(t, production))
+		if unused := overrides.Unused(); err != nil || (unused == nil) != runs {
+			t.Errorf("--load %s: got %v and %v", image, err, unused)
+		}
 	}
-	objects := parse(t, strings.Join(docs, "\n---\n"))
-	overrides, err := Parse(Overrides{Images: []string{second + "=game:dev"}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	scaled := overrides.Apply(objects)
-	for trial, want := range map[*manifest.Object]string{objects[1]: "server:1", objects[3]: "game:dev"} {
-		got := scaled.Instead[trial][0].Node.Str("spec", "template", "spec", "template", "spec", "containers", "0", "image")
-		if got != want {
-			t.Errorf("%s runs %s, want %s", trial, got, want)
+}
+
+func TestRequestsStayWithinALimitRange(t *testing.T) {
+	for limits, want := range map[string]string{
+		"{type: Container, min: {cpu: 100m, memory: 1Mi}}":                                  "100m 64Mi",
+		"{type: Pod, min: {cpu: 8, memory: 128Mi}}":                                         "2 128Mi",
+		"{type: Container, maxLimitRequestRatio: {memory: 3}}":                              "20m 357913942",
+		"{type: Container, default: {cpu: 3}}, {type: Pod, maxLimitRequestRatio: {cpu: 4}}": "750m 64Mi",
+	} {
+		objects := parse(t, `{apiVersion: apps/v1, kind: Deployment, metadata: {name: queue}, spec: {template: {spec: {
+  containers: [{name: queue, resources: {requests: {cpu: 2}, limits: {memory: 1Gi}}}]}}}}
+---
+{apiVersion: v1, kind: LimitRange, metadata: {name: limits}, spec: {limits: [`+limits+`]}}`)
+		scaled := new(ParsedOverrides).Apply(objects).Instead[objects[0]][0].Node
+		requests := scaled.Get(tree.ParsePath("spec.template.spec.containers.0.resources.requests")...)
+		if got := requests.Str("cpu") + " " + requests.Str("memory"); got != want {
+			t.Errorf("under %s the requests are %s, want %s", limits, got, want)
 		}
 	}
 }

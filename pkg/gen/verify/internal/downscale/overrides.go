@@ -16,9 +16,12 @@ type Overrides struct {
 	Env []string
 	// Secrets are SECRET/KEY=VALUE.
 	Secrets []string
+	// NodeImage replaces kind's pinned node image, and Chart the public Agones chart.
+	NodeImage, Chart string
 }
 
 // Any reports whether anything is overridden.
 func (o Overrides) Any() bool {
-	return o.StandIns || len(o.Load)+len(o.Images)+len(o.Args)+len(o.Env)+len(o.Secrets) > 0
+	return o.StandIns || o.NodeImage != "" || o.Chart != "" ||
+		len(o.Load)+len(o.Images)+len(o.Args)+len(o.Env)+len(o.Secrets) > 0
 }

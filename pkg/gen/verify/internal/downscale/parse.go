@@ -21,8 +21,9 @@ const (
 
 // ParsedOverrides are the user's overrides, parsed. They remember which have matched something.
 type ParsedOverrides struct {
-	standIns                   bool
-	loaded                     []string
+	standIns bool
+	// loaded are the images of --load, and running are those of every container that would run.
+	loaded, running            []string
 	images, args, env, secrets []*override
 }
 
@@ -72,7 +73,22 @@ func (p *ParsedOverrides) Unused() error {
 			errs = append(errs, fmt.Errorf("%s %s matches nothing that would run", override.flag, override.selector))
 		}
 	}
+	ofChart := []string{"agones-controller", "agones-extensions", "agones-sdk"}
+	for _, image := range p.loaded {
+		if !hasImage(p.running, image) && !slices.Contains(ofChart, path.Base(repository(image))) {
+			errs = append(errs, fmt.Errorf("--load %s: nothing would run that image; add --image WORKLOAD=%[1]s", image))
+		}
+	}
 	return errors.Join(errs...)
+}
+
+// hasImage compares images as a node does, for which "game" is "docker.io/library/game:latest".
+func hasImage(images []string, image string) bool {
+	wanted, err := reference.ParseDockerRef(image)
+	return err == nil && slices.ContainsFunc(images, func(other string) bool {
+		named, err := reference.ParseDockerRef(other)
+		return err == nil && named.String() == wanted.String()
+	})
 }
 
 // repository returns an image's full name without tag or digest, or "" if it is no image name.
@@ -111,14 +127,14 @@ func (p *ParsedOverrides) apply(c container) (changes []string) {
 			image, override.used = override.value, true
 		}
 	}
-	if image == "" && p.standIns && !slices.Contains(p.loaded, c.Image) {
+	if image == "" && p.standIns && !hasImage(p.loaded, c.Image) {
 		image, changes = standIn(c), append(changes, c.Name+" is a stand-in, with no command, args or probes")
 	}
 	if image != "" {
 		c.Image, changes = image, append(changes, "image of "+c.Name+" is "+image)
 	}
 	// The default for :latest is Always, which would ignore a loaded image.
-	if slices.Contains(p.loaded, c.Image) && c.ImagePullPolicy != corev1.PullIfNotPresent {
+	if hasImage(p.loaded, c.Image) && c.ImagePullPolicy != corev1.PullIfNotPresent {
 		c.ImagePullPolicy, changes = corev1.PullIfNotPresent, append(changes, c.Name+" uses the loaded image")
 	}
 	var args []string

@@ -1,8 +1,10 @@
 package downscale
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -63,12 +65,14 @@ func (s *scaler) pod(pod *corev1.PodSpec, workload string, game *string) {
 		*grace = maxGraceSeconds
 	}
 
+	limitRanges := s.limitRanges()
 	scale := func(c *corev1.Container, main bool) {
-		s.note(shrink(c)...)
+		s.note(shrink(c, limitRanges)...)
 		if !pod.HostNetwork {
 			s.note(dropHostPorts(c)...)
 		}
 		s.note(s.overrides.apply(container{c, workload, main, main && game != nil})...)
+		s.images = append(s.images, c.Image)
 	}
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
@@ -100,7 +104,7 @@ func dropHostPorts(c *corev1.Container) (changes []string) {
 
 // shrink lowers requests and drops devices. It keeps the limits on CPU, memory and disk, which the test
 // should meet too.
-func shrink(c *corev1.Container) (changes []string) {
+func shrink(c *corev1.Container, limitRanges []corev1.LimitRangeItem) (changes []string) {
 	ceilings := corev1.ResourceList{
 		corev1.ResourceCPU:              resource.MustParse("20m"),
 		corev1.ResourceMemory:           resource.MustParse("64Mi"),
@@ -112,6 +116,9 @@ func shrink(c *corev1.Container) (changes []string) {
 	maps.Copy(requests, c.Resources.Requests)
 	for _, name := range slices.Sorted(maps.Keys(requests)) {
 		ceiling, known := ceilings[name]
+		if least := leastRequest(c, name, limitRanges); least.Cmp(ceiling) > 0 {
+			ceiling = least
+		}
 		switch request := requests[name]; {
 		case !known:
 			delete(requests, name)
@@ -124,4 +131,46 @@ func shrink(c *corev1.Container) (changes []string) {
 	}
 	c.Resources.Requests = requests
 	return changes
+}
+
+// limitRanges returns what the target's LimitRanges ask of containers and pods.
+func (s *scaler) limitRanges() (items []corev1.LimitRangeItem) {
+	for _, o := range s.objects {
+		var limits corev1.LimitRange
+		if o.Kind == "LimitRange" && json.Unmarshal(o.Node.JSON(), &limits) == nil {
+			items = append(items, limits.Spec.Limits...)
+		}
+	}
+	return items
+}
+
+// leastRequest returns the smallest request that meets the LimitRanges' minimums, and their ratios of limit to request.
+// A rule for a whole pod is met if each container meets it.
+func leastRequest(c *corev1.Container, name corev1.ResourceName, items []corev1.LimitRangeItem) resource.Quantity {
+	limit := c.Resources.Limits[name]
+	for _, item := range items {
+		for _, defaults := range []corev1.ResourceList{item.Default, item.Max} {
+			if limit.IsZero() && item.Type == corev1.LimitTypeContainer {
+				limit = defaults[name]
+			}
+		}
+	}
+	var least resource.Quantity
+	for _, item := range items {
+		bounds := []resource.Quantity{item.Min[name]}
+		if ratio := item.MaxLimitRequestRatio[name]; !ratio.IsZero() {
+			scale := resource.Scale(0) // whole bytes
+			if name == corev1.ResourceCPU {
+				scale = resource.Milli
+			}
+			share := math.Ceil(float64(limit.ScaledValue(scale)) / ratio.AsApproximateFloat64())
+			bounds = append(bounds, *resource.NewScaledQuantity(int64(share), scale))
+		}
+		for _, bound := range bounds {
+			if bound.Cmp(least) > 0 {
+				least = bound
+			}
+		}
+	}
+	return least
 }

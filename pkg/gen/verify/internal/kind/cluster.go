@@ -3,12 +3,14 @@ package kind
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/cluster/apiserver"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
@@ -51,8 +54,9 @@ func (c *Cluster) Kubeconfig() string { return filepath.Join(c.Dir, "kubeconfig"
 func (c *Cluster) Create(ctx context.Context) (*rest.Config, error) {
 	node, _ := nodeFor(c.platform.Versions.Kubernetes)
 	// Without --retain, kind removes a node that fails to start before its log can be read.
-	create := []string{"create", "cluster", "--name", c.Name, "--image", node.image, "--kubeconfig", c.Kubeconfig()}
-	if err := c.run(ctx, "kind", append(create, "--retain")...); err != nil {
+	err := c.run(ctx, "kind", "create", "cluster", "--name", c.Name, "--image", cmp.Or(c.tools.nodeImage, node.image),
+		"--kubeconfig", c.Kubeconfig(), "--retain")
+	if err != nil {
 		return nil, err
 	}
 	// The file is parsed directly, because client-go's loaders fall back on the cluster that a CI job runs in.
@@ -78,10 +82,14 @@ func (c *Cluster) InstallAgones(ctx context.Context) error {
 	if err := os.WriteFile(file, values, 0o600); err != nil {
 		return err
 	}
-	args := []string{
-		"install", "agones", "agones", "--repo", chartRepo, "--version", agones.ChartVersion(c.platform.Versions.Agones),
-		"--namespace", Namespace, "--create-namespace", "--values", file, "--kubeconfig", c.Kubeconfig(),
+	args := []string{"install", "agones", c.tools.chart}
+	if !c.tools.ChartIsFixed() {
+		if !strings.HasPrefix(c.tools.chart, "oci://") {
+			args = []string{"install", "agones", "agones", "--repo", c.tools.chart}
+		}
+		args = append(args, "--version", agones.ChartVersion(c.platform.Versions.Agones))
 	}
+	args = append(args, "--namespace", Namespace, "--create-namespace", "--values", file, "--kubeconfig", c.Kubeconfig())
 	if c.tools.helmMajor >= 4 { // its default is server-side apply, which refuses the CRDs of Agones 1.60
 		args = append(args, "--server-side=false")
 	}
@@ -116,11 +124,19 @@ func (c *Cluster) Delete(ctx context.Context) error {
 	return os.RemoveAll(c.Dir)
 }
 
+// urlLogin is the user and password in a mirror's URL, which must stay out of reports.
+var urlLogin = regexp.MustCompile(`://[^/\s]+@`)
+
 func (c *Cluster) run(ctx context.Context, program string, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	out, err := c.command(ctx, program, args...).CombinedOutput()
-	fmt.Fprintf(&c.output, "$ %s %s\n%s", program, strings.Join(args, " "), out)
+	cmd := c.command(ctx, program, args...)
+	if args[0] == "delete" { // A terminal sends a second Ctrl-C to every process of the group, and would end this one.
+		cmd.SysProcAttr = apiserver.OwnProcessGroup()
+	}
+	out, err := cmd.CombinedOutput()
+	out = urlLogin.ReplaceAll(out, []byte("://"))
+	fmt.Fprintf(&c.output, "$ %s %s\n%s", program, urlLogin.ReplaceAllString(strings.Join(args, " "), "://"), out)
 	if err != nil {
 		return fmt.Errorf("%s %s: %w: %s", program, args[0], err, complaint(out))
 	}

@@ -1,4 +1,4 @@
-//go:build integration
+//go:build containers
 
 package kind
 
@@ -14,12 +14,9 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// TestChartFitsOneNode renders the chart in AGONES_CHART, a copy of Agones's install/helm/agones.
+// TestChartFitsOneNode renders the chart in CONTROLLERS_DIR. `make test-containers` runs it.
 func TestChartFitsOneNode(t *testing.T) {
-	chart := os.Getenv("AGONES_CHART")
-	if chart == "" {
-		t.Skip("AGONES_CHART is not set")
-	}
+	chart := os.Getenv("CONTROLLERS_DIR") + "/chart"
 	values, err := chartValues(manifest.Platform{
 		FeatureGates: map[string]bool{"PlayerTracking": true},
 		PortRanges: map[string]manifest.PortRange{
