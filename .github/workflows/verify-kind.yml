@@ -9,10 +9,9 @@ on:
       - Makefile
       - go.mod
       - cmd/fleetgen/internal/cli/verify.go
-      - pkg/gen/verify*.go
-      - pkg/gen/gate/**
-      - pkg/gen/internal/cluster/apiserver/**
-      - pkg/gen/internal/verify/**
+      - pkg/gen/verify/**
+      - pkg/gen/internal/agones/**
+      - pkg/gen/internal/cluster/**
       - regions/**
       - out/**
   pull_request:
@@ -21,10 +20,9 @@ on:
       - Makefile
       - go.mod
       - cmd/fleetgen/internal/cli/verify.go
-      - pkg/gen/verify*.go
-      - pkg/gen/gate/**
-      - pkg/gen/internal/cluster/apiserver/**
-      - pkg/gen/internal/verify/**
+      - pkg/gen/verify/**
+      - pkg/gen/internal/agones/**
+      - pkg/gen/internal/cluster/**
       - regions/**
       - out/**
 
