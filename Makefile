@@ -32,7 +32,8 @@ test-controllers: build crds ## Run releases under the real Agones and Argo CD. 
 test-containers: build crds ## Run releases and verify on a real kubelet. Needs root, CONTROLLERS_DIR and containerd.
 	CGO_ENABLED=0 go build -tags containers -o bin/test-game ./pkg/gen/internal/testing/containertest/game
 	CONTROLLERS_DIR="$(abspath $(CONTROLLERS_DIR))" PATH="$(CURDIR)/bin:$$PATH" $(TOOLS) go test -tags containers \
-		-v -count 1 -timeout 30m -p 1 -parallel 3 -run '$(value RUN)' ./pkg/gen/internal/testing/containertest/...
+		-v -count 1 -timeout 30m -p 1 -parallel 3 -run '$(value RUN)' \
+		./pkg/gen/verify/internal/kind ./pkg/gen/internal/testing/containertest/...
 
 crds: ## Download the upstream CRDs at their pinned checksums, unless CRD_DIR names a folder of them.
 	$(if $(filter $(DOWNLOADED_CRDS),$(CRD_DIR)),go run ./pkg/gen/internal/cluster/apiserver/fetchcrds "$(CRD_DIR)")

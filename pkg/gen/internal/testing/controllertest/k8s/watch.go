@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -48,9 +49,14 @@ func (r Resource[T]) Watch(changed func(object T, deleted bool)) {
 	go informer.RunWithContext(context.Background())
 }
 
+// listAll waits for a kind whose CRD is not installed yet.
 func listAll(client dynamic.ResourceInterface) cache.ListWithContextFunc {
 	return func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		return client.List(ctx, options)
+		for ; ; time.Sleep(time.Second) {
+			if list, err := client.List(ctx, options); !apierrors.IsNotFound(err) {
+				return list, err
+			}
+		}
 	}
 }
 
