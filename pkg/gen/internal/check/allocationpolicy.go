@@ -1,8 +1,6 @@
 package check
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/internal/agones"
@@ -19,9 +17,9 @@ func allocationPolicy(c *check, p *agones.GameServerAllocationPolicy) {
 		c.at(at).say("there is no client secret, so no allocation reaches that cluster")
 	case secret == nil:
 		c.undefined("Secret", connection.SecretName, at)
-	case !secret.open:
+	default:
 		for _, key := range []string{corev1.TLSCertKey, corev1.TLSPrivateKeyKey} {
-			if !slices.Contains(secret.keys, key) {
+			if secret.Lacks(key) {
 				c.at(at).say("the Secret %q has no key %q, so no allocation reaches that cluster", connection.SecretName, key)
 				return
 			}

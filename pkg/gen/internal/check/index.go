@@ -18,7 +18,7 @@ type index struct {
 
 	// The rest is worked out from the whole Set when a rule first needs it.
 	names       map[manifest.ID][]string
-	sources     map[manifest.ID]*source
+	sources     map[manifest.ID]*manifest.Keys
 	autoscalers map[manifest.ID]*object
 	shapes      map[manifest.ID]kindShape
 	// keptReplicas has the respected ignore rules on replicas, by the namespace as written and then by name.
@@ -117,12 +117,9 @@ func (c *check) namesOf(kind string) []string {
 			key := manifest.ID{Kind: id.Kind, Namespace: id.Namespace}
 			c.index.names[key] = append(c.index.names[key], id.Name)
 		}
-		for id := range c.index.first {
-			add(id)
-		}
 		for i := range c.index.objects {
-			if made, source := sourceOf(&c.index.objects[i]); source != nil {
-				add(made)
+			for _, id := range c.index.objects[i].provides() {
+				add(id)
 			}
 		}
 	}

@@ -46,8 +46,8 @@ func (i *Inventory) scales(id manifest.ID) bool  { return i != nil && i.scaled[i
 // provides returns what a reference can find through an object: the object, and any Secret that it makes.
 func (o *object) provides() []manifest.ID {
 	ids := []manifest.ID{{Kind: o.Kind, Namespace: o.namespace, Name: o.Name}}
-	if made, source := sourceOf(o); source != nil && made != ids[0] {
-		ids = append(ids, made)
+	if made, _, found := manifest.KeysOf(o.Object); found && made != (manifest.Resource{Kind: o.Kind, Name: o.Name}) {
+		ids = append(ids, manifest.ID{Kind: made.Kind, Namespace: o.namespace, Name: made.Name})
 	}
 	return ids
 }

@@ -1,14 +1,10 @@
 package check
 
 import (
-	"cmp"
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/tree"
 )
 
 const (
@@ -44,60 +40,20 @@ func valueOf[T any](o *object) (*T, bool) {
 	return value, ok
 }
 
-// source is a Secret or a ConfigMap, whichever object defines it.
-type source struct {
-	keys []string
-	// open says that it may have more keys than can be seen.
-	open bool
-}
-
-func (c *check) source(kind, name string) *source {
+// source returns the keys of a Secret or a ConfigMap, whichever object defines it. It is nil if none does.
+func (c *check) source(kind, name string) *manifest.Keys {
 	if c.index.sources == nil {
-		c.index.sources = map[manifest.ID]*source{}
+		c.index.sources = map[manifest.ID]*manifest.Keys{}
 		for i := range c.index.objects {
 			o := &c.index.objects[i]
-			if id, s := sourceOf(o); s != nil {
-				s.open = s.open || !o.wellFormed || c.index.sources[id] != nil
-				c.index.sources[id] = s
+			if resource, keys, found := manifest.KeysOf(o.Object); found {
+				id := manifest.ID{Kind: resource.Kind, Namespace: o.namespace, Name: resource.Name}
+				keys.Open = keys.Open || !o.wellFormed || c.index.sources[id] != nil
+				c.index.sources[id] = &keys
 			}
 		}
 	}
 	return c.index.sources[manifest.ID{Kind: kind, Namespace: c.self.namespace, Name: name}]
-}
-
-func sourceOf(o *object) (manifest.ID, *source) {
-	id, n := manifest.ID{Kind: "Secret", Namespace: o.namespace, Name: o.Name}, o.Node
-	switch o.Kind {
-	case "Secret", "ConfigMap":
-		id.Kind = o.Kind
-		keys := slices.Concat(n.Get("data").Keys(), n.Get("stringData").Keys(), n.Get("binaryData").Keys())
-		// An empty one is there for a controller to fill.
-		return id, &source{keys: keys, open: len(keys) == 0}
-	case "SealedSecret":
-		keys := slices.Concat(n.Get("spec", "encryptedData").Keys(), n.Get("spec", "template", "data").Keys())
-		return id, &source{keys: keys, open: has(n, "spec", "data")}
-	case "ExternalSecret":
-		target := n.Get("spec", "target")
-		id.Kind, id.Name = cmp.Or(target.Str("manifest", "kind"), id.Kind), cmp.Or(target.Str("name"), id.Name)
-		return id, externalSource(n.Get("spec"), target)
-	case "Certificate":
-		id.Name = n.Str("spec", "secretName")
-		return id, &source{open: true}
-	}
-	return id, nil
-}
-
-func externalSource(spec, target *tree.Node) *source {
-	template, creation := target.Get("template"), cmp.Or(target.Str("creationPolicy"), "Owner")
-	s := &source{keys: template.Get("data").Keys(),
-		open: has(template, "templateFrom") || creation != "Owner" && creation != "Orphan"}
-	if len(s.keys) == 0 || template.Str("mergePolicy") == "Merge" {
-		for _, entry := range spec.Get("data").Children() {
-			s.keys = append(s.keys, entry.Str("secretKey"))
-		}
-		s.open = s.open || len(spec.Get("dataFrom").Children()) > 0
-	}
-	return s
 }
 
 // use is a pod's need for a Secret or a ConfigMap, or with key for one key of it.
@@ -187,8 +143,8 @@ func podKeys(c *check, p *pod) {
 		if u.key == "" {
 			return
 		}
-		if s := c.source(u.kind, u.name); s != nil && !s.open && !slices.Contains(s.keys, u.key) {
-			c.at(u.keyAt).fix(diag.Suggest(u.key, s.keys)).
+		if s := c.source(u.kind, u.name); s != nil && s.Lacks(u.key) {
+			c.at(u.keyAt).fix(diag.Suggest(u.key, s.Names)).
 				say("the %s %q has no key %q, so the pod never starts", u.kind, u.name, u.key)
 		}
 	})

@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Inventory is what has to be remembered of one cluster to tell whether a later edit would disrupt it.
@@ -18,19 +20,56 @@ type Inventory struct {
 	Application       string
 	Workloads         []Workload
 	// Provided are the secrets, ConfigMaps, accounts and other resources that the cluster's objects define.
+	// A Secret that an operator fills is also listed under the kind of the operator's object, such as SealedSecret.
 	Provided []Resource
+	// Read are the keys that servers ask for by name, of the Secrets and ConfigMaps that the cluster's objects define.
+	Read []Key
 
-	// Uses has the first use of each resource that servers need. The index does not keep this field or the next.
+	// Uses has the first use of each resource that servers need. The index keeps none of the fields from here on.
 	Uses []Use
+	// Sources are the cluster's Secrets and ConfigMaps, other than configs, whose content never changes.
+	Sources []Source
 	// Unprotected are the needed resources that Argo CD would prune, as it would in the first release's output.
 	Unprotected []Resource
+}
+
+// Key is one key of a Secret or a ConfigMap.
+type Key struct {
+	Resource
+	Key string
+}
+
+// Source is a Secret or a ConfigMap, with its keys and the object that defines it.
+type Source struct {
+	Resource
+	Keys   Keys
+	Object Resource
+	Place
+}
+
+// SecretOperators lists the kinds of object that own the Secret which they fill.
+func SecretOperators() []string { return []string{"SealedSecret", "ExternalSecret"} }
+
+// Place is a field of the input.
+type Place struct {
+	Pos   diag.Pos
+	Field string
+}
+
+// Finding reports a rule at the place.
+func (p Place) Finding(rule diag.Rule, message string) diag.Finding {
+	return rule.At(p.Pos, p.Field, message)
+}
+
+func placeOf(o *Object, path tree.Path) Place {
+	pos, field := o.Locate(path)
+	return Place{pos, field}
 }
 
 // Use is a resource that servers need, and the place in the input that says so.
 type Use struct {
 	Resource
-	Pos   diag.Pos
-	Field string
+	Place
 }
 
 // Workload is a Fleet, Deployment or Rollout in an Inventory.
@@ -75,15 +114,19 @@ func (t Target) Inventory() Inventory {
 		Region: t.Region, Cluster: t.Cluster, Server: t.Server, Namespace: t.Namespace,
 		Application: t.Application, Workloads: t.Workloads(),
 	}
+	in.addSources(t.Objects)
 	needed := map[Resource]bool{}
 	for _, o := range t.Objects {
 		if !o.RunsServers() || o.IsTrial() {
 			continue
 		}
+		draining := slices.ContainsFunc(in.Workloads, func(w Workload) bool { return w.Name == o.Name && w.Draining() })
 		for _, need := range Needs(o) {
 			if !need.Optional && !needed[need.Resource] {
-				pos, field := o.Locate(need.Path)
-				needed[need.Resource], in.Uses = true, append(in.Uses, Use{need.Resource, pos, field})
+				needed[need.Resource], in.Uses = true, append(in.Uses, Use{need.Resource, placeOf(o, need.Path)})
+			}
+			if !draining {
+				in.addRead(need)
 			}
 		}
 	}
@@ -102,6 +145,35 @@ func (t Target) Inventory() Inventory {
 		}
 	}
 	return in
+}
+
+func (in *Inventory) addSources(objects []*Object) {
+	for _, o := range objects {
+		resource, keys, found := KeysOf(o)
+		switch {
+		case o.ConfigOf() != "":
+			// Once a config is gone, the pods that named it are left with its key or its plain name.
+			plain := o.Name[:max(0, strings.LastIndexByte(o.Name, '-'))]
+			for _, name := range slices.Compact([]string{o.ConfigOf(), plain}) {
+				in.Provided = append(in.Provided, Resource{"ConfigMap", name})
+			}
+		case found:
+			in.Sources = append(in.Sources, Source{resource, keys, Resource{o.Kind, o.Name}, placeOf(o, nil)})
+			if slices.Contains(SecretOperators(), o.Kind) && o.Node.Str("spec", "target", "creationPolicy") != "Merge" {
+				in.Provided = append(in.Provided, Resource{o.Kind, resource.Name})
+			}
+		}
+	}
+}
+
+func (in *Inventory) addRead(need Need) {
+	for _, name := range need.Keys {
+		key := Key{need.Resource, name}
+		defined := slices.ContainsFunc(in.Sources, func(s Source) bool { return s.Resource == need.Resource })
+		if defined && !need.Optional && !slices.Contains(in.Read, key) {
+			in.Read = append(in.Read, key)
+		}
+	}
 }
 
 // Workloads lists the target's Fleets, Deployments and Rollouts.

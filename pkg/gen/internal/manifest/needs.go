@@ -28,6 +28,8 @@ type Need struct {
 	Path tree.Path
 	// Optional is true if the pod starts without the resource.
 	Optional bool
+	// Keys are the keys of a Secret or ConfigMap that the pod asks for by name.
+	Keys []string
 }
 
 // Provides lists the resources that an object defines.
@@ -102,7 +104,14 @@ func references(n *tree.Node, at tree.Path, found []Need) []Need {
 		}
 		name := cmp.Or(kid.Get("name"), kid.Get("secretName"), kid.Get("claimName"))
 		if kind := referencedKind(kid.Key); kind != "" && name != nil {
-			found = append(found, Need{Resource{kind, name.Text}, at.To(kid.Key, name.Key), kid.Str("optional") == "true"})
+			need := Need{Resource: Resource{kind, name.Text}, Path: at.To(kid.Key, name.Key)}
+			need.Optional = kid.Str("optional") == "true"
+			for _, item := range append([]*tree.Node{kid}, kid.Get("items").Children()...) {
+				if item.Has("key") {
+					need.Keys = append(need.Keys, item.Str("key"))
+				}
+			}
+			found = append(found, need)
 		} else {
 			found = references(kid, append(at, kid.Key), found) // A path that is kept is copied above.
 		}

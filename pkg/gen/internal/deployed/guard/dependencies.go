@@ -1,21 +1,14 @@
 package guard
 
 import (
+	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fmt"
 )
 
-// loss is a resource that leaves a cluster although servers need it.
-type loss struct {
-	manifest.Resource
-	region string
-	// use is the new output's use of it. It is nil if only the servers that run already need it.
-	use *manifest.Use
-}
-
-// lostDependencies lists what before defines and after does not, if after's servers still use it.
-// It also lists what before's servers use and Argo CD would prune from under them.
-func lostDependencies(before, after []manifest.Inventory) []loss {
+// dependencyRefusals compares each cluster that stays with what it was.
+func dependencyRefusals(before, after []manifest.Inventory) (findings diag.Findings) {
 	place := func(in manifest.Inventory) [2]string {
 		return [2]string{manifest.CanonicalServer(in.Server), in.Namespace}
 	}
@@ -23,36 +16,45 @@ func lostDependencies(before, after []manifest.Inventory) []loss {
 	for _, in := range after {
 		byPlace[place(in)] = in
 	}
-	var losses []loss
 	for _, old := range before {
-		now, stays := byPlace[place(old)]
-		if !stays || old.Server == manifest.PlaceholderServer {
-			continue
-		}
-		gone := map[manifest.Resource]bool{}
-		for _, resource := range old.Provided {
-			// The SDK's own account is never pruned, and leaves git when the Agones chart takes it over.
-			gone[resource] = resource.Name != agones.SDKAccount
-		}
-		for _, resource := range old.Unprotected {
-			gone[resource] = true
-		}
-		for _, resource := range now.Provided {
-			gone[resource] = false
-		}
-		lose := func(resource manifest.Resource, use *manifest.Use) {
-			// An account's binding is not worth a second finding.
-			if gone[resource] {
-				losses = append(losses, loss{resource, now.Region, use})
-				gone[resource], gone[manifest.Resource{Kind: manifest.SDKBinding, Name: resource.Name}] = false, false
-			}
-		}
-		for i, use := range now.Uses {
-			lose(use.Resource, &now.Uses[i])
-		}
-		for _, resource := range old.Unprotected {
-			lose(resource, nil)
+		if now, stays := byPlace[place(old)]; stays && old.Server != manifest.PlaceholderServer {
+			findings = append(findings, append(lostResources(old, now), secretRefusals(old, now)...).InRegion(now.Region)...)
 		}
 	}
-	return losses
+	return findings
+}
+
+// lostResources reports what old defines and now does not, if the new servers still use it.
+// It also reports what the old servers use and Argo CD would prune from under them.
+func lostResources(old, now manifest.Inventory) (findings diag.Findings) {
+	gone := map[manifest.Resource]bool{}
+	for _, resource := range old.Provided {
+		// The SDK's own account is never pruned, and leaves git when the Agones chart takes it over.
+		gone[resource] = resource.Name != agones.SDKAccount
+	}
+	for _, resource := range old.Unprotected {
+		gone[resource] = true
+	}
+	for _, resource := range now.Provided {
+		gone[resource] = false
+	}
+	lose := func(resource manifest.Resource, f diag.Finding) {
+		f.Object = resource.Kind + "/" + resource.Name
+		findings = append(findings, f)
+		// An account's binding is not worth a second finding.
+		gone[resource], gone[manifest.Resource{Kind: manifest.SDKBinding, Name: resource.Name}] = false, false
+	}
+	for _, use := range now.Uses {
+		if gone[use.Resource] {
+			lose(use.Resource, use.Finding(ruleDropsDependency, use.String()+" would leave git while a Fleet uses it"))
+		}
+	}
+	for _, resource := range old.Unprotected {
+		if gone[resource] {
+			message := fmt.Sprintf("Argo CD would delete %s while running servers use it", resource)
+			lose(resource, ruleDropsDependency.At(wholeInput, "", message).
+				WithRemedy("put it back and deploy once, which protects it from pruning; then remove it"))
+		}
+	}
+	return findings
 }

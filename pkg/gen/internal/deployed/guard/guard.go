@@ -35,14 +35,21 @@ var (
 	}
 	ruleDropsDependency = diag.Rule{
 		ID: "drops-dependency", Severity: diag.Error, Policy: true,
-		Purpose: "A secret, ConfigMap or account is not removed or renamed while a Fleet uses it.",
+		Purpose: "A secret, config or account, or a key of one, is not removed or renamed while a Fleet uses it.",
 		Remedy:  "put it back, or stop using it in the same change",
+	}
+	ruleSecretOwner = diag.Rule{
+		ID: "secret-owner", Severity: diag.Error, Policy: true,
+		Purpose: "A secret does not move between sealed and external under one name. " +
+			"The old object would still own the Secret, and the new one would fail every sync.",
+		Remedy: "give the new secret another name and let the pods use that; " +
+			"then remove the old one, which `fleetgen cleanup` deletes once no server uses it",
 	}
 )
 
 // Rules lists what this stage reports.
 func Rules() []diag.Rule {
-	return []diag.Rule{ruleDropsFleet, ruleDropsReplicas, ruleAddsReplicas, ruleDropsDependency}
+	return []diag.Rule{ruleDropsFleet, ruleDropsReplicas, ruleAddsReplicas, ruleDropsDependency, ruleSecretOwner}
 }
 
 func isRule(id string) bool {
@@ -68,8 +75,8 @@ func Refusals(before, after []manifest.Inventory, m *model.Project, severity dia
 			add(in.addedReplicas(d.Workload), d.Region, d.Kind+"/"+d.Name)
 		}
 	}
-	for _, loss := range lostDependencies(before, after) {
-		add(in.droppedDependency(loss), loss.region, loss.Kind+"/"+loss.Name)
+	for _, f := range dependencyRefusals(before, after) {
+		add(f, f.Regions[0], f.Object)
 	}
 	return findings
 }

@@ -103,12 +103,3 @@ func (in input) atReplicas(rule diag.Rule, w manifest.Workload, message string) 
 	n, rest := source.Nearest(tree.Path{"replicas"})
 	return rule.At(n.Pos, n.Path().To(rest...).String(), message)
 }
-
-func (in input) droppedDependency(l loss) diag.Finding {
-	if l.use == nil {
-		message := fmt.Sprintf("Argo CD would delete %s while running servers use it", l.Resource)
-		return ruleDropsDependency.At(wholeInput, "", message).
-			WithRemedy("put it back and deploy once, which protects it from pruning; then remove it")
-	}
-	return ruleDropsDependency.At(l.use.Pos, l.use.Field, l.String()+" would leave git while a Fleet uses it")
-}

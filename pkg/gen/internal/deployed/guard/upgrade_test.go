@@ -22,7 +22,7 @@ func (r repository) editOut(name, old, now string) {
 
 // commitWithVersionOne commits out/ with an index of the first release's format.
 func (r repository) commitWithVersionOne() {
-	r.editOut(".fleetgen-index", "version 2", "version 1\nworkload eu main https://eu.example.com p-eu Fleet b 3 fixed")
+	r.editOut(".fleetgen-index", "version 3", "version 1\nworkload eu main https://eu.example.com p-eu Fleet b 3 fixed")
 	r.git("add", "--all")
 	r.git("rm", "-rf", "out/.fleetgen")
 	projecttest.Commit(r.t, r.Root)

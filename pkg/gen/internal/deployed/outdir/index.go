@@ -21,7 +21,7 @@ const (
 	indexName      = layout.Index
 	regionIndexDir = ".fleetgen"
 	regionIndexExt = ".index"
-	indexVersion   = "2"
+	indexVersion   = "3"
 	// none stands for an empty field of a line.
 	none = "-"
 )
@@ -31,9 +31,11 @@ const legend = `# What this region deploys. fleetgen compares a change with it, 
 #   cluster NAME SERVER NAMESPACE APPLICATION
 #   workload CLUSTER KIND NAME REPLICAS SIZING DIGEST-OF-SCHEDULED-AUTOSCALER
 #   resource CLUSTER KIND NAME
+#   key CLUSTER KIND NAME KEY
 #   file PATH DIGEST
 # SIZING is fixed, autoscaled, or autoscaled-ignored if Argo CD leaves the live count alone.
-# A resource is a secret, ConfigMap or account that servers may use. A dash stands for no value.
+# A resource is a secret, ConfigMap or account that servers may use, and a key is a part of one that they read.
+# A dash stands for no value.
 `
 
 // IndexPaths returns the file and the folder that hold the index, from the project's root.
@@ -62,6 +64,9 @@ func indexFiles(files []manifest.File, inventories []manifest.Inventory) []manif
 		}
 		for _, resource := range in.Provided {
 			lines = append(lines, line("resource", in.Cluster, resource.Kind, url.PathEscape(resource.Name)))
+		}
+		for _, key := range in.Read {
+			lines = append(lines, line("key", in.Cluster, key.Kind, url.PathEscape(key.Name), url.PathEscape(key.Key)))
 		}
 		regions[in.Region] = lines
 	}

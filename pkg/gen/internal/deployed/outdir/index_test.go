@@ -64,7 +64,7 @@ resource main Secret keys
 
 func TestFormatTwoWithNumberedCommentsOpensWholeAndIsRewritten(t *testing.T) {
 	root, fresh, files := t.TempDir(), t.TempDir(), generation("overlays/eu/fleet-new.yaml=1")
-	put(t, filepath.Join(root, "out", indexName), manifest.Header+"version 2\n")
+	put(t, filepath.Join(root, "out", indexName), manifest.Header+"version "+indexVersion+"\n")
 	put(t, filepath.Join(root, "out", regionIndex("eu")), formatTwo)
 	put(t, filepath.Join(root, "out/overlays/eu/trials.yaml"), manifest.Header)
 	// Git puts the marker first if two branches have each added the file.
@@ -126,7 +126,7 @@ func TestAConflictedIndexReadsAsBothSides(t *testing.T) {
 }
 
 func TestANewerIndexIsRefused(t *testing.T) {
-	_, err := FromFiles(map[string][]byte{"out/" + indexName: []byte("version 3\n")})
+	_, err := FromFiles(map[string][]byte{"out/" + indexName: []byte("version 4\n")})
 	if err == nil || !strings.Contains(err.Error(), "upgrade fleetgen") {
 		t.Errorf("got %v", err)
 	}

@@ -40,7 +40,7 @@ func readIndex(files map[string]entry) (*index, error) {
 			}
 		}
 	}
-	if x.version != "" && x.version != "1" && x.version != indexVersion {
+	if !slices.Contains([]string{"", "1", "2", indexVersion}, x.version) {
 		return nil, fmt.Errorf("%s has format %s, and this fleetgen reads format %s: upgrade fleetgen",
 			layout.FromRoot(indexName), x.version, indexVersion)
 	}
@@ -62,6 +62,9 @@ func (x *index) readLine(region string, f []string) {
 	case f[0] == "resource" && len(f) == 4:
 		c := x.cluster(region, f[1])
 		c.Provided = append(c.Provided, manifest.Resource{Kind: f[2], Name: text(f[3])})
+	case f[0] == "key" && len(f) == 5:
+		c := x.cluster(region, f[1])
+		c.Read = append(c.Read, manifest.Key{Resource: manifest.Resource{Kind: f[2], Name: text(f[3])}, Key: text(f[4])})
 	case f[0] == "workload" && len(f) == 7:
 		addWorkload(x.cluster(region, f[1]), f[2], f[3], f[4], f[5], text(f[6]))
 	case f[0] == "workload" && len(f) == 9:
@@ -101,7 +104,7 @@ func text(field string) string {
 }
 
 // Inventories returns what the last generate wrote, whatever has been edited since. They are not complete if
-// part of the index is lost, or if it has version 1, which lists only workloads. The files then tell the rest.
+// part of the index is lost, or if it has an earlier version, which records less. The files then tell the rest.
 func (s *Snapshot) Inventories() (inventories []manifest.Inventory, complete bool) {
 	for _, c := range s.index.clusters {
 		inventories = append(inventories, *c)
