@@ -59,7 +59,7 @@ package schema
 	args?: [...string] | null
 	workingDir?: string | null
 
-	// Variables keep the order in which they were first written.
+	// Variables keep the order in which they were first written, but one that another uses as $(NAME) goes before it.
 	env?: {[string]: string | #EnvVar | null} | null
 	envFrom?: [...{...}] | null
 	// Secrets to mount as files, by the secret's name.

@@ -96,9 +96,9 @@ import (
 
 // What follows ends up in an AppProject, where Argo CD reads *, ?, [ and { as wildcards and ! as "all but".
 
-// The https or ssh URL of one repository, with no password.
-#RepoURL: =~"^([a-z+]+://|[-\\w.]+@[-\\w.]+:)[^\\s\\pC*?\\[\\]{}!\\\\]+$" & !~"://[^/@]*:[^/@]*@" |
-	error("not the address of one repository; give its https or ssh URL, with no wildcard and no password")
+// The https or ssh URL of one repository. An https URL has no user, password or token.
+#RepoURL: =~"^([a-z+]+://|[-\\w.]+@[-\\w.]+:)[^\\s\\pC*?\\[\\]{}!\\\\]+$" & !~"://[^/@]*:[^/@]*@|^[a-z+]*https?://[^/@]*@" |
+	error("not the address of one repository; give its https or ssh URL with no wildcard, and keep any user, password or token in Argo CD's repository credentials")
 
 // The URL of one API server, such as "https://eu.k8s.example.com".
 #Server: =~"^https?://[-\\w.]+(:[0-9]+)?(/[-\\w./:%~]*)?$" |

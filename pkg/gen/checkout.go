@@ -20,6 +20,11 @@ var (
 		Purpose: "project.git.path is where the project is in this repository, so that Argo CD finds out/.",
 		Remedy:  "set project.git.path to the project's folder, from the git root",
 	}
+	ruleGitURL = diag.Rule{
+		ID: "git-url", Severity: diag.Warning,
+		Purpose: "project.git.url is no longer the placeholder that init writes.",
+		Remedy:  "set project.git.url to this repository's URL",
+	}
 	ruleSchemaCopy = diag.Rule{
 		ID: "schema-copy", Severity: diag.Warning,
 		Purpose: "The copy of the schema that editors read is the one that fleetgen applies.",
@@ -36,6 +41,10 @@ func (p *Project) checkCheckout(m *model.Project) diag.Findings {
 		n, _ := m.Input.Nearest(tree.Path{"project", "git", "path"})
 		message := fmt.Sprintf("the project is in %q of this repository, but Argo CD is sent to %q", actual, written)
 		findings = append(findings, ruleGitPath.At(n.Pos, "project.git.path", message))
+	}
+	if m.Git.URL == scaffold.PlaceholderGitURL {
+		message := "this is a placeholder, from which Argo CD can sync nothing"
+		findings = append(findings, m.Input.Get("project", "git", "url").Finding(ruleGitURL, message))
 	}
 	if _, err := os.Stat(filepath.Join(p.Root, scaffold.InModule(p.Root, scaffold.SchemaDir))); err != nil {
 		return findings

@@ -21,18 +21,23 @@ import (
 //	// expect: pass, warning or error. A warning or error must be reported in the file. A pass may have warnings.
 //	// has: text that a finding, its remedy or a file in out/ must have. A finding ends with its [rule-id].
 //	// lacks: text that none of them may have.
+//	// order: variables that a container must have, one after the other.
 func TestInputs(t *testing.T) {
 	for name, input := range gentest.ReadTree(t, gentest.InRepository(t, "testdata/inputs")) {
 		t.Run(strings.TrimSuffix(name, ".cue"), func(t *testing.T) {
 			t.Parallel()
 			findings, output := generateWith(t, name, input)
-			wants := regexp.MustCompile(`(?m)^// (expect|has|lacks): (.*\S)`).FindAllStringSubmatch(input, -1)
+			wants := regexp.MustCompile(`(?m)^// (expect|has|lacks|order): (.*\S)`).FindAllStringSubmatch(input, -1)
 			if len(wants) == 0 {
 				t.Fatal(`the file has no line "// expect: ..."`)
 			}
 			for _, want := range wants {
 				kind, text := want[1], want[2]
-				if kind == "expect" && !hasVerdict(findings, name, text) ||
+				if kind == "order" {
+					if !regexp.MustCompile(`(?s)name: ` + strings.ReplaceAll(text, " ", `\n[^\n]*\n *- name: `)).MatchString(output) {
+						t.Errorf("does not hold: %s", want[0])
+					}
+				} else if kind == "expect" && !hasVerdict(findings, name, text) ||
 					kind != "expect" && strings.Contains(output, text) != (kind == "has") {
 					t.Errorf("does not hold: %s\nfindings: %v", want[0], findings)
 				}
@@ -45,8 +50,9 @@ func TestInputs(t *testing.T) {
 func generateWith(t *testing.T, name, input string) (diag.Findings, string) {
 	t.Helper()
 	dir := t.TempDir()
-	if _, err := onboard.Init(t.Context(), dir, onboard.InitOptions{Name: "arena", Region: "eu"}); err != nil {
-		t.Fatal(err)
+	started, err := onboard.Init(t.Context(), dir, onboard.InitOptions{Name: "arena", Region: "eu"})
+	if err != nil || started.Findings.HasErrors() {
+		t.Fatal(started, err)
 	}
 	if err := os.WriteFile(filepath.Join(dir, "regions", name), []byte(input), 0o600); err != nil {
 		t.Fatal(err)

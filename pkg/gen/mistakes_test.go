@@ -40,7 +40,9 @@ func TestOneMistakeGivesOneFinding(t *testing.T) {
 
 func TestEveryInputAndProjectRuleHasACase(t *testing.T) {
 	// These need more than input.
-	covered := map[string]bool{diag.LimitRule.ID: true, "git-path": true, "schema-copy": true}
+	covered := map[string]bool{
+		diag.LimitRule.ID: true, "git-path": true, "git-url": true, "schema-copy": true, "embedded-file": true,
+	}
 	for _, m := range projecttest.Mistakes(t) {
 		covered[m.Rule] = true
 	}

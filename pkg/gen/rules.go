@@ -26,7 +26,8 @@ type RuleGroup struct {
 func RuleGroups() []RuleGroup {
 	return []RuleGroup{
 		{"Input", slices.Concat([]diag.Rule{diag.LimitRule}, load.Rules(), resolve.Rules(), configs.Rules())},
-		{"Project", slices.Concat(policy.Rules(), render.Rules(), []diag.Rule{ruleCRDFolder, ruleGitPath, ruleSchemaCopy})},
+		{"Project", slices.Concat(policy.Rules(), render.Rules(),
+			[]diag.Rule{ruleCRDFolder, ruleGitPath, ruleGitURL, ruleSchemaCopy})},
 		{"Objects", slices.Concat(source.Rules(), check.Rules())},
 		{"Changes to out/", slices.Concat(guard.Rules(), []diag.Rule{ruleNoHistory}, outdir.Rules())},
 	}

@@ -1,6 +1,6 @@
 // expect: warning
 // has: the chart ignores this
-// why: the chart reads clientCAs only where generateTLS is false
+// why: the chart reads clientCAs only where it is given a key too
 
 package regions
 

@@ -1,13 +1,11 @@
 // expect: pass
-// has: /data/allocator-client.default.crt
-// lacks: name: allocator-tls
+// lacks: allocator-tls
 // lacks: allocator-renewal
-// why: no ignore rule may cover a certificate that the user gives
+// why: no ignore rule or Job may touch the Secrets that the user keeps
 
 package regions
 
 project: installAgones: values: agones: allocator: {
-	generateTLS: false
-	clientCAs: "matchmaker.crt": "a certificate"
+	disableSecretCreation: true
 	service: loadBalancerIP: "203.0.113.7"
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -56,7 +57,7 @@ func describeConfig(c *Change, old, now *manifest.Object) {
 			c.detail("%s: removed", key)
 		case from.Text == to.Text:
 		case wasText && isText:
-			c.detail("%s: %s", key, changedLines(from.Text, to.Text))
+			c.detail("%s: %s", key, changedLines(diag.Redact(from.Text), diag.Redact(to.Text)))
 		default:
 			c.detail("%s: the binary content changes", key)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
@@ -64,9 +65,9 @@ func shorten(kind string, path tree.Path) string {
 
 // brief writes a value in at most a line. Text that could be taken for something else keeps its quotes.
 func brief(n *tree.Node) string {
-	text := []rune(string(n.JSON()))
+	text := []rune(diag.Redact(string(n.JSON())))
 	if n.Kind == tree.String && n.Text != "" && strings.TrimSpace(n.Text) == n.Text {
-		text = []rune(n.Text)
+		text = []rune(diag.Redact(n.Text))
 	}
 	const most = 200 // an image with a digest fits
 	if len(text) > most {

@@ -20,7 +20,7 @@ import (
 )
 
 // generatedCertificates returns ignore rules for what the chart makes anew each time that it is rendered, so
-// that those keep their first values. No rule covers a certificate that the user gives, so a change to it arrives.
+// that those keep their first values.
 func generatedCertificates(values *tree.Node) []argocd.ResourceIgnoreDifferences {
 	rules := []argocd.ResourceIgnoreDifferences{}
 	ignore := func(group, kind, pointer string, names ...string) {
@@ -38,10 +38,8 @@ func generatedCertificates(values *tree.Node) []argocd.ResourceIgnoreDifferences
 		ignore(admissionGroup, "MutatingWebhookConfiguration", bundle,
 			"agones-mutation-webhook", "zzz-agones-mutation-webhook")
 	}
-	if generates(values, "allocator", "generateTLS") {
+	if values.Str("agones", "allocator", "disableSecretCreation") != "true" {
 		ignore("", "Secret", "/data", "allocator-client-ca", "allocator-tls", "allocator-tls-ca")
-	} else if generates(values, "allocator", "generateClientTLS") {
-		ignore("", "Secret", "/data/allocator-client.default.crt", "allocator-client-ca")
 	}
 	return rules
 }
@@ -59,7 +57,7 @@ func (r Renderer) renewalSource(c *model.Cluster) *argocd.ApplicationSource {
 	allocator := values.Get("agones", "allocator")
 	address := allocator.Str("service", "loadBalancerIP")
 	if address == "" || cmp.Or(allocator.Str("service", "serviceType"), "LoadBalancer") != "LoadBalancer" ||
-		!generates(values, "allocator", "generateTLS") || allocator.Str("disableSecretCreation") == "true" {
+		allocator.Str("disableSecretCreation") == "true" {
 		return nil
 	}
 	sum := sha256.Sum256([]byte(address))

@@ -34,13 +34,38 @@ func (c *cluster) checkChartValues() {
 			c.advise(ruleInstall, n, "Agones does not start unless this is a quantity", `write it like "50m" or "64Mi"`)
 		}
 	}
-	for _, key := range []string{"tlsCert", "tlsKey", "clientCAs"} {
-		n := given("agones", "allocator", key)
-		if n != nil && (n.Text != "" || len(n.Kids) > 0) && generates(values, "allocator", "generateTLS") {
+	c.checkChartKeys()
+}
+
+// checkChartKeys keeps private keys out of git. It also keeps the chart from installing the sample key that it ships,
+// which it does where it neither generates a key nor leaves the Secret to someone else.
+func (c *cluster) checkChartKeys() {
+	values := c.Cluster.InstallAgones.Values
+	remedies := map[string]string{
+		"allocator": "remove tlsKey and generateTLS, set agones.allocator.disableSecretCreation to true, and have " +
+			"cert-manager or your secret store make the Secrets allocator-tls and allocator-client-ca in agones-system",
+		"controller": "remove tlsKey and generateTLS, so that the chart makes a key on the cluster",
+	}
+	remedies["extensions"] = remedies["controller"]
+	for _, component := range sortedKeys(remedies) {
+		own := values.Get("agones", component)
+		elsewhere := own.Str("disableSecretCreation") == "true" || own.Str("disableSecret") == "true"
+		switch {
+		case own.Str("tlsKey") != "":
+			c.advise(ruleInstall, own.Get("tlsKey"), "this private key would be in out/ and in the plan", remedies[component])
+		case component != "extensions" && !generates(values, component, "generateTLS") && !elsewhere:
+			c.advise(ruleInstall, own.Get("generateTLS"),
+				"the chart would then install its own sample key, which is public", remedies[component])
+		}
+	}
+	for _, key := range []string{"tlsCert", "clientCAs"} {
+		allocator := values.Get("agones", "allocator")
+		n := allocator.Get(key)
+		used := !generates(values, "allocator", "generateTLS") && allocator.Str("disableSecretCreation") != "true"
+		if (n.Str() != "" || len(n.Children()) > 0) && !used {
 			harmless := ruleInstall
 			harmless.Severity = diag.Warning
-			c.advise(harmless, n, "the chart ignores this while it generates the allocator's certificate",
-				"set agones.allocator.generateTLS to false, and give tlsCert and tlsKey")
+			c.advise(harmless, n, "the chart ignores this", "remove it, and put the certificate in the allocator's Secret")
 		}
 	}
 }

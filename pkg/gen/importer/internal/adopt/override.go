@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"slices"
 
 	"fleetgen/pkg/gen/internal/manifest"
@@ -33,7 +34,7 @@ func keepOrder(base, want *tree.Node, main string) {
 	for _, field := range []string{"env", "ports", "containerPorts", "initContainers", "sidecars"} {
 		keys := want.Get(field).Keys()
 		switch {
-		case mergesInOrder(base.Get(field), keys):
+		case mergesInOrder(base.Get(field), keys) && (field != "env" || !refersAhead(want.Get(field))):
 		case field != "sidecars":
 			put(want, tree.Encode(keys), "order", field)
 		case !want.Has("order", "containers"):
@@ -45,6 +46,18 @@ func keepOrder(base, want *tree.Node, main string) {
 			keepOrder(base.Get(field, sidecar.Key), sidecar, "")
 		}
 	}
+}
+
+// refersAhead reports whether a variable refers to a later one. generate would mend that order, and so replace servers.
+func refersAhead(env *tree.Node) bool {
+	for i, variable := range env.Children() {
+		for _, name := range manifest.VariablesIn(cmp.Or(variable.Text, variable.Str("value"))) {
+			if slices.Index(env.Keys(), name) > i {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func mergesInOrder(base *tree.Node, keys []string) bool {

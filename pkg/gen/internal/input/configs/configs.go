@@ -31,7 +31,7 @@ func Load(dir string, project *model.Project) (diag.Findings, error) {
 	}
 	defer root.Close()
 
-	files := newFiles(root.FS())
+	files := newFiles(root)
 	var findings diag.Findings
 	for _, region := range project.Regions {
 		for _, c := range region.Clusters {

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/input/checkout"
 	"fleetgen/pkg/gen/layout"
 )
 
@@ -16,12 +18,14 @@ import (
 type files struct {
 	// root refuses to follow a link out of the project.
 	root     fs.FS
+	checkout *checkout.Checkout
 	matches  map[string][]string
 	contents map[string]string
 }
 
-func newFiles(root fs.FS) *files {
-	return &files{root: root, matches: map[string][]string{}, contents: map[string]string{}}
+func newFiles(root *os.Root) *files {
+	return &files{root: root.FS(), checkout: checkout.New(root.Name()),
+		matches: map[string][]string{}, contents: map[string]string{}}
 }
 
 // problem is a finding that has yet to be placed at a pattern's line.
@@ -31,6 +35,7 @@ type problem struct {
 }
 
 // match lists the files that a pattern names, in order. As in a shell, a wildcard skips names that start with a dot.
+// It also skips the files that git ignores.
 // Names are compared with their case, even where the file system ignores it, so that every checkout agrees.
 func (f *files) match(pattern string) ([]string, *problem) {
 	if known := f.matches[pattern]; known != nil {
@@ -54,23 +59,31 @@ func (f *files) match(pattern string) ([]string, *problem) {
 		}
 		found = inside
 	}
+	var kept []string
+	ignored := ""
 	for _, name := range found {
 		info, err := fs.Stat(f.root, name)
+		refusal := f.checkout.Check(name)
 		switch {
+		case refusal != nil && refusal.Ignored && strings.ContainsAny(pattern, "*?["):
+			ignored = " other than those that git ignores"
 		case err != nil:
 			return nil, unreadable(name, err)
 		case strings.HasPrefix(name, layout.Out+"/"):
 			return nil, &problem{ruleFile, name + " is one of fleetgen's own output files", "keep config files elsewhere"}
+		case refusal != nil:
+			return nil, &problem{ruleFile, refusal.Message, refusal.Remedy}
 		case info.Mode().IsRegular():
-			f.matches[pattern] = append(f.matches[pattern], name)
+			kept = append(kept, name)
 		case len(found) == 1 && info.IsDir():
 			return nil, &problem{ruleFile, name + " is a folder", fmt.Sprintf("write %q for the files in it", name+"/*")}
 		}
 	}
-	if f.matches[pattern] == nil {
-		return nil, &problem{ruleFile, fmt.Sprintf("%q matches no file", pattern), ""}
+	if kept == nil {
+		return nil, &problem{ruleFile, fmt.Sprintf("%q matches no file", pattern) + ignored, ""}
 	}
-	return f.matches[pattern], nil
+	f.matches[pattern] = kept
+	return kept, nil
 }
 
 // matchIn lists the entries of one folder that match one part of a pattern.

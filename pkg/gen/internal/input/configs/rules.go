@@ -5,7 +5,7 @@ import "fleetgen/pkg/gen/diag"
 var (
 	ruleFile = diag.Rule{
 		ID: "config-file", Severity: diag.Error,
-		Purpose: "Every pattern in a config's files matches at least one file, and every such file is inside the project.",
+		Purpose: "Every pattern in a config's files matches a file, which is inside the project and the same in every clone.",
 		Remedy:  "give the path from the project's root, the folder that holds regions/, with the same upper and lower case",
 	}
 	ruleKey = diag.Rule{

@@ -106,7 +106,8 @@ func (c *checker) scalar(n, value *tree.Node, s *shape) {
 	case broken.kinds&cueKind(value.Kind) == 0 && (value.Kind != tree.Float || want != tree.Int):
 		problem, remedy = fmt.Sprintf("want %s, got %s", want, value.Describe()), value.RemedyFor(want)
 	case strings.HasPrefix(problem, "not "), strings.HasPrefix(problem, "a "):
-		problem = strings.TrimPrefix(value.Describe(), "the number ") + " is " + problem
+		shown := &tree.Node{Kind: value.Kind, Text: diag.Redact(value.Text)}
+		problem = strings.TrimPrefix(shown.Describe(), "the number ") + " is " + problem
 	}
 	c.report(ruleValue, n, problem, remedy)
 }

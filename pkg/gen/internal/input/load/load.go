@@ -62,6 +62,9 @@ func (l loader) evaluate() (root *tree.Node, findings diag.Findings, failedWithS
 	}
 	instance := l.instance(cueFiles, dataFiles)
 	importsSchema := slices.ContainsFunc(instance.Dependencies(), isSchema)
+	if refusals := l.checkEmbeds(instance); len(refusals) > 0 {
+		return nil, refusals, false
+	}
 	value, failures := l.build(instance)
 	if len(failures) > 0 {
 		return nil, failures, importsSchema

@@ -13,6 +13,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"fleetgen/pkg/gen/internal/manifest"
+
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
 
 const project = `package regions
@@ -62,7 +64,7 @@ func TestLoading(t *testing.T) {
 func testCase(t *testing.T, files []txtar.File, want outcome) {
 	repository := t.TempDir()
 	root := filepath.Join(repository, want.Project)
-	write(t, repository, ".git", "")
+	projecttest.Git(t, repository, "init")
 	write(t, root, "regions/project.cue", project)
 	for _, file := range files {
 		write(t, repository, file.Name, string(file.Data))

@@ -19,6 +19,11 @@ var (
 		Purpose: "The project's own CUE, with its references and policies, evaluates to concrete values.",
 		Remedy:  "correct the value, or the constraint that it breaks",
 	}
+	ruleEmbed = diag.Rule{
+		ID: "embedded-file", Severity: diag.Error,
+		Purpose: "A file that @embed names is inside the project, and is the same in every clone.",
+		Remedy:  "keep the file itself in the project, and in git",
+	}
 	ruleDepth = diag.Rule{
 		ID: "input-depth", Severity: diag.Error,
 		Purpose: "Values nest no deeper than the limit.",
@@ -60,6 +65,6 @@ var (
 func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleSyntax, ruleUnread, ruleEvaluation, ruleDepth, ruleUnknownField, ruleValue, ruleRequired,
-		rulePattern, ruleHidden, ruleRegionFile,
+		ruleEmbed, rulePattern, ruleHidden, ruleRegionFile,
 	}
 }

@@ -38,6 +38,11 @@ func table() []rule {
 				`--scope cluster-wide, add the annotation "sealedsecrets.bitnami.com/cluster-wide": "true"`,
 		}, project: sharedSealedValues},
 		{Rule: diag.Rule{
+			ID: "private-key", Severity: diag.Error, Policy: true,
+			Purpose: "No private key is copied into out/, where everyone who reads the repository or a plan has it.",
+			Remedy:  "make it a secret, and give it to the pod with secretMounts; replace a key that has been committed",
+		}, project: privateKeys, cluster: privateKeysInFiles},
+		{Rule: diag.Rule{
 			ID: diag.WaveOrder, Severity: diag.Error,
 			Purpose: "Accounts and secrets sync before the pods that need them. Otherwise the first sync waits forever.",
 			Remedy:  "move the workload to a later wave; a fleet's trial runs two waves before the fleet",

@@ -25,7 +25,7 @@ func (w *workloads) sidecars(source *tree.Node, sidecars []model.Sidecar) bool {
 
 func (w *workloads) container(source *tree.Node, c *model.Container, noImageRemedy string) bool {
 	complete := w.require(source, "image", noImageRemedy)
-	model.Arrange(c.Env, c.Order.Env, model.EnvVar.Keyed)
+	orderVariables(c)
 	for _, mount := range c.SecretMounts {
 		complete = w.require(mount.Source, "mountPath", misspelling(mount.Source, source.Get("secretMounts"))) && complete
 	}

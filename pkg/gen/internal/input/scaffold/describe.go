@@ -34,13 +34,32 @@ func Describe(ctx context.Context, root, name, gitURL string) Project {
 			return strings.TrimSpace(string(answer))
 		}
 		remote = ask("config", "--get", "remote.origin.url")
-		branch = strings.TrimPrefix(ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD"), "origin/")
-		if current := ask("symbolic-ref", "--short", "HEAD"); current == "master" {
-			branch = cmp.Or(branch, current)
-		}
+		branch = mainBranch(ask)
 	}
 	project.GitURL, project.Revision = cmp.Or(gitURL, publicRemote(remote), PlaceholderGitURL), cmp.Or(branch, "main")
 	return project
+}
+
+// mainBranch finds the branch that Argo CD should follow. Only a clone knows its remote's default branch.
+// Elsewhere a usual name counts, then the remote's only branch, and then the branch that is checked out.
+func mainBranch(ask func(args ...string) string) string {
+	if head := ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD"); head != "" {
+		return strings.TrimPrefix(head, "origin/")
+	}
+	current := ask("symbolic-ref", "--short", "HEAD")
+	remote := strings.Fields(ask("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes/origin"))
+	local := strings.Fields(ask("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"))
+	for _, branches := range [][]string{{current}, remote, local} {
+		for _, usual := range []string{"main", "master", "trunk"} {
+			if slices.Contains(branches, usual) {
+				return usual
+			}
+		}
+	}
+	if len(remote) == 1 {
+		return remote[0]
+	}
+	return current
 }
 
 // publicRemote returns a remote's URL without any credentials, or "" for one that Argo CD could not reach.

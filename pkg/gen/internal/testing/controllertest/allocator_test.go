@@ -47,15 +47,4 @@ func TestAllocatorSecretsFollowTheirValues(t *testing.T) {
 	s.Eventually("its authority is published", holds("allocator-tls-ca", authority))
 	push("replicas: 2")
 	s.Throughout(15*time.Second, "a new render leaves the certificate alone", holds("allocator-tls", certificate))
-
-	push(`{generateTLS: false, tlsCert: "own", clientCAs: {"a.crt": "first", "b.crt": "second"}}`)
-	s.Eventually("the user's certificate arrives", holds("allocator-tls", "tls.crt=own;"))
-	s.Eventually("the user's authorities arrive", holds("allocator-client-ca", "b.crt=second;"))
-	push(`{tlsCert: "renewed", clientCAs: "b.crt": null}`)
-	s.Eventually("a renewed certificate arrives", holds("allocator-tls", "tls.crt=renewed;"))
-	s.Eventually("only the remaining authority is trusted", func() bool {
-		trusted := secret("allocator-client-ca")
-		return strings.Contains(trusted, "a.crt=first;") && !strings.Contains(trusted, "b.crt") &&
-			!strings.Contains(trusted, "client-ca.crt")
-	})
 }

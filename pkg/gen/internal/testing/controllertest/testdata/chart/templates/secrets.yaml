@@ -3,11 +3,6 @@
 {{- $authority := randAlpha 16 }}
 {{- $certificate := printf "%s for %s" $authority $allocator.service.loadBalancerIP }}
 {{- $clients := dict "client-ca.crt" $authority }}
-{{- if not $allocator.generateTLS }}
-{{- $authority = $allocator.tlsCert }}
-{{- $certificate = $allocator.tlsCert }}
-{{- $clients = $allocator.clientCAs }}
-{{- end }}
 apiVersion: v1
 kind: Secret
 metadata: {name: allocator-tls}

@@ -1,0 +1,33 @@
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+// privateKeys reports each value of the input that holds a private key.
+func privateKeys(r *reporter, p *model.Project) {
+	p.Input.Walk(func(n *tree.Node) bool {
+		if n.Kind == tree.String && n.Key != "tlsKey" && diag.HoldsPrivateKey(n.Text) {
+			r.at(n, nil, "", "this private key would be in out/ and in the plan")
+		}
+		return n.Kind != tree.Map || n.Str("kind") != "Secret" // a plain Secret has a rule of its own
+	})
+}
+
+// privateKeysInFiles reports each file of a config that holds a private key.
+func privateKeysInFiles(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+	for _, config := range c.Configs {
+		for _, key := range slices.Sorted(maps.Keys(config.Contents)) {
+			if _, inline := config.Data[key]; !inline && diag.HoldsPrivateKey(config.Contents[key]) {
+				r.at(cmp.Or(config.Source.Get("files"), config.Source), nil, "ConfigMap/"+config.Name,
+					"the file "+key+" holds a private key, which would be in out/ and in the plan")
+			}
+		}
+	}
+}

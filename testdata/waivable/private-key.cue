@@ -1,0 +1,3 @@
+package regions
+
+fleets: game: env: KEY: "-----BEGIN PRIVATE KEY-----\nmade-up\n-----END PRIVATE KEY-----"
