@@ -76,22 +76,32 @@ func needs(o *manifest.Object) (resources []manifest.Resource) {
 	return resources
 }
 
-// keepChanged leaves out the workloads that had the same template before a release.
-func (c *cluster) keepChanged(before *cluster) {
+// templates maps "Kind/name" to what a release would change of each workload.
+func (c *cluster) templates() map[string]string {
 	templates := map[string]string{}
-	for _, f := range before.fleets {
-		templates[f.fleet.Name] = f.fleet.Spec.Template.Digest()
+	for _, f := range c.fleets {
+		templates["Fleet/"+f.fleet.Name] = f.fleet.Spec.Template.Digest()
 	}
-	for _, s := range before.services {
+	for _, s := range c.services {
 		templates[s.kind+"/"+s.Name] = s.Spec.Template.String()
 	}
+	return templates
+}
+
+// keepChanged leaves out the workloads that had the same template in each of some earlier out/ folders.
+func (c *cluster) keepChanged(earlier []fs.FS) {
+	same := c.templates()
+	for _, out := range earlier {
+		before, err := newCluster(out, c.Target)
+		if err != nil {
+			return // the cluster had no folder then, so everything has changed
+		}
+		then := before.templates()
+		maps.DeleteFunc(same, func(workload, template string) bool { return then[workload] != template })
+	}
 	c.partial = true
-	c.fleets = slices.DeleteFunc(c.fleets, func(f wantedFleet) bool {
-		return templates[f.fleet.Name] == f.fleet.Spec.Template.Digest()
-	})
-	c.services = slices.DeleteFunc(c.services, func(s wantedService) bool {
-		return templates[s.kind+"/"+s.Name] == s.Spec.Template.String()
-	})
+	c.fleets = slices.DeleteFunc(c.fleets, func(f wantedFleet) bool { return same["Fleet/"+f.fleet.Name] != "" })
+	c.services = slices.DeleteFunc(c.services, func(s wantedService) bool { return same[s.kind+"/"+s.Name] != "" })
 }
 
 // decode skips what does not fit the type, which `fleetgen validate` reports.

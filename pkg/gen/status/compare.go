@@ -17,6 +17,7 @@ var (
 	// clusterDefault matches PATH=VALUE for what Kubernetes or Agones fills in where a spec has nothing.
 	clusterDefault = regexp.MustCompile(`(^|\.)(` +
 		`scheduling=Packed|order=Ascending|sync\.type=FixedInterval|fixedInterval\.seconds=30|function=scale|` +
+		`immutableReplicas=1|capacity=1000|` +
 		`strategy\.type=RollingUpdate|max(Surge|Unavailable)=25%|revisionHistoryLimit=10|progressDeadlineSeconds=600|` +
 		`dnsPolicy=ClusterFirst|restartPolicy=Always|schedulerName=default-scheduler|securityContext=|` +
 		`terminationGracePeriodSeconds=30|serviceAccount=.*|` +

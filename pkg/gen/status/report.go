@@ -146,3 +146,27 @@ func (r *Report) arrived() bool {
 	return len(r.Unreadable)+len(r.Syncs) == 0 &&
 		!slices.ContainsFunc(r.Workloads(), func(w Workload) bool { return !w.Arrived() })
 }
+
+// ByRegion splits the report. Argo CD's own cluster is under "".
+func (r *Report) ByRegion() map[string]*Report {
+	parts := map[string]*Report{}
+	part := func(region string) *Report {
+		if parts[region] == nil {
+			parts[region] = &Report{Verdict: r.Verdict, SoakSeconds: r.SoakSeconds}
+		}
+		return parts[region]
+	}
+	for _, w := range r.Fleets {
+		part(w.Region).Fleets = append(part(w.Region).Fleets, w)
+	}
+	for _, w := range r.Services {
+		part(w.Region).Services = append(part(w.Region).Services, w)
+	}
+	for _, s := range r.Syncs {
+		part(s.Region).Syncs = append(part(s.Region).Syncs, s)
+	}
+	for _, u := range r.Unreadable {
+		part(u.Region).Unreadable = append(part(u.Region).Unreadable, u)
+	}
+	return parts
+}

@@ -93,4 +93,3 @@ func (s *soak) fill(w *Workload, t tally, sets []*agones.GameServerSet) {
 	}
 	w.Soak = s.sum(w.Name, t.digest, t.size, time.Now())
 }
-

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,8 +41,8 @@ type Options struct {
 	Wait time.Duration
 	// Soak is how long to watch the servers once the release has arrived.
 	Soak time.Duration
-	// Since is a commit. If it is set, only the workloads whose templates have changed since then are looked at.
-	Since string
+	// Since lists commits. If there are any, a workload whose template is the same in all of them is left out.
+	Since []string
 	// Progress, which may be nil, is called with each look but the last.
 	Progress func(*Report)
 }
@@ -49,7 +50,7 @@ type Options struct {
 // Run returns the last look at the clusters. The report is nil if the findings have errors.
 func Run(ctx context.Context, p *gen.Project, options Options) (*Report, diag.Findings, error) {
 	w, findings, err := newWatch(ctx, p, options)
-	if w == nil {
+	if w == nil || err != nil {
 		return nil, findings, err
 	}
 	ctx, stopWatching := context.WithCancel(ctx)
@@ -122,26 +123,22 @@ func newWatch(ctx context.Context, p *gen.Project, options Options) (*watch, dia
 		c.revision = revisions[c.Region]
 		c.connection = newConnection(config, contexts[c.place().String()], c.Server, options.Timeout)
 	}
-	if options.Since != "" {
-		if err := w.keepChanged(ctx, p, options.Since); err != nil {
-			return nil, nil, err
-		}
-	}
-	return w, nil, nil
+	return w, nil, w.keepChanged(ctx, p, options.Since)
 }
 
-func (w *watch) keepChanged(ctx context.Context, p *gen.Project, commit string) error {
-	then, done, err := p.OutputAt(ctx, commit)
-	if err != nil {
-		return err
-	}
-	defer done()
-	parallel.Each(len(w.clusters), func(i int) {
-		// In a cluster that had no folder then, everything has changed.
-		if before, err := newCluster(os.DirFS(filepath.Join(then.Root, layout.Out)), w.clusters[i].Target); err == nil {
-			w.clusters[i].keepChanged(before)
+func (w *watch) keepChanged(ctx context.Context, p *gen.Project, commits []string) error {
+	var earlier []fs.FS
+	for _, commit := range commits {
+		then, done, err := p.OutputAt(ctx, commit)
+		if err != nil {
+			return err
 		}
-	})
+		defer done()
+		earlier = append(earlier, os.DirFS(filepath.Join(then.Root, layout.Out)))
+	}
+	if earlier != nil {
+		parallel.Each(len(w.clusters), func(i int) { w.clusters[i].keepChanged(earlier) })
+	}
 	return nil
 }
 

@@ -69,7 +69,7 @@ func (s *stage) expect(name string, state status.State, reason string) status.Wo
 	for _, w := range report.Workloads() {
 		if w.Name == name && w.Region == "eu" {
 			if w.State != state || !strings.Contains(w.Reason, reason) || state != status.Current && !report.Differs() {
-				s.Fatalf("got %+v and %+v, want %s and %q", w, report.Unreadable, state, reason)
+				s.Fatalf("got %#v and %+v, want %s and %q", w, report.Unreadable, state, reason)
 			}
 			return w
 		}

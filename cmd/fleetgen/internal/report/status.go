@@ -102,6 +102,9 @@ func soakSeen(fleets []status.Workload) string {
 			seen, onLostNode = seen.Add(w.Soak.New), onLostNode+w.Soak.OnLostNode
 		}
 	}
+	if seen.Servers == 0 {
+		return "no server of the revision ran, and no match was seen"
+	}
 	text := fmt.Sprintf("%s, %d failed; ", plural(seen.Servers, "new server"), seen.Failed)
 	if onLostNode > 0 {
 		text += fmt.Sprintf("%d went with their node; ", onLostNode)
@@ -194,11 +197,15 @@ func StatusProgress(r *status.Report) string {
 	if r.Verdict == status.Soaking && len(r.Unreadable) == 0 {
 		return "soaking: " + soakSeen(r.Fleets)
 	}
+	return strings.TrimSuffix(StatusSummary(r)+"; "+awaited(r), "; ")
+}
+
+// awaited names the first thing that a wait is waiting for, or is empty.
+func awaited(r *status.Report) string {
 	for _, t := range troubles(r) {
 		if t.rank < rankCeiling && t.label != string(status.Orphan) {
-			where := strings.TrimSpace(t.places[0] + " " + t.subject)
-			return oneLine(fmt.Sprintf("%s; %s: %s", StatusSummary(r), where, t.Reason))
+			return oneLine(strings.TrimSpace(t.places[0]+" "+t.subject) + ": " + t.Reason)
 		}
 	}
-	return StatusSummary(r)
+	return ""
 }
