@@ -21,9 +21,10 @@ import (
 type Options struct {
 	// Dir is the project, or the folder to create it in. Relative paths start from it, if it exists.
 	Dir string
-	// Paths are files, folders, kustomizations, or "-" for Stdin.
+	// Paths are files, folders, kustomizations, a chart, or "-" for Stdin.
 	Paths []string
 	Stdin io.Reader
+	Helm  Helm
 	adopt.Target
 	// Name and GitURL are for a new project, as for init.
 	Name, GitURL string
@@ -42,7 +43,11 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	in, err := source.Read(options.sourceOptions(), options.Paths...)
+	reading := options.sourceOptions()
+	in, err := source.Read(reading, options.Paths...)
+	if err == nil {
+		err = options.renderChart(reading, in)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,8 @@ import (
 type application struct {
 	*argocd.Application
 	repository *repository
-	// object is where it is written, and at leads from there to its spec.
+	// from and object are where it is written, and at leads from there to its spec.
+	from   *source.Source
 	object *manifest.Object
 	at     tree.Path
 	// example marks one that stands for whatever a generator gets from a cluster, and that may hold placeholders.
@@ -35,7 +37,7 @@ func (f *follower) applicationsIn(sources []*source.Source) []*application {
 			}
 			for _, o := range src.Objects {
 				if o.APIVersion == argocd.Version && o.Kind == kind && !slices.Contains(f.Skip, kind) {
-					apps = append(apps, f.applicationsOf(o, f.repositoryOf(src.Within))...)
+					apps = append(apps, f.applicationsOf(o, src)...)
 				}
 			}
 		}
@@ -44,12 +46,13 @@ func (f *follower) applicationsIn(sources []*source.Source) []*application {
 }
 
 // applicationsOf passes over an object that does not decode. Checking it reports why.
-func (f *follower) applicationsOf(o *manifest.Object, repo *repository) []*application {
+func (f *follower) applicationsOf(o *manifest.Object, from *source.Source) []*application {
 	var apps []*application
+	repo := f.repositoryOf(from.Within)
 	add := func(app *argocd.Application, at string, example bool) {
 		repo.learnFrom(&app.Spec)
 		apps = append(apps, &application{
-			Application: app, repository: repo, object: o, at: tree.ParsePath(at), example: example,
+			Application: app, repository: repo, from: from, object: o, at: tree.ParsePath(at), example: example,
 		})
 	}
 	if o.Kind == "Application" {
@@ -87,21 +90,7 @@ func unfilled(text string) bool {
 	return strings.ContainsAny(text, "{<$") || strings.Contains(text, "map[")
 }
 
-// sourcesOf returns what Argo CD renders for an Application. Where there is a list, it ignores the single source.
-func sourcesOf(spec *argocd.ApplicationSpec) []argocd.ApplicationSource {
-	switch {
-	case spec.SourceHydrator != nil:
-		dry := spec.SourceHydrator.DrySource
-		return []argocd.ApplicationSource{
-			{RepoURL: dry.RepoURL, TargetRevision: dry.TargetRevision, Path: dry.Path, Tools: dry.Tools},
-		}
-	case len(spec.Sources) == 0 && spec.Source != nil:
-		return []argocd.ApplicationSource{*spec.Source}
-	}
-	return spec.Sources
-}
-
-// locate finds a field of one of the Application's sources, by its index in sourcesOf.
+// locate finds a field of one of the Application's sources, by its index in source.Of.
 func (a *application) locate(index int, field ...string) (diag.Pos, string) {
 	at := a.at.To("source")
 	if a.Spec.SourceHydrator != nil {
@@ -112,22 +101,36 @@ func (a *application) locate(index int, field ...string) (diag.Pos, string) {
 	return a.object.Locate(at.To(field...))
 }
 
-func (a *application) finding(rule diag.Rule, index int, field, message string) diag.Finding {
-	pos, path := a.locate(index, field)
+func (a *application) finding(rule diag.Rule, index int, field tree.Path, message string) diag.Finding {
+	pos, path := a.locate(index, field...)
 	finding := rule.At(pos, path, message)
 	finding.Object = a.object.String()
 	return finding
 }
 
 // locatePatches gives a position to the Application's own patches, which are in no file that Kustomize has read.
-func (a *application) locatePatches(index int, objects []*manifest.Object) {
-	for _, o := range objects {
+func (a *application) locatePatches(src *source.Source) {
+	index := slices.IndexFunc(source.Of(&a.Spec), func(s argocd.ApplicationSource) bool { return s.Kustomize != nil })
+	if index < 0 {
+		return
+	}
+	patches, _ := a.locate(index, "kustomize", "patches")
+	for _, o := range src.Objects {
+		o.Node.Walk(func(n *tree.Node) bool {
+			n.Pos = cmp.Or(n.Pos, patches)
+			return true
+		})
 		for i := range o.Losses {
-			if o.Losses[i].Patch.File == "" {
-				o.Losses[i].Patch, _ = a.locate(index, "kustomize", "patches")
-			}
+			o.Losses[i].Patch = cmp.Or(o.Losses[i].Patch, patches)
 		}
 	}
+}
+
+func (a *application) objects() (objects []*manifest.Object) {
+	for _, src := range a.synced {
+		objects = append(objects, src.Objects...)
+	}
+	return objects
 }
 
 // cluster names the Application's destination. Argo CD has a built-in name for its own cluster.

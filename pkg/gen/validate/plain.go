@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"maps"
+	"path/filepath"
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
@@ -30,7 +32,9 @@ func (v *run) plain(apps []*application, rest []source.Source) error {
 		sets[i].Platform, sets[i].Projects = v.Platform, projects
 		findings[i] = validator.Check(sets[i])
 	})
-	v.result.Findings = append(v.result.Findings, slices.Concat(findings...)...)
+	found := slices.Concat(findings...)
+	allowForValues(found, syncedBy(apps), rest)
+	v.result.Findings = append(v.result.Findings, found...)
 	v.result.Checked.Applications = len(apps)
 	return nil
 }
@@ -53,12 +57,9 @@ func syncedBy(apps []*application) []source.Source {
 func setsOf(validator *check.Validator, apps []*application, projects map[string]*argocd.AppProject) []check.Set {
 	sets, byCluster := make([]check.Set, len(apps)), map[string][]check.Set{}
 	for i, app := range apps {
-		sets[i].Application = app.Application
+		sets[i].Application, sets[i].Objects = app.Application, app.objects()
 		if !app.example {
 			sets[i].Project = projects[app.Spec.Project]
-		}
-		for _, src := range app.synced {
-			sets[i].Objects = append(sets[i].Objects, src.Objects...)
 		}
 		byCluster[app.cluster()] = append(byCluster[app.cluster()], sets[i])
 	}
@@ -70,4 +71,50 @@ func setsOf(validator *check.Validator, apps []*application, projects map[string
 		sets[i].Elsewhere = inventories[app.cluster()]
 	}
 	return sets
+}
+
+// appliedTogether groups objects into what one cluster would get.
+//
+// Each kustomization or chart stands alone. Plain files go together, unless they repeat
+// each other in a way that shows them to be for different clusters: two folders
+// that define one object, or files of one folder that are at least half repeats.
+func appliedTogether(sources []source.Source) [][]*manifest.Object {
+	var alone, folders [][]*manifest.Object
+	byFolder := map[string][][]*manifest.Object{}
+	for _, src := range sources {
+		dir := filepath.Dir(src.Path)
+		if src.Kustomized || src.Chart {
+			alone = append(alone, src.Objects)
+		} else {
+			byFolder[dir] = append(byFolder[dir], src.Objects)
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
+		files := byFolder[dir]
+		objects := slices.Concat(files...)
+		if repeats := repeatsAmong(files); repeats > 1 && 2*repeats >= len(objects) {
+			alone = append(alone, files...)
+		} else {
+			folders = append(folders, objects)
+		}
+	}
+	if repeatsAmong(folders) > 0 {
+		return append(alone, folders...)
+	}
+	return append(alone, slices.Concat(folders...))
+}
+
+// repeatsAmong counts the objects that an earlier group defines too.
+func repeatsAmong(groups [][]*manifest.Object) int {
+	repeats, firstIn := 0, map[manifest.ID]int{}
+	for i, group := range groups {
+		for _, o := range group {
+			if first, seen := firstIn[o.ID()]; !seen {
+				firstIn[o.ID()] = i
+			} else if first != i && o.Name != "" {
+				repeats++
+			}
+		}
+	}
+	return repeats
 }

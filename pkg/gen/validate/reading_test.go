@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -106,4 +107,32 @@ func FuzzValidate(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestWithoutHelmChartsAreOneError(t *testing.T) {
+	t.Setenv("PATH", "")
+	const chart = "{apiVersion: v2, name: game, version: 1.0.0}"
+	findings := validateFiles(t, map[string]string{
+		"a/Chart.yaml": chart, "b/Chart.yaml": chart, "a/templates/map.yaml": `{{ include "map" . }}`,
+	}).Findings
+	if len(findings) != 1 || !findings.HasErrors() || !strings.Contains(findings[0].Message, "helm is not installed") {
+		t.Errorf("got %v", findings)
+	}
+}
+
+// validateFiles validates a new folder that holds some files.
+func validateFiles(t *testing.T, files map[string]string) *Result {
+	t.Helper()
+	dir, fsys := t.TempDir(), fstest.MapFS{}
+	for name, text := range files {
+		fsys[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	if err := os.CopyFS(dir, fsys); err != nil {
+		t.Fatal(err)
+	}
+	result, err := Run(Options{Dir: dir, Paths: []string{"."}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
 }

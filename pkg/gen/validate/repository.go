@@ -86,6 +86,14 @@ func (r *repository) isRemote(url string) bool { return slices.Contains(r.remote
 // root returns the folder that a URL stands for, or "".
 func (r *repository) root(url string) string { return r.roots[plainURL(url)] }
 
+// absoluteRoot is root as an absolute path.
+func (r *repository) absoluteRoot(url string) string {
+	if r.root(url) == "" {
+		return ""
+	}
+	return r.reading.Abs(r.root(url))
+}
+
 // learn ties a URL to the first candidate that holds what an Application expects there.
 func (r *repository) learn(url string, holds func(fs.FS) bool) {
 	url = plainURL(url)
@@ -101,7 +109,7 @@ func (r *repository) learn(url string, holds func(fs.FS) bool) {
 
 // learnFrom looks for the folders that an Application syncs. Every repository has a root, so that proves nothing.
 func (r *repository) learnFrom(spec *argocd.ApplicationSpec) {
-	for _, s := range sourcesOf(spec) {
+	for _, s := range source.Of(spec) {
 		if name := path.Clean(s.Path); name != "." && s.Chart == "" {
 			r.learn(s.RepoURL, func(fsys fs.FS) bool {
 				info, err := fs.Stat(fsys, name)

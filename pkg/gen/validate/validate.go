@@ -14,7 +14,6 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/manifest"
@@ -51,13 +50,34 @@ type Result struct {
 	Checked  Coverage      `json:"checked"`
 }
 
+// Coverage says what a validation looked at, so that nothing is left out unnoticed.
+type Coverage struct {
+	Files          int `json:"files"`
+	Kustomizations int `json:"kustomizations"`
+	Charts         int `json:"charts"`
+	Objects        int `json:"objects"`
+	// Applications counts those that were followed to their folders in the same repository.
+	Applications int `json:"applications"`
+	// Elsewhere counts the charts and the folders of other repositories that Applications sync.
+	Elsewhere int `json:"elsewhere"`
+	// PartlyExpanded counts the ApplicationSets with a generator that needs a cluster or the network.
+	PartlyExpanded int `json:"partlyExpanded"`
+	// PassedOver counts the files that hold nothing to check, by the reason.
+	PassedOver map[string]int `json:"passedOver"`
+	// Kinds counts the objects that were checked, and Skipped those that were not, by kind.
+	Kinds   map[string]int `json:"kinds"`
+	Skipped map[string]int `json:"skipped"`
+}
+
 // Run checks manifests as a cluster would, offline.
 func Run(options Options) (*Result, error) {
 	options.Limits = cmp.Or(options.Limits, gen.DefaultLimits())
 	v := &run{
 		Options: options, expansions: map[*manifest.Object]*appset.Expansion{},
 		reading: source.Options{Dir: options.Dir, Stdin: options.Stdin, MaxBytes: options.Limits.InputMiB << 20},
-		result:  Result{Checked: Coverage{Kinds: map[string]int{}, Skipped: map[string]int{}}},
+		result: Result{Checked: Coverage{
+			Kinds: map[string]int{}, Skipped: map[string]int{}, PassedOver: map[string]int{},
+		}},
 	}
 	if err := v.readCRDs(); err != nil {
 		return nil, err
@@ -84,9 +104,8 @@ func Run(options Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	if checked := v.result.Checked; checked.Objects+len(checked.Skipped)+len(v.result.Findings) == 0 {
-		message := "there are no objects in " + strings.Join(v.Paths, ", ")
-		v.result.Findings = diag.Findings{source.NotChecked.At(diag.Pos{}, "", message)}
+	if checked := v.result.Checked; checked.Objects+len(checked.Skipped) == 0 && !v.result.Findings.HasErrors() {
+		v.result.Findings = append(v.result.Findings, source.Nothing(strings.Join(v.Paths, ", ")))
 	}
 	v.result.Findings = v.result.Findings.Fold()
 	return &v.result, nil
@@ -111,7 +130,8 @@ func (v *run) readPaths() (apps []*application, rest []source.Source, err error)
 			return nil, nil, fmt.Errorf("--exclude %s: %w", pattern, err)
 		}
 	}
-	v.reading.Exclude, v.reading.Everything = v.Exclude, true
+	v.reading.Exclude, v.reading.Everything, v.reading.Ignored = v.Exclude, true, map[string]bool{}
+	v.reading.Kubernetes = v.Platform.Versions.Kubernetes
 	if len(v.Paths) == 0 {
 		if v.reading.Dir, err = rootWithOutput(v.Dir); err != nil {
 			return nil, nil, err
@@ -124,7 +144,7 @@ func (v *run) readPaths() (apps []*application, rest []source.Source, err error)
 	if err != nil {
 		return nil, nil, err
 	}
-	if apps, rest, err = v.follow(in.Sources); err != nil {
+	if apps, rest, err = v.follow(in); err != nil {
 		return nil, nil, err
 	}
 	all := source.Input{Sources: slices.Concat(syncedBy(apps), rest)}
@@ -132,12 +152,8 @@ func (v *run) readPaths() (apps []*application, rest []source.Source, err error)
 	for _, src := range all.Sources {
 		v.result.Findings = append(v.result.Findings, src.Findings...)
 	}
-	for _, src := range rest {
-		// The Application at the top of a repository is applied by hand.
-		isArgo := func(o *manifest.Object) bool { return o.APIVersion == argocd.Version }
-		if src.Unused && len(src.Objects) > 0 && !slices.ContainsFunc(src.Objects, isArgo) {
-			v.result.Findings = append(v.result.Findings, source.UnusedFile(src.Path))
-		}
+	if in.Ignored > 0 {
+		v.result.Checked.PassedOver[source.GitIgnored] = in.Ignored
 	}
 	return apps, rest, nil
 }
@@ -167,9 +183,15 @@ func (v *run) validator(options check.Options, more []*manifest.Object) (*check.
 func (v *run) count(sources []source.Source, validator *check.Validator) {
 	checked := &v.result.Checked
 	for _, src := range sources {
-		if src.Kustomized {
+		switch {
+		case src.Kustomized:
 			checked.Kustomizations++
-		} else if len(src.Objects) > 0 {
+		case src.PassedOver != "":
+			checked.PassedOver[src.PassedOver]++
+		case len(src.Objects) == 0:
+		case src.Chart:
+			checked.Charts++
+		default:
 			checked.Files++
 		}
 		for _, o := range src.Objects {

@@ -14,15 +14,16 @@ func newImport(a *app) *cobra.Command {
 		Use:   "import PATH... --region NAME --server URL",
 		Short: "Adopt one region's existing manifests, without replacing a server",
 		Long: `Writes CUE that generates the same Fleets, autoscalers, services and other objects.
-A PATH is a YAML or JSON file, a folder, a kustomization, or - for standard input.
+A PATH is a YAML or JSON file, a folder, a kustomization, a Helm chart, or - for standard input.
+A chart needs helm. It gets the values of its Application, if a PATH holds that, and then those of the flags.
 
 The first region becomes the shared definitions, in a new project if there is none.
 Each later one adds only its differences. Before anything is written, the result is
 generated in memory and compared with the source. No file of yours is overwritten,
 and no Secret's values are copied. Run "fleetgen generate" afterwards.`,
 		Example: `  fleetgen import deploy/overlays/eu-west --region eu-west --server https://eu-west.k8s.example.com
-  helm template game ./chart -f us-east.yaml |
-    fleetgen import - --region us-east --server https://us-east.k8s.example.com --namespace games
+  fleetgen import charts/game apps/us-east.yaml --region us-east --server https://us-east.k8s.example.com
+  fleetgen import charts/game -f sa.yaml --release game --namespace games --region sa --server https://sa.example.com
   kubectl -n games get fleets,fleetautoscalers,deployments,services,hpa -o yaml |
     fleetgen -C games import - --region ap-south --server https://ap-south.k8s.example.com`,
 		Args: cobra.MinimumNArgs(1),
@@ -47,6 +48,9 @@ and no Secret's values are copied. Run "fleetgen generate" afterwards.`,
 	flags.StringVar(&options.Server, "server", "", "the `URL` of the cluster's API server, as Argo CD knows it")
 	flags.StringVar(&options.Namespace, "namespace", "",
 		"where the manifests run; required if they name no `namespace`, or several")
+	flags.StringVar(&options.Helm.Release, "release", "", "the `name` of a chart's release")
+	flags.StringArrayVarP(&options.Helm.Values, "values", "f", nil, "a `file` of values for a chart; may be repeated")
+	flags.StringArrayVar(&options.Helm.Set, "set", nil, "one of a chart's values, as `NAME=VALUE`; may be repeated")
 	flags.StringVar(&options.Cluster, "cluster", "main", "the cluster's `name` within the region")
 	flags.StringVar(&options.Name, "name", "", "a new project's `name` (default: the folder's)")
 	flags.StringVar(&options.GitURL, "git-url", "",

@@ -19,12 +19,12 @@ func newValidate(a *app) *cobra.Command {
 		Short: "Check manifests and kustomizations as a cluster would, offline",
 		Long: `Check manifests as the API server, Agones and Argo CD would, with no cluster and no network.
 
-A PATH is a YAML or JSON file, a folder, a kustomization, or - for standard input.
+A PATH is a YAML or JSON file, a folder, a kustomization, a Helm chart (which needs helm), or - for standard input.
 In a folder, Applications and ApplicationSets are followed to their paths in the same repository.
 Without a PATH, the kustomizations in the project's out/ are checked, each against its own cluster.`,
 		Example: `  fleetgen validate
   fleetgen validate fleet.yaml autoscaler.yaml
-  fleetgen validate . --skip-unknown --exclude charts
+  fleetgen validate . --skip-unknown --exclude examples
   fleetgen validate deploy/ --crds crds/ --skip ServiceMonitor
   helm template game ./chart | fleetgen validate - --agones-version 1.55 --feature-gates PlayerTracking=true`,
 		RunE: func(_ *cobra.Command, paths []string) (err error) {

@@ -17,13 +17,23 @@ func (p Printer) Validation(result *validate.Result) error {
 	}
 	findings, checked := result.Findings, result.Checked
 	var from []string
-	if checked.Files > 0 || checked.Kustomizations == 0 {
+	if checked.Files > 0 || checked.Kustomizations+checked.Charts == 0 {
 		from = append(from, plural(checked.Files, "file"))
 	}
 	if checked.Kustomizations > 0 {
 		from = append(from, plural(checked.Kustomizations, "kustomization"))
 	}
+	if checked.Charts > 0 {
+		from = append(from, plural(checked.Charts, "rendered chart"))
+	}
 	text := p.findingLines(findings)
+	var passed []string
+	for _, reason := range slices.Sorted(maps.Keys(checked.PassedOver)) {
+		passed = append(passed, fmt.Sprintf("%s (%d)", reason, checked.PassedOver[reason]))
+	}
+	if len(passed) > 0 {
+		text += "passed over files that " + strings.Join(passed, ", or that ") + "\n"
+	}
 	if len(checked.Skipped) > 0 {
 		text += "skipped " + kindCounts(checked.Skipped) + "\n"
 	}
@@ -35,6 +45,9 @@ func (p Printer) Validation(result *validate.Result) error {
 	}
 	if checked.PartlyExpanded > 0 {
 		text += "could not fully expand " + plural(checked.PartlyExpanded, "ApplicationSet") + " offline\n"
+	}
+	if last := len(from) - 1; last > 1 {
+		from = []string{strings.Join(from[:last], ", "), from[last]}
 	}
 	objects := plural(checked.Objects, "object")
 	return p.write(text + fmt.Sprintf("checked %s in %s: %s\n", objects, strings.Join(from, " and "), tally(findings)))

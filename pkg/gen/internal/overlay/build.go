@@ -23,6 +23,8 @@ import (
 type Error struct {
 	Pos     diag.Pos
 	Message string
+	// Cause is set where the kustomization may be right, and needs what is not here, such as the network.
+	Cause string
 }
 
 func (e *Error) Error() string { return e.Pos.String() + ": " + e.Message }
@@ -38,55 +40,73 @@ var kustomize sync.Mutex
 // Build returns what `kustomize build` gives for a folder of fsys, in the order
 // that the resources are listed. Remote resources, plugins and Helm are refused.
 // Positions name files by their path in fsys. Any error is an *Error.
-func Build(fsys fs.FS, dir string) ([]*manifest.Object, error) { return BuildFor(fsys, dir, nil) }
-
-// BuildFor is Build, after the edits that an Application makes to the kustomization. They may be nil.
-func BuildFor(fsys fs.FS, dir string, edits *argocd.ApplicationSourceKustomize) ([]*manifest.Object, error) {
-	if edits == nil {
-		if objects, ok := readGenerated(fsys, dir); ok {
-			return objects, nil
-		}
-	}
-	return buildWithKustomize(fsys, dir, edits)
+func Build(fsys fs.FS, dir string) ([]*manifest.Object, error) {
+	objects, _, err := BuildWith(fsys, dir, Options{})
+	return objects, err
 }
 
-func buildWithKustomize(fsys fs.FS, dir string, edits *argocd.ApplicationSourceKustomize) ([]*manifest.Object, error) {
-	files := newFiles(fsys, dir, edits)
-	built, err := run(files, dir)
-	if files.refused != nil {
-		return nil, files.refused
+// Options change how a kustomization is built.
+type Options struct {
+	// Edits are what an Application changes in the kustomization. They may be nil.
+	Edits *argocd.ApplicationSourceKustomize
+	// Partly leaves out remote resources, plugins and Helm charts, and builds the rest.
+	Partly bool
+	// Ignored reports whether git ignores a path. Partly then also leaves out such a file if it is missing.
+	Ignored func(name string) bool
+}
+
+// BuildWith is Build with options. It also returns the parts that were left out, each with its Cause.
+func BuildWith(fsys fs.FS, dir string, options Options) (objects []*manifest.Object, omitted []*Error, err error) {
+	if options.Edits == nil {
+		if objects, ok := readGenerated(fsys, dir); ok {
+			return objects, nil, nil
+		}
+	}
+	files := newFiles(fsys, dir, options)
+	if objects, err = files.build(dir); err != nil && len(files.omitted) > 0 {
+		files = newFiles(fsys, dir, options)
+		files.loose = true
+		objects, err = files.build(dir)
+	}
+	return objects, files.omitted, err
+}
+
+func (f *files) build(dir string) ([]*manifest.Object, error) {
+	built, err := f.run(dir)
+	if f.refused != nil {
+		return nil, f.refused
 	}
 	if err != nil {
-		return nil, files.explain(err)
+		return nil, f.explain(err)
 	}
-	sources := indexSources(files.docs)
+	sources := indexSources(f.docs)
 	objects := make([]*manifest.Object, 0, len(built))
 	for _, content := range built {
 		object := manifest.FromNode(content)
 		written := sources.of(object)
-		position(object.Node, written, files.root)
 		if len(written) > 0 {
 			if name := written[0].Str("metadata", "name"); name != object.Name {
 				object.FormerName = name
 			}
-			object.Losses = files.patches.losses(written[0], object)
+			object.Losses = f.patches.losses(written[0], object)
 		}
+		f.locate(object, written)
 		objects = append(objects, object)
 	}
 	return objects, nil
 }
 
-func run(files *files, dir string) (built []*tree.Node, err error) {
+func (f *files) run(dir string) (built []*tree.Node, err error) {
 	defer func() {
 		// Kustomize panics on some malformed objects.
 		if cause := recover(); cause != nil {
-			err = &Error{files.root, "Kustomize cannot read one of the objects"}
+			err = &Error{Pos: f.root, Message: "Kustomize cannot read one of the objects"}
 		}
 	}()
 	resources, err := func() (resmap.ResMap, error) {
 		kustomize.Lock()
 		defer kustomize.Unlock()
-		return krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, path.Join("/", dir))
+		return krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(f, path.Join("/", dir))
 	}()
 	if err != nil {
 		return nil, err
@@ -112,5 +132,9 @@ func (f *files) explain(err error) *Error {
 	if failure, ok := err.(*Error); ok { //nolint:errorlint // only run makes one, and does not wrap it
 		return failure
 	}
-	return &Error{f.root, strings.Join(strings.Fields(err.Error()), " ")}
+	failure := &Error{Pos: f.root, Message: strings.Join(strings.Fields(err.Error()), " ")}
+	if strings.Contains(failure.Message, "external plugins disabled") {
+		failure.Cause = causePlugin
+	}
+	return failure
 }

@@ -3,6 +3,7 @@ package overlay
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,11 +29,20 @@ func edited(data []byte, edits *argocd.ApplicationSourceKustomize, exists func(s
 	for _, replicas := range edits.Replicas {
 		k.Replicas = append(k.Replicas, types.Replica{Name: replicas.Name, Count: int64(replicas.Count.IntValue())})
 	}
-	if len(edits.CommonLabels) > 0 {
-		k.Labels = append(k.Labels, types.Label{
+	// Kustomize prints a warning for each bases and commonLabels that it reads. Their newer forms get none.
+	k.FixKustomization()
+	common := k.CommonLabels //nolint:staticcheck // this is what replaces it
+	k.CommonLabels = nil     //nolint:staticcheck // as above
+	for _, label := range []types.Label{
+		{Pairs: common, IncludeSelectors: true},
+		{
 			Pairs: edits.CommonLabels, IncludeSelectors: !edits.LabelWithoutSelector,
 			IncludeTemplates: edits.LabelIncludeTemplates,
-		})
+		},
+	} {
+		if len(label.Pairs) > 0 {
+			k.Labels = append(k.Labels, label)
+		}
 	}
 	if k.CommonAnnotations == nil {
 		k.CommonAnnotations = map[string]string{}
@@ -51,6 +61,32 @@ func edited(data []byte, edits *argocd.ApplicationSourceKustomize, exists func(s
 		k.Patches = append(k.Patches, p)
 	}
 	return json.Marshal(k)
+}
+
+// clash returns the failure of `kustomize edit add`, which refuses a key that the kustomization has, unless forced.
+func clash(kustomization *tree.Node, edits *argocd.ApplicationSourceKustomize) *Error {
+	labels := kustomization.Get("commonLabels").Children()
+	if edits.LabelWithoutSelector {
+		labels = nil
+		for _, entry := range kustomization.Get("labels").Children() {
+			templates := entry.Str("includeTemplates") == "true"
+			if entry.Str("includeSelectors") != "true" && templates == edits.LabelIncludeTemplates {
+				labels = append(labels, entry.Get("pairs").Children()...)
+			}
+		}
+	}
+	among := func(written []*tree.Node, added map[string]string, forced bool, option string) *Error {
+		for _, n := range written {
+			if _, again := added[n.Key]; again && !forced {
+				return &Error{Pos: n.Pos, Message: fmt.Sprintf(
+					"an Application adds %q too, which Kustomize refuses unless the Application has %s", n.Key, option)}
+			}
+		}
+		return nil
+	}
+	annotations := kustomization.Get("commonAnnotations").Children()
+	return cmp.Or(among(labels, edits.CommonLabels, edits.ForceCommonLabels, "forceCommonLabels"),
+		among(annotations, edits.CommonAnnotations, edits.ForceCommonAnnotations, "forceCommonAnnotations"))
 }
 
 // parseImage reads [OLD=]NAME[:TAG][@DIGEST].

@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -22,9 +23,12 @@ type files struct {
 	// A build only reads, so the other methods are never called.
 	filesys.FileSystem
 	fsys fs.FS
-	// root is the kustomization that is being built, and edits are what an Application changes in it.
-	root  diag.Pos
-	edits *argocd.ApplicationSourceKustomize
+	Options
+	// root is the kustomization that is being built.
+	root diag.Pos
+	// omitted holds the parts that Partly has left out. loose is for a second try, if the rest fails without them.
+	omitted []*Error
+	loose   bool
 
 	// contents holds each file that has been read and inspected.
 	contents map[string][]byte
@@ -34,13 +38,15 @@ type files struct {
 	unreadable map[string]*Error
 	docs       []*tree.Node
 	patches    patches
+	// settings has, by value, where the kustomizations set counts, images, labels and annotations.
+	settings map[string]diag.Pos
 	// refused stops the build. suspect explains a failure, but is no failure by itself.
 	refused, suspect *Error
 }
 
-func newFiles(fsys fs.FS, dir string, edits *argocd.ApplicationSourceKustomize) *files {
+func newFiles(fsys fs.FS, dir string, options Options) *files {
 	return &files{
-		fsys: fsys, root: diag.Pos{File: dir}, edits: edits,
+		fsys: fsys, root: diag.Pos{File: dir}, Options: options, settings: map[string]diag.Pos{},
 		contents: map[string][]byte{}, uses: map[string][]string{}, unreadable: map[string]*Error{},
 		patches: patches{targets: map[string]*tree.Node{}, byName: map[string][]patch{}},
 	}
@@ -103,32 +109,55 @@ func (f *files) load(name string) ([]byte, error) {
 		docs, err = tree.ParseYAML(name, data)
 	}
 	if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
-		f.unreadable[name] = &Error{syntax.Pos, syntax.Message}
+		f.unreadable[name] = &Error{Pos: syntax.Pos, Message: syntax.Message}
 	}
 	isRoot := IsKustomization(name) && f.root.Line == 0
 	if isRoot {
 		f.root = diag.Pos{File: name, Line: 1, Column: 1}
 	}
+	if IsKustomization(name) && err == nil && len(docs) == 1 {
+		return f.loadKustomization(name, data, docs[0], isRoot)
+	}
+	if _, isPatch := f.patches.targets[name]; isPatch && !isJSON && bytes.HasPrefix(data, []byte("[")) {
+		f.suspect = &Error{Pos: diag.Pos{File: name, Line: 1, Column: 1}, Message: "Kustomize reads a patch that " +
+			"starts with [ as JSON, which this is not: put its keys and strings in double quotes, or write a - list"}
+	}
 	for _, doc := range docs {
-		f.inspect(name, doc)
+		f.inspect(name, doc, data)
 	}
-	if !isRoot || f.edits == nil || err != nil {
-		return data, nil //nolint:nilerr // ReadFile decides whether the file had to be YAML
-	}
-	f.inspect(name, tree.Encode(f.edits))
-	return edited(data, f.edits, func(component string) bool { return f.Exists(path.Join(path.Dir(name), component)) })
+	return data, nil // ReadFile decides whether the file had to be YAML.
 }
 
-func (f *files) inspect(name string, doc *tree.Node) {
+// loadKustomization returns the text that Kustomize gets to see.
+func (f *files) loadKustomization(name string, data []byte, doc *tree.Node, isRoot bool) ([]byte, error) {
+	changed := f.Partly && doc.Kind == tree.Map && f.omit(path.Dir(name), doc)
+	f.inspect(name, doc, data)
+	if changed {
+		data = doc.JSON()
+	}
+	edits := &argocd.ApplicationSourceKustomize{}
+	if isRoot && f.Edits != nil {
+		edits = f.Edits
+		f.inspect(name, tree.Encode(edits), nil)
+		f.refused = cmp.Or(f.refused, clash(doc, edits))
+	} else if !doc.Has("commonLabels") && !doc.Has("bases") {
+		return data, nil
+	}
+	return edited(data, edits, func(component string) bool { return f.Exists(path.Join(path.Dir(name), component)) })
+}
+
+// inspect takes note of one document of a file, whose whole text is data.
+func (f *files) inspect(name string, doc *tree.Node, data []byte) {
 	switch {
 	case IsKustomization(name):
 		f.screen(path.Dir(name), doc, "", f.root)
-		f.patches.addListed(path.Dir(name), doc)
+		f.patches.addListed(path.Dir(name), doc, data)
+		f.noteSettings(doc)
 		f.docs = append(f.docs, generated(doc)...)
 		for _, key := range []string{"resources", "bases", "components"} {
 			for _, entry := range doc.Get(key).Children() {
 				if entry.Pos.File != "" && !f.Exists(path.Join(path.Dir(name), entry.Text)) {
-					f.suspect = &Error{entry.Pos, fmt.Sprintf("%q does not exist", entry.Text)}
+					f.suspect = &Error{Pos: entry.Pos, Message: fmt.Sprintf("%q does not exist", entry.Text)}
 				}
 			}
 		}
@@ -136,13 +165,13 @@ func (f *files) inspect(name string, doc *tree.Node) {
 		f.screen(path.Dir(name), doc, "", doc.Pos)
 	case strings.HasSuffix(doc.Str("kind"), "List") && doc.Get("items") != nil:
 		for _, item := range doc.Get("items").Kids {
-			f.inspect(name, item)
+			f.inspect(name, item, data)
 		}
 	default:
 		f.docs = append(f.docs, doc)
 		f.patches.addFile(name, doc)
 		if repeated := doc.RepeatedKeys(); len(repeated) > 0 {
-			f.suspect = &Error{repeated[0].Pos, fmt.Sprintf("the key %q is written twice", repeated[0].Key)}
+			f.suspect = &Error{Pos: repeated[0].Pos, Message: fmt.Sprintf("the key %q is written twice", repeated[0].Key)}
 		}
 	}
 }

@@ -46,7 +46,7 @@ func TestGeneratedFoldersAreReadAsKustomizeBuildsThem(t *testing.T) {
 	dirs, _ := fs.Glob(out, "clusters/*/*")
 	for _, dir := range append(dirs, "argocd", "base") {
 		got, ok := readGenerated(out, dir)
-		want, err := buildWithKustomize(out, dir, nil)
+		want, err := newFiles(out, dir, Options{}).build(dir)
 		if !ok || err != nil || spelled(got) != spelled(want) {
 			t.Errorf("%s: read without Kustomize: %t; Kustomize's error: %v; the objects differ", dir, ok, err)
 		}
@@ -75,7 +75,7 @@ func TestAHandEditGivesWhatKustomizeWouldBuild(t *testing.T) {
 		out := sampleOutput(t)
 		out[edit.file].Data = []byte(strings.Replace(string(out[edit.file].Data), edit.old, edit.now, 1))
 		got, gotErr := Build(out, "clusters/staging/main")
-		want, wantErr := buildWithKustomize(out, "clusters/staging/main", nil)
+		want, wantErr := newFiles(out, "clusters/staging/main", Options{}).build("clusters/staging/main")
 		if spelled(got) != spelled(want) || fmt.Sprint(gotErr) != fmt.Sprint(wantErr) {
 			t.Errorf("%s: got %d objects and %v, want %d and %v", name, len(got), gotErr, len(want), wantErr)
 		}
@@ -94,7 +94,7 @@ func TestASubfolderIsReadAsKustomizeBuildsIt(t *testing.T) {
 			"eu/release/job.yaml":           manifest.Header + "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: a\n",
 		})
 		got, ok := readGenerated(out, "eu")
-		want, err := buildWithKustomize(out, "eu", nil)
+		want, err := newFiles(out, "eu", Options{}).build("eu")
 		if ok != skipsKustomize || ok && (err != nil || spelled(got) != spelled(want)) {
 			t.Errorf("%s: read without Kustomize: %t; Kustomize's error: %v", entry, ok, err)
 		}

@@ -1,7 +1,9 @@
 package overlay
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -64,13 +66,78 @@ func generated(kustomization *tree.Node) []*tree.Node {
 	return docs
 }
 
-// position points n at the source that wrote it: the last one with the same
-// value, else the first that has the field at all, else wherever its parent points.
-func position(n *tree.Node, written []*tree.Node, parent diag.Pos) {
+// noteSettings records where a kustomization sets values without a patch.
+func (f *files) noteSettings(kustomization *tree.Node) {
+	for _, field := range []string{"replicas", "images", "labels", "commonLabels", "commonAnnotations"} {
+		kustomization.Get(field).Walk(func(n *tree.Node) bool {
+			if _, known := f.settings[n.Text]; !known && n.Text != "" && n.Key != "name" {
+				f.settings[n.Text] = n.Pos
+			}
+			return true
+		})
+	}
+}
+
+// locate gives every value of a built object the position that set it, given the documents that have its name.
+func (f *files) locate(o *manifest.Object, written []*tree.Node) {
+	var operations []*tree.Node
+	for _, one := range f.patches.on(o) {
+		if one.doc.Kind == tree.List {
+			operations = append(operations, one.doc.Kids...)
+		} else {
+			written = append(slices.Clip(written), one.doc)
+		}
+	}
+	f.position(o.Node, written, f.root)
+	unescape := strings.NewReplacer("~1", "/", "~0", "~")
+	for _, operation := range operations {
+		steps := strings.Split(operation.Str("path"), "/")[1:]
+		for i := range steps {
+			steps[i] = unescape.Replace(steps[i])
+		}
+		n, rest := o.Node.Nearest(steps)
+		switch value := operation.Get("value"); {
+		case operation.Str("op") == "test":
+		case len(rest) == 0:
+			claim(n, value)
+		case len(rest) == 1 && operation.Str("op") == "remove":
+			n.Pos = operation.Pos // A missing field is reported at its parent.
+		case slices.Equal(rest, tree.Path{"-"}):
+			for _, item := range n.Kids {
+				if tree.Equal(item, value) {
+					claim(item, value)
+				}
+			}
+		}
+	}
+}
+
+// claim points at a JSON patch's value whatever of n still equals that value.
+func claim(n, value *tree.Node) {
+	if tree.Equal(n, value) {
+		n.Pos = value.Pos
+	}
+	for _, kid := range n.Kids {
+		if part := counterpart(kid, value); part != nil {
+			claim(kid, part)
+		}
+	}
+}
+
+// position points n at the source that wrote it: the last one with the same value, else a setting of a
+// kustomization with that value, else the first source that has the field at all, else wherever its parent points.
+func (f *files) position(n *tree.Node, written []*tree.Node, parent diag.Pos) {
 	n.Pos = parent
-	for i, source := range written {
-		if i == 0 || len(n.Kids) == 0 && source.Text == n.Text {
-			n.Pos = source.Pos
+	if len(written) > 0 {
+		n.Pos = written[0].Pos
+	}
+	if len(n.Kids) == 0 {
+		tag := n.Text[strings.LastIndexByte(n.Text, ':')+1:]
+		n.Pos = cmp.Or(f.settings[n.Text], f.settings[tag], n.Pos)
+		for _, source := range written {
+			if source.Text == n.Text {
+				n.Pos = source.Pos
+			}
 		}
 	}
 	for _, kid := range n.Kids {
@@ -80,7 +147,7 @@ func position(n *tree.Node, written []*tree.Node, parent diag.Pos) {
 				below = append(below, match)
 			}
 		}
-		position(kid, below, n.Pos)
+		f.position(kid, below, n.Pos)
 	}
 }
 

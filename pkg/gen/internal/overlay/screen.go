@@ -2,7 +2,6 @@ package overlay
 
 import (
 	"errors"
-	"fmt"
 	"path"
 	"strings"
 
@@ -47,7 +46,7 @@ func (f *files) screen(dir string, n *tree.Node, field string, pos diag.Pos) {
 		return
 	}
 	if remote(reference) {
-		f.refused = &Error{pos, fmt.Sprintf("%q is remote, and fleetgen does not use the network", reference)}
+		f.refused = remoteError(pos, reference)
 	}
 	name := relative(path.Join(dir, reference))
 	f.uses[name] = append(f.uses[name], field)
@@ -61,7 +60,7 @@ func (f *files) inlineYAML(text string, pos diag.Pos) []*tree.Node {
 	}
 	docs, err := tree.ParseYAML("", []byte(text))
 	if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
-		f.refused = &Error{pos, "the YAML in this string cannot be read: " + syntax.Message}
+		f.refused = &Error{Pos: pos, Message: "the YAML in this string cannot be read: " + syntax.Message}
 	}
 	return docs
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/deployed/gitref"
 	"fleetgen/pkg/gen/internal/overlay"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/tree"
@@ -34,7 +36,7 @@ func (l *listing) build() (sources []Source, used map[string]bool) {
 			for _, file := range source.Uses {
 				used[file] = true
 				included[file] = included[file] || file != source.File
-				working[file] = working[file] || source.Findings == nil
+				working[file] = working[file] || !source.failed
 			}
 		}
 		sources = append(sources, built...)
@@ -43,7 +45,7 @@ func (l *listing) build() (sources []Source, used map[string]bool) {
 	sources = slices.DeleteFunc(sources, func(source Source) bool { return included[source.File] && working[source.File] })
 	failed := map[string]bool{}
 	for _, source := range sources {
-		failed[source.Path] = source.Findings != nil
+		failed[source.Path] = source.failed
 	}
 	for _, file := range l.files {
 		if failed[file.below] {
@@ -58,19 +60,33 @@ func buildKustomization(options Options, kustomization listed, edits *argocd.App
 	root := filepath.VolumeName(file) + string(filepath.Separator)
 	dir := filepath.Dir(kustomization.path)
 	d := &disk{FS: os.DirFS(root), maxBytes: options.MaxBytes, root: root, file: file, dir: dir}
-	objects, err := overlay.BuildFor(d, filepath.ToSlash(strings.TrimPrefix(filepath.Dir(file), root)), edits)
+	ignored := func(name string) bool {
+		return gitref.Ignores(context.Background(), filepath.Dir(file), filepath.Join(root, name))
+	}
+	objects, omitted, err := overlay.BuildWith(d, filepath.ToSlash(strings.TrimPrefix(filepath.Dir(file), root)),
+		overlay.Options{Edits: edits, Partly: options.Everything, Ignored: ignored})
+	if options.Everything {
+		objects = slices.DeleteFunc(objects, isEncrypted)
+	}
 	if failure, ok := errors.AsType[*overlay.Error](err); ok && d.failure == nil {
 		failure.Pos.File = d.display(failure.Pos.File)
 		finding := ruleKustomization.At(failure.Pos, "", failure.Message)
-		if foundBelow := kustomization.within != "" && kustomization.within != dir; foundBelow && isComponent(file) {
+		foundBelow := kustomization.within != "" && kustomization.within != dir
+		if failure.Cause != "" {
+			finding = options.unbuilt(failure.Pos, failure.Cause, failure.Message)
+		} else if foundBelow && isComponent(file) {
 			finding = NotChecked.At(failure.Pos, "", "this Component does not build alone, and no working build uses it").
 				WithRemedy("list it under components in a kustomization, or leave it out with --exclude")
 		}
 		d.failure = diag.Findings{finding}
 	}
-	names := map[string]string{}
+	for _, part := range omitted {
+		part.Pos.File = d.display(part.Pos.File)
+		d.failure = append(d.failure, options.unbuilt(part.Pos, part.Cause, part.Message))
+	}
+	names := map[string]string{"": ""} // An Application's own patch is in no file.
 	rename := func(pos *diag.Pos) {
-		if names[pos.File] == "" {
+		if _, known := names[pos.File]; !known {
 			names[pos.File] = d.display(pos.File)
 		}
 		pos.File = names[pos.File]
@@ -81,14 +97,12 @@ func buildKustomization(options Options, kustomization listed, edits *argocd.App
 			return true
 		})
 		for i := range o.Losses {
-			if o.Losses[i].Patch.File != "" { // an Application's own patch is in no file
-				rename(&o.Losses[i].Patch)
-			}
+			rename(&o.Losses[i].Patch)
 		}
 	}
 	return Source{
 		Path: d.dir, Kustomized: true, File: file, Uses: d.read, Within: kustomization.within,
-		Objects: objects, Findings: d.failure,
+		Objects: objects, Findings: d.failure, failed: err != nil,
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package source reads Kubernetes objects from files, folders, kustomizations and standard input.
+// Package source reads Kubernetes objects from files, folders, kustomizations, charts and standard input.
 package source
 
 import (
@@ -25,8 +25,14 @@ type Options struct {
 	MaxBytes int64
 	// Exclude holds patterns for the files and folders to pass over. Each is matched against the path and the name.
 	Exclude []string
-	// Everything also reads the files that lie below a kustomization which does not use them, and reports Jsonnet.
+	// Everything reads all that can be read of a repository. It includes the files that lie below a kustomization
+	// which does not use them, leaves out what git ignores or SOPS has encrypted, and only warns of a part that
+	// cannot be built here.
 	Everything bool
+	// Ignored holds the absolute paths that git ignores. With Everything, Read adds to it, and it must not be nil.
+	Ignored map[string]bool
+	// Kubernetes is the version that charts are rendered for. Empty means the default.
+	Kubernetes string
 	// Built is called with each kustomization as soon as it is built, if it is set, and from several goroutines.
 	// It may free the objects that it has dealt with.
 	Built func(*Source)
@@ -35,15 +41,23 @@ type Options struct {
 // Input is the objects under some paths.
 type Input struct {
 	Sources []Source
+	// Charts are not rendered yet, since their values may come from an Application among the Sources.
+	Charts []Source
+	// Ignored counts the files and folders that were passed over because git ignores them.
+	Ignored int
 	// Findings holds those of every source.
 	Findings diag.Findings
 }
 
-// Source is one file, or one kustomization's folder.
+// Source is one file, or the folder of one kustomization or chart.
 type Source struct {
-	Path       string
-	Kustomized bool
-	// File is the absolute path of the file or of the kustomization, and Uses has those of all that a build read.
+	Path              string
+	Kustomized, Chart bool
+	// Guessed is true for a chart that may really be installed with more values than it was rendered with.
+	Guessed bool
+	// PassedOver is the reason why a file holds nothing to check, or "".
+	PassedOver string
+	// File is the absolute path of the file, kustomization or Chart.yaml. Uses has those of all that a build read.
 	File string
 	Uses []string
 	// Within is the folder, among the given paths, in which the source was found. It is empty for a named file.
@@ -53,6 +67,9 @@ type Source struct {
 	Findings diag.Findings
 	// Unused is true for a file that lies below a kustomization which does not use it.
 	Unused bool
+
+	// failed is true for a kustomization of which nothing could be built.
+	failed bool
 }
 
 // Objects returns every object, in order.
@@ -81,7 +98,7 @@ func Read(options Options, paths ...string) (*Input, error) {
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	in := &Input{Sources: append(built, sources...)}
+	in := &Input{Sources: append(built, sources...), Charts: l.charts, Ignored: l.ignored}
 	for _, source := range in.Sources {
 		in.Findings = append(in.Findings, source.Findings...)
 	}

@@ -37,12 +37,12 @@ func Synced(options Options, dir string, tools argocd.Tools) ([]string, error) {
 	var files []string
 	err = fs.WalkDir(os.DirFS(options.Abs(dir)), ".", func(name string, entry fs.DirEntry, err error) error {
 		path := filepath.Join(dir, name)
-		switch {
+		switch ignored := options.Ignored[options.Abs(path)]; {
 		case err != nil:
 			return pathError(path, err)
-		case entry.IsDir() && name != "." && (!directory.Recurse || entry.Name() == ".git"):
+		case entry.IsDir() && name != "." && (!directory.Recurse || entry.Name() == ".git" || ignored):
 			return fs.SkipDir
-		case takes(directory, name) && !options.excludes(path) && isRegular(options.Abs(path)):
+		case takes(directory, name) && !ignored && !options.excludes(path) && isRegular(options.Abs(path)):
 			files = append(files, path)
 		}
 		return nil
@@ -61,10 +61,10 @@ func isRegular(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// ReadSynced reads one of the files that Synced lists. A kustomization is built with the Application's edits.
+// ReadSynced reads a manifest or a kustomization that Synced lists. A kustomization is built with the Application's edits.
 func ReadSynced(options Options, path string, edits *argocd.ApplicationSourceKustomize) (Source, error) {
 	if overlay.IsKustomization(filepath.Base(path)) {
 		return buildKustomization(options, listed{path: path}, edits), nil
 	}
-	return options.read(listed{path: path})
+	return options.read(listed{path: path, synced: true})
 }

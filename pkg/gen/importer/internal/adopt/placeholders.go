@@ -94,7 +94,7 @@ func (s *Source) checkRendering() {
 		warn(o, tree.Path{"metadata", "name"},
 			"release-name is what helm template writes when it is not given the release's real name")
 	}
-	if s.Application == nil {
+	if s.Application == nil || s.ChartRendered {
 		return
 	}
 	spec := s.Application.Node.Get("spec")

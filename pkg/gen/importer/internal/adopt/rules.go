@@ -28,7 +28,7 @@ var (
 	ruleNothing = diag.Rule{
 		ID: "import-empty", Severity: diag.Error,
 		Purpose: "There is something to import.",
-		Remedy:  "name manifests, a kustomization, or - for the output of `helm template` or `kubectl get -o yaml`",
+		Remedy:  "name manifests, a kustomization, a chart, or - for the output of `kubectl get -o yaml`",
 	}
 	ruleNotKept = diag.Rule{
 		ID: "import-not-kept", Severity: diag.Error,

@@ -23,6 +23,8 @@ type Target struct {
 	Namespace string
 	// Platform holds only what the user said about the cluster.
 	Platform manifest.Platform
+	// ChartRendered says that import itself has rendered the chart, with the Application's settings.
+	ChartRendered bool
 }
 
 // Source is what one region takes over.
