@@ -23,7 +23,19 @@ package schema
 	syncWaves?:     #SyncWaves | null
 	installAgones?: #InstallAgones | null
 	prices?:        #Prices | null
+	monitoring?:    #Monitoring | null
 }
+
+// #Monitoring writes a PrometheusRule with alerts for each cluster's fleets. {} takes the defaults.
+#Monitoring: {
+	// Labels of the PrometheusRule. kube-prometheus-stack loads it only with release: ITS_RELEASE_NAME.
+	labels?: #Labels | null
+	// The label that holds the game's namespace in Agones's metrics. Default: exported_namespace, as under the Agones
+	// chart's ServiceMonitor. With honorLabels, it is namespace.
+	namespaceLabel?: #MetricLabel | null
+}
+
+#MetricLabel: =~"^[a-zA-Z_][a-zA-Z0-9_]*$" | error("not a label of a metric; use letters, digits and underscores")
 
 // #Platform is what fleetgen has to be told about a cluster.
 #Platform: {

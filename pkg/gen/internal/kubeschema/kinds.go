@@ -28,6 +28,7 @@ import (
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/api/apiregistration"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/api/monitoring"
 	"fleetgen/pkg/gen/internal/api/rollouts"
 	"fleetgen/pkg/gen/internal/api/secrets"
 )
@@ -71,6 +72,7 @@ func Kinds() map[TypeName]reflect.Type {
 	kinds[TypeName{apiregistration.Version, "APIService"}] = of[apiregistration.APIService]()
 	kinds[TypeName{agones.AllocationVersion, "GameServerAllocation"}] = of[agones.GameServerAllocation]()
 	kinds[TypeName{secrets.ExternalBetaVersion, "ExternalSecret"}] = of[secrets.ExternalSecret]()
+	kinds[TypeName{monitoring.Version, "PrometheusRule"}] = of[monitoring.PrometheusRule]()
 	for _, version := range []string{secrets.ExternalVersion, secrets.ExternalBetaVersion} {
 		kinds[TypeName{version, "SecretStore"}] = of[secrets.SecretStore]()
 		kinds[TypeName{version, "ClusterSecretStore"}] = of[secrets.SecretStore]()

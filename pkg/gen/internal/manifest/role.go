@@ -15,6 +15,7 @@ const (
 	RoleCanary     Role = "canary"
 	RoleAutoscaler Role = "autoscaler"
 	RoleService    Role = "service"
+	RoleAlerts     Role = "alerts"
 )
 
 // The roles of what fleetgen adds to carry out a release.

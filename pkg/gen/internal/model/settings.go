@@ -21,6 +21,13 @@ type Settings struct {
 	ArgoCD        ArgoCD         `json:"argocd"`
 	InstallAgones *InstallAgones `json:"installAgones"`
 	Prices        *Prices        `json:"prices"`
+	Monitoring    *Monitoring    `json:"monitoring"`
+}
+
+// Monitoring is how a cluster's alerts fit its Prometheus.
+type Monitoring struct {
+	Labels         map[string]string `json:"labels"`
+	NamespaceLabel string            `json:"namespaceLabel"`
 }
 
 // SpotPool is the pool that spot fleets tolerate and prefer.

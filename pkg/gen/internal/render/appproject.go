@@ -9,6 +9,7 @@ import (
 
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/api/monitoring"
 	"fleetgen/pkg/gen/internal/api/rollouts"
 	"fleetgen/pkg/gen/internal/api/secrets"
 	"fleetgen/pkg/gen/internal/manifest"
@@ -30,6 +31,7 @@ func standardKinds() []metav1.GroupKind {
 		{Group: "batch", Kind: "Job"},
 		{Group: secrets.SealedGroup, Kind: "SealedSecret"},
 		{Group: secrets.ExternalGroup, Kind: "ExternalSecret"},
+		{Group: monitoring.Group, Kind: "PrometheusRule"},
 		{Group: "policy", Kind: "PodDisruptionBudget"},
 		{Group: "rbac.authorization.k8s.io", Kind: "Role"}, {Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"},
 	}

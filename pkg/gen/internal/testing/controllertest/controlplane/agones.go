@@ -15,7 +15,7 @@ func (c *Cluster) startAgones() error {
 	common := []string{
 		"--kubeconfig=kubeconfig", "--feature-gates=" + c.FeatureGates, "--num-workers=16",
 		"--cloud-product=generic", // without it, Agones asks a cloud's metadata address where it is running
-		"--stackdriver-exporter=false", "--prometheus-exporter=false",
+		"--stackdriver-exporter=false", "--prometheus-exporter=true",
 	}
 	controller := c.command("controller", append(common, "--min-port=7000", "--max-port=8000")...)
 	// This program reads its certificate from /certs, whatever its flags say.
