@@ -45,6 +45,8 @@ spec:
     kind: SealedSecret
   - group: external-secrets.io
     kind: ExternalSecret
+  - group: monitoring.coreos.com
+    kind: PrometheusRule
   - group: multicluster.agones.dev
     kind: GameServerAllocationPolicy
   - group: policy

@@ -50,6 +50,10 @@ func (r *run) prepare(p deployment) deployment {
 		t.Platform.Versions.Kubernetes = cmp.Or(t.Platform.Versions.Kubernetes, manifest.DefaultKubernetesVersion)
 		t.Objects = slices.DeleteFunc(slices.Clone(t.Objects), func(o *manifest.Object) bool {
 			skipped := slices.Contains(p.SkipKinds, o.Kind)
+			if o.Role == manifest.RoleAlerts {
+				r.notProved("that the alerts apply, which needs the Prometheus Operator")
+				return true
+			}
 			if skipped {
 				r.notProved("that objects of kind %s apply: project.skipKinds lists it", o.Kind)
 			}
