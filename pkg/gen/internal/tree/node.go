@@ -4,8 +4,12 @@
 package tree
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"fleetgen/pkg/gen/diag"
 )
@@ -172,4 +176,66 @@ func (n *Node) Default(text string, path ...string) *Node {
 		}
 	}
 	return node
+}
+
+// RepeatedKeys returns each field at or below n whose name an earlier sibling already has.
+func (n *Node) RepeatedKeys() []*Node {
+	var repeated []*Node
+	seen := map[string]*Node{} // by key, the Map in which it was last seen
+	n.Walk(func(parent *Node) bool {
+		if parent.Kind == Map && len(parent.Kids) > 1 {
+			for _, kid := range parent.Kids {
+				if seen[kid.Key] == parent {
+					repeated = append(repeated, kid)
+				}
+				seen[kid.Key] = parent
+			}
+		}
+		return true
+	})
+	return repeated
+}
+
+// Describe names a value briefly, for a message.
+func (n *Node) Describe() string {
+	switch n.Kind {
+	case String:
+		if len(n.Text) > 100 {
+			return fmt.Sprintf("%.80q…", n.Text)
+		}
+		return strconv.Quote(n.Text)
+	case Int, Float:
+		return "the number " + n.Text
+	case Bool:
+		return "the boolean " + n.Text
+	default:
+		return n.Kind.String()
+	}
+}
+
+// RemedyFor says how to rewrite n as the wanted kind.
+func (n *Node) RemedyFor(want Kind) string {
+	_, notNumber := strconv.ParseFloat(n.Text, 64)
+	switch {
+	case want == String && (n.Kind == Int || n.Kind == Float || n.Kind == Bool):
+		return "quote it, so that it stays text exactly as you wrote it"
+	case n.Kind == String && (want == Int || want == Float) && notNumber == nil,
+		n.Kind == String && want == Bool && (n.Text == "true" || n.Text == "false"):
+		return "remove the quotes"
+	case want == List && n.Kind != Map:
+		return "write it as a list: [ … ]"
+	}
+	return "write " + want.String() + " here"
+}
+
+// vastExponent matches numbers that the library would spend minutes writing out in full.
+var vastExponent = regexp.MustCompile(`[eE][-+]?0*[1-9][0-9]{3}`)
+
+// Quantity reads n, which may be nil, as a Kubernetes quantity.
+func (n *Node) Quantity() (q resource.Quantity, ok bool) {
+	if vastExponent.MatchString(n.Str()) {
+		return q, false
+	}
+	q, err := resource.ParseQuantity(n.Str())
+	return q, err == nil
 }
