@@ -75,7 +75,7 @@ func Init(ctx context.Context, dir string, options InitOptions) (*Result, error)
 	result.AddStep("give Argo CD its health checks, policy and sync timeout:\n%s",
 		strings.Join(SettingsCommands(out.Files), "\n"))
 	result.AddStep("create the Applications: %s", ApplyCommand(out.Model))
-	result.AddStep("for CI, set the repository variables FLEETGEN_REPOSITORY and FLEETGEN_REF")
+	result.AddStep("for CI, set the variables and secrets that the top of each workflow lists")
 	return result, edit.Save(root, files)
 }
 

@@ -3,6 +3,7 @@
 package onboard
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,6 +21,12 @@ func TestStockToolsAcceptWhatInitWrites(t *testing.T) {
 	}
 	if output, err := run(repo, "git", "init"); err != nil {
 		t.Fatal(output, err)
+	}
+	// With the action in its place, actionlint checks that too.
+	action, err := os.ReadFile("../../../action.yml")
+	if err := errors.Join(err, os.Mkdir(filepath.Join(repo, "fleetgen"), 0o750),
+		os.WriteFile(filepath.Join(repo, "fleetgen", "action.yml"), action, 0o600)); err != nil {
+		t.Fatal(err)
 	}
 	root := filepath.Join(repo, "deploy", "it's ${{ mine }}")
 	if result, err := Init(t.Context(), root, InitOptions{Region: "dev"}); err != nil || result.Findings.HasErrors() {

@@ -12,10 +12,10 @@ func newInit(a *app) *cobra.Command {
 	var options onboard.InitOptions
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
-		Short: "Start a project, with editor support and a CI workflow",
+		Short: "Start a project, with editor support and CI workflows",
 		Long: `Writes a project of one region and one fleet, a copy of the schema for stock cue
-and editors, and a GitHub workflow that checks for drift. Inside a git repository
-the workflow goes to its root. No file of yours is overwritten.`,
+and editors, and GitHub workflows that check each change and ship a release. Inside a
+git repository the workflows go to its root. No file of yours is overwritten.`,
 		Example: `  fleetgen init games
   fleetgen init --name arena --region eu-west --server https://eu-west.k8s.example.com
   fleetgen init --refresh`,

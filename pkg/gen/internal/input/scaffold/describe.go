@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -75,11 +74,9 @@ func publicRemote(remote string) string {
 	return ""
 }
 
-// SupportFiles returns the editor support and the CI workflow, less what the project at root has already.
+// SupportFiles returns the editor support and the CI workflows, less what the project at root has already.
 func (p Project) SupportFiles(root string) []manifest.File {
-	workflow := p.Workflow()
-	workflow.Path = path.Join(toGitRoot(p.GitPath), workflow.Path)
-	return append(Absent(root, append(EditorSupport(root), workflow)), SchemaCopy(root)...)
+	return append(Absent(root, append(EditorSupport(root), p.Workflows()...)), SchemaCopy(root)...)
 }
 
 func toGitRoot(gitPath string) string {

@@ -53,15 +53,18 @@ func EditorSupport(root string) []manifest.File {
 	}
 }
 
-// Workflow returns the CI workflow. Its path is from the git root, and has the
-// project's name in a monorepo, where there may be several.
-func (p Project) Workflow() manifest.File {
+// Workflows returns the check and release workflows. Their paths are from the project's root to the git root, and have
+// the project's name in a monorepo, where there may be several.
+func (p Project) Workflows() []manifest.File {
 	title, dir := "fleetgen", "."
 	if p.GitPath != "" {
 		title, dir = "fleetgen-"+p.Name, p.GitPath
 	}
-	return fill(".github/workflows/"+title+".yml", "workflow.yml",
-		struct{ Title, Dir, Branch string }{title, dir, p.Revision})
+	workflow := func(title, source string) manifest.File {
+		return fill(path.Join(toGitRoot(p.GitPath), ".github/workflows", title+".yml"), source,
+			struct{ Title, Dir, Branch string }{title, dir, p.Revision})
+	}
+	return []manifest.File{workflow(title, "check.yml"), workflow(title+"-release", "release.yml")}
 }
 
 func fill(name, source string, data any) manifest.File {
@@ -74,7 +77,11 @@ func fill(name, source string, data any) manifest.File {
 			return name
 		},
 		"workflowText": func(text string) string { return strconv.Quote(strings.ReplaceAll(text, "${{", "${{ '${{' }}")) },
-	}).ParseFS(templates, "templates/"+source+".tmpl"))
+		"branchPattern": func(name string) string {
+			return strconv.Quote(strings.NewReplacer("+", `\+`, "!", `\!`, "]", `\]`).Replace(name))
+		},
+		"expression": func(text string) string { return "${{ " + text + " }}" },
+	}).ParseFS(templates, "templates/"+source+".tmpl", "templates/setup.yml.tmpl"))
 	var b bytes.Buffer
 	err := t.ExecuteTemplate(&b, source+".tmpl", data)
 	text := b.Bytes()
