@@ -20,6 +20,7 @@ import (
 const (
 	crashes        = "-crashes"          // exits with an error as it starts
 	crashesInFleet = "-crashes-in-fleet" // the same, except in a pod that has "-trial" in its name
+	crashesInMatch = "-crashes-in-match" // is healthy until its server is Allocated, and then exits with an error
 	neverReady     = "-never-ready"      // keeps running, and neither calls the SDK's Ready nor passes a probe
 	slow           = "-slow"             // takes SlowBoot to call Ready
 	missing        = "-missing"          // cannot be pulled
@@ -69,6 +70,12 @@ func (c *container) execute(ctx context.Context) corev1.ContainerStateTerminated
 	case c.Name == c.pod.Annotations["agones.dev/container"]:
 		for c.callReady() != nil && sleep(ctx, time.Second) {
 			continue
+		}
+		for c.is(crashesInMatch) && sleep(ctx, 2*time.Second) {
+			server, _ := c.pod.kubelet.client.GameServers.Get(c.pod.Namespace, c.pod.Name)
+			if server.Status.State == "Allocated" {
+				return corev1.ContainerStateTerminated{ExitCode: 1, Message: "panic: a player joined"}
+			}
 		}
 	case runsToCompletion:
 		return corev1.ContainerStateTerminated{}
