@@ -2,14 +2,17 @@
 package capacity
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
-	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/lookup"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
-	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Usage is what some servers request.
@@ -88,70 +91,111 @@ type Report struct {
 	Total   Range      `json:"total"`
 }
 
-// sizeRegions sizes the Fleets among the rendered targets of the regions.
-func sizeRegions(regions []*model.Region, targets []manifest.Target, at *time.Time) *Report {
+// Run sizes the fleets of some regions or, for none, of all. With a time it
+// counts only the policies that apply then. The report is nil if the findings have errors.
+func Run(p *gen.Project, names []string, at *time.Time) (*Report, diag.Findings, error) {
+	out, err := p.BuildObjects(manifest.SizesFleet)
+	if err != nil {
+		return nil, nil, err
+	}
+	if out.Findings.HasErrors() {
+		return nil, out.Findings, nil
+	}
+	for _, name := range names {
+		if _, refusal := lookup.Region(out.Model, name); refusal != nil {
+			return nil, refusal, nil
+		}
+	}
+	objects := ObjectsByCluster(out)
 	report := &Report{At: at, Regions: []Region{}}
 	var all []Fleet
-	for _, r := range regions {
+	for _, r := range out.Model.ByWave() {
+		if len(names) > 0 && !slices.Contains(names, r.Name) {
+			continue
+		}
 		region := Region{Name: r.Name, Fleets: []Fleet{}}
 		for _, c := range r.Clusters {
-			i := slices.IndexFunc(targets, func(t manifest.Target) bool { return t.Region == r.Name && t.Cluster == c.Name })
-			region.Fleets = append(region.Fleets, fleets(c, targets[i].Objects, at)...)
+			for _, f := range FleetsOf(c, objects[[2]string{r.Name, c.Name}]) {
+				region.Fleets = append(region.Fleets, f.Measure(at))
+			}
 		}
 		region.Total, all = total(region.Fleets), append(all, region.Fleets...)
 		report.Regions = append(report.Regions, region)
 	}
 	report.Total = total(all)
-	return report
+	return report, nil, nil
 }
 
-func fleets(c *model.Cluster, objects []*manifest.Object, at *time.Time) []Fleet {
-	policies := map[string]*agones.Policy{}
-	for _, o := range objects {
-		if o.APIVersion == agones.AutoscalingVersion {
-			var autoscaler agones.FleetAutoscaler
-			tree.Decode(o.Node, &autoscaler) // it has been validated
-			policies[autoscaler.Spec.FleetName] = &autoscaler.Spec.Policy
-		}
+// ObjectsByCluster finds a build's objects by the names of their region and cluster.
+func ObjectsByCluster(out *gen.Output) map[[2]string][]*manifest.Object {
+	objects := map[[2]string][]*manifest.Object{}
+	for _, target := range out.Targets {
+		objects[[2]string{target.Region, target.Cluster}] = target.Objects
 	}
-	inputs := map[string]*model.Fleet{}
-	for _, f := range c.Fleets {
-		inputs[f.Name] = f
-	}
-	var sized []Fleet
-	for _, o := range objects {
-		if o.APIVersion != agones.Version || o.Kind != "Fleet" || o.IsTrial() {
-			continue
-		}
-		var fleet agones.Fleet
-		tree.Decode(o.Node, &fleet)
-		input := inputs[o.Name]
-		f := measure(&fleet, sizeOf(&fleet, policies[o.Name], at), input != nil && input.Spot, c)
-		// A trial ends before the roll begins, so its server adds to the peak only where the roll has no surge.
-		if input != nil && input.HasTrial() && f.Peak == f.Ceiling {
-			f.Peak = f.Peak.plus(f.PerServer)
-		}
-		f.Cluster = c.Name
-		sized = append(sized, f)
-	}
-	return sized
+	return objects
 }
 
-func measure(fleet *agones.Fleet, s size, spot bool, c *model.Cluster) Fleet {
-	f, prices := Fleet{Name: fleet.Name, Policy: s.policy}, c.Prices
-	f.PerServer, f.Unsized = perServer(&fleet.Spec.Template.Spec, c.Chart.SDKResources())
-	f.Floor, f.Ceiling = f.PerServer.times(s.floor), f.PerServer.times(s.ceiling)
-	f.Idle, f.Open = f.PerServer.times(s.idle), s.open
-	f.Peak = f.PerServer.times(s.ceiling + fleet.Surge(s.ceiling))
-	f.OnDemand = f.Ceiling
-	if spot {
+// Measure sizes the Fleet under the policies that can apply at a time or, for nil, ever.
+func (r *Rendered) Measure(at *time.Time) Fleet {
+	s, server := r.sizeAt(at), r.PerServer
+	f := Fleet{Cluster: r.Cluster.Name, Name: r.Name, Policy: s.policy, PerServer: server, Unsized: r.Unsized}
+	f.Floor, f.Ceiling, f.Idle, f.Open = server.times(s.floor), server.times(s.ceiling), server.times(s.idle), s.open
+	f.Peak, f.OnDemand = f.Ceiling.plus(server.times(r.Surge(s.ceiling))), f.Ceiling
+	// A trial ends before the roll begins, so its server adds to the peak only where the roll has no surge.
+	if r.Input.HasTrial() && f.Peak == f.Ceiling {
+		f.Peak = f.Peak.plus(server)
+	}
+	if r.Input.Spot {
 		f.Spot, f.OnDemand = f.Ceiling, Usage{}
 	}
-	if rates, priced := ratesOf(prices, spot); priced {
-		monthly := func(u Usage) float64 { return cents(hourly(u, rates) * HoursPerMonth) }
-		f.Cost = &Cost{monthly(f.Floor), monthly(f.Ceiling), prices.Currency}
+	if r.Hourly != nil {
+		monthly := *r.Hourly * HoursPerMonth
+		f.Cost = &Cost{cents(monthly * float64(s.floor)), cents(monthly * float64(s.ceiling)), r.Cluster.Prices.Currency}
 	}
 	return f
+}
+
+func cents(amount float64) float64 { return math.Round(amount*100) / 100 }
+
+// size is what a policy allows, in servers.
+type size struct {
+	policy               string
+	floor, ceiling, idle int64
+	open                 bool
+}
+
+// sizeAt gives the lowest floor and the highest ceiling of the policies that can apply at a time or, for nil, ever.
+func (r *Rendered) sizeAt(at *time.Time) size {
+	var sizes []size
+	for _, s := range r.Sizings {
+		if at != nil && s.Schedule != nil && !s.Schedule.Calendar().Active(*at) {
+			continue
+		}
+		name := s.ID
+		switch {
+		case r.Autoscaler == nil && s.Max == 0 && r.Spec.Replicas != nil:
+			name = "draining"
+		case name == "" && s.Schedule != nil:
+			name = "schedule"
+		case name == "" || name == model.FallbackID:
+			name = strings.ToLower(s.Type)
+		}
+		sizes = append(sizes, size{name, s.Floor(), s.Ceiling(), s.Spare(s.Ceiling()), !s.Known()})
+		if at != nil && s.Known() { // After a webhook, which may fail, the chain can go on.
+			break
+		}
+	}
+	if len(sizes) == 0 {
+		return size{policy: "no schedule", open: true} // the last count stays
+	}
+	all := slices.MaxFunc(sizes, func(a, b size) int { return cmp.Compare(a.ceiling, b.ceiling) })
+	for _, s := range sizes {
+		all.floor = min(all.floor, s.floor)
+		if s.open {
+			all.open, all.policy = true, s.policy
+		}
+	}
+	return all
 }
 
 func total(fleets []Fleet) Range {

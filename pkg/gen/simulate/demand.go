@@ -19,7 +19,7 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// demand is the content of a demand file.
+// demand is the content of a demand file, or what Prometheus has recorded.
 type demand struct {
 	file string
 	// curves are in the order of their first rows.
@@ -28,14 +28,25 @@ type demand struct {
 	times      timeStyle
 	// usesDefaultZone is true if some time named no zone.
 	usesDefaultZone bool
+	// unrecorded names the fleets for which Prometheus has nothing.
+	unrecorded []string
 }
 
 // curve is the demand for one fleet in one region. Its points are sorted by time.
 type curve struct {
 	region, fleet string
 	// line is the line of its first row in the file.
-	line   int
+	line int
+	history
+}
+
+// history is what is known of one fleet's demand in one region.
+type history struct {
 	points []point
+	// measuredBoot and measuredMatch are from Prometheus, or zero.
+	measuredBoot, measuredMatch time.Duration
+	// doubt says why the true demand may have been higher than the points show, or is "".
+	doubt string
 }
 
 type point struct {

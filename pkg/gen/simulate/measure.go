@@ -1,8 +1,10 @@
 package simulate
 
 import (
+	"cmp"
 	"math"
-	"slices"
+
+	"fleetgen/pkg/gen/internal/agones"
 )
 
 // samplesPerChart is about how many samples an Outcome has.
@@ -15,16 +17,18 @@ type meter struct {
 	// serverSteps and readySteps sum up the servers of every step, and cost sums up their hourly prices.
 	serverSteps, readySteps, stepsAtCeiling int
 	cost                                    float64
+	// waitingAtCeiling and waitingBelow sum up the waiting requests of every step.
+	waitingAtCeiling, waitingBelow int
 }
 
-// measure replays the group with the input's own values, and returns an outcome for each site.
-func (g *group) measure() []*Outcome {
+// measure replays the group with the input's own values, and gives each site its outcome.
+func (g *group) measure() {
 	r := g.newReplay()
 	meters := make([]meter, len(r.states))
 	for i, s := range r.states {
 		meters[i] = meter{state: s, outcome: &Outcome{Key: s.key, PerServer: 1}}
 	}
-	stepsPerSample := divideUp(g.steps+1, samplesPerChart)
+	stepsPerSample := agones.DivideUp(g.steps+1, samplesPerChart)
 	for r.now <= g.steps {
 		step := r.now
 		r.advance()
@@ -40,11 +44,9 @@ func (g *group) measure() []*Outcome {
 	for _, s := range r.states {
 		r.giveUp(s, s.waiting)
 	}
-	outcomes := make([]*Outcome, len(meters))
 	for i := range meters {
-		outcomes[i] = meters[i].finish(g)
+		g.sites[i].outcome = meters[i].finish(g)
 	}
-	return outcomes
 }
 
 // watch records the step that has just been played.
@@ -57,10 +59,11 @@ func (m *meter) watch(r *replay) {
 		if p.policy == nil {
 			now.Ceiling += p.replicas
 		} else {
-			now.Ceiling, now.Schedule = now.Ceiling+p.policy.ceilingServers(p.poolSpec), p.policy.schedule
+			now.Ceiling, now.Schedule = now.Ceiling+int(min(p.policy.Ceiling(), unlimited)), p.policy.schedule()
+			p.policy.demand += max(m.state.wanted, 1)
 		}
-		if p.hourly != nil {
-			m.cost += p.hourly.Amount * float64(p.total()*length)
+		if p.Hourly != nil {
+			m.cost += *p.Hourly * float64(p.total()*length)
 		}
 	}
 	for _, s := range r.states {
@@ -70,7 +73,9 @@ func (m *meter) watch(r *replay) {
 	}
 	m.serverSteps, m.readySteps = m.serverSteps+now.Servers*length, m.readySteps+now.Ready*length
 	if now.Ceiling > 0 && now.Servers >= now.Ceiling {
-		m.stepsAtCeiling += length
+		m.stepsAtCeiling, m.waitingAtCeiling = m.stepsAtCeiling+length, m.waitingAtCeiling+now.Waiting
+	} else {
+		m.waitingBelow += now.Waiting
 	}
 	m.outcome.PeakServers = max(m.outcome.PeakServers, now.Servers)
 
@@ -87,16 +92,40 @@ func (m *meter) finish(g *group) *Outcome {
 	o.MeanWaitSeconds = twoDecimals(float64(s.totalWait*g.step) / float64(max(s.waited, 1)))
 	o.LongestWaitSeconds, o.SecondsAtCeiling = s.longestWait*g.step, m.stepsAtCeiling*g.step
 	o.IdleHours, o.ServerHours = hours(float64(m.readySteps)), hours(float64(m.serverSteps))
-	if len(s.pools) == 0 {
-		return o
+	o.MatchSeconds, o.Doubt = s.match.Seconds(), s.doubt
+	switch {
+	case o.Waited == 0:
+	case len(s.live) == 0 && len(s.route) == 0:
+		o.Cause = NoServers
+	case m.waitingAtCeiling > m.waitingBelow:
+		o.Cause = Ceiling
+	default:
+		o.Cause = Buffer
 	}
-	first := s.pools[0]
-	o.PerServer = first.capacity - first.taken
-	otherCurrency := func(p *poolSpec) bool { return p.hourly == nil || p.hourly.Currency != first.hourly.Currency }
-	if !slices.ContainsFunc(s.pools, otherCurrency) {
-		o.Cost = &Cost{hours(m.cost), first.hourly.Currency}
+	var prices []*Cost
+	for _, p := range s.pools {
+		o.PerServer, o.BootSeconds = p.capacity-p.taken, max(o.BootSeconds, p.boot.Seconds())
+		if p.Hourly == nil {
+			return o
+		}
+		prices = append(prices, &Cost{Currency: p.Cluster.Prices.Currency})
+	}
+	if o.Cost = sumOf(prices); o.Cost != nil {
+		o.Cost.Amount = hours(m.cost)
 	}
 	return o
+}
+
+// sumOf adds up costs. It returns nil unless there are some, and all are in one currency.
+func sumOf(costs []*Cost) *Cost {
+	var sum *Cost
+	for _, cost := range costs {
+		if cost == nil || cost.Currency != costs[0].Currency {
+			return nil
+		}
+		sum = &Cost{twoDecimals(cmp.Or(sum, &Cost{}).Amount + cost.Amount), cost.Currency}
+	}
+	return sum
 }
 
 func twoDecimals(n float64) float64 { return math.Round(n*100) / 100 }

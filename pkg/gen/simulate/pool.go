@@ -1,6 +1,13 @@
 package simulate
 
-import "container/heap"
+import (
+	"container/heap"
+
+	"fleetgen/pkg/gen/internal/agones"
+)
+
+// mostStarting is how many servers of one set Agones lets start at once, by default.
+const mostStarting = 5000
 
 // pool is the servers of one Fleet during a replay. Servers are counted and not followed one by one,
 // except for the Allocated servers of a counter or a list.
@@ -9,7 +16,7 @@ type pool struct {
 	// slots is how many matches one server holds.
 	slots int
 	// syncSteps is the autoscaler's interval, and nextSync the step of its next run.
-	syncSteps, nextSync int
+	syncSteps, nextSync, bootSteps int
 	// policy is the one that applies now, and upcoming lists the changes that are still to come.
 	policy   *policy
 	upcoming []policyChange
@@ -23,6 +30,8 @@ type pool struct {
 	// withRoom holds the Allocated servers that have a free slot. It may also hold some that have since emptied.
 	withRoom  oldestFirst
 	everTaken int
+	// readySteps sums up the Ready servers of every step.
+	readySteps int
 }
 
 // boot is some servers that become Ready at the same step.
@@ -39,7 +48,7 @@ type matches struct {
 func newPool(g *group, spec *poolSpec) *pool {
 	return &pool{
 		poolSpec: spec, slots: spec.capacity - spec.taken, syncSteps: g.stepsIn(spec.syncInterval),
-		policy: spec.changes[0].policy, upcoming: spec.changes[1:],
+		bootSteps: g.stepsIn(spec.boot), policy: spec.changes[0].policy, upcoming: spec.changes[1:],
 	}
 }
 
@@ -110,24 +119,29 @@ func (p *pool) autoscale(now int) {
 		p.policy, p.upcoming = p.upcoming[0].policy, p.upcoming[1:]
 	}
 	if p.policy != nil {
-		p.replicas = p.policy.size(p)
+		p.replicas = p.desired()
 	}
+}
+
+func (p *pool) desired() int {
+	now := agones.Load{Servers: int64(p.total()), Allocated: int64(p.allocated), Used: int64(p.playing)}
+	return int(p.policy.Desired(now))
 }
 
 // reconcile does what the Fleet's controller does at once: it starts the servers that are missing, and removes
 // idle servers that are too many. It never removes an Allocated one.
-func (p *pool) reconcile(readyAt int) {
+func (p *pool) reconcile(now int) {
 	missing := p.replicas - p.total()
-	if missing > 0 {
-		p.starting += missing
-		p.boots.push(boot{readyAt, missing})
+	if added := min(missing, mostStarting-p.starting); added > 0 {
+		p.starting += added
+		p.boots.push(boot{now + p.bootSteps, added})
 	}
 	if missing >= 0 {
 		return
 	}
 	excess := min(-missing, p.ready+p.starting)
 	fromReady := max(excess-p.starting, 0)
-	if p.oldestFirst {
+	if p.Spec.Scheduling == "Distributed" { // Agones then removes the oldest, and not those that are starting.
 		fromReady = min(excess, p.ready)
 	}
 	p.ready -= fromReady
@@ -139,4 +153,45 @@ func (p *pool) reconcile(readyAt int) {
 			p.boots.dropBack()
 		}
 	}
+}
+
+// queue is a list that grows at its back, and is mostly taken from its front.
+type queue[T any] struct {
+	items []T
+	first int
+}
+
+func (q *queue[T]) all() []T    { return q.items[q.first:] }
+func (q *queue[T]) empty() bool { return q.first == len(q.items) }
+func (q *queue[T]) front() *T   { return &q.items[q.first] }
+func (q *queue[T]) back() *T    { return &q.items[len(q.items)-1] }
+func (q *queue[T]) dropFront()  { q.first++ }
+func (q *queue[T]) dropBack()   { q.items = q.items[:len(q.items)-1] }
+
+func (q *queue[T]) push(item T) {
+	// Once half of a full slice has been taken, its room is used again.
+	if len(q.items) == cap(q.items) && q.first > len(q.items)/2 {
+		q.items, q.first = q.items[:copy(q.items, q.all())], 0
+	}
+	q.items = append(q.items, item)
+}
+
+// server is an Allocated server that holds several matches.
+type server struct {
+	// age counts the servers that were allocated before this one.
+	age, playing int
+}
+
+// oldestFirst is a heap of servers.
+type oldestFirst []*server
+
+func (h oldestFirst) Len() int           { return len(h) }
+func (h oldestFirst) Less(i, j int) bool { return h[i].age < h[j].age }
+func (h oldestFirst) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *oldestFirst) Push(item any)     { *h = append(*h, item.(*server)) }
+
+func (h *oldestFirst) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
 }

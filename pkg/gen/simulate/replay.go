@@ -1,6 +1,10 @@
 package simulate
 
-import "slices"
+import (
+	"slices"
+
+	"fleetgen/pkg/gen/internal/agones"
+)
 
 // replay is one run through a group's demand.
 type replay struct {
@@ -14,9 +18,8 @@ type siteState struct {
 	*site
 	live []*pool
 	// route lists the sites that the demand is offered to, in order. It is empty if none is left.
-	route []*siteState
-	// nextPoint is the first point of the demand that is not in the past.
-	nextPoint                int
+	route                    []*siteState
+	demand                   cursor
 	wanted, playing, waiting int
 	running                  queue[matches]
 	waits                    queue[wait]
@@ -37,7 +40,7 @@ type tally struct{ requests, waited, neverServed, totalWait, longestWait, interr
 func (g *group) newReplay() *replay {
 	r := &replay{group: g}
 	for _, s := range g.sites {
-		state := &siteState{site: s}
+		state := &siteState{site: s, demand: cursor{points: s.points}}
 		for _, spec := range s.pools {
 			state.live = append(state.live, newPool(g, spec))
 		}
@@ -72,7 +75,8 @@ func (r *replay) advance() {
 			if r.now >= p.nextSync {
 				p.autoscale(r.now)
 			}
-			p.reconcile(r.now + r.boot)
+			p.reconcile(r.now)
+			p.readySteps += p.ready
 		}
 	}
 	r.now++
@@ -80,20 +84,37 @@ func (r *replay) advance() {
 
 func (r *replay) seconds() int64 { return r.start + int64(r.now*r.step) }
 
-// demandAt reads the demand from its curve. Times must not go backwards. Outside the curve, its nearest end holds.
-func (s *siteState) demandAt(at int64) int {
-	for s.nextPoint < len(s.points) && s.points[s.nextPoint].at < at {
-		s.nextPoint++
+// cursor reads a curve from its start to its end.
+type cursor struct {
+	points []point
+	// next is the first point that is not in the past. The line to it starts at from, and ends at until.
+	next  int
+	from  point
+	until int64
+	slope float64
+}
+
+// demandAt reads the demand. Times must not go backwards. Outside the curve, its nearest end holds.
+func (c *cursor) demandAt(at int64) int {
+	if at > c.until || c.until == 0 {
+		c.moveTo(at)
 	}
-	if len(s.points) == 0 {
-		return 0
+	const half = 0.5000001 // The excess rounds an exact half up, however the product is rounded.
+	return int(c.from.value + c.slope*float64(at-c.from.at) + half)
+}
+
+func (c *cursor) moveTo(at int64) {
+	for c.next < len(c.points) && c.points[c.next].at < at {
+		c.next++
 	}
-	before, after := &s.points[max(s.nextPoint-1, 0)], &s.points[min(s.nextPoint, len(s.points)-1)]
-	value := before.value
-	if after.value != value {
-		value += (after.value - value) * float64(at-before.at) / float64(after.at-before.at)
+	c.until, c.slope = never, 0
+	if len(c.points) > 0 {
+		c.from = c.points[max(c.next-1, 0)]
 	}
-	return int(value + 0.5)
+	if c.next < len(c.points) {
+		to := c.points[c.next]
+		c.until, c.slope = to.at, (to.value-c.from.value)/float64(max(to.at-c.from.at, 1))
+	}
 }
 
 // home is the site in which a request counts if it has to wait.
@@ -107,7 +128,7 @@ func (s *siteState) home() *siteState {
 // serve gives servers to the requests that have waited longest, and then to the new ones. When demand falls, the
 // newest requests stop waiting, and running matches go on.
 func (r *replay) serve(s *siteState) {
-	s.wanted = s.demandAt(r.seconds())
+	s.wanted = s.demand.demandAt(r.seconds())
 	r.giveUp(s, s.playing+s.waiting-s.wanted)
 	for s.waiting > 0 {
 		oldest := s.waits.front()
@@ -158,10 +179,13 @@ func (r *replay) place(s *siteState, count int, areNew bool) int {
 		before := left
 		// Each cluster is offered an even share first, and then whatever the others had no room for.
 		for offers := len(host.live); offers > 1-len(host.live) && left > 0; offers-- {
-			host.turn = (host.turn + 1) % len(host.live)
-			p := host.live[host.turn]
-			if here := min(divideUp(left, max(offers, 1)), p.room()); here > 0 {
-				p.start(here, r.now+r.match, &s.running)
+			p, share := host.live[0], left
+			if len(host.live) > 1 {
+				host.turn = (host.turn + 1) % len(host.live)
+				p, share = host.live[host.turn], agones.DivideUp(left, max(offers, 1))
+			}
+			if here := min(share, p.room()); here > 0 {
+				p.start(here, r.now+s.matchSteps, &s.running)
 				left -= here
 			}
 		}
@@ -221,13 +245,12 @@ func (r *replay) warmUp() {
 		grew = false
 		for _, s := range r.states {
 			for _, p := range s.live {
-				p.replicas = max(p.replicas, p.policy.size(p))
-				p.reconcile(0)
-				p.finishBoots(0)
+				p.replicas = max(p.replicas, p.desired())
+				p.ready = p.replicas - p.allocated
 			}
 		}
 		for _, s := range r.states {
-			grew = r.place(s, s.demandAt(r.start)-s.playing, false) > 0 || grew
+			grew = r.place(s, s.demand.demandAt(r.start)-s.playing, false) > 0 || grew
 		}
 	}
 	for _, s := range r.states {
@@ -237,8 +260,8 @@ func (r *replay) warmUp() {
 			for m.count > 0 {
 				// The match's length is cut into one share for each match, and each ends in the middle of its share.
 				part := m
-				part.endsAt = divideUp((2*before+1)*r.match, 2*s.playing)
-				endedByThen := (2*s.playing*part.endsAt + r.match) / (2 * r.match)
+				part.endsAt = agones.DivideUp((2*before+1)*s.matchSteps, 2*s.playing)
+				endedByThen := (2*s.playing*part.endsAt + s.matchSteps) / (2 * s.matchSteps)
 				part.count = min(m.count, endedByThen-before)
 				spread.push(part)
 				m.count, before = m.count-part.count, before+part.count

@@ -4,19 +4,47 @@ import (
 	"cmp"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	"fleetgen/pkg/gen/diag"
 )
 
 // Result is what became of the demand.
 type Result struct {
-	// Start and End are the first and the last time in the demand file.
+	// Start and End are the first and the last time of the demand.
 	Start time.Time `json:"start"`
 	End   time.Time `json:"end"`
 	// AssumedZone is the zone in which times were read, if any of them named none.
-	AssumedZone string        `json:"assumedZone,omitempty"`
-	Boot, Match time.Duration `json:"-"`
-	Losses      []Loss        `json:"losses,omitempty"`
-	Fleets      []Fleet       `json:"fleets"`
+	AssumedZone string `json:"assumedZone,omitempty"`
+	// Sampled is true for demand from Prometheus, whose samples hide short bursts.
+	Sampled bool `json:"sampled,omitempty"`
+	// Unrecorded names the fleets for which Prometheus has nothing, each as REGION FLEET.
+	Unrecorded []string `json:"unrecorded,omitempty"`
+	// MaxWaiting is the percentage of a fleet's requests that may wait.
+	MaxWaiting float64 `json:"maxWaiting"`
+	Losses     []Loss  `json:"losses,omitempty"`
+	// Cost is nil unless every simulated fleet has prices, in one currency.
+	Cost   *Cost   `json:"cost,omitempty"`
+	Fleets []Fleet `json:"fleets"`
+	Tuning *Tuning `json:"tuning,omitempty"`
+}
+
+// Tuning is the change to the input that the tuner advises.
+type Tuning struct {
+	Edits []Edit `json:"edits"`
+	// Cost is the Result's Cost with the edits made.
+	Cost *Cost `json:"cost,omitempty"`
+	// Refusals are the errors that generate would give with the edits, such as those of the studio's own policies.
+	Refusals diag.Findings `json:"refusals,omitempty"`
+}
+
+// Edit is one line of CUE. It replaces that line of the file or, where Line is 0, is added at the file's end.
+type Edit struct {
+	File string `json:"file"`
+	Line int    `json:"line,omitempty"`
+	CUE  string `json:"cue"`
+	// Fleets are those whose values the line sets, each as REGION FLEET.
+	Fleets []string `json:"fleets"`
 }
 
 // Loss is a region that goes down and stays down.
@@ -32,6 +60,22 @@ type Fleet struct {
 	// NotSimulated says why there is no Outcome.
 	NotSimulated string `json:"notSimulated,omitempty"`
 	*Outcome
+	// Tuned holds the values with the edits made, on the region's first cluster, and TunedOutcome a replay with them.
+	Tuned        *Values  `json:"tuned,omitempty"`
+	TunedOutcome *Outcome `json:"tunedOutcome,omitempty"`
+	// NotTuned says why no values keep the waits within the limit.
+	NotTuned string `json:"notTuned,omitempty"`
+}
+
+// Values are the numbers of a fleet's own policy, and of its schedules.
+type Values struct {
+	BufferSize  *intstr.IntOrString `json:"bufferSize,omitempty"`
+	MinReplicas *int64              `json:"minReplicas,omitempty"`
+	MaxReplicas *int64              `json:"maxReplicas,omitempty"`
+	MinCapacity *int64              `json:"minCapacity,omitempty"`
+	MaxCapacity *int64              `json:"maxCapacity,omitempty"`
+	Replicas    *int64              `json:"replicas,omitempty"`
+	Schedules   map[string]*Values  `json:"schedules,omitempty"`
 }
 
 func byRegionAndName(a, b Fleet) int {
@@ -44,7 +88,10 @@ type Outcome struct {
 	// Without a key, demand is in matches, and a server holds one.
 	Key       string `json:"key,omitempty"`
 	PerServer int    `json:"perServer"`
-	Requests  int    `json:"requests"`
+	// BootSeconds and MatchSeconds are the times that the replay took for this fleet.
+	BootSeconds  float64 `json:"bootSeconds"`
+	MatchSeconds float64 `json:"matchSeconds"`
+	Requests     int     `json:"requests"`
 	// Waited counts the requests that found no server at once, and NeverServed those of them that never found one.
 	Waited             int     `json:"waited"`
 	NeverServed        int     `json:"neverServed"`
@@ -59,9 +106,10 @@ type Outcome struct {
 	ServerHours float64 `json:"serverHours"`
 	// Cost is nil where the input has no prices.
 	Cost *Cost `json:"cost,omitempty"`
-	// Cures are the changes that, made together, leave no request waiting. NoCure says why there are none.
-	Cures  []Cure `json:"cures,omitempty"`
-	NoCure string `json:"noCure,omitempty"`
+	// Cause is what made most of the waiting, if there was any.
+	Cause Cause `json:"cause,omitempty"`
+	// Doubt says why the true demand may have been higher. The tuner then lowers none of the fleet's values.
+	Doubt string `json:"doubt,omitempty"`
 	// Samples are evenly spaced, for a chart.
 	Samples []Sample `json:"-"`
 }
@@ -69,6 +117,11 @@ type Outcome struct {
 // WaitedPercent is the share of requests that waited.
 func (o *Outcome) WaitedPercent() float64 {
 	return 100 * float64(o.Waited) / float64(max(o.Requests, 1))
+}
+
+// NeedsAction reports whether more of a fleet's requests waited than may.
+func (r *Result) NeedsAction(f Fleet) bool {
+	return f.Outcome != nil && f.WaitedPercent() > r.MaxWaiting
 }
 
 // Cost is what the servers' CPU and memory requests cost over the whole replay.
@@ -80,25 +133,12 @@ type Cost struct {
 // Cause is what made requests wait.
 type Cause string
 
-// A buffer or a ceiling that belongs to a schedule has the cause Schedule.
+// NoServers is the cause where a fleet is lost or draining, and has no failover left.
 const (
-	Buffer   Cause = "buffer"
-	Ceiling  Cause = "ceiling"
-	Schedule Cause = "schedule"
+	Buffer    Cause = "buffer"
+	Ceiling   Cause = "ceiling"
+	NoServers Cause = "no-servers"
 )
-
-// Cure is one value of the input that is too small.
-type Cure struct {
-	Cause Cause `json:"cause"`
-	// Schedule is the schedule's name, where the cause is one.
-	Schedule string `json:"schedule,omitempty"`
-	diag.Pos
-	Path  string `json:"path"`
-	Field string `json:"field"`
-	// From and To are as they are written in the input: a number, or a percentage.
-	From string `json:"from"`
-	To   string `json:"to"`
-}
 
 // Sample sums up a short stretch of the replay: the fewest Ready servers, and the most of everything else.
 type Sample struct {

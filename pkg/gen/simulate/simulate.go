@@ -1,10 +1,13 @@
-// Package simulate replays a demand file against a project's autoscalers, and says which requests would wait.
+// Package simulate replays demand against a project's autoscalers, says which requests would wait, and finds the
+// cheapest values with which few enough do.
 package simulate
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"fleetgen/pkg/gen"
@@ -20,13 +23,31 @@ type Options struct {
 	DemandFile, Dir string
 	// Zone is the zone of times that name none.
 	Zone *time.Location
-	// Boot is how long a new server takes to become Ready, and Match is how long a match lasts.
-	Boot, Match time.Duration
+	// Prometheus lists servers, each as URL or REGION=URL. Without a DemandFile, the demand is what they recorded in
+	// the time Since before Now.
+	Prometheus []string
+	Since      time.Duration
+	Now        time.Time
+	// Boot is how long a new server takes to become Ready, and Match is how long a match lasts. Either may be nil.
+	// A fleet's own values come first.
+	Boot, Match *time.Duration
 	// ReuseServers says that a server becomes Ready again after its last match. Otherwise it shuts down.
 	ReuseServers bool
 	// Losses are regions that go down, each written as REGION@TIME.
 	Losses []string
+	// Tune asks for the cheapest values with which at most MaxWaiting percent of each fleet's requests wait.
+	Tune       bool
+	MaxWaiting float64
 }
+
+const (
+	longestSpan   = 92 * 24 * time.Hour
+	largestDemand = 1_000_000
+	// mostFleetDays bounds the number of fleets, over all clusters, times the days of their demand.
+	mostFleetDays = 10_000
+	// mostSlotRequests bounds the requests for counters and lists, whose servers are followed one by one.
+	mostSlotRequests = 1_000_000_000
+)
 
 var ruleDemand = diag.Rule{
 	ID: "demand-file", Severity: diag.Error,
@@ -38,13 +59,10 @@ var ruleDemand = diag.Rule{
 func Rules() []diag.Rule { return []diag.Rule{ruleDemand} }
 
 // Run replays the demand. The result is nil if the findings have errors.
-func Run(p *gen.Project, options Options) (*Result, diag.Findings, error) {
-	if options.Boot < 0 || options.Match < time.Second || max(options.Boot, options.Match) > longestSpan {
+func Run(ctx context.Context, p *gen.Project, options Options) (*Result, diag.Findings, error) {
+	outside := func(d *time.Duration, least time.Duration) bool { return d != nil && (*d < least || *d > longestSpan) }
+	if outside(options.Boot, 0) || outside(options.Match, time.Second) {
 		return nil, nil, errors.New("--boot must be from 0s, and --match from 1s, up to 92 days")
-	}
-	demand, findings, err := readDemand(options, p.Limits.InputMiB)
-	if err != nil || findings.HasErrors() {
-		return nil, findings, err
 	}
 	out, err := p.BuildObjects(manifest.SizesFleet)
 	if err != nil {
@@ -53,58 +71,128 @@ func Run(p *gen.Project, options Options) (*Result, diag.Findings, error) {
 	if out.Findings.HasErrors() {
 		return nil, out.Findings, nil
 	}
-	losses, err := parseLosses(options.Losses, demand)
-	if err != nil {
+	all, sim := newStudio(out), simulation{Options: options}
+	var findings diag.Findings
+	if options.DemandFile != "" {
+		sim.demand, findings, err = readDemand(options, p.Limits.InputMiB)
+	} else {
+		sim.demand, err = readHistory(ctx, all, options)
+	}
+	if err != nil || findings.HasErrors() {
+		return nil, findings, err
+	}
+	if sim.losses, err = parseLosses(options.Losses, sim.demand); err != nil {
 		return nil, nil, err
 	}
-	for _, loss := range losses {
+	for _, loss := range sim.losses {
 		if _, refusal := lookup.Region(out.Model, loss.Region); refusal != nil {
 			return nil, refusal, nil
 		}
 	}
-	groups, findings := makeGroups(out, demand, losses, options)
-	if !findings.HasErrors() {
-		findings = checkWork(options.DemandFile, groups)
+	result, findings, err := sim.replay(all)
+	if result != nil && options.Tune {
+		if err := sim.tune(ctx, p, all, result); err != nil {
+			return nil, nil, err
+		}
 	}
-	if findings.HasErrors() {
+	return result, findings, err
+}
+
+// simulation is all that a replay needs besides the project.
+type simulation struct {
+	Options
+	demand *demand
+	losses []Loss
+}
+
+// replay plays the demand against a project's own values.
+func (sim *simulation) replay(all *studio) (*Result, diag.Findings, error) {
+	if findings := all.take(sim.demand, sim.losses); findings != nil {
 		return nil, findings, nil
 	}
-	fleets := make([][]Fleet, len(groups))
-	parallel.Each(len(groups), func(i int) { fleets[i] = groups[i].simulate() })
-
+	for _, g := range all.groups {
+		if err := g.setTimes(sim.Options); err != nil {
+			return nil, nil, err
+		}
+	}
+	if findings := checkWork(sim.demand.file, all.groups); findings != nil {
+		return nil, findings, nil
+	}
+	parallel.Each(len(all.groups), func(i int) {
+		g := all.groups[i]
+		if g.followSchedules(); g.sites[0].notSimulated == "" {
+			g.measure()
+		}
+	})
 	result := &Result{
-		Start: demand.start, End: demand.end, Losses: losses, Fleets: slices.Concat(fleets...),
-		Boot: options.Boot, Match: options.Match,
+		Start: sim.demand.start, End: sim.demand.end, Losses: sim.losses, MaxWaiting: sim.MaxWaiting,
+		Sampled: sim.DemandFile == "", Unrecorded: sim.demand.unrecorded,
 	}
-	if demand.usesDefaultZone {
-		result.AssumedZone = options.Zone.String()
+	if sim.demand.usesDefaultZone {
+		result.AssumedZone = sim.Zone.String()
 	}
+	var costs []*Cost
+	for _, s := range all.sites {
+		if s.group != nil {
+			f := Fleet{Region: s.region.Name, Name: s.fleet, NotSimulated: s.notSimulated, Outcome: s.outcome}
+			result.Fleets = append(result.Fleets, f)
+		}
+		if s.outcome != nil && len(s.pools) > 0 {
+			costs = append(costs, s.outcome.Cost)
+		}
+	}
+	result.Cost = sumOf(costs)
 	slices.SortFunc(result.Fleets, byRegionAndName)
 	return result, nil, nil
 }
 
-// simulate replays the group's demand, and looks for a cure wherever requests waited.
-func (g *group) simulate() []Fleet {
-	fleets := make([]Fleet, len(g.sites))
-	for i, s := range g.sites {
-		fleets[i] = Fleet{Region: s.region, Name: s.fleet}
+// parseLosses reads the values of --lose. A time is written as in the demand file, or as a duration from its start.
+func parseLosses(texts []string, d *demand) ([]Loss, error) {
+	var losses []Loss
+	for _, text := range texts {
+		region, when, found := strings.Cut(text, "@")
+		if !found {
+			return nil, fmt.Errorf("--lose %s: write REGION@TIME, such as eu-west@%s", text, d.start.Format(time.RFC3339))
+		}
+		at, _, err := d.times.parse(when)
+		if after, notDuration := time.ParseDuration(when); notDuration == nil {
+			at, err = d.start.Add(after), nil
+		}
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("--lose %s: %w; %s", text, err, remedyOf(err))
+		case at.After(d.end):
+			return nil, fmt.Errorf("--lose %s: the demand ends before that, at %s", text, d.end.Format(time.RFC3339))
+		case slices.ContainsFunc(losses, func(l Loss) bool { return l.Region == region }):
+			return nil, fmt.Errorf("--lose names %s twice", region)
+		}
+		losses = append(losses, Loss{region, at.UTC()})
 	}
-	g.followSchedules()
-	if i := slices.IndexFunc(g.sites, func(s *site) bool { return s.notSimulated != "" }); i >= 0 {
-		for j, s := range g.sites {
-			fleets[j].NotSimulated = s.notSimulated
-			if s.notSimulated == "" {
-				fleets[j].NotSimulated = fmt.Sprintf("it shares failover demand with %s, which is not simulated",
-					g.sites[i].region)
+	return losses, nil
+}
+
+func pastLimit(file, what string) diag.Finding {
+	return diag.LimitRule.At(diag.Pos{File: file}, "", what).WithRemedy("simulate fewer days or fewer fleets at a time")
+}
+
+// checkWork refuses a replay that would take minutes, before any of it runs.
+func checkWork(file string, groups []*group) diag.Findings {
+	var fleetDays, slotRequests float64
+	for _, g := range groups {
+		for _, s := range g.sites {
+			fleetDays += float64(max(len(s.pools), 1)*g.steps*g.step) / (24 * 60 * 60)
+			for i := 1; s.key != "" && i < len(s.points); i++ {
+				a, b := s.points[i-1], s.points[i]
+				slotRequests += max(a.value, b.value) * (1 + float64(b.at-a.at)/float64(s.matchSteps*g.step))
 			}
 		}
-		return fleets
 	}
-	for i, outcome := range g.measure() {
-		if outcome.Waited > 0 {
-			outcome.Cures, outcome.NoCure = g.cure(g.sites[i])
-		}
-		fleets[i].Outcome = outcome
+	switch {
+	case fleetDays > mostFleetDays:
+		return diag.Findings{pastLimit(file, fmt.Sprintf("the fleets times their days of demand come to %.0f, "+
+			"which is over %d", fleetDays, mostFleetDays))}
+	case slotRequests > mostSlotRequests:
+		return diag.Findings{pastLimit(file, "counters and lists would get over a billion requests")}
 	}
-	return fleets
+	return nil
 }

@@ -3,6 +3,7 @@ package agones
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -103,12 +104,23 @@ func (p *Policy) sizings(server *GameServerSpec, s Sizing) Sizings {
 // At returns the policy in force at a time. There is none between the schedules of a chain without a fallback,
 // and the Fleet then keeps its size.
 func (all Sizings) At(t time.Time) (Sizing, bool) {
-	for _, s := range all {
-		if s.Schedule == nil || s.Schedule.Calendar().Active(t) {
-			return s, true
-		}
+	if i := all.Follow()(t); i >= 0 {
+		return all[i], true
 	}
 	return Sizing{}, false
+}
+
+// Follow is At for many times in ascending order. The function returns the index of the policy in force, or -1.
+func (all Sizings) Follow() func(time.Time) int {
+	calendars := make([]*Calendar, len(all))
+	for i, s := range all {
+		if s.Schedule != nil {
+			calendars[i] = s.Schedule.Calendar()
+		}
+	}
+	return func(t time.Time) int {
+		return slices.IndexFunc(calendars, func(c *Calendar) bool { return c == nil || c.Active(t) })
+	}
 }
 
 // Known reports whether the manifests tell the Fleet's size. If not, Floor, Ceiling and Spare return 0.

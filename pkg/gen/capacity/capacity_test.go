@@ -76,7 +76,8 @@ func TestSize(t *testing.T) {
 			if parsed, err := time.Parse(time.RFC3339, tc.at); err == nil {
 				at = &parsed
 			}
-			if got := sizeOf(fleet, decode[agones.Policy](t, "{"+tc.policy+"}"), at); got != tc.want {
+			r := Rendered{Sizings: fleet.Sizings(decode[agones.Policy](t, "{"+tc.policy+"}"))}
+			if got := r.sizeAt(at); got != tc.want {
 				t.Errorf("got %+v, want %+v", got, tc.want)
 			}
 		})
