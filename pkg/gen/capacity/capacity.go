@@ -145,7 +145,7 @@ func (r *Rendered) Measure(at *time.Time) Fleet {
 	if r.Input.HasTrial() && f.Peak == f.Ceiling {
 		f.Peak = f.Peak.plus(server)
 	}
-	if r.Input.Spot {
+	if r.spot {
 		f.Spot, f.OnDemand = f.Ceiling, Usage{}
 	}
 	if r.Hourly != nil {

@@ -28,6 +28,7 @@ type Rendered struct {
 	Unsized   []string
 	// Hourly is what one server costs for an hour, in the cluster's currency. It is nil where there are no prices.
 	Hourly *float64
+	spot   bool
 }
 
 // FleetsOf reads the Fleets among a cluster's objects, which have been validated.
@@ -56,10 +57,19 @@ func FleetsOf(c *model.Cluster, objects []*manifest.Object) []*Rendered {
 		}
 		f.Sizings = f.Fleet.Sizings(policy)
 		f.PerServer, f.Unsized = perServer(&f.Spec.Template.Spec, c.Chart.SDKResources())
-		f.Hourly = hourly(f.PerServer, c.Prices, f.Input.Spot)
+		f.spot = prefersSpot(&f.Spec.Template.Spec.Template.Spec, c.SpotPool)
+		f.Hourly = hourly(f.PerServer, c.Prices, f.spot)
 		fleets = append(fleets, f)
 	}
 	return fleets
+}
+
+// prefersSpot reads from a pod what spot: true has written. The input does not say what an earlier out/ had.
+func prefersSpot(pod *corev1.PodSpec, pool model.SpotPool) bool {
+	nodes := cmp.Or(cmp.Or(pod.Affinity, &corev1.Affinity{}).NodeAffinity, &corev1.NodeAffinity{})
+	return slices.ContainsFunc(pod.Tolerations, func(t corev1.Toleration) bool {
+		return t.Key != "" && t.Key == pool.Taint.Key && t.Value == pool.Taint.Value
+	}) && (len(pool.NodeLabels) == 0 || len(nodes.PreferredDuringSchedulingIgnoredDuringExecution) > 0)
 }
 
 // hourly prices some requests, or returns nil. A spot rate that is not given is the on-demand one.

@@ -24,6 +24,8 @@ const (
 	// mostPoints stays under the 11,000 points that Prometheus returns for one series.
 	mostPoints   = 10_800
 	queryTimeout = 2 * time.Minute
+	// longestHarmlessGap is too short to hide a day's peak.
+	longestHarmlessGap = 30 * time.Minute
 )
 
 // recording is what Prometheus has for one site.
@@ -133,7 +135,7 @@ func (p *prometheus) read(ctx context.Context, number int) error {
 	}
 	now := promv1.Range{Start: p.span.End, End: p.span.End, Step: p.span.Step}
 	starved := fmt.Sprintf(`max by (name, %s) (min_over_time(agones_fleets_replicas_count{type="ready"}[%s])) == 0`,
-		placeLabels, prom.Duration(max(p.span.Step, time.Minute)))
+		placeLabels, prom.Duration(p.span.Step))
 	if err := p.each(ctx, starved, p.span, func(to *site, series *prom.SampleStream) {
 		p.found[to].starved = max(p.found[to].starved, len(series.Values))
 	}); err != nil {
@@ -240,11 +242,15 @@ func (p *prometheus) sitesOf(labels prom.Metric) []*site {
 
 // history adds up a site's clusters. A gap in a series is not zero demand, so a straight line bridges it.
 func (r *recording) history(s *site, step time.Duration) history {
-	first, last, samples, every := int64(math.MaxInt64), int64(0), 0, int64(step.Seconds())
-	expected := 0
+	first, last, every := int64(math.MaxInt64), int64(0), int64(step.Seconds())
+	var missing time.Duration
 	for _, points := range r.series {
-		from, to := points[0].at, points[len(points)-1].at
-		first, last, samples, expected = min(first, from), max(last, to), samples+len(points), expected+int((to-from)/every)
+		first, last = min(first, points[0].at), max(last, points[len(points)-1].at)
+		for i, p := range points[1:] {
+			if gap := time.Duration(p.at-points[i].at) * time.Second; gap > longestHarmlessGap {
+				missing += gap
+			}
+		}
 	}
 	h := history{points: make([]point, (last-first)/every+1)}
 	for _, points := range r.series {
@@ -271,8 +277,8 @@ func (r *recording) history(s *site, step time.Duration) history {
 		h.doubt = fmt.Sprintf("it had no Ready server for about %s", prom.Duration(time.Duration(r.starved)*step))
 	case len(r.series) < len(s.pools):
 		h.doubt = fmt.Sprintf("only %d of its %d clusters have a series of their own", len(r.series), len(s.pools))
-	case samples < expected*9/10:
-		h.doubt = fmt.Sprintf("%d%% of its samples are missing", 100-100*samples/expected)
+	case missing > time.Duration(last-first)*time.Second/10:
+		h.doubt = fmt.Sprintf("%s of its history is missing", prom.Duration(missing.Round(time.Minute)))
 	}
 	return h
 }

@@ -63,6 +63,8 @@ func simulationVerdict(result *simulate.Result) string {
 	switch {
 	case simulated == 0:
 		return "No fleet could be simulated."
+	case over == 1 && simulated == 1:
+		return fmt.Sprintf("More than %g%% of requests wait.", result.MaxWaiting)
 	case over == 0:
 		return fmt.Sprintf("No fleet makes more than %g%% of its requests wait.", result.MaxWaiting)
 	}
