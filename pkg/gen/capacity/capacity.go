@@ -39,8 +39,10 @@ func (u Usage) plus(v Usage) Usage {
 
 // Cost is for a month of HoursPerMonth, all of it at the floor or at the ceiling.
 type Cost struct {
-	Floor    float64 `json:"floor"`
-	Ceiling  float64 `json:"ceiling"`
+	Floor   float64 `json:"floor"`
+	Ceiling float64 `json:"ceiling"`
+	// Buffer is the part of Ceiling that stands idle.
+	Buffer   float64 `json:"buffer"`
 	Currency string  `json:"currency,omitempty"`
 }
 
@@ -149,8 +151,8 @@ func (r *Rendered) Measure(at *time.Time) Fleet {
 		f.Spot, f.OnDemand = f.Ceiling, Usage{}
 	}
 	if r.Hourly != nil {
-		monthly := *r.Hourly * HoursPerMonth
-		f.Cost = &Cost{cents(monthly * float64(s.floor)), cents(monthly * float64(s.ceiling)), r.Cluster.Prices.Currency}
+		monthly := func(servers int64) float64 { return cents(*r.Hourly * HoursPerMonth * float64(servers)) }
+		f.Cost = &Cost{monthly(s.floor), monthly(s.ceiling), monthly(s.idle), r.Cluster.Prices.Currency}
 	}
 	return f
 }
@@ -208,7 +210,8 @@ func total(fleets []Fleet) Range {
 		case i == 0:
 			sum.Cost = f.Cost
 		case sum.Cost != nil && f.Cost != nil && sum.Cost.Currency == f.Cost.Currency:
-			sum.Cost = &Cost{cents(sum.Cost.Floor + f.Cost.Floor), cents(sum.Cost.Ceiling + f.Cost.Ceiling), f.Cost.Currency}
+			a, b := sum.Cost, f.Cost
+			sum.Cost = &Cost{cents(a.Floor + b.Floor), cents(a.Ceiling + b.Ceiling), cents(a.Buffer + b.Buffer), a.Currency}
 		default:
 			sum.Cost = nil
 		}

@@ -31,6 +31,8 @@ type Result struct {
 	Changes  []diff.Change `json:"changes"`
 	// Against is the git ref whose out/ was compared with, or "" for the out/ on disk.
 	Against string `json:"against,omitempty"`
+	// MonthlyCost has an entry for each currency in which the cost changes.
+	MonthlyCost []CostChange `json:"monthlyCost,omitempty"`
 	// Regions are those of either side, sorted.
 	Regions []string `json:"-"`
 }
@@ -92,7 +94,7 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 	}
 	plan.Findings, plan.Regions = append(plan.Findings, c.findings...).Fold(), c.regions()
 	plan.Findings = append(plan.Findings, old.Notices(inventories, out, drift, time.Now())...)
-	plan.Changes = slices.Concat(changes, settingsChanges(drift))
+	plan.Changes, plan.MonthlyCost = slices.Concat(changes, settingsChanges(drift)), c.costChanges()
 	return plan, nil
 }
 

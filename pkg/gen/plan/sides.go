@@ -29,9 +29,10 @@ type comparison struct {
 	drifted map[string]bool
 
 	before, after diff.Side
-	// mutex guards findings and err, which reading a folder may add to.
+	// mutex guards findings, costs and err, which reading a folder may add to.
 	mutex    sync.Mutex
 	findings diag.Findings
+	costs    []CostChange
 	err      error
 }
 
@@ -66,14 +67,14 @@ func (c *comparison) changes(ctx context.Context) ([]diff.Change, error) {
 			files[file.Path] = &fstest.MapFile{Data: file.Data}
 		}
 		// The new side is read from its files too, so that both have been through the same steps.
-		read := c.reader(ctx, files, target.Dir, func(err error) { c.err = err })
+		read := c.reader(ctx, files, target, 1, func(err error) { c.err = err })
 		c.after.Targets = append(c.after.Targets, diff.Target{Target: target, Read: read})
 	}
 	c.readArgo(now)
 	for i := range c.before.Targets {
 		old := &c.before.Targets[i]
 		old.Unchanged = !c.drifted[layout.Base] && !c.drifted[layout.OverlayDir(old.Region)] && !c.drifted[old.Dir]
-		old.Read = c.reader(ctx, c.old, old.Dir, func(err error) {
+		old.Read = c.reader(ctx, c.old, old.Target, -1, func(err error) {
 			c.findings = append(c.findings, unreadable(old.Dir, err))
 		})
 	}
@@ -81,15 +82,16 @@ func (c *comparison) changes(ctx context.Context) ([]diff.Change, error) {
 	return changes, errors.Join(c.err, ctx.Err())
 }
 
-// reader returns a function that builds a folder, and calls failed if it does not build.
+// reader returns a function that builds a cluster's folder and counts its cost, or calls failed.
 func (c *comparison) reader(
-	ctx context.Context, out fs.FS, dir string, failed func(error),
+	ctx context.Context, out fs.FS, target manifest.Target, sign float64, failed func(error),
 ) func() ([]*manifest.Object, bool) {
 	return func() ([]*manifest.Object, bool) {
 		if ctx.Err() != nil {
 			return nil, false
 		}
-		objects, err := overlay.Build(out, dir)
+		objects, err := overlay.Build(out, target.Dir)
+		c.addCost(target, objects, sign)
 		if err != nil {
 			c.mutex.Lock()
 			defer c.mutex.Unlock()

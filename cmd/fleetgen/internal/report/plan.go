@@ -83,7 +83,7 @@ func (g group) reach(line planLine) string {
 	return where(line.places, g.places)
 }
 
-// headline counts the changes by impact. quote makes the ref safe in the format.
+// headline counts the changes by impact, and gives their cost. quote makes text safe in the format.
 func headline(result plan.Result, quote func(string) string) string {
 	against := "out/"
 	if result.Against != "" {
@@ -104,6 +104,15 @@ func headline(result plan.Result, quote func(string) string) string {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[impact], impact))
 		}
 	}
-	return fmt.Sprintf("%s in %d of %s against %s: %s.", plural(len(result.Changes), "change"),
+	text := fmt.Sprintf("%s in %d of %s against %s: %s.", plural(len(result.Changes), "change"),
 		len(regions), plural(len(result.Regions), "region"), against, strings.Join(parts, ", "))
+	for _, cost := range result.MonthlyCost {
+		currency := ""
+		if cost.Currency != "" {
+			currency = " in " + quote(cost.Currency)
+		}
+		text += fmt.Sprintf("\nMonthly cost%s: %+.2f with no players, %+.2f at the ceiling (%+.2f for idle servers).",
+			currency, cost.Floor, cost.Ceiling, cost.Buffer)
+	}
+	return text
 }
