@@ -129,8 +129,8 @@ regions: staging: clusters: main: fleets: lobby: replicas: 2`)
 		"clusters/staging/main/kustomization.yaml": "- ../../../overlays/staging\n",
 		"clusters/us-east/green/fleet-lobby.yaml":  "replicas: 9\n",
 		"overlays/us-east/fleet-lobby.yaml":        "replicas: 3\n",
-		"clusters/eu-west/main/fleet-lobby.yaml":   "replicas: 7\n",
-		"overlays/eu-west/fleet-lobby.yaml":        "replicas: 2\n",
+		"clusters/eu-west/main/kustomization.yaml": "- ../../../overlays/eu-west\n",
+		"overlays/eu-west/fleet-lobby.yaml":        "replicas: 7\n",
 	} {
 		if !strings.Contains(out[name], want) {
 			t.Errorf("%s lacks %q:\n%s", name, want, out[name])

@@ -26,21 +26,12 @@ type workload struct {
 
 // workloadOf returns nil for an object that makes no pods, or none from its template alone.
 func workloadOf(o *manifest.Object) (*workload, error) {
-	w := &workload{template: tree.Path{"spec", "template"}}
-	switch o.GroupKind().String() {
-	case "Fleet.agones.dev":
-		w.template, w.game = w.template.To("spec", "template"), true
-	case "GameServer.agones.dev":
-		w.game = true
-	case "CronJob.batch":
-		w.template = tree.Path{"spec", "jobTemplate", "spec", "template"}
-	case "Deployment.apps", "DaemonSet.apps", "Job.batch", "Rollout.argoproj.io":
-	default:
+	pod := manifest.PodSpecPath(o)
+	// A Pod is applied itself, and a StatefulSet's controller adds volumes to its template.
+	if pod == nil || o.Kind == "Pod" || o.Kind == "StatefulSet" || !o.Node.Has(pod...) {
 		return nil, nil
 	}
-	if o.Node.Get(w.template.To("spec")...) == nil {
-		return nil, nil
-	}
+	w := &workload{template: pod[:len(pod)-1], game: o.RunsServers()}
 	// Every one of these kinds has its pod in a field named template, as a GameServer has.
 	var spec agones.GameServerSpec
 	if err := json.Unmarshal(o.Node.Get(w.template[:len(w.template)-1]...).JSON(), &spec); err != nil {

@@ -94,18 +94,13 @@ func (p *patches) on(o *manifest.Object) []patch {
 }
 
 // replacedLists returns the lists of a custom resource that a reader would expect a patch to merge by name.
-func replacedLists(kind string) []tree.Path {
+func replacedLists(o *manifest.Object) []tree.Path {
 	var lists []tree.Path
-	var pod tree.Path
-	switch kind {
-	case "Fleet", "GameServerSet":
-		server := tree.Path{"spec", "template", "spec"}
-		pod, lists = server.To("template", "spec"), []tree.Path{server.To("ports")}
-	case "GameServer":
-		pod, lists = tree.ParsePath("spec.template.spec"), []tree.Path{{"spec", "ports"}}
-	case "Rollout":
-		pod = tree.ParsePath("spec.template.spec")
-	default:
+	pod := manifest.PodSpecPath(o)
+	if o.RunsServers() {
+		server := pod[:len(pod)-2] // the pod's spec is at template.spec of the server's
+		lists = append(lists, server.To("ports"))
+	} else if o.Kind != "Rollout" {
 		return nil
 	}
 	return append(lists, pod.To("containers"), pod.To("initContainers"), pod.To("volumes"))
@@ -114,7 +109,7 @@ func replacedLists(kind string) []tree.Path {
 // losses compares a built object with its source, and returns what merge patches have dropped.
 func (p *patches) losses(source *tree.Node, built *manifest.Object) []manifest.PatchLoss {
 	var losses []manifest.PatchLoss
-	for _, at := range replacedLists(built.Kind) {
+	for _, at := range replacedLists(built) {
 		before, after := source.Get(at...), built.Node.Get(at...)
 		if len(p.byName) == 0 || len(missing(before, after, "")) == 0 {
 			continue

@@ -37,7 +37,8 @@ func TestTheModelTakesEveryFieldOfTheSchema(t *testing.T) {
 			}
 		}
 		for path, count := range unknown {
-			if count == len(models) {
+			// The schema has rollingSync only to say what has replaced it.
+			if count == len(models) && path != "argocd.rollingSync" {
 				t.Errorf("%s.%s is not in %s", definition, path, reflect.TypeOf(models[0]))
 			}
 		}
