@@ -72,7 +72,7 @@ func (e *expander) generateSecond(
 	if !dependent {
 		return e.generate(g, at, depth)
 	}
-	// A generator's values may also use its own parameters. Those that do are filled in when it runs.
+	// A generator's values may use that generator's own parameters. Such values are filled in when the generator runs.
 	values := map[*tree.Node]string{}
 	for _, kind := range n.Kids {
 		// Inside a matrix, Argo CD does not use a generator's own template.

@@ -13,7 +13,7 @@ import (
 // parse reads what Helm printed, and moves each position from that text to the template that it came from.
 func (c Chart) parse(output []byte) ([]*tree.Node, error) {
 	var all []*tree.Node
-	for _, part := range strings.Split("\n"+string(tree.Text(output)), "\n# Source: ")[1:] {
+	for _, part := range strings.Split("\n"+string(tree.Text(output)), "\n---\n# Source: ")[1:] {
 		name, text, _ := strings.Cut(part, "\n")
 		file, lines := c.template(name)
 		docs, err := tree.ParseYAML(file, []byte(text))

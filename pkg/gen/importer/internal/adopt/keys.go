@@ -10,7 +10,7 @@ import (
 )
 
 // match finds the shared definition, if any, that each entry is a version of:
-// the one of its name, or else the one whose key is its name without the region.
+// the definition with the entry's name, or else with that name less the region, as ranked is for ranked-eu.
 func (d *Draft) match() {
 	used := map[*tree.Node]bool{}
 	for _, exact := range []bool{true, false} {
@@ -92,7 +92,7 @@ func (d *Draft) looksMisspelt(e *entry) bool {
 }
 
 // nearOwnWorkload reports whether some environment, region or cluster has a workload of this key or nearly.
-// A new shared definition would become its base, or make it look misspelt.
+// A new shared definition would become that workload's base, or make that workload's key look misspelt.
 func (d *Draft) nearOwnWorkload(e *entry) bool {
 	near := false
 	for _, scopes := range []string{"environments.*", "regions.*", "regions.*.clusters.*"} {

@@ -63,8 +63,8 @@ func (d *Draft) override(e *entry) *tree.Node {
 	return arranged(e.collection, layer)
 }
 
-// inputFor returns the least input that gives an entry its values, with a layer as the region's override of it.
-// The fleets that it extends are there too, but absent.
+// inputFor returns the smallest input that defines an entry, with layer as the region's override.
+// The fleets that the entry extends are in that input too, with the state absent.
 func (d *Draft) inputFor(e *entry, layer *tree.Node) *tree.Node {
 	input, region := newMap(), d.region.Clone()
 	for _, field := range []string{"project", "allFleets"} {
@@ -155,7 +155,7 @@ func mergesInOrder(base *tree.Node, keys []string) bool {
 	return slices.Equal(inherited, keys[:len(inherited)])
 }
 
-// minimize drops from a layer what changes nothing in the objects that preview gives for it.
+// minimize drops each field of a layer that makes no difference to the objects that preview renders.
 // A shared definition that a person wrote may have an equivalent value: "0.5" for "500m", or spot for a toleration.
 func minimize(layer *tree.Node, preview func(layer *tree.Node) []*manifest.Object) {
 	want := preview(layer)
@@ -195,8 +195,8 @@ func minimize(layer *tree.Node, preview func(layer *tree.Node) []*manifest.Objec
 // mostCandidates bounds how many fleets each one is compared with, so that a large source takes linear time.
 const mostCandidates = 32
 
-// chooseParents finds, for each fleet that is new to the project, an earlier one from which it differs little.
-// That one never extends another in turn, so a reader has only one step to follow.
+// chooseParents finds, for each fleet that is new to the project, an earlier fleet that differs little.
+// A parent never extends another fleet, so a reader has only one step to follow.
 func (d *Draft) chooseParents() {
 	var candidates []*entry
 	for _, e := range d.in(fleets) {
@@ -261,7 +261,8 @@ func scheduleRank(entry *tree.Node) int {
 // These are the dates that fleetgen writes for a schedule that has none.
 const alwaysStart, alwaysEnd = "2020-01-01T00:00:00Z", "2200-01-01T00:00:00Z"
 
-// keepScheduleOrder gives a fleet's chain as it is, where an override with named schedules would not give it back.
+// keepScheduleOrder writes a fleet's autoscaler as a plain chain, if named schedules would change that chain
+// once they are merged with the inherited schedules.
 func keepScheduleOrder(e *entry, inherited *tree.Node) {
 	autoscaler := e.want.Get("autoscaler")
 	if schedulesMerge(inherited.Get("autoscaler"), autoscaler) {

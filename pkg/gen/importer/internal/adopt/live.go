@@ -38,7 +38,7 @@ func removeBookkeeping(o *manifest.Object) {
 func isBookkeeping(key string) bool {
 	domain, _, _ := strings.Cut(key, "/")
 	return slices.Contains([]string{
-		// This one is a whole earlier manifest, with any secret that it held.
+		// This annotation holds a whole earlier manifest, secrets included.
 		"kubectl.kubernetes.io/last-applied-configuration",
 		"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/installation-id", "argocd.argoproj.io/instance",
 		"agones.dev/sdk-version", "kubernetes.io/metadata.name", "cloud.google.com/neg-status",
@@ -68,7 +68,7 @@ func (d defaults) drop(from *tree.Node) {
 }
 
 // dropDefaults takes out of a live object what the API server will put back by itself.
-// Nothing does that under the template of a Fleet or a Rollout, where a default is there because someone wrote it.
+// The template of a Fleet or a Rollout is left alone: the API server adds no defaults there, so the user wrote them.
 func dropDefaults(o *manifest.Object) {
 	take(o.Node, "metadata", "finalizers")
 	spec := o.Node.Get("spec")

@@ -48,7 +48,7 @@ func (d *Draft) settings() *tree.Node {
 	return region
 }
 
-// waves are the project's, except that fleetgen's own SDK account stays in its wave.
+// waves returns the project's sync waves. An SDK account that fleetgen generated earlier keeps the wave that it has.
 func (d *Draft) waves() model.SyncWaves {
 	waves := d.project.Model.SyncWaves
 	for _, o := range d.source.sdkAccount {
@@ -113,7 +113,7 @@ func (d *Draft) sync() *tree.Node {
 }
 
 // scaledFromOutside lists what has replicas, and an autoscaler among the plain objects.
-// fleetgen does not see that one, so each sync would reset the count.
+// fleetgen does not see such an autoscaler, so each sync would reset the count.
 func (d *Draft) scaledFromOutside() []*manifest.Object {
 	var scaled []*manifest.Object
 	plain := d.in(objects)
