@@ -78,7 +78,6 @@ func TestSizesThroughTheDay(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			p := project(t, schedules)
 			for _, o := range c.steps {
 				if result := run(t, p, o); result.Findings.HasErrors() {

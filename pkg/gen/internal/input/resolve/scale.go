@@ -56,7 +56,7 @@ func scaleLayer(fleet, record *tree.Node) (layer *tree.Node) {
 				after[i] = value
 			}
 		}
-		for i, value := range fit(after, after[2] != before[2]) {
+		for i, value := range fit(before, after) {
 			if value != before[i] {
 				layer = merge(layer, wrap(value, at.To(paths[i]...)...), nil)
 			}
@@ -89,18 +89,23 @@ func below(a, b *tree.Node) bool {
 }
 
 // fit moves the numbers as little as Agones requires: buffer ≤ minimum ≤ maximum, where a minimum of 0 is none.
-func fit(n numbers, keepMaximum bool) numbers {
-	buffer, minimum, maximum := n[0], n[1], n[2]
+func fit(before, after numbers) numbers {
+	buffer, minimum, maximum := after[0], after[1], after[2]
+	// A share of no servers is none, so the old buffer stays on as the minimum.
+	if number(minimum) == 0 && strings.HasSuffix(buffer.Text, "%") {
+		minimum = before[0]
+		if number(minimum) == 0 {
+			minimum = before[1]
+		}
+	}
+	keepMaximum := maximum != before[2]
 	if keepMaximum && below(maximum, buffer) {
 		buffer = maximum
 	}
 	if keepMaximum && below(maximum, minimum) {
 		minimum = maximum
 	}
-	if number(minimum) == 0 && strings.HasSuffix(buffer.Text, "%") { // a share of no servers would be none for ever
-		minimum = tree.Encode(1)
-		minimum.Pos, minimum.Parent, minimum.Key = buffer.Pos, buffer.Parent, buffer.Key
-	} else if number(minimum) != 0 && below(minimum, buffer) {
+	if number(minimum) != 0 && below(minimum, buffer) {
 		minimum = buffer
 	}
 	for _, least := range []*tree.Node{buffer, minimum} {

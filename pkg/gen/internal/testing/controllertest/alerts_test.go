@@ -34,21 +34,18 @@ func TestAlertsFireUnderARealPrometheus(t *testing.T) {
 		fleets: game: autoscaler: buffer: maxReplicas: 4
 		fleets: calm: extends: "game"
 		fleets: fragile: {extends: "game", autoscaler: null, replicas: 3}
-		fleets: hooked: {extends: "game", replicas: 1, autoscaler: webhook: url: "http://127.0.0.1:1/scale"}`)
+		fleets: hooked: extends: "game"`)
 	_, err := s.cluster.Kubectl(ruleCRD, "apply", "--filename=-")
 	s.must(err)
 	s.Install()
 	game := s.Fleet("game")
 	s.startPrometheus(game.Region.Kubectl("get", "prometheusrule", s.Name+"-alerts", "--output=jsonpath={.spec}"))
-	s.Eventually("only the broken autoscaler is noticed", func() bool {
-		return slices.Equal(fleetAlerts("pending"), []string{"FleetAutoscalerCannotScale hooked"})
-	})
 
 	for range 4 {
 		s.Eventually("a server is Ready", func() bool { return game.Ready() > 0 })
 		game.StartMatch()
 	}
-	s.Push(Build("fragile", "2-crashes"))
+	s.Push(Build("fragile", "2-crashes"), `fleets: hooked: autoscaler: webhook: url: "http://127.0.0.1:1/scale"`)
 	s.Write("refused.yaml", `{apiVersion: allocation.agones.dev/v1, kind: GameServerAllocation,
   spec: {selectors: [{matchLabels: {agones.dev/fleet: game}}]}}`)
 	want := []string{
@@ -80,8 +77,7 @@ func (s *Scenario) startPrometheus(rules string) {
 	s.t.Cleanup(func() { _ = cmd.Wait() }) // the end of the test's context has killed it
 }
 
-// fleetAlerts lists the alerts that are in a state, each as its name and its fleet. Other scenarios share the cluster,
-// so the cluster-wide AllocationsRefused is left out while it is pending.
+// fleetAlerts lists the alerts that are in a state, each as its name and its fleet.
 func fleetAlerts(state string) (names []string) {
 	response, err := http.Get("http://" + prometheusAddress + "/api/v1/alerts")
 	if err != nil {
@@ -98,9 +94,9 @@ func fleetAlerts(state string) (names []string) {
 	}
 	_ = json.NewDecoder(response.Body).Decode(&answer) // likewise
 	for _, alert := range answer.Data.Alerts {
-		if alert.State == state && (state != "pending" || alert.Labels.Alertname != "AllocationsRefused") {
+		if alert.State == state {
 			names = append(names, alert.Labels.Alertname+" "+alert.Labels.Fleet)
 		}
 	}
-	return slices.Sorted(slices.Values(names))
+	return names
 }
