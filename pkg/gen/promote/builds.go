@@ -16,6 +16,7 @@ type Build struct {
 	// Clusters is set where the region's other clusters run another build, or none.
 	Clusters []string `json:"clusters,omitempty"`
 	Wave     int      `json:"wave"`
+	Revision string   `json:"revision,omitempty"`
 	Image    string   `json:"image"`
 	Pinned   bool     `json:"pinned"`
 	Frozen   bool     `json:"frozen,omitempty"`
@@ -35,13 +36,13 @@ type Builds struct {
 // List returns the builds of one workload or, for "", of all. It returns nil if the findings have errors.
 func List(p *gen.Project, workload string) (*Builds, diag.Findings, error) {
 	m, findings, err := p.LoadValid()
-	if m != nil && workload != "" {
-		findings = checkWorkload(m, workload)
-	}
-	if err != nil || findings.HasErrors() {
+	if m == nil {
 		return nil, findings, err
 	}
 	builds := &Builds{Builds: listBuilds(m, workload)}
+	if workload != "" && len(builds.Builds) == 0 {
+		return nil, checkWorkload(m, workload), nil
+	}
 	for _, region := range m.ByWave() {
 		if reason := m.Hold(region.Name); reason != "" {
 			builds.Holds = append(builds.Holds, Hold{region.Name, reason})
@@ -60,7 +61,7 @@ func listBuilds(m *model.Project, workload string) []Build {
 			for _, image := range model.Images(builds) {
 				row := Build{
 					Workload: key, Region: region.Name, Wave: region.Wave, Image: image, Hold: m.Hold(region.Name),
-					Pinned: m.Input.Has("images", region.Name, key), Frozen: builds[0].Owner.Frozen,
+					Revision: region.Revision, Pinned: builds[0].Pinned, Frozen: builds[0].Owner.Frozen,
 				}
 				for _, b := range builds {
 					if b.Image == image {

@@ -20,38 +20,32 @@ import (
 type choice func(model.Build) (string, diag.Findings)
 
 // choice checks what is to be promoted, and returns how each container's image follows from it.
-func (o Options) choice(m *model.Project) (choice, diag.Findings) {
-	for _, image := range o.Images {
+// The source is the From region, and regions have every container that the promotion could reach.
+func (p *promotion) choice(source *model.Region, regions []*model.Region) (choice, diag.Findings) {
+	for _, image := range p.Images {
 		if _, err := reference.ParseNormalizedNamed(image); err != nil {
 			return nil, lookup.Refuse("write it as registry/name:tag", "%q is not an image reference", image)
 		}
 	}
-	var source *model.Region
-	if o.From != "" {
-		var refusal diag.Findings
-		if source, refusal = lookup.Region(m, o.From); refusal != nil {
-			return nil, refusal
-		}
-	}
-	r := newRepositories(m)
+	r := newRepositories(regions)
 	switch {
-	case o.Workload != "":
-		return o.namedChoice(m, r, source)
+	case p.Workload != "":
+		return p.namedChoice(r, source)
 	case source != nil:
 		return r.regionChoice(source), nil
 	}
-	return r.imagesChoice(o.Images)
+	return r.imagesChoice(p.Images)
 }
 
 // namedChoice reaches the one container that the promotion names.
-func (o Options) namedChoice(m *model.Project, r repositories, source *model.Region) (choice, diag.Findings) {
-	if refusal := checkPinnable(m, o.Workload); refusal != nil {
+func (p *promotion) namedChoice(r repositories, source *model.Region) (choice, diag.Findings) {
+	if refusal := checkWorkload(p.Model, p.Workload); refusal != nil {
 		return nil, refusal
 	}
 	var next choice
 	switch {
-	case o.Tag != "":
-		version, refusal := tagVersion(o.Tag)
+	case p.Tag != "":
+		version, refusal := tagVersion(p.Tag)
 		if refusal != nil {
 			return nil, refusal
 		}
@@ -59,27 +53,26 @@ func (o Options) namedChoice(m *model.Project, r repositories, source *model.Reg
 			return manifest.SplitImage(b.Image).Repository + version, nil
 		}
 	case source != nil:
-		images := source.Images(o.Workload)
+		images := source.Images(p.Workload)
 		if len(images) == 0 {
 			return nil, lookup.Refuse("name a region that does, or give the image",
-				"region %s does not run %s", o.From, o.Workload)
+				"region %s does not run %s", p.From, p.Workload)
 		}
-		image, refusal := oneBuild(images, "the clusters of "+o.From+" run different builds of "+o.Workload)
+		image, refusal := oneBuild(images, "the clusters of "+p.From+" run different builds of "+p.Workload)
 		if refusal != nil {
 			return nil, refusal
 		}
 		next = func(b model.Build) (string, diag.Findings) { return r.keepRegistry(b, image) }
-	case o.Wave != nil:
+	case len(p.Where.Regions) == 0:
 		next = func(b model.Build) (string, diag.Findings) {
-			return r.keepRegistry(b, manifest.SplitImage(o.Images[0]))
+			return r.keepRegistry(b, manifest.SplitImage(p.Images[0]))
 		}
 	default:
-		next = func(b model.Build) (string, diag.Findings) {
-			return unmirrored(b, manifest.SplitImage(o.Images[0])), nil
-		}
+		image := p.unmirrored(manifest.SplitImage(p.Images[0]))
+		next = func(model.Build) (string, diag.Findings) { return image, nil }
 	}
 	return func(b model.Build) (string, diag.Findings) {
-		if b.Workload != o.Workload {
+		if b.Workload != p.Workload {
 			return "", nil
 		}
 		return next(b)
@@ -112,10 +105,14 @@ func oneBuild(images []string, problem string) (manifest.Image, diag.Findings) {
 	return first, nil
 }
 
-// unmirrored returns an image under its original name, if it was given as the cluster's mirror has it.
-func unmirrored(b model.Build, image manifest.Image) string {
-	if manifest.SplitImage(b.Mirrors.Apply(b.Image)).Repository == image.Repository {
-		image.Repository = manifest.SplitImage(b.Image).Repository
+// unmirrored returns an image under its original name, if it was given as a target's mirror has it.
+func (p *promotion) unmirrored(image manifest.Image) string {
+	for _, region := range p.targets {
+		for _, b := range region.BuildsByKey()[p.Workload] {
+			if manifest.SplitImage(b.Mirrors.Apply(b.Image)).Repository == image.Repository {
+				return manifest.SplitImage(b.Image).Repository + image.Version
+			}
+		}
 	}
 	return image.String()
 }
@@ -150,7 +147,7 @@ func (r repositories) imagesChoice(images []string) (choice, diag.Findings) {
 func (r repositories) regionChoice(source *model.Region) choice {
 	own := source.BuildsByKey()
 	released := slices.DeleteFunc(source.Builds(), func(b model.Build) bool {
-		return b.Owner.Frozen || b.Draining || b.CanaryOf != "" || b.Raw
+		return b.Owner.Frozen || b.Draining || !b.TakesBuilds()
 	})
 	others := r.byRepository(model.Images(released), source.Name+" runs different builds that could go to")
 	return func(b model.Build) (string, diag.Findings) {
@@ -182,4 +179,25 @@ func (r repositories) byRepository(images []string, problem string) choice {
 		image, refusal := oneBuild(matching, problem+" "+b.Workload)
 		return now.Repository + image.Version, refusal
 	}
+}
+
+// checkWorkload refuses a name that no region runs, and a container that takes no build.
+func checkWorkload(m *model.Project, workload string) diag.Findings {
+	var known []string
+	for _, region := range m.Regions {
+		for _, b := range region.Builds() {
+			switch {
+			case b.Workload != workload:
+				known = append(known, b.Workload)
+			case b.CanaryOf != "":
+				remedy := "set canary.image in fleet " + b.CanaryOf + ", or promote " + b.CanaryOf + " itself"
+				return lookup.Refuse(remedy, "%s is a canary, which takes no build", workload)
+			case b.Raw:
+				return lookup.Refuse("move it to sidecars, or edit its image", "%s is under pod, and takes no build", workload)
+			default:
+				return nil
+			}
+		}
+	}
+	return lookup.Unknown("fleet or service", workload, known)
 }

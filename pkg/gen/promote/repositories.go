@@ -16,7 +16,7 @@ type repositories struct {
 // copyGroup stands for the repositories of one container whose names end in base.
 type copyGroup struct{ key, base string }
 
-func newRepositories(m *model.Project) repositories {
+func newRepositories(regions []*model.Region) repositories {
 	r := repositories{groups: map[string]map[copyGroup]bool{}}
 	type use struct{ key, image string }
 	seen := map[use]bool{}
@@ -32,9 +32,11 @@ func newRepositories(m *model.Project) repositories {
 		}
 		r.groups[name][copyGroup{key, split.Base()}] = true
 	}
-	for _, region := range m.Regions {
+	for _, region := range regions {
 		for _, b := range region.Builds() {
 			add(b.Workload, b.Image)
+			add(b.Workload, b.Written)
+			add(b.Workload, b.Revised)
 			add(b.Workload, b.Mirrors.Apply(b.Image))
 			for _, layer := range b.Owner.Layers {
 				if b.Workload == b.Owner.Key {

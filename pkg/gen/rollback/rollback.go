@@ -1,4 +1,5 @@
-// Package rollback returns a region to the builds that it had before the last committed change, and holds it there.
+// Package rollback returns regions to the revision that they ran before, withdraws the one that they leave, and holds
+// them. It reads only the regions' records, and so needs no git history.
 package rollback
 
 import (
@@ -11,103 +12,180 @@ import (
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/lookup"
+	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/model"
-	"fleetgen/pkg/gen/pin"
+	"fleetgen/pkg/gen/move"
 )
-
-// holdPrefix starts the reason of every hold that a rollback sets.
-const holdPrefix = "rolled back from commit "
 
 var ruleNoRollback = diag.Rule{
 	ID: "no-rollback", Severity: diag.Error,
-	Purpose: "A rollback finds earlier builds of the region in git, and they are not ones that it has rolled back from.",
+	Purpose: "A rollback finds, in a region's record, an earlier revision that is not withdrawn.",
 	Remedy:  "name the build: `fleetgen promote WORKLOAD IMAGE --region REGION --hold REASON`",
 }
 
 // Rules lists what only rollback reports.
 func Rules() []diag.Rule { return []diag.Rule{ruleNoRollback} }
 
-func refuse(format string, args ...any) diag.Findings {
-	return diag.Findings{ruleNoRollback.At(diag.Pos{}, "", fmt.Sprintf(format, args...))}
+func refuse(remedy, format string, args ...any) diag.Findings {
+	return diag.Findings{ruleNoRollback.At(diag.Pos{}, "", fmt.Sprintf(format, args...)).WithRemedy(remedy)}
 }
 
 // Options is what rollback is told.
 type Options struct {
-	Region string
+	// Where.All reaches only the regions that are on the newest revision.
+	Where move.Where
+	// Revision, if set, narrows it to the regions that are on that revision.
+	Revision string
 	// Workloads narrows it to some fleets and services, with their sidecars.
 	Workloads []string
 	// Reason is added to the hold.
 	Reason string
 }
 
-// Run pins the earlier builds, holds the region and regenerates.
-func Run(ctx context.Context, p *gen.Project, options Options) (*pin.Result, error) {
-	return pin.Apply(ctx, p, func(m *model.Project) ([]pin.Move, diag.Findings, error) {
-		region, refusal := lookup.Region(m, options.Region)
-		if refusal != nil {
-			return nil, refusal, nil
+// rollback is one run of the command.
+type rollback struct {
+	Options
+	*move.Change
+	targets []*model.Region
+	// entries has what each region goes back to, and left the revisions that are withdrawn on the way.
+	entries map[string]revision.Entry
+	left    map[string][]string
+}
+
+// Run rolls back, and regenerates.
+func Run(ctx context.Context, p *gen.Project, options Options) (*move.Result, error) {
+	return move.Apply(ctx, p, func(c *move.Change) (diag.Findings, error) {
+		r := rollback{Options: options, Change: c, entries: map[string]revision.Entry{}, left: map[string][]string{}}
+		if refusal := r.findTargets(); refusal != nil {
+			return refusal, nil
 		}
-		builds := region.BuildsByKey()
-		for _, name := range options.Workloads {
-			if builds[name] == nil {
-				return nil, lookup.Unknown("fleet or service in "+region.Name, name, slices.Collect(maps.Keys(builds))), nil
-			}
+		back := r.wholeRegions
+		if len(r.Workloads) > 0 {
+			back = r.someWorkloads
 		}
-		changes, refusal, err := lastChanges(ctx, p.Root, region, options.Workloads)
-		if err != nil || refusal != nil {
-			return nil, refusal, err
+		if refusal, err := back(); err != nil || refusal != nil {
+			return refusal, err
 		}
-		moves, refusal := options.moves(m, builds, changes)
-		return moves, refusal, nil
+		if len(r.entries) == 0 {
+			return r.nothingToDo(), nil
+		}
+		r.withdraw()
+		return nil, nil
 	})
 }
 
-func (o Options) moves(
-	m *model.Project, builds map[string][]model.Build, changes []change,
-) ([]pin.Move, diag.Findings) {
-	var moves []pin.Move
-	var skipped []string
-	for _, c := range changes {
-		first := builds[c.key][0]
-		move := pin.Move{Region: o.Region, Workload: c.key, From: model.Images(builds[c.key])}
+func (r *rollback) findTargets() (refusal diag.Findings) {
+	if r.targets, refusal = r.Targets(r.Where, false); refusal != nil {
+		return refusal
+	}
+	// A withdrawn revision counts even if no region runs it, so that running --all twice goes back only once.
+	newest := 0
+	for _, region := range r.Model.Regions {
+		for i, entry := range r.Store.Records[region.Name].Entries {
+			if stored := r.Store.Get(entry.Revision); stored != nil && (i == 0 || r.Store.Withdrawn(entry.Revision)) {
+				newest = max(newest, stored.Number)
+			}
+		}
+	}
+	r.targets = slices.DeleteFunc(r.targets, func(region *model.Region) bool {
+		row := r.Row(region.Name)
 		switch {
-		case first.CanaryOf != "":
-			move.Skipped = `a canary takes no pin; change its image, or set its state to "draining"`
-		case first.Raw:
-			move.Skipped = "a container under pod takes no pin; change its image"
-		case first.Owner.Frozen && len(o.Workloads) == 0:
-			move.Skipped = "frozen; name it to roll it back"
-		case c.wasRollback:
-			return nil, refuse("the last change to %s was itself a rollback, from %s", c.key, c.before[0])
-		case len(c.before) > 1:
-			return nil, refuse("the clusters of %s ran different builds of %s before: %s",
-				o.Region, c.key, strings.Join(c.before, " and "))
-		default:
-			move.To = c.before[0]
+		case region.Revision == "":
+			row.Skipped = "it follows the input, and has no earlier revision"
+		case r.Revision != "" && region.Revision != r.Revision:
+			row.Skipped = "it does not run revision " + r.Revision
+		case r.Revision == "" && r.Where.All && r.Store.Get(region.Revision).Number != newest:
+			row.Skipped = "it does not run the newest revision"
 		}
-		if move.Skipped != "" {
-			skipped = append(skipped, c.key+": "+move.Skipped)
+		return row.Skipped != ""
+	})
+	return nil
+}
+
+func (r *rollback) wholeRegions() (diag.Findings, error) {
+	for _, region := range r.targets {
+		if previous := r.Store.Previous(region.Name); previous.Revision == "" {
+			r.Row(region.Name).Skipped = "it has no earlier revision that is not withdrawn"
+		} else {
+			r.entries[region.Name] = revision.Entry{Revision: previous.Revision, Builds: previous.Builds}
+			r.left[region.Name] = []string{region.Revision}
 		}
-		moves = append(moves, move)
 	}
-	if len(skipped) == len(moves) {
-		return nil, refuse("commit %.7s changed nothing that a rollback moves (%s)",
-			changes[0].commit, strings.Join(skipped, "; "))
+	if err := r.Move(r.entries, move.Request{Back: true}); err != nil {
+		return nil, err
 	}
-	hold := fmt.Sprintf("%s%.7s", holdPrefix, changes[0].commit)
-	if len(o.Workloads) > 0 { // each rollback changes the hold, which is how a later one knows it in the history
-		hold += " (" + strings.Join(o.Workloads, ", ") + ")"
+	onlyFrozen := len(r.Moves) > 0 &&
+		!slices.ContainsFunc(r.Moves, func(m move.Move) bool { return m.Skipped != move.Frozen }) &&
+		!slices.ContainsFunc(r.Regions, func(row *move.Region) bool { return len(row.Edits)+len(row.Drained) > 0 })
+	if onlyFrozen {
+		name := r.Moves[0].Workload
+		return refuse("name it, to roll it back", "the last promotion changed only %s, which is frozen", name), nil
 	}
-	earlier := m.Hold(o.Region)
-	if strings.HasPrefix(earlier, holdPrefix) {
-		_, earlier, _ = strings.Cut(earlier, ": ")
+	return nil, nil
+}
+
+func (r *rollback) nothingToDo() diag.Findings {
+	var reasons []string
+	for _, row := range r.Regions[:min(len(r.Regions), 5)] {
+		why := row.Skipped
+		if why == move.Held {
+			why = "it is held, so name it with --region"
+		}
+		reasons = append(reasons, row.Name+": "+why)
 	}
-	if reason := cmp.Or(o.Reason, earlier); reason != "" {
-		hold += ": " + reason
+	return refuse("", "no region can go back (%s)", strings.Join(reasons, "; "))
+}
+
+// withdraw marks what the regions have left, and holds them.
+func (r *rollback) withdraw() {
+	number, good := r.Store.NextNumber(), r.Store.All()
+	regions := slices.Sorted(maps.Keys(r.entries))
+	left := slices.Concat(slices.Collect(maps.Values(r.left))...)
+	good = slices.DeleteFunc(good, func(g *revision.Revision) bool {
+		return slices.Contains(left, g.Name) || !r.Store.Good(g.Name)
+	})
+	marks := map[string]revision.Mark{}
+	for _, region := range regions {
+		for _, name := range r.left[region] {
+			if _, known := marks[name]; !known {
+				marks[name] = revision.Mark{Revision: name, Builds: r.buildsOnlyIn(name, good), Number: number}
+			}
+			r.Store.AddMark(region, marks[name])
+		}
+		// A hold that was set by hand stays one, so that a wave's --release does not lift it.
+		hold := revision.Hold{Reason: "rolled back from revision " + r.Row(region).From, Rollback: true}
+		reason := r.Reason
+		if earlier := r.Model.HoldOf(region); earlier != nil {
+			hold.Rollback = earlier.Rollback
+			_, given, _ := strings.Cut(earlier.Reason, ": ")
+			if !earlier.Rollback {
+				given = earlier.Reason
+			}
+			reason = cmp.Or(reason, given)
+		}
+		if reason != "" {
+			hold.Reason += ": " + reason
+		}
+		r.SetHold(region, &hold)
 	}
-	for i := range moves {
-		moves[i].Hold = hold
+}
+
+// buildsOnlyIn lists the images of a revision that the rollback concerns, and that no good revision has.
+func (r *rollback) buildsOnlyIn(name string, good []*revision.Revision) (images []string) {
+	for _, b := range r.Store.Get(name).Builds {
+		concerned := r.names(b.Key) || len(r.Workloads) == 0 && !b.Frozen
+		// An image in a region's own layer is live. It did not come with the revision, and does not go with it.
+		live := b.Override && b.Image == b.Written
+		has := func(g *revision.Revision) bool { return g.Builds.Has(b.Image) }
+		if concerned && !live && !slices.Contains(images, b.Image) && !slices.ContainsFunc(good, has) {
+			images = append(images, b.Image)
+		}
 	}
-	return moves, nil
+	return images
+}
+
+// names reports whether the command names a container, or the workload that it is a sidecar of.
+func (r *rollback) names(key string) bool {
+	owner, _, _ := strings.Cut(key, "/")
+	return slices.Contains(r.Workloads, key) || slices.Contains(r.Workloads, owner)
 }
