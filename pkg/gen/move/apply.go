@@ -181,7 +181,7 @@ func (c *Change) sealHolds(input *tree.Node) error {
 	parallel.Each(len(holds), func(i int) {
 		region := m.Regions[i]
 		holds[i] = *c.Store.Records[region.Name].Hold
-		holds[i].Revision, holds[i].Templates = region.Revision, gen.FleetTemplates(m, region)
+		holds[i].Revision, holds[i].Templates = region.Revision, gen.Templates(m, region)
 	})
 	for i, region := range m.Regions {
 		c.Store.SetHold(region.Name, &holds[i])

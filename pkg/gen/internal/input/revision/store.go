@@ -300,3 +300,16 @@ func (s *Store) historyOf(wave int, waves map[string]int) []Entry {
 	}
 	return history
 }
+
+// Waiting returns a function that lists the edits in r that a region has not been promoted to. It compares r with each
+// revision only once for each environment, and is not safe for concurrent use.
+func (r *Revision) Waiting(s *Store) func(region, environment string) []Edit {
+	known := map[[2]string][]Edit{}
+	return func(region, environment string) []Edit {
+		key := [2]string{s.Current(region).Revision, environment}
+		if _, found := known[key]; !found && key[0] != "" {
+			known[key] = r.EditsSince(s.Get(key[0]), environment)
+		}
+		return known[key]
+	}
+}
