@@ -23,6 +23,8 @@ package schema
 #RegionSettings: {
 	// The region's place in a release: lower waves get a build first. Default: 0.
 	wave?: #Count | null
+	// Set it to false to have every edit apply at the next generate, with no promotion. Default: true.
+	revisions?: bool | null
 	// The IANA zone of schedules and sync windows. Default: UTC.
 	timeZone?: #Word | null
 	// OIDC groups that may see and sync this region, and no other.

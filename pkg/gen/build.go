@@ -57,6 +57,15 @@ func (p *Project) build(want wanted) (*Output, error) {
 	if m == nil {
 		return &Output{Findings: findings.Fold()}, err
 	}
+	out, err := p.buildModel(m, findings, want)
+	if err != nil {
+		return nil, err
+	}
+	return out, p.judgeWaiting(out, want.files && !p.ignoreWaiting)
+}
+
+// buildModel renders and checks a model, which was loaded with those findings.
+func (p *Project) buildModel(m *model.Project, findings diag.Findings, want wanted) (*Output, error) {
 	crds, crdFindings, err := p.crds(m)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"fleetgen/pkg/gen/internal/input/load"
 	"fleetgen/pkg/gen/internal/input/policy"
 	"fleetgen/pkg/gen/internal/input/resolve"
+	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -38,12 +39,23 @@ func (p *Project) load() (*model.Project, diag.Findings, error) {
 	if input == nil {
 		return nil, findings, nil
 	}
-	m, merging := resolve.Project(input)
+	store, damage, err := revision.Open(p.Root, p.edits, input)
+	if store == nil {
+		return nil, append(findings, damage...), err
+	}
+	m, resolving, err := p.Resolve(input, store, nil)
+	return m, append(findings, resolving...), err
+}
+
+// Resolve merges the layers of evaluated input, with each region on the revision that the store gives it. Unless only
+// is nil, the model has only the regions that it names. The findings are neither waived nor folded.
+func (p *Project) Resolve(input *tree.Node, store *revision.Store, only []string) (*model.Project, diag.Findings, error) {
+	m, merging := resolve.OnRevisions(input, store, only)
 	reading, err := configs.Load(p.Root, m)
 	if err != nil {
 		return nil, nil, err
 	}
-	return m, slices.Concat(findings, merging, reading, policy.Check(m)), nil
+	return m, slices.Concat(merging, reading, policy.Check(m)), nil
 }
 
 // LoadValid is Load for commands that need a sound project. It returns the model and no findings if the input has

@@ -11,6 +11,7 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/deployed/gitref"
+	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/layout"
@@ -29,6 +30,8 @@ type Project struct {
 	Limits Limits
 	// edits stand in for files on disk. One with nil Data is a file removed.
 	edits []manifest.File
+	// ignoreWaiting is set by IgnoringWaiting.
+	ignoreWaiting bool
 }
 
 // Open finds the project that dir is in. It does not look above a git repository's root.
@@ -65,7 +68,7 @@ func (p *Project) With(edits ...manifest.File) *Project {
 	return &edited
 }
 
-// Sources reads the files of regions/, sorted by path.
+// Sources reads the files of regions/ that are input for CUE, sorted by path.
 func (p *Project) Sources() ([]manifest.File, error) {
 	var files []manifest.File
 	err := fs.WalkDir(os.DirFS(p.Root), InputDir, func(name string, entry fs.DirEntry, err error) error {
@@ -75,7 +78,7 @@ func (p *Project) Sources() ([]manifest.File, error) {
 			return err
 		case strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
 			return fs.SkipDir
-		case !entry.IsDir() && isSource(entry.Name()):
+		case !entry.IsDir() && isSource(entry.Name()) && !revision.IsStored(name):
 			files = append(files, manifest.File{Path: name})
 		}
 		return nil
@@ -87,6 +90,9 @@ func (p *Project) Sources() ([]manifest.File, error) {
 		return nil, err
 	}
 	for _, edit := range p.edits {
+		if revision.IsStored(edit.Path) {
+			continue
+		}
 		files = slices.DeleteFunc(files, func(f manifest.File) bool { return f.Path == edit.Path })
 		if edit.Data != nil && strings.HasPrefix(edit.Path, InputDir+"/") {
 			files = append(files, edit)

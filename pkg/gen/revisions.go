@@ -34,6 +34,14 @@ var (
 	}
 )
 
+// IgnoringWaiting returns a project that neither lists nor checks the edits that wait for a promotion, so that a
+// mistake in one cannot stop a rollback or a hotfix.
+func (p *Project) IgnoringWaiting() *Project {
+	quiet := *p
+	quiet.ignoreWaiting = true
+	return &quiet
+}
+
 // Freeze returns the input as a revision that has no builds yet.
 func (p *Project) Freeze(input *tree.Node) (*revision.Revision, error) {
 	return configs.Freeze(p.Root, input)

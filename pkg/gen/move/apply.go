@@ -107,8 +107,7 @@ type Change struct {
 // Apply runs a command with the project locked, and saves what it decides together with out/.
 func Apply(ctx context.Context, p *gen.Project, decide func(*Change) (diag.Findings, error)) (*Result, error) {
 	c := &Change{Project: p, rows: map[string]*Region{}}
-	options := gen.GenerateOptions{IgnoreWaiting: true}
-	generated, err := p.Edit(ctx, options, func() ([]manifest.File, diag.Findings, error) {
+	generated, err := p.IgnoringWaiting().Edit(ctx, gen.GenerateOptions{}, func() ([]manifest.File, diag.Findings, error) {
 		m, findings, err := p.Load()
 		// A region's error may be just what the promotion mends. If not, generating reports it.
 		fatal := func(f diag.Finding) bool { return f.Severity == diag.Error && len(f.Regions) == 0 }

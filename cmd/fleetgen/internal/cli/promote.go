@@ -10,22 +10,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/move"
 	"fleetgen/pkg/gen/promote"
 )
 
 func newPromote(a *app) *cobra.Command {
 	var o promote.Options
-	var wave int
 	cmd := &cobra.Command{
 		Use:   "promote [IMAGE... | WORKLOAD [IMAGE]]",
-		Short: "Pin regions to a build and regenerate, or show which build each region should run",
-		Long: `Pins images in regions/images.yaml, and regenerates. If that fails, nothing changes.
+		Short: "Give regions a revision and regenerate, or show which build each region should run",
+		Long: `A revision is a frozen copy of the builds, configs and templates. Each region runs one.
 
-With images, it pins every fleet, service and sidecar that runs one of their repositories.
-With --from alone, it takes all that a region runs. With a workload, it moves only that one.
+With images or nothing, the regions get the input as it is now, with the newest good builds and those images.
+If an earlier wave already runs the images, they get its revision. With --from they get what a region runs,
+and with --to a revision from "fleetgen history". With a workload it is a hotfix: only that build changes.
 With no flags, it prints which build each region should run.
 
-A wave skips the regions that are on hold. A frozen workload moves only when it is named.
+--wave and --all skip the regions that are on hold. A frozen workload's build moves only when it is named.
 Each region keeps its own registry, unless you give a workload, an image and --region.
 Without a build, --hold and --release change only the hold.`,
 		Example: `  fleetgen promote
@@ -34,45 +35,63 @@ Without a build, --hold and --release change only the hold.`,
   fleetgen promote ranked --tag 1.6.1 --region eu-west
   fleetgen promote --region eu-west --release`,
 		ValidArgsFunction: byPosition(a.complete(workloadNames)),
-		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
-			if cmd.Flags().Changed("wave") {
-				o.Wave = &wave
-			}
-			if err := cmp.Or(refuseEmpty(cmd, "from", "tag"), parsePromoteArguments(&o, args)); err != nil {
-				return err
-			}
-			aimed, holding := o.Wave != nil || len(o.Regions) > 0, cmd.Flags().Changed("hold")
-			switch {
-			case !aimed && !o.MovesBuilds() && !holding && !o.Release:
-				return a.builds(p, o.Workload)
-			case !aimed:
-				return errors.New("say where: --region NAME or --wave N")
-			case len(o.Images) > 0 && o.From+o.Tag != "":
-				return errors.New("give only one of an image, --from and --tag")
-			case holding && strings.TrimSpace(o.Hold) == "":
-				return errors.New("--hold is empty: give the reason for the hold")
-			case o.Tag != "" && o.Workload == "", !o.MovesBuilds() && (o.Workload != "" || !holding && !o.Release):
-				return errors.New("say what: IMAGE, --from REGION, WORKLOAD IMAGE, or WORKLOAD --tag TAG")
-			}
-			promoted, err := promote.Run(cmd.Context(), p, o)
-			if err != nil {
-				return err
-			}
-			return verdict(promoted.Findings, a.printer().Promoted(promoted))
-		}),
 	}
+	where := regionFlags(cmd, "promote every region that is not held")
+	cmd.RunE = a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
+		o.Where = where()
+		if err := cmp.Or(refuseEmpty(cmd, "from", "to", "tag"), parsePromoteArguments(&o, args)); err != nil {
+			return err
+		}
+		holding := cmd.Flags().Changed("hold")
+		switch {
+		case !o.Where.IsSet() && !o.NamesBuilds() && !holding && !o.Release && !o.Again:
+			return a.builds(p, o.Workload)
+		case !o.Where.IsSet():
+			return errNowhere
+		case len(o.Images) > 0 && o.From+o.To+o.Tag != "":
+			return errors.New("give only one of an image, --from, --to and --tag")
+		case o.To != "" && o.Workload != "":
+			return errors.New("--to moves a whole revision: leave the workload out")
+		case holding && strings.TrimSpace(o.Hold) == "":
+			return errors.New("--hold is empty: give the reason for the hold")
+		case o.Tag != "" && o.Workload == "", !o.NamesBuilds() && o.Workload != "":
+			return errors.New("say what: IMAGE, --from REGION, WORKLOAD IMAGE, or WORKLOAD --tag TAG")
+		}
+		promoted, err := promote.Run(cmd.Context(), p, o)
+		if err != nil {
+			return err
+		}
+		return verdict(promoted.Findings, a.printer().Promoted(promoted))
+	})
 	flags := cmd.Flags()
-	flags.StringSliceVar(&o.Regions, "region", nil, "a region to promote, even if held; repeat or use commas for more")
-	flags.IntVar(&wave, "wave", 0, "promote the regions of this wave that are not held")
-	flags.StringVar(&o.From, "from", "", "take the builds that this region runs")
+	flags.StringVar(&o.From, "from", "", "take this region's revision, with the builds that it runs")
+	flags.StringVar(&o.To, "to", "", "take this `revision`")
 	flags.StringVar(&o.Tag, "tag", "", "keep the workload's repository, and take this tag")
 	flags.StringVar(&o.Hold, "hold", "", "hold the regions, for this `reason`")
-	flags.BoolVar(&o.Release, "release", false, "lift the regions' holds")
-	cmd.MarkFlagsMutuallyExclusive("region", "wave")
-	cmd.MarkFlagsMutuallyExclusive("from", "tag")
+	flags.BoolVar(&o.Release, "release", false, "lift the regions' holds; with --wave or --all, only those of a rollback")
+	flags.BoolVar(&o.Again, "again", false, "allow a revision or a build that was rolled back")
+	cmd.MarkFlagsMutuallyExclusive("from", "to", "tag")
 	cmd.MarkFlagsMutuallyExclusive("hold", "release")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("from", a.complete(regionNames)))
 	return cmd
+}
+
+var errNowhere = errors.New("say where: --region NAME, --wave N or --all")
+
+// regionFlags adds --region, --wave and --all to a command, and returns a function that reads them.
+func regionFlags(cmd *cobra.Command, all string) func() move.Where {
+	var where move.Where
+	flags := cmd.Flags()
+	flags.StringSliceVar(&where.Regions, "region", nil, "a region, even if it is held; repeat or use commas for more")
+	wave := flags.Int("wave", 0, "the regions of this wave that are not held")
+	flags.BoolVar(&where.All, "all", false, all)
+	cmd.MarkFlagsMutuallyExclusive("region", "wave", "all")
+	return func() move.Where {
+		if flags.Changed("wave") {
+			where.Wave = wave
+		}
+		return where
+	}
 }
 
 // parsePromoteArguments tells workloads from images by the tag or digest. A sidecar's name has a slash, but neither.
@@ -84,7 +103,7 @@ func parsePromoteArguments(o *promote.Options, args []string) error {
 	isImage := func(arg string) bool { return strings.ContainsAny(arg, ":@") }
 	if len(args) > 0 && !isImage(args[0]) {
 		o.Workload, args = args[0], args[1:]
-		if len(args) > 0 && o.From+o.Tag == "" { // its image, which may have no tag
+		if len(args) > 0 && o.From+o.To+o.Tag == "" { // its image, which may have no tag
 			o.Images, args = []string{args[0]}, args[1:]
 		}
 	}
@@ -94,8 +113,8 @@ func parsePromoteArguments(o *promote.Options, args []string) error {
 			o.Images = append(o.Images, arg)
 		case isImage(arg):
 			return errors.New("a workload takes one image; leave its name out to promote several")
-		case len(o.Regions) > 0:
-			o.Regions = append(o.Regions, arg)
+		case len(o.Where.Regions) > 0:
+			o.Where.Regions = append(o.Where.Regions, arg)
 		default:
 			return fmt.Errorf("%q is not an image with a tag; name at most one workload, before its image", arg)
 		}

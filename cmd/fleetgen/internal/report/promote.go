@@ -7,34 +7,27 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"fleetgen/pkg/gen/pin"
+	"fleetgen/pkg/gen/move"
 	"fleetgen/pkg/gen/promote"
 )
 
 // Promoted prints what a promotion or a rollback did to each region, and then what was generated.
-func (p Printer) Promoted(result *pin.Result) error {
+func (p Printer) Promoted(result *move.Result) error {
 	if p.Format == JSON {
 		fillOutcome(result.Result)
-		result.Moves, result.Delays, result.Edited = orEmpty(result.Moves), orEmpty(result.Delays), orEmpty(result.Edited)
+		result.Regions, result.Moves = orEmpty(result.Regions), orEmpty(result.Moves)
+		result.Delays, result.Edited = orEmpty(result.Delays), orEmpty(result.Edited)
 		return p.json(result)
 	}
-	var rows [][]string
-	for moves := result.Moves; len(moves) > 0; {
-		end := slices.IndexFunc(moves, func(m pin.Move) bool { return m.Region != moves[0].Region })
-		if end < 0 {
-			end = len(moves)
-		}
-		for _, line := range describeMoves(moves[:end]) {
-			rows = append(rows, []string{moves[0].Region, line})
-		}
-		moves = moves[end:]
+	moves := map[string][]move.Move{}
+	for _, m := range result.Moves {
+		moves[m.Region] = append(moves[m.Region], m)
 	}
-	for _, delay := range result.Delays {
-		text := "delayed: its sync windows allow no automatic sync"
-		if !delay.Until.IsZero() {
-			text += " until " + delay.Until.Format("Mon 2 Jan 15:04 MST")
+	var rows [][]string
+	for _, region := range result.Regions {
+		for _, line := range describeRegion(region, moves[region.Name]) {
+			rows = append(rows, []string{region.Name, line})
 		}
-		rows = append(rows, []string{delay.Region, text})
 	}
 	files := filesLine("deleted", result.Deleted) + filesLine("edited", result.Edited)
 	if err := p.write(table(rows) + files); err != nil {
@@ -43,25 +36,50 @@ func (p Printer) Promoted(result *pin.Result) error {
 	return p.Generated(result.Result)
 }
 
-// describeMoves tells what became of one region. The workloads that moved alike share a line.
-func describeMoves(moves []pin.Move) []string {
-	first := moves[0]
-	if first.Skipped == pin.Held {
-		return []string{"skipped, held: " + first.Hold}
+// describeRegion tells what became of one region.
+func describeRegion(r *move.Region, moves []move.Move) (lines []string) {
+	switch {
+	case r.Skipped == move.Held:
+		return []string{"skipped, held: " + r.Hold}
+	case r.Skipped != "":
+		return []string{"skipped: " + r.Skipped}
+	case r.To == r.From && r.To != "":
+		lines = append(lines, "stays on revision "+r.To)
+	case r.To != "":
+		lines = append(lines, "revision "+r.From+" → "+r.To)
 	}
-	var lines []string
+	lines = append(lines, describeMoves(moves)...)
+	for _, edit := range r.Edits {
+		lines = append(lines, "edit: "+edit)
+	}
+	if len(r.Drained) > 0 {
+		lines = append(lines, strings.Join(r.Drained, ", ")+": draining, since this revision lacks it")
+	}
+	switch {
+	case r.Released:
+		return append(lines, "released")
+	case r.Hold != "":
+		return append(lines, "held: "+r.Hold)
+	case lines == nil:
+		return []string{"no change, and not held"}
+	}
+	return lines
+}
+
+// describeMoves gives one line for each set of containers that moved alike.
+func describeMoves(moves []move.Move) (lines []string) {
 	workloads := map[string][]string{}
 	for _, m := range moves {
-		var line string
+		line := "already runs " + m.To
 		switch {
 		case m.Skipped != "":
 			line = "skipped: " + m.Skipped
+		case m.To == "":
+			line = "removed"
+		case len(m.From) == 0:
+			line = "new, on " + m.To
 		case m.Changes():
 			line = strings.Join(m.From, ", ") + " → " + m.To
-		case m.To != "":
-			line = "already runs " + m.To
-		default:
-			continue
 		}
 		if workloads[line] == nil {
 			lines = append(lines, line)
@@ -69,15 +87,7 @@ func describeMoves(moves []pin.Move) []string {
 		workloads[line] = append(workloads[line], m.Workload)
 	}
 	for i, line := range lines {
-		lines[i] = strings.TrimPrefix(strings.Join(workloads[line], ", ")+": "+line, ": ")
-	}
-	switch {
-	case first.Released:
-		return append(lines, "released")
-	case first.Hold != "":
-		return append(lines, "held: "+first.Hold)
-	case lines == nil:
-		return []string{"no change, and not held"}
+		lines[i] = strings.Join(workloads[line], ", ") + ": " + line
 	}
 	return lines
 }

@@ -1,6 +1,22 @@
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"fleetgen/pkg/gen/internal/input/revision"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+// Choice says how one container came by its image. Each of these images gives way to the next:
+// Written, Revised, Unpinned, and the pin.
+type Choice struct {
+	revision.Container
+	// Stated is true if the workload's own entry has Written, and false if it comes from allFleets or extends.
+	Stated bool
+	// Revised is what the region's revision gives, and Unpinned what the region's record makes of that.
+	Revised, Unpinned string
+	Pinned            bool
+}
 
 // Build is the image that one container of a fleet or a service runs on one cluster.
 type Build struct {
@@ -13,10 +29,22 @@ type Build struct {
 	Kind, Container string
 	Image           string
 	Draining        bool
-	// CanaryOf is the key of the fleet whose canary this is, or "". A canary takes no pin.
+	// Choice is empty for a container that takes no builds.
+	Choice
+	// CanaryOf is the key of the fleet whose canary this is, or "". A canary takes no builds.
 	CanaryOf string
-	// Raw is true for a container that is listed under pod, as Kubernetes writes it. It takes no pin either.
+	// Raw is true for a container that is listed under pod, as Kubernetes writes it. It takes none either.
 	Raw bool
+}
+
+// TakesBuilds reports whether revisions and pins reach the container.
+func (b Build) TakesBuilds() bool { return b.CanaryOf == "" && !b.Raw }
+
+func (w *Workload) choice(key string) Choice {
+	if i := slices.IndexFunc(w.Choices, func(c Choice) bool { return c.Key == key }); i >= 0 {
+		return w.Choices[i]
+	}
+	return Choice{}
 }
 
 // SidecarPin is the key under which images.yaml pins a sidecar or an init container of a workload.
@@ -27,6 +55,7 @@ func (r *Region) Builds() []Build {
 	var builds []Build
 	add := func(main Build, pod Pod) {
 		main.Workload, main.Container = main.Owner.Key, pod.ContainerName
+		main.Choice = main.Owner.choice(main.Workload)
 		builds = append(builds, main)
 		if main.CanaryOf != "" {
 			return // its other containers are its fleet's
@@ -34,6 +63,7 @@ func (r *Region) Builds() []Build {
 		other := func(key, name, image string, raw bool) {
 			b := main
 			b.Workload, b.Container, b.Image, b.Raw = SidecarPin(main.Workload, key), name, image, raw
+			b.Choice = main.Owner.choice(b.Workload)
 			builds = append(builds, b)
 		}
 		for _, s := range slices.Concat(pod.Sidecars, pod.InitContainers) {
@@ -52,6 +82,25 @@ func (r *Region) Builds() []Build {
 		}
 		for _, s := range c.Services {
 			add(Build{Cluster: c.Name, Mirrors: c.Mirrors, Owner: &s.Workload, Kind: s.Kind, Image: s.Image}, s.Pod)
+		}
+	}
+	return builds
+}
+
+// ObjectBuilds lists the containers under the region's objects, each with a Workload such as "migrate/main".
+func (r *Region) ObjectBuilds() []Build {
+	var builds []Build
+	for _, c := range r.Clusters {
+		for _, o := range c.Objects {
+			o.Source.Walk(func(n *tree.Node) bool {
+				for _, container := range n.Kids {
+					if (n.Key == "containers" || n.Key == "initContainers") && container.Has("image") {
+						key := SidecarPin(o.Key, container.Str("name"))
+						builds = append(builds, Build{Cluster: c.Name, Workload: key, Image: container.Str("image"), Raw: true})
+					}
+				}
+				return true
+			})
 		}
 	}
 	return builds

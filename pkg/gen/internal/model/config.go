@@ -1,11 +1,18 @@
 package model
 
+import (
+	"fleetgen/pkg/gen/internal/input/revision"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
 // Config is an immutable ConfigMap that is named after its content.
 type Config struct {
 	Workload
 	// Files are patterns from the project's root.
 	Files []string          `json:"files"`
 	Data  map[string]string `json:"data"`
+	// Revision has the files of the patterns in the shared and environment layers. If it is nil, the disk has them.
+	Revision *revision.Revision
 
 	// Contents holds Data and the files, by key. It is set once the files have been read, and so is ObjectName.
 	Contents map[string]string
@@ -25,4 +32,21 @@ func (c *Cluster) Config(name string) *Config {
 		}
 	}
 	return named
+}
+
+// ConfigReferences returns the names of the configs and ConfigMaps that the pods in some input ask for.
+func ConfigReferences(input *tree.Node) map[string]bool {
+	names := map[string]bool{}
+	input.Walk(func(n *tree.Node) bool {
+		switch n.Key {
+		case "configMounts":
+			for _, mount := range n.Kids {
+				names[mount.Key] = true
+			}
+		case "configMap", "configMapRef", "configMapKeyRef":
+			names[n.Str("name")] = true
+		}
+		return true
+	})
+	return names
 }

@@ -26,6 +26,8 @@ type Workload struct {
 	Layers []*tree.Node
 	// Steps[i] is the result of merging the layers up to Layers[i].
 	Steps []*tree.Node
+	// Choices says how each container of a fleet or service came by its image.
+	Choices []Choice
 	// Key is what the input calls the workload. Name is what the cluster calls it.
 	Key string
 	Metadata

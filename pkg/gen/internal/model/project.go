@@ -8,6 +8,7 @@ package model
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -15,6 +16,8 @@ import (
 type Project struct {
 	// Input is the evaluated package, before merging.
 	Input *tree.Node
+	// Revisions says which revision each region is on.
+	Revisions *revision.Store
 
 	Name string `json:"name"`
 	Git  Git    `json:"git"`
@@ -69,6 +72,9 @@ type Region struct {
 	SyncWindows []SyncWindow `json:"syncWindows"`
 	AppProject  AppProject   `json:"appProject"`
 	Failover    []string     `json:"failover"`
+
+	// Revision is "" if the region follows the input. Previous is the revision that a rollback returns to, or "".
+	Revision, Previous string
 
 	// Clusters are sorted by name, and never empty.
 	Clusters []*Cluster

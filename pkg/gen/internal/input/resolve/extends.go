@@ -27,7 +27,7 @@ type fleetLayers struct {
 
 func (w *workloads) newFleetLayers() fleetLayers {
 	f := fleetLayers{entries: w.entriesOf("fleets"), bases: map[string]*stack{}}
-	for i, scope := range append([]*tree.Node{w.input}, w.scopes...) {
+	for i, scope := range append([]*tree.Node{w.shared()}, w.scopes...) {
 		settings := scope
 		if i == 0 {
 			settings = w.input.Get("project")

@@ -19,6 +19,8 @@ type index struct {
 	// pinned holds the workloads that some region pins, and regionalFleets the fleets that some region or cluster names.
 	pinned, regionalFleets map[string]bool
 	pinsByRegion           map[string]*tree.Node
+	// views are by the name of their revision.
+	views map[string]*view
 	// keysInUse holds every key that has a value somewhere in the input.
 	keysInUse func() map[string]bool
 	// configsInUse holds every name by which a pod asks for a config.
@@ -30,7 +32,7 @@ func newIndex(input *tree.Node) *index {
 		input: input, valid: input.Valid(), pinsByRegion: byName(input.Get("images")),
 		defined: map[string]map[string]bool{}, pinned: map[string]bool{}, regionalFleets: map[string]bool{},
 		keysInUse:    sync.OnceValue(func() map[string]bool { return keysWithValues(input) }),
-		configsInUse: sync.OnceValue(func() map[string]bool { return configReferences(input) }),
+		configsInUse: sync.OnceValue(func() map[string]bool { return model.ConfigReferences(input) }),
 	}
 	for _, pins := range in.pinsByRegion {
 		for _, pin := range pins.Kids {
@@ -112,7 +114,7 @@ func (in *index) getsImageFromAllFleets(n *tree.Node) bool {
 	if n.Kind != tree.Map || n.Path()[0] == "environments" && in.regionalFleets[n.Key] {
 		return false // an environment may adjust a fleet that only some of its regions define
 	}
-	for scope := n.Parent.Parent; scope != in.input; scope = scope.Parent.Parent {
+	for scope := n.Parent.Parent; scope != in.input && scope.Parent != nil; scope = scope.Parent.Parent {
 		if scope.Has(allFleets, "image") || in.input.Has("environments", scope.Str("environment"), allFleets, "image") {
 			return true
 		}

@@ -23,7 +23,7 @@ func (e entries) removed() bool {
 // and then defined again starts afresh.
 func (w *workloads) entriesOf(collection string) map[string]entries {
 	all := map[string]entries{}
-	for i, scope := range append([]*tree.Node{w.input}, w.scopes...) {
+	for i, scope := range append([]*tree.Node{w.shared()}, w.scopes...) {
 		named := scope.Get(collection)
 		if named != nil && named.Kind == tree.Null {
 			for key, e := range all {
@@ -50,6 +50,8 @@ type stack struct {
 	// steps[i] is the result of merging the layers up to layers[i].
 	layers, steps []*tree.Node
 	merged        *tree.Node
+	// choices says how each container came by its image.
+	choices []model.Choice
 }
 
 func (s *stack) push(layer *tree.Node) {
@@ -65,7 +67,8 @@ func (s stack) fork(key string) stack {
 	return s
 }
 
-// stack merges what each scope says of a workload, and then its pin. The result is false if a mistake prevents that.
+// stack merges what each scope says of a workload, and then its builds and pins.
+// The result is false if a mistake prevents that.
 func (w *workloads) stack(collection, key string, own entries) (stack, bool) {
 	s, ok := stack{key: key, place: places[collection]}, true
 	if collection == "fleets" {
@@ -80,25 +83,11 @@ func (w *workloads) stack(collection, key string, own entries) (stack, bool) {
 		return s, false
 	}
 	if collection == "fleets" || collection == "services" {
-		w.pushPins(&s)
+		w.pushImages(&s)
 	}
 	first := cmp.Or(own[:]...)
 	s.merged = &tree.Node{Kind: tree.Map, Key: key, Parent: first.Parent, Pos: first.Pos, Kids: s.merged.Kids}
 	return s, w.valid || s.merged.Valid()
-}
-
-// pushPins adds the region's pins for a workload, and for each sidecar and init container that it has on this cluster.
-func (w *workloads) pushPins(s *stack) {
-	if pin := w.pins.Get(s.key); pin.Has() {
-		s.push(wrap(pin, "image"))
-	}
-	for _, field := range []string{"sidecars", "initContainers"} {
-		for _, sidecar := range s.merged.Get(field).Children() {
-			if pin := w.pins.Get(model.SidecarPin(s.key, sidecar.Key)); pin.Has() && sidecar.Kind == tree.Map {
-				s.push(wrap(pin, field, sidecar.Key, "image"))
-			}
-		}
-	}
 }
 
 // checkRemovals reports a null that removes nothing, where an inherited key has nearly the same name.

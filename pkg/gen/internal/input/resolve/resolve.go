@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/parallel"
@@ -18,8 +19,12 @@ import (
 
 // Project resolves input. Whatever holds an Invalid node is left out without a
 // second report, and the clusters that it would have reached are marked Partial.
-func Project(input *tree.Node) (*model.Project, diag.Findings) {
-	p := &model.Project{Input: input, Settings: defaultSettings()}
+func Project(input *tree.Node) (*model.Project, diag.Findings) { return OnRevisions(input, nil, nil) }
+
+// OnRevisions is Project with each region on the revision that the store gives it. Unless only is nil, the model has
+// only the regions that it names.
+func OnRevisions(input *tree.Node, store *revision.Store, only []string) (*model.Project, diag.Findings) {
+	p := &model.Project{Input: input, Revisions: store, Settings: defaultSettings()}
 	tree.Decode(settingsOf(input.Get("project")), p) // the schema has checked every field
 	p.Name = cmp.Or(p.Name, "project")
 	p.Git.Revision = cmp.Or(p.Git.Revision, "HEAD")
@@ -28,9 +33,18 @@ func Project(input *tree.Node) (*model.Project, diag.Findings) {
 
 	in := newIndex(input)
 	nodes := slices.SortedFunc(slices.Values(input.Get("regions").Children()), byKey)
+	if only != nil {
+		only = slices.Sorted(slices.Values(only))
+		nodes = slices.DeleteFunc(nodes, func(n *tree.Node) bool {
+			_, wanted := slices.BinarySearch(only, n.Key)
+			return !wanted
+		})
+	}
+	in.addViews(store, nodes)
 	regions, findings := make([]*model.Region, len(nodes)), make([]diag.Findings, len(nodes))
 	parallel.Each(len(nodes), func(i int) {
-		r := resolver{index: in, project: p, pins: in.pinsByRegion[nodes[i].Key]}
+		entry := store.Current(nodes[i].Key)
+		r := resolver{index: in, project: p, pins: in.pinsByRegion[nodes[i].Key], entry: entry, view: in.views[entry.Revision]}
 		regions[i] = r.region(nodes[i])
 		findings[i] = r.findings.InRegion(nodes[i].Key)
 	})
@@ -61,7 +75,10 @@ type resolver struct {
 	*index
 	project *model.Project
 	// pins is the region's entry in images, or nil.
-	pins     *tree.Node
+	pins *tree.Node
+	// entry is what the region runs, and view is its revision. The view is nil if the region follows the input.
+	entry    revision.Entry
+	view     *view
 	findings diag.Findings
 }
 
@@ -84,14 +101,17 @@ func (r *resolver) region(n *tree.Node) *model.Region {
 	}
 	environments := r.input.Get("environments")
 	name := n.Str("environment")
-	environment := environments.Get(name)
+	environment := r.shared().Get("environments", name)
 	if name != "" && environment == nil && n.Get("environment").Valid() && environments.Valid() {
 		remedy := diag.Suggest(name, environments.Keys())
 		r.report(ruleUnknownName, n.Get("environment"), fmt.Sprintf("there is no environment %q", name),
 			cmp.Or(remedy, fmt.Sprintf("declare it, even if empty: environments: %q: {}", name)))
 	}
 
-	region := &model.Region{Name: n.Key, State: model.Active, TimeZone: "UTC"}
+	region := &model.Region{Name: n.Key, Revision: r.entry.Revision, State: model.Active, TimeZone: "UTC"}
+	if r.view != nil {
+		region.Previous = r.project.Revisions.Previous(n.Key).Revision
+	}
 	region.AppProject.Name = r.project.Name + "-" + n.Key
 	settings := merge(settingsOf(environment), settingsOf(n), nil)
 	tree.Decode(settings, region)
@@ -144,6 +164,7 @@ func (r *resolver) cluster(region *model.Region, scopes []*tree.Node) *model.Clu
 	before := len(r.findings)
 	w := workloads{resolver: r, region: region, cluster: c, scopes: scopes}
 	w.resolve()
+	w.addDraining()
 	c.Partial = c.Partial || r.findings[before:].HasErrors()
 	return c
 }

@@ -36,8 +36,8 @@ func (w *workloads) each(collection string, all map[string]entries, add func(sta
 		own := all[key]
 		onlyEnvironment := own[0] == nil && own[2] == nil && own[3] == nil
 		switch {
-		case own.removed():
-		case !w.defined[collection][key]:
+		case own.removed(), !w.exists(collection, key, own):
+		case !w.defined[collection][key] && (w.view == nil || collection != "configs"):
 			w.cluster.Partial = true
 		case onlyEnvironment && !w.defines(collection, own[1]):
 			// The environment adjusts a workload that only some of its regions have.
@@ -93,6 +93,7 @@ func newWorkload(s stack, wave int) model.Workload {
 		wave = annotated
 	}
 	return model.Workload{
-		Layers: s.layers, Steps: s.steps, Key: s.key, Metadata: model.Metadata{Name: s.key}, SyncWave: wave,
+		Layers: s.layers, Steps: s.steps, Choices: s.choices,
+		Key: s.key, Metadata: model.Metadata{Name: s.key}, SyncWave: wave,
 	}
 }
