@@ -12,6 +12,8 @@ import (
 type Explanation struct {
 	Region   string   `json:"region"`
 	Clusters []string `json:"clusters"`
+	// Revision is the one that the region runs, or "" if it follows the input.
+	Revision string `json:"revision,omitempty"`
 	// Kind is fleet, service, secret or config.
 	Kind     string  `json:"kind"`
 	Workload string  `json:"workload"`
@@ -34,6 +36,8 @@ type Setting struct {
 	// Value is nil, or null, where the layer removes the field.
 	Value *tree.Node `json:"value"`
 	diag.Pos
+	// Revision is set where the value comes from a revision, so that an edit to it waits for a promotion.
+	Revision string `json:"revision,omitempty"`
 	// Note says why, where the line does not simply set the value.
 	Note string `json:"note,omitempty"`
 }
@@ -53,23 +57,25 @@ type subject struct {
 	*model.Workload
 	// implied are the values that no layer states.
 	implied []implied
+	// revision is the one that the region runs, or "".
+	revision string
 }
 
 // subjectsOf lists the fleets, services, secrets and configs of a cluster, whose rendered objects are given.
 func subjectsOf(region *model.Region, c *model.Cluster, objects []*manifest.Object) []subject {
 	var subjects []subject
 	for _, f := range c.Fleets {
-		subjects = append(subjects, subject{"fleet", &f.Workload, impliedForFleet(region, c, f, objects)})
+		subjects = append(subjects, subject{"fleet", &f.Workload, impliedForFleet(region, c, f, objects), region.Revision})
 	}
 	for _, s := range c.Services {
-		subjects = append(subjects, subject{"service", &s.Workload, impliedForService(c, s, objects)})
+		subjects = append(subjects, subject{"service", &s.Workload, impliedForService(c, s, objects), region.Revision})
 	}
 	for _, s := range c.Secrets {
-		subjects = append(subjects, subject{"secret", &s.Workload, impliedForSecret(c, s)})
+		subjects = append(subjects, subject{"secret", &s.Workload, impliedForSecret(c, s), region.Revision})
 	}
 	for _, config := range c.Configs {
 		implied := common(&config.Workload, c.Source.Get("syncWaves", "access"))
-		subjects = append(subjects, subject{"config", &config.Workload, implied})
+		subjects = append(subjects, subject{"config", &config.Workload, implied, region.Revision})
 	}
 	return subjects
 }

@@ -39,7 +39,7 @@ func Run(p *gen.Project, q Question) ([]Explanation, diag.Findings, error) {
 			if s.Key != q.Workload {
 				continue
 			}
-			e := Explanation{Region: region.Name, Kind: s.Kind, Workload: s.Key}
+			e := Explanation{Region: region.Name, Revision: region.Revision, Kind: s.Kind, Workload: s.Key}
 			e.Fields = s.fields(q.Field)
 			content, _ := json.Marshal(e) // trees always encode
 			if !slices.Contains(seen, string(content)) {
@@ -76,6 +76,12 @@ func notRunThere(
 				finding := n.Finding(lookup.Rule, "this takes "+workload+" out of "+region.Name)
 				return diag.Findings{finding.WithRemedy("ask about a region that runs it")}
 			}
+		}
+	}
+	for _, collection := range []string{"fleets", "services", "configs"} {
+		if n := m.Input.Get(collection, workload); n != nil && region.Revision != "" {
+			finding := n.Finding(lookup.Rule, workload+" is not in revision "+region.Revision+", which "+region.Name+" runs")
+			return diag.Findings{finding.WithRemedy("promote the region first")}
 		}
 	}
 	refusal := lookup.Unknown("fleet, service, secret or config", workload, known)

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 
+	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -13,6 +14,10 @@ func (s subject) field(p tree.Path) Field {
 	for i, layer := range s.Layers {
 		n, rest := layer.Nearest(p)
 		setting := Setting{Layer: model.LayerOf(n).String(), Pos: n.Pos, Note: s.route(n)}
+		if from := model.LayerOf(n); s.Kind != "secret" && len(n.Path()) > 0 && n.Path()[0] != "project" &&
+			(from == model.RevisionLayer || from < model.RegionLayer && revision.IsFrozen(s.Kind+"s", p[0])) {
+			setting.Revision = s.revision
+		}
 		switch {
 		case len(rest) == 0:
 			setting.Value = n

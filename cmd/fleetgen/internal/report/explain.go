@@ -51,5 +51,9 @@ func settingCells(s explain.Setting) []string {
 	if s.Line > 0 {
 		place = fmt.Sprintf("%s:%d", s.File, s.Line)
 	}
-	return []string{s.Layer, oneLine(place), oneLine(s.Note)}
+	note := s.Note
+	if s.Revision != "" {
+		note = strings.TrimPrefix(note+", in revision "+s.Revision, ", ")
+	}
+	return []string{s.Layer, oneLine(place), oneLine(note)}
 }

@@ -50,6 +50,9 @@ func IsStored(name string) bool { return strings.HasPrefix(name, Dir) && storedN
 // File returns the path of a revision's file.
 func File(name string) string { return Dir + "/" + name + ".yaml" }
 
+// NameOf returns the revision or the region that a file of the store is named after.
+func NameOf(file string) string { return strings.TrimSuffix(path.Base(file), ".yaml") }
+
 // RecordFile returns the path of a region's record.
 func RecordFile(region string) string { return recordsDir + "/" + region + ".yaml" }
 
@@ -75,7 +78,7 @@ func Open(root string, edits []manifest.File, input *tree.Node) (*Store, diag.Fi
 	}
 	s := &Store{Records: map[string]Record{}, disk: d, added: map[string]*Revision{}, marks: map[string]Mark{}}
 	for i, record := range records {
-		s.Records[strings.TrimSuffix(path.Base(names[i]), ".yaml")] = record
+		s.Records[NameOf(names[i])] = record
 		for _, mark := range record.Marks {
 			s.count(mark)
 		}
@@ -113,7 +116,7 @@ func list(root string, edits []manifest.File) (*disk, error) {
 		}
 	}
 	for file := range d.files {
-		if name := strings.TrimSuffix(path.Base(file), ".yaml"); path.Dir(file) == Dir {
+		if name := NameOf(file); path.Dir(file) == Dir {
 			d.revisions[name] = sync.OnceValues(func() (*Revision, diag.Findings) { return d.readRevision(name) })
 		}
 	}
