@@ -7,30 +7,32 @@ import (
 	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
-// plan returns what a promotion does to the fleet ranked in eu: its new image, or why it has none.
+// plan promotes to wave 1, and returns the image of the fleet ranked in eu, with why it was skipped. If the promotion
+// is refused, it returns the reason.
 func plan(t *testing.T, input string, options Options) string {
 	t.Helper()
-	m, findings, err := gentest.Project(t, map[string]string{"project.cue": `package regions
-		project: {name: "arena", git: url: "https://git.example.com/arena.git"}
+	p := gentest.Project(t, map[string]string{"project.cue": `package regions
+		project: {name: "arena", git: url: "https://git.example.com/arena.git", hookImage: "r.example.com/fleetgen:1"}
 		fleets: [string]: ports: game: containerPort: 7777
 		fleets: ranked: image: "r.example.com/arena/server:1"
 		regions: [Name=string]: clusters: main: server: "https://\(Name).example.com"
 		regions: {staging: wave: 0, eu: wave: 1}
-		` + input}).LoadValid()
-	if m == nil {
-		t.Fatalf("%v %+v", err, findings)
+		` + input})
+	options.Where.Wave = new(1)
+	result, err := Run(t.Context(), p, options)
+	if err != nil {
+		t.Fatal(err)
 	}
-	options.Wave = new(1)
-	moves, findings := options.plan(m)
-	if findings.HasErrors() {
-		return findings[0].Message
+	if result.Findings.HasErrors() {
+		return result.Findings[0].Message
 	}
-	for _, move := range moves {
-		if move.Workload == "ranked" {
-			return move.To + move.Skipped
+	got := strings.Join(gentest.Build(t, p).Model.Region("eu").Images("ranked"), " ")
+	for _, move := range result.Moves {
+		if move.Workload == "ranked" && move.Skipped != "" {
+			got += " skipped: " + move.Skipped
 		}
 	}
-	return "not reached"
+	return got
 }
 
 func TestWhichImageAContainerGets(t *testing.T) {
@@ -56,19 +58,19 @@ func TestWhichImageAContainerGets(t *testing.T) {
 		"a renamed repository, by name": {
 			image("staging", "r.example.com/arena/game:2"), named, "r.example.com/arena/game:2",
 		},
-		"a renamed repository, unnamed": {image("staging", "r.example.com/arena/game:2"), all, "runs another repository"},
+		"a renamed repository, unnamed": {image("staging", "r.example.com/arena/game:2"), all, "arena/server:1"},
 		"renamed, in another registry":  {image("staging", "dev.example.com/game:2"), named, "never moves it"},
 		"Docker Hub's short name": {
 			image("eu", "arena/server:1"), Options{Images: []string{"docker.io/arena/server:2"}}, "arena/server:2",
 		},
 		"another team's server": {
 			`services: web: image: "r.example.com/web/server:1"`,
-			Options{Images: []string{"r.example.com/web/server:2"}}, "not reached",
+			Options{Images: []string{"r.example.com/web/server:2"}}, "arena/server:1",
 		},
 		"a digest alone": {
 			"", Options{Workload: "ranked", Tag: "sha256:" + strings.Repeat("a", 64)}, "r.example.com/arena/server@sha256:a",
 		},
-		"staging runs two builds":   {twoModes, all, "staging lacks it and runs several builds"},
+		"staging runs two builds":   {twoModes, all, "arena/server:1"},
 		"and one of them is frozen": {twoModes + `regions: staging: fleets: a: frozen: true`, all, "arena/server:3"},
 		"frozen on one cluster": {
 			image("staging", "r.example.com/arena/server:2") +
