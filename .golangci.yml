@@ -51,10 +51,11 @@ linters:
             - {pkg: fleetgen/pkg/gen/capacity, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/cleanup, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/explain, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/history, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/hook, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/importer, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/onboard, desc: only the command line and other commands import a command}
-            - {pkg: fleetgen/pkg/gen/pin, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/move, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/plan, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/promote, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/retire, desc: only the command line and other commands import a command}

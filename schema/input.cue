@@ -38,7 +38,7 @@ package schema
 	environments?: [#Name]: #Environment
 	regions?: [#Name]:      #Region
 
-	// Per region, the image of a fleet or service, or of its sidecar. Lives in images.yaml, which `promote` edits.
+	// Per region, the image of a fleet or service, or of its sidecar. It wins until a promotion brings another build.
 	images?: {[#Name]: {[#PinName]: #Image} | null} | null
 	holds?: #Holds | null
 	// Per region and fleet, the sizes that `scale` has set. Lives in REGION.scale.yaml.

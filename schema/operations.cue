@@ -1,7 +1,7 @@
 package schema
 
-// #Holds gives the reason why each region is on hold. Promotions by wave skip those regions.
-// It lives in images.yaml, where `promote --hold` and `promote --release` edit it.
+// #Holds gives the reason why each region is on hold, for a hold that is written by hand.
+// `promote --hold` keeps its own in the region's record, and `promote --release` lifts both kinds.
 #Holds: {[#Name]: #Reason | null}
 
 // #Prices are what `capacity` works out monthly cost from.

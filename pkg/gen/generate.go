@@ -58,7 +58,7 @@ func (p *Project) Edit(
 	if options.AllowDisruption {
 		severity = diag.Warning
 	}
-	result, update, err := p.compare(ctx, severity, nil)
+	result, update, err := p.compare(ctx, severity, "", diag.Error)
 	if err != nil || result.Findings.HasErrors() {
 		return result, err
 	}
@@ -82,21 +82,26 @@ func (p *Project) Check(ctx context.Context, against string) (*Result, error) {
 			return nil, err
 		}
 	}
-	var earlier []manifest.Inventory
+	holds := diag.Warning
 	if against != "" {
-		if earlier, err = p.History().At(ctx, against); err != nil {
-			return nil, err
-		}
+		holds = diag.Error
 	}
-	result, _, err := p.compare(ctx, diag.Warning, earlier)
+	result, _, err := p.compare(ctx, diag.Warning, against, holds)
 	return result, err
 }
 
 // compare builds the project and compares it with out/. A disruption of the baseline
-// has the given severity, and a disruption of the earlier inventories is an error.
+// has the given severity, and a disruption of out/ at the commit against is an error. A broken hold has its own.
 func (p *Project) compare(
-	ctx context.Context, severity diag.Severity, earlier []manifest.Inventory,
+	ctx context.Context, severity diag.Severity, against string, holds diag.Severity,
 ) (*Result, *outdir.Update, error) {
+	var earlier []manifest.Inventory
+	if against != "" {
+		var err error
+		if earlier, err = p.History().At(ctx, against); err != nil {
+			return nil, nil, err
+		}
+	}
 	var snapshot *outdir.Snapshot
 	var baseline []manifest.Inventory
 	var findings diag.Findings
@@ -119,8 +124,12 @@ func (p *Project) compare(
 	if !Verdict(out.Model, refusals, nil).HasErrors() {
 		refusals = append(refusals, guard.Refusals(baseline, out.Inventories, out.Model, severity)...)
 	}
+	broken, err := p.BrokenHolds(ctx, out.Model, against, holds)
+	if err != nil {
+		return nil, nil, err
+	}
 	update := snapshot.Compare(out.Files, out.Inventories)
-	findings = Verdict(out.Model, slices.Concat(out.found, findings, update.Findings, refusals), Rules())
+	findings = Verdict(out.Model, slices.Concat(out.found, findings, update.Findings, refusals, broken), Rules())
 	result := &Result{Findings: findings, Regions: len(out.Model.Regions), Files: len(out.Files)}
 	if !findings.HasErrors() {
 		result.Drift, result.OnArgoCD = update.Drift, shell.OnArgoCD(out.Model.ArgoCDContext())

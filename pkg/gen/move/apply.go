@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"fleetgen/pkg/gen"
@@ -191,7 +189,11 @@ func (c *Change) sealHolds(input *tree.Node) error {
 // Targets finds the regions that a command reaches, and notes those that it skips for their hold.
 // With release, a wave reaches the regions that a rollback holds.
 func (c *Change) Targets(where Where, release bool) ([]*model.Region, diag.Findings) {
-	regions, refusal := where.find(c.Model)
+	if !where.IsSet() {
+		return nil, lookup.Refuse("", "no region is named")
+	}
+	regions, refusal := lookup.Where{Regions: where.Regions, Wave: where.Wave}.Find(c.Model)
+	slices.SortStableFunc(regions, func(a, b *model.Region) int { return a.Wave - b.Wave })
 	var reached []*model.Region
 	for _, region := range regions {
 		row, hold := &Region{Name: region.Name, From: region.Revision}, c.Model.HoldOf(region.Name)
@@ -206,29 +208,6 @@ func (c *Change) Targets(where Where, release bool) ([]*model.Region, diag.Findi
 		reached = append(reached, region)
 	}
 	return reached, refusal
-}
-
-func (w Where) find(m *model.Project) ([]*model.Region, diag.Findings) {
-	var regions []*model.Region
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(w.Regions))) {
-		region, refusal := lookup.Region(m, name)
-		if refusal != nil {
-			return nil, refusal
-		}
-		regions = append(regions, region)
-	}
-	var waves []string
-	for _, region := range m.ByWave() {
-		waves = append(waves, strconv.Itoa(region.Wave))
-		if w.All || w.Wave != nil && region.Wave == *w.Wave {
-			regions = append(regions, region)
-		}
-	}
-	if len(regions) == 0 && w.Wave != nil {
-		remedy := "use one of: " + strings.Join(slices.Compact(waves), ", ")
-		return nil, lookup.Refuse(remedy, "no region is in wave %d", *w.Wave)
-	}
-	return regions, nil
 }
 
 // Row returns what has become of a target so far. Setting its Skipped takes the region out of the command.

@@ -36,18 +36,19 @@ Without a build, --hold and --release change only the hold.`,
   fleetgen promote --region eu-west --release`,
 		ValidArgsFunction: byPosition(a.complete(workloadNames)),
 	}
-	where := regionFlags(cmd, "promote every region that is not held")
+	where := whereFlags(cmd)
 	cmd.RunE = a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
-		o.Where = where()
+		var nowhere error
+		o.Where, nowhere = whereOf(where())
 		if err := cmp.Or(refuseEmpty(cmd, "from", "to", "tag"), parsePromoteArguments(&o, args)); err != nil {
 			return err
 		}
 		holding := cmd.Flags().Changed("hold")
 		switch {
-		case !o.Where.IsSet() && !o.NamesBuilds() && !holding && !o.Release && !o.Again:
+		case nowhere != nil && !o.NamesBuilds() && !holding && !o.Release && !o.Again:
 			return a.builds(p, o.Workload)
-		case !o.Where.IsSet():
-			return errNowhere
+		case nowhere != nil:
+			return nowhere
 		case len(o.Images) > 0 && o.From+o.To+o.Tag != "":
 			return errors.New("give only one of an image, --from, --to and --tag")
 		case o.To != "" && o.Workload != "":
@@ -76,22 +77,9 @@ Without a build, --hold and --release change only the hold.`,
 	return cmd
 }
 
-var errNowhere = errors.New("say where: --region NAME, --wave N or --all")
-
-// regionFlags adds --region, --wave and --all to a command, and returns a function that reads them.
-func regionFlags(cmd *cobra.Command, all string) func() move.Where {
-	var where move.Where
-	flags := cmd.Flags()
-	flags.StringSliceVar(&where.Regions, "region", nil, "a region, even if it is held; repeat or use commas for more")
-	wave := flags.Int("wave", 0, "the regions of this wave that are not held")
-	flags.BoolVar(&where.All, "all", false, all)
-	cmd.MarkFlagsMutuallyExclusive("region", "wave", "all")
-	return func() move.Where {
-		if flags.Changed("wave") {
-			where.Wave = wave
-		}
-		return where
-	}
+// whereOf turns what whereFlags reads into the regions of a promotion or a rollback.
+func whereOf(regions []string, wave *int, err error) (move.Where, error) {
+	return move.Where{Regions: regions, Wave: wave, All: err == nil && regions == nil && wave == nil}, err
 }
 
 // parsePromoteArguments tells workloads from images by the tag or digest. A sidecar's name has a slash, but neither.

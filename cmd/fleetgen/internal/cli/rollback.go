@@ -16,15 +16,17 @@ func newRollback(a *app) *cobra.Command {
 leaves is withdrawn. A fleet that the earlier revision lacks is drained. It needs no git history and no network.
 Named workloads each go back by their own last change, and the rest stays. Commit and push the result.
 
+With --all, only the regions on the newest revision go back. --wave and --all skip the regions that are held.
 The regions are put on hold, so that "promote --wave" skips them until "promote --release".`,
 		Example: `  fleetgen rollback --all
   fleetgen rollback --region eu-west ranked --hold "1.6.0 drops players"`,
 		ValidArgsFunction: a.complete(workloadNames),
 	}
-	where := regionFlags(cmd, "roll back every region that is on the newest revision, and is not held")
-	cmd.RunE = a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) error {
-		if o.Where, o.Workloads = where(), args; !o.Where.IsSet() {
-			return errNowhere
+	where := whereFlags(cmd)
+	cmd.RunE = a.inProject(func(cmd *cobra.Command, p *gen.Project, args []string) (err error) {
+		o.Workloads = args
+		if o.Where, err = whereOf(where()); err != nil {
+			return err
 		}
 		result, err := rollback.Run(cmd.Context(), p, o)
 		if err != nil {

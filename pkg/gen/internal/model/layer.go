@@ -5,6 +5,9 @@ import "fleetgen/pkg/gen/internal/tree"
 // AllFleets is the field of a layer that applies to all its fleets. No fleet can have this key.
 const AllFleets = "allFleets"
 
+// BuildsField is where a revision has the images that were promoted. The input has no such field.
+const BuildsField = "builds"
+
 // Layer is a level of the input. A later one wins over an earlier one.
 type Layer int
 
@@ -14,12 +17,13 @@ const (
 	EnvironmentLayer
 	RegionLayer
 	ClusterLayer
+	RevisionLayer
 	PinLayer
 	ScaleLayer
 )
 
 func (l Layer) String() string {
-	return [...]string{"shared", "environment", "region", "cluster", "pin", "scale"}[l]
+	return [...]string{"shared", "environment", "region", "cluster", "revision", "pin", "scale"}[l]
 }
 
 // FleetOf returns the key of the fleet under which a node of the input was written. It returns AllFleets for a node
@@ -43,6 +47,8 @@ func LayerOf(n *tree.Node) Layer {
 	switch path := n.Path(); {
 	case len(path) == 0:
 		return SharedLayer
+	case path[0] == BuildsField:
+		return RevisionLayer
 	case path[0] == "images":
 		return PinLayer
 	case path[0] == "scale":
