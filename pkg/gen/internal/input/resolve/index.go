@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
