@@ -11,6 +11,7 @@ import (
 	"fleetgen/pkg/gen/internal/input/load"
 	"fleetgen/pkg/gen/internal/input/policy"
 	"fleetgen/pkg/gen/internal/input/resolve"
+	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/lookup"
 	"fleetgen/pkg/gen/internal/render"
 	"fleetgen/pkg/gen/internal/source"
@@ -26,10 +27,11 @@ type RuleGroup struct {
 func RuleGroups() []RuleGroup {
 	return []RuleGroup{
 		{"Input", slices.Concat([]diag.Rule{diag.LimitRule}, load.Rules(), resolve.Rules(), configs.Rules())},
+		{"Revisions", append(revision.Rules(), ruleWaiting, ruleFirstRevision)},
 		{"Project", slices.Concat(policy.Rules(), render.Rules(),
 			[]diag.Rule{ruleCRDFolder, ruleGitPath, ruleGitURL, ruleSchemaCopy})},
 		{"Objects", slices.Concat(source.Rules(), check.Rules())},
-		{"Changes to out/", slices.Concat(guard.Rules(), []diag.Rule{ruleNoHistory}, outdir.Rules())},
+		{"Changes to out/", slices.Concat(guard.Rules(), []diag.Rule{ruleBreaksHold, ruleNoHistory}, outdir.Rules())},
 	}
 }
 

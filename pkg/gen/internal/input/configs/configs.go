@@ -61,7 +61,7 @@ type value struct {
 }
 
 func (f *files) load(config *model.Config) diag.Findings {
-	values, findings := f.readPatterns(config.Source.Get("files"))
+	values, findings := f.readPatterns(config)
 	var removals []*tree.Node
 	for _, n := range config.Source.Get("data").Children() {
 		file, isFile := values[n.Key]
@@ -115,12 +115,13 @@ func checkRemoval(config *model.Config, null *tree.Node, values map[string]value
 	return diag.Findings{null.Finding(ruleKey, fmt.Sprintf("there is no %q to remove", null.Key)).WithRemedy(hint)}
 }
 
-// readPatterns returns, by key, the files that a list of patterns names.
-func (f *files) readPatterns(patterns *tree.Node) (map[string]value, diag.Findings) {
+// readPatterns returns, by key, the files that a config's patterns name.
+func (f *files) readPatterns(config *model.Config) (map[string]value, diag.Findings) {
 	values, total := map[string]value{}, 0
 	var findings diag.Findings
-	for _, pattern := range patterns.Children() {
-		names, problem := f.match(pattern.Text)
+	for _, pattern := range config.Source.Get("files").Children() {
+		from := f.sourceOf(config, pattern)
+		names, problem := from.match(pattern.Text)
 		for _, name := range names {
 			key := path.Base(name)
 			other, taken := values[key]
@@ -133,7 +134,7 @@ func (f *files) readPatterns(patterns *tree.Node) (map[string]value, diag.Findin
 				continue
 			}
 			var content string
-			if content, problem = f.read(name); problem != nil {
+			if content, problem = from.read(name); problem != nil {
 				break
 			}
 			values[key] = value{content, name, pattern}

@@ -18,7 +18,7 @@ func Freeze(dir string, input *tree.Node) (*revision.Revision, error) {
 		return nil, err
 	}
 	defer root.Close()
-	f := newFiles(root.FS())
+	f := newFiles(root)
 	return revision.Freeze(input, func(pattern string) map[string]string {
 		contents, total := map[string]string{}, 0
 		names, failure := f.match(pattern)
