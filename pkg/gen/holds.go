@@ -14,6 +14,7 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/overlay"
@@ -37,7 +38,7 @@ func (p *Project) BrokenHolds(ctx context.Context, m *model.Project, ref string,
 ) {
 	held := slices.DeleteFunc(slices.Clone(m.Regions), func(r *model.Region) bool { return m.HoldOf(r.Name) == nil })
 	deployed := p
-	if len(held) > 0 && ref != "" {
+	if ref != "" && slices.ContainsFunc(held, func(r *model.Region) bool { return !isSealed(r, m.HoldOf(r.Name)) }) {
 		at, done, err := p.OutputAt(ctx, ref)
 		if err != nil {
 			return nil, err
@@ -61,6 +62,18 @@ func (p *Project) BrokenHolds(ctx context.Context, m *model.Project, ref string,
 			"`fleetgen promote --region %s --hold REASON`, or with --release to lift the hold", region.Name))}
 	})
 	return slices.Concat(findings...), nil
+}
+
+// isSealed reports whether a hold has the template of each of a region's fleets.
+func isSealed(region *model.Region, hold *revision.Hold) bool {
+	for _, c := range region.Clusters {
+		for _, f := range c.Fleets {
+			if hold.Templates[TemplateKey(c.Name, "Fleet", f.Name)] == "" {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // replacedFleet names the first fleet of a region whose template differs from the sealed one, or else the deployed one.
