@@ -1,3 +1,4 @@
+# A release needs HOOK_REPO, the repository that its hook image is pushed to, and a login to that registry.
 version: 2
 project_name: fleetgen
 
@@ -11,6 +12,9 @@ builds:
     tags: [kustomize_disable_go_plugin_support]
     ldflags:
       - -s -w -X fleetgen/cmd/fleetgen/internal/cli.release={{ .Version }}
+      - >-
+        {{ if not .IsSnapshot }}-X
+        fleetgen/cmd/fleetgen/internal/cli.releasedHookImage={{ .Env.HOOK_REPO }}:{{ .Version }}{{ end }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
@@ -21,6 +25,13 @@ archives:
 
 checksum:
   name_template: checksums.txt
+
+publishers:
+  # A publisher runs once for each artifact that it selects, and this one selects only the file of checksums.
+  - name: hook-image
+    ids: [none]
+    checksum: true
+    cmd: make hook-image REPO={{ .Env.HOOK_REPO }} TAG={{ .Version }}
 
 changelog:
   disable: true

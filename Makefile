@@ -8,17 +8,24 @@ DOWNLOADED_CRDS := $(CURDIR)/.tools/crds
 override CRD_DIR := $(abspath $(or $(CRD_DIR),$(DOWNLOADED_CRDS)))
 export CRD_DIR
 
-.PHONY: crds build test test-apply test-controllers test-containers verify-kind generate check docs lint bench snapshot
+.PHONY: crds build hook-image test test-apply test-controllers test-containers verify-kind generate check docs lint bench snapshot
 
 # fleetgen runs no Kustomize plugin, and without support for them the linker can drop far more code.
 build: ## Build bin/fleetgen.
 	go build -tags kustomize_disable_go_plugin_support -o bin/fleetgen ./cmd/fleetgen
+
+# REPO and TAG reach the shell as variables, so that any text in them stays text.
+hook-image: export REPO := $(REPO)
+hook-image: export TAG := $(or $(TAG),$(shell git describe --tags --always 2>/dev/null),dev)
+hook-image: ## Push the hook image to REPO, for amd64 and arm64, and print the hookImage line.
+	@go -C tools/hook-image run . -repo "$$REPO" -tag "$$TAG"
 
 test: ## Run the tests that need only Go.
 	go test ./...
 
 test-apply: crds ## Run the tests that need a real API server or stock tools, and apply out/.
 	$(TOOLS) go test -tags integration -timeout 30m ./...
+	go -C tools/hook-image test ./...
 	$(TOOLS) $(FLEETGEN) verify --backend apiserver --crds "$(CRD_DIR)"
 
 # RUN picks scenarios by a regular expression, and PARALLEL is how many run at once.
@@ -53,6 +60,7 @@ docs: ## Regenerate the command, schema and rule references.
 lint: ## Lint the Go, the CUE and the workflows.
 	go vet -tags integration,controllers,containers ./...
 	$(TOOLS) golangci-lint run ./...
+	$(TOOLS) sh -c "cd tools/hook-image && golangci-lint run ./..."
 	$(TOOLS) cue vet ./schema ./regions
 	$(TOOLS) cue fmt --check ./schema ./regions
 	$(TOOLS) actionlint

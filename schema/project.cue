@@ -10,7 +10,7 @@ package schema
 	// Defaults for every cluster.
 	#Settings
 
-	// fleetgen's own image. With it, every sync ends by checking the new build, and fleets may drain.
+	// The image that runs the trial, drains and the check after a sync. `make hook-image` pushes it.
 	hookImage?: #Image & #HookImage
 	// Accept images that have no tag, or the tag latest.
 	allowUnpinnedImages?: bool

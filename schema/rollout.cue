@@ -3,10 +3,14 @@ package schema
 // #Rollout is what stands between a new build and a fleet's players.
 #Rollout: {
 	// When the template changes, start one server of it before the Fleet is touched,
-	// and fail the sync unless that server becomes Ready. Default: true.
+	// and fail the sync unless that server becomes Ready and stays up. Default: true.
 	trial?: bool | null
-	// How long the trial's server may take to become Ready, with finding a node and pulling images. Default: 5m.
+	// How long the trial's server may take to become Ready, with finding a node and pulling images.
+	// Default: 5m, or 4m more than a long boot, health.initialDelaySeconds or startupProbe.
 	trialDeadline?: #Duration | null
+	// How long the trial's server must stay up after Ready.
+	// Default: 30s, or as long as the fleet's health settings need to notice missing pings.
+	trialSoak?: #Duration | null
 	// The trial has none of the fleet's labels. These are for a pod that cannot start without some.
 	trialPodLabels?: #Labels | null
 
@@ -24,7 +28,7 @@ package schema
 	state?: #State | null
 }
 
-// #Drain asks the old build's matches to wind down before the Fleet changes. It needs project.hookImage.
+// #Drain asks the old build's matches to wind down before the Fleet changes.
 #Drain: {
 	// How long to wait for them. Default: 120s.
 	grace?: #Duration | null
@@ -32,11 +36,11 @@ package schema
 	force?: bool | null
 }
 
-// #Verify is the check that ends a sync when project.hookImage is set.
+// #Verify is the check that ends a sync.
 #Verify: {
 	// Default: true.
 	enabled?: bool | null
-	// How long the new build has. Default: 5m.
+	// How long the new build has. Default: as for trialDeadline.
 	deadline?: #Duration | null
 	// How many of its servers must be Ready. Default: 1.
 	minReady?: #Positive | null

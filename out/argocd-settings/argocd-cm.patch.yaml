@@ -3,38 +3,48 @@
 #   kubectl -n argocd patch configmap argocd-cm --type merge --patch-file out/argocd-settings/argocd-cm.patch.yaml --context ARGOCD_CONTEXT
 data:
   resource.customizations.health.agones.dev_Fleet: |
+    -- Reports whether Argo CD changed the Fleet within some seconds. Its os.date writes local time, so "now" is the UTC
+    -- clock read as local time.
+    local function syncedWithin(seconds)
+      for _, entry in ipairs(obj.metadata.managedFields or {}) do
+        if entry.manager == "argocd-controller" and entry.time ~= nil then
+          local os = require("os")
+          if entry.time > os.date("%Y-%m-%dT%H:%M:%S", os.time(os.date("!*t")) - seconds) then
+            return true
+          end
+        end
+      end
+      return false
+    end
+
+    local status = obj.status or {}
+    local wanted = obj.spec.replicas or 0
+    local existing = status.replicas or 0
+    local ready = status.readyReplicas or 0
+    local busy = (status.allocatedReplicas or 0) + (status.reservedReplicas or 0)
+    local text = ready .. " Ready, " .. busy .. " in use, " .. existing .. " existing, " .. wanted .. " wanted"
+    local expected = wanted
+    if existing > wanted then
+      expected = existing
+    end
+
     -- A fleet that wants no servers is Healthy, so that a first sync reaches its autoscaler.
     -- A tenth of the servers may be starting, because a busy fleet is always replacing some.
-    local function assess()
-      if obj.status == nil then
-        return { status = "Progressing", message = "Agones has not reported on this fleet yet" }
-      end
-      local wanted = obj.spec.replicas or 0
-      local existing = obj.status.replicas or 0
-      local ready = obj.status.readyReplicas or 0
-      local busy = (obj.status.allocatedReplicas or 0) + (obj.status.reservedReplicas or 0)
-      local text = ready .. " Ready, " .. busy .. " in use, " .. existing .. " existing, " .. wanted .. " wanted"
-      if wanted == 0 then
-        return { status = "Healthy", message = text }
-      end
-      local expected = wanted
-      if existing > wanted then
-        expected = existing
-      end
-      -- On a large fleet the whole buffer is less than a tenth, so an empty one is tested apart.
-      if (ready + busy) * 10 < expected * 9 or (ready == 0 and busy < expected) then
-        return { status = "Progressing", message = text }
-      end
+    local serving = ready > 0 or busy >= expected
+    if wanted == 0 or serving and (ready + busy) * 10 >= expected * 9 then
       return { status = "Healthy", message = text }
     end
 
-    -- A sync that waits for this object could hold back the commit that mends it.
-    local health = assess()
-    local annotations = obj.metadata and obj.metadata.annotations or {}
-    if annotations["fleetgen/hold-sync"] == "false" and health.status ~= "Healthy" then
-      return { status = "Healthy", message = health.status .. ", but no sync waits for it: " .. health.message }
+    -- A sync waits for as long as a Fleet is Progressing, and so does the commit that would mend the Fleet.
+    -- Where a sync waits, this annotation limits the time.
+    local seconds = tonumber(obj.metadata and obj.metadata.annotations and obj.metadata.annotations["fleetgen/start-seconds"] or "")
+    if seconds ~= nil and (ready > 0 or busy >= wanted) then
+      return { status = "Healthy", message = "serving, with servers still to come: " .. text }
     end
-    return health
+    if seconds == nil or syncedWithin(seconds) then
+      return { status = "Progressing", message = text }
+    end
+    return { status = "Degraded", message = "no server for new players: " .. text }
   resource.customizations.health.agones.dev_GameServer: |
     -- This shows each server's state in Argo CD, and orders a sync that holds a GameServer of its own.
     local state = obj.status and obj.status.state or ""
@@ -81,7 +91,7 @@ data:
       return { status = "Healthy", message = "wants " .. (obj.status.desiredReplicas or 0) .. " servers" }
     end
 
-    -- A sync that waits for this object could hold back the commit that mends it.
+    -- An autoscaler that is applied before its Fleet is not healthy yet, and the sync must go on to that Fleet.
     local health = assess()
     local annotations = obj.metadata and obj.metadata.annotations or {}
     if annotations["fleetgen/hold-sync"] == "false" and health.status ~= "Healthy" then

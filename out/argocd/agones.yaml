@@ -74,8 +74,25 @@ spec:
         version: 1.59.0
         values: |
           agones:
+            cloudProduct: generic
             crds:
               cleanupOnDelete: false
+            controller:
+              resources:
+                requests:
+                  cpu: 200m
+            extensions:
+              resources:
+                requests:
+                  cpu: 100m
+            allocator:
+              resources:
+                requests:
+                  cpu: 100m
+            ping:
+              resources:
+                requests:
+                  cpu: 10m
           gameservers:
             namespaces: []
             minPort: 7000

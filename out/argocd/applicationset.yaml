@@ -26,6 +26,7 @@ spec:
         podSecurity: privileged
         prune: true
         selfHeal: true
+        retries: 3
         syncOptions:
         - CreateNamespace=true
         - RespectIgnoreDifferences=true
@@ -51,6 +52,7 @@ spec:
         podSecurity: privileged
         prune: true
         selfHeal: true
+        retries: 3
         syncOptions:
         - CreateNamespace=true
         ignoreDifferences:
@@ -70,6 +72,7 @@ spec:
         podSecurity: privileged
         prune: true
         selfHeal: true
+        retries: 8
         syncOptions:
         - CreateNamespace=true
         ignoreDifferences:
@@ -89,6 +92,7 @@ spec:
         podSecurity: privileged
         prune: true
         selfHeal: true
+        retries: 3
         syncOptions:
         - CreateNamespace=true
         ignoreDifferences:
@@ -108,6 +112,7 @@ spec:
         podSecurity: privileged
         prune: true
         selfHeal: true
+        retries: 3
         syncOptions:
         - CreateNamespace=true
         ignoreDifferences:
@@ -137,11 +142,10 @@ spec:
           prune: true
           selfHeal: true
         retry:
-          limit: -1
-          refresh: true
+          limit: 3
           backoff:
-            duration: 3s
-            maxDuration: 20s
+            duration: 10s
+            maxDuration: 40s
         syncOptions:
         - CreateNamespace=true
         managedNamespaceMetadata:
@@ -163,6 +167,8 @@ spec:
         automated:
           prune: {{ .prune }}
           selfHeal: {{ .selfHeal }}
+        retry:
+          limit: {{ .retries }}
         syncOptions: {{ toJson .syncOptions }}
         {{- if not .podSecurity }}
         managedNamespaceMetadata: null

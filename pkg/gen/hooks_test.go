@@ -17,8 +17,6 @@ import (
 	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
-const withHookImage = `project: hookImage: "registry.example.com/tools/fleetgen:1.0.0"` + "\n"
-
 // hookJobs describes the Jobs of eu-west by name.
 func hookJobs(t *testing.T, input string) map[string]string {
 	t.Helper()
@@ -38,9 +36,6 @@ func hookJobs(t *testing.T, input string) map[string]string {
 }
 
 func TestHookJobs(t *testing.T) {
-	if jobs := hookJobs(t, ""); len(jobs) > 0 {
-		t.Errorf("without an image: %v", jobs)
-	}
 	for _, c := range []struct{ input, job, want string }{
 		{"", "ranked-drain", ""},
 		{"", "ranked-verify", "PostSync 0 within 540s as fleetgen-verify [--deadline=300s]"},
@@ -63,7 +58,7 @@ func TestHookJobs(t *testing.T) {
 		},
 		{`drain: force: true, state: "draining"`, "ranked-drain", ""},
 	} {
-		if got := hookJobs(t, withHookImage+`regions: "eu-west": fleets: ranked: {`+c.input+"}")[c.job]; got != c.want {
+		if got := hookJobs(t, `regions: "eu-west": fleets: ranked: {`+c.input+"}")[c.job]; got != c.want {
 			t.Errorf("%s: %s is %q, want %q", c.input, c.job, got, c.want)
 		}
 	}
@@ -71,8 +66,8 @@ func TestHookJobs(t *testing.T) {
 
 func TestHooksCollectGarbageBeforeTheirMemoryLimit(t *testing.T) {
 	checked := 0
-	for _, o := range gentest.BuildExample(t, withHookImage+"fleets: ranked: drain: {}").Targets[0].Objects {
-		if job, ok := o.Typed.(*batchv1.Job); ok && !o.IsTrial() {
+	for _, o := range gentest.BuildExample(t, "fleets: ranked: drain: {}").Targets[0].Objects {
+		if job, ok := o.Typed.(*batchv1.Job); ok {
 			c := job.Spec.Template.Spec.Containers[0]
 			i := slices.IndexFunc(c.Env, func(e corev1.EnvVar) bool { return e.Name == "GOMEMLIMIT" })
 			if i < 0 || c.Resources.Limits.Memory().Cmp(resource.MustParse(strings.TrimSuffix(c.Env[i].Value, "B"))) <= 0 {
@@ -89,9 +84,9 @@ func TestHooksCollectGarbageBeforeTheirMemoryLimit(t *testing.T) {
 // A drain that got the digest wrong would mark servers on every sync.
 func TestHooksKnowTheTemplateAsWrittenAndLeaveItAlone(t *testing.T) {
 	plain := gentest.BuildExample(t, "")
-	for i, target := range gentest.BuildExample(t, withHookImage+"fleets: [string]: drain: {}").Targets {
+	for i, target := range gentest.BuildExample(t, "fleets: [string]: drain: {}").Targets {
 		for _, o := range target.Objects {
-			if o.Kind != "Fleet" || o.IsTrial() {
+			if o.Kind != "Fleet" {
 				continue
 			}
 			var fleet agones.Fleet

@@ -113,9 +113,9 @@ func TestOnlySyncTimeoutSetsTheSyncTimeout(t *testing.T) {
 	for input, want := range map[string]string{
 		"":                                     "",
 		`fleets: ranked: trialDeadline: "20m"`: "",
-		withHookImage + `fleets: ranked: drain: grace: "1h"`: "",
-		"project: installAgones: {}":                         "",
-		`project: argocd: syncTimeout: "2h"`:                 "7200",
+		`fleets: ranked: drain: grace: "1h"`:   "",
+		"project: installAgones: {}":           "",
+		`project: argocd: syncTimeout: "2h"`:   "7200",
 	} {
 		params := settingsPatch(t, gentest.BuildExample(t, input), "argocd-cmd-params-cm")
 		if got := params["controller.sync.timeout.seconds"]; got != want || params == nil {

@@ -5,27 +5,39 @@ import (
 	"strings"
 	"testing"
 
-	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 
+	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/testing/gentest"
 )
 
 const (
-	trial    = "eu-west/main Fleet/lobby-trial "
-	holdSync = "metadata.annotations.fleetgen/hold-sync"
+	trial        = "eu-west/main ConfigMap/lobby-trial "
+	trialJob     = "eu-west/main Job/fleetgen-trial "
+	holdSync     = "metadata.annotations.fleetgen/hold-sync"
+	startSeconds = "metadata.annotations.fleetgen/start-seconds"
 )
 
-func TestTrialHasNoneOfItsFleetsLabels(t *testing.T) {
-	wantValues(t, `fleets: lobby: {labels: a: "1", serverLabels: b: "2", podLabels: c: "3", trialPodLabels: d: "4"}`,
-		expect{
-			trial + "metadata.labels":                 `{"fleetgen/trial":"lobby"}`,
-			trial + "spec.template.metadata.labels.b": "absent",
-			trial + "spec.template.spec.template.metadata.labels": `{"d":"4","fleetgen/component":"trial",` +
-				`"fleetgen/trial":"lobby"}`,
-			trial + "spec.replicas": "absent",
-			trial + options:         `"Prune=false,Delete=false"`,
-			euLobby + "spec.template.spec.template.spec.containers.0.terminationMessagePolicy": "absent",
-		})
+// A plan whose digest differed from its Fleet's would start a server in every sync.
+func TestTrialRunsItsFleetsTemplateWithoutItsLabels(t *testing.T) {
+	objects := map[string]any{}
+	for _, o := range gentest.BuildExample(t, `fleets: lobby: {
+		serverLabels: b: "2", podLabels: c: "3", trialPodLabels: d: "4", scheduling: "Distributed"
+		env: {A: "yes", B: "0x10", C: " two\n\tlines \n", D: "2030-01-01", E: "1e3", F: "~"}
+	}`).Targets[0].Objects {
+		objects[o.String()] = o.Typed
+	}
+	plan, err := manifest.ReadTrialPlan(objects["ConfigMap/lobby-trial"].(*corev1.ConfigMap).Data)
+	if err != nil || plan.Template.Digest() != objects["Fleet/lobby"].(*agones.Fleet).Spec.Template.Digest() {
+		t.Fatalf("the plan has another template: %v\n%+v", err, plan)
+	}
+	server := plan.Server("lobby")
+	if pod := server.Spec.Template.Labels; len(server.Labels) != 1 || pod["c"] != "" || pod["d"] != "4" ||
+		pod[manifest.ComponentLabel] != "trial" || server.Spec.Scheduling != "Distributed" {
+		t.Errorf("the server is %+v", server)
+	}
 }
 
 func TestFleetsWithoutATrial(t *testing.T) {
@@ -50,41 +62,49 @@ func TestFleetsWithoutATrial(t *testing.T) {
 	wantValues(t, `fleets: lobby: name: "`+long+`"`, expect{"eu-west/main Fleet/" + long + " kind": `"Fleet"`})
 }
 
-// trialJobs returns the Jobs that try the lobby in eu-west.
-func trialJobs(t *testing.T, input string) (names []string, jobs []*batchv1.Job) {
-	t.Helper()
-	for _, o := range gentest.BuildExample(t, input).Targets[0].Objects {
-		if job, ok := o.Typed.(*batchv1.Job); ok && o.TrialOf() == "lobby" {
-			names, jobs = append(names, o.Name), append(jobs, job)
+func TestAFleetThatCannotHaveATrialSaysSo(t *testing.T) {
+	const claim = `fleets: lobby: pod: volumes: [{name: "world", persistentVolumeClaim: claimName: "world"}]` + "\n"
+	for input, want := range map[string]bool{claim: true, claim + "fleets: lobby: trial: false": false, "": false} {
+		warned := slices.ContainsFunc(gentest.BuildExample(t, input).Findings, func(f diag.Finding) bool {
+			return f.Rule == "no-trial" && strings.Contains(f.Message, "a writable volume claim")
+		})
+		if warned != want {
+			t.Errorf("%q: warned is %t", input, warned)
 		}
 	}
-	return names, jobs
 }
 
-func TestTrialJobsAreRenamedExactlyWhenTheirPodsOrTheTemplateChange(t *testing.T) {
-	before, _ := trialJobs(t, "")
-	for input, renamed := range map[string]bool{
-		`fleets: lobby: trialDeadline: "90s"`:                          false,
-		`fleets: lobby: labels: team: "a"`:                             false,
-		`regions: "eu-west": fleets: lobby: replicas: 9`:               false,
-		`fleets: ranked: env: MAP: "dunes"`:                            false,
-		`fleets: lobby: env: MAP: "dunes"`:                             true,
-		`fleets: lobby: serverLabels: team: "a"`:                       true,
-		`fleets: lobby: trialPodLabels: team: "a"`:                     true,
-		`project: mirrors: "registry.k8s.io": "cache.example.com/k8s"`: true,
+func TestTrialTimesFollowTheFleet(t *testing.T) {
+	for input, want := range map[string][3]string{
+		``:                                      {`"5m0s"`, `"30s"`, "570"},
+		`trialDeadline: "20m", trialSoak: "2m"`: {`"20m0s"`, `"2m0s"`, "1560"},
+		`boot: "10m"`:                           {`"14m0s"`, `"30s"`, "1110"},
+		`health: {initialDelaySeconds: 600, periodSeconds: 30, failureThreshold: 4}`: {`"14m0s"`, `"13m0s"`, "1860"},
+		`health: {disabled: true, periodSeconds: 60}`:                                {`"5m0s"`, `"30s"`, "570"},
+		`startupProbe: {exec: command: ["up"], failureThreshold: 60}`:                {`"14m0s"`, `"30s"`, "1110"},
 	} {
-		if after, _ := trialJobs(t, input); len(after) != 2 || slices.Equal(before, after) == renamed {
-			t.Errorf("%s: the Jobs were %v and are %v", input, before, after)
-		}
+		wantValues(t, `fleets: {ranked: trial: false, casual: trial: false}, regions: "eu-west": fleets: lobby: {`+input+"}",
+			expect{
+				trial + "data.deadline": want[0], trial + "data.soak": want[1], trialJob + "spec.activeDeadlineSeconds": want[2],
+			})
 	}
 }
 
-func TestTheMainTrialJobOutlivesTheDeadline(t *testing.T) {
-	_, jobs := trialJobs(t, `fleets: lobby: trialDeadline: "90s"`)
-	main, watch := *jobs[0].Spec.ActiveDeadlineSeconds, *jobs[1].Spec.ActiveDeadlineSeconds
-	if main != 150 || watch != 100 {
-		t.Errorf("the deadlines are %d and %d seconds", main, watch)
-	}
+func TestTrialJobRunsWhereverItsFleetsDo(t *testing.T) {
+	const pod, resources = trialJob + "spec.template.", trialJob + "spec.template.spec.containers.0.resources"
+	wantValues(t, `fleets: {
+		lobby: pod: {tolerations: [{key: "a", operator: "Exists"}], imagePullSecrets: [{name: "pull"}]}
+		ranked: pod: imagePullSecrets: [{name: "pull"}]
+	}`, expect{
+		pod + "spec.imagePullSecrets": `[{"name":"pull"}]`,
+		pod + "metadata.labels":       `{"fleetgen/component":"hook","sidecar.istio.io/inject":"false"}`,
+		pod + "metadata.annotations":  `{"karpenter.sh/do-not-disrupt":"true","linkerd.io/inject":"disabled"}`,
+		resources + ".requests.cpu":   `"10m"`, resources + ".limits.cpu": "absent",
+	})
+	wantValues(t, `objects: q: {apiVersion: "v1", kind: "ResourceQuota", spec: hard: "limits.cpu": "9000"}`,
+		expect{resources + ".limits.cpu": `"200m"`})
+	wantValues(t, `objects: l: {apiVersion: "v1", kind: "LimitRange", spec: limits: [{type: "Container", min: cpu: "50m"}]}`,
+		expect{resources + ".requests": "absent"})
 }
 
 func TestCapacityComesBeforeTrials(t *testing.T) {
@@ -94,27 +114,31 @@ func TestCapacityComesBeforeTrials(t *testing.T) {
 		euLobby + wave:  `"-2"`,
 		euRanked + wave: `"0"`, euRanked + holdSync: "absent",
 	})
-	wantValues(t, `project: trial: false`, expect{autoscaler + wave: `"0"`, autoscaler + holdSync: "absent"})
+	wantValues(t, `project: trial: false, fleets: [string]: verify: enabled: false`,
+		expect{autoscaler + wave: `"0"`, autoscaler + holdSync: "absent"})
 }
 
-func TestNoSyncWaitsForAFleet(t *testing.T) {
+func TestEveryWaitForAFleetHasALimit(t *testing.T) {
+	const noCheck = "fleets: [string]: verify: enabled: false\n"
+	wantValues(t, noCheck, expect{euRanked + startSeconds: "absent"})
+	wantValues(t, `fleets: lobby: boot: "1m", fleets: ranked: trial: false`,
+		expect{euLobby + startSeconds: `"180"`, euRanked + startSeconds: `"300"`, euRanked + holdSync: "absent"})
 	for _, input := range []string{
-		withHookImage,
 		`fleets: lobby: syncWave: 1`,
 		`project: argocd: syncOptions: ["PruneLast=true"]`,
 		`objects: late: {apiVersion: "v1", kind: "ConfigMap", metadata: annotations: "argocd.argoproj.io/sync-wave": "1"}`,
 		`objects: hook: {apiVersion: "v1", kind: "ConfigMap", metadata: annotations: "argocd.argoproj.io/hook": "PostSync"}`,
 	} {
-		wantValues(t, input, expect{euRanked + holdSync: `"false"`})
+		wantValues(t, noCheck+"fleets: ranked: trial: false\n"+input, expect{euRanked + startSeconds: `"300"`})
 	}
 }
 
-func TestRecoveryResizesOnlyWhatGitSizes(t *testing.T) {
-	const resize = "eu-west/main Job/lobby-resize spec.template.spec.containers.0.args"
+func TestAFailedTrialResizesOnlyWhatGitSizes(t *testing.T) {
+	const size = trialJob + "spec.template.spec.containers.0.args.7"
+	const right = "eu-west/main Role/fleetgen-trial rules.5.resourceNames"
 	const seven = `regions: "eu-west": fleets: lobby: replicas: 7` + "\n"
-	wantValues(t, seven, expect{
-		resize: `["scale","fleets.agones.dev","lobby","--replicas=7","--namespace=arena-eu-west"]`,
-	})
+	wantValues(t, seven, expect{size: `"--size=lobby=7"`, right: `["lobby"]`})
 	wantValues(t, seven+`regions: "eu-west": argocd: ignoreDifferences: [
-		{group: "agones.dev", kind: "Fleet", name: "lobby", jsonPointers: ["/spec/replicas"]}]`, expect{resize: "absent"})
+		{group: "agones.dev", kind: "Fleet", name: "lobby", jsonPointers: ["/spec/replicas"]}]`,
+		expect{size: "absent", right: "absent"})
 }

@@ -12,9 +12,11 @@ resources:
 - fleet-ranked-canary.yaml
 - fleet-ranked-v2.yaml
 - fleet-ranked.yaml
-- hooks.yaml
 - objects.yaml
+- release/accounts.yaml
+- release/checks.yaml
+- release/drains.yaml
+- release/trial.yaml
 - secret-tickets.yaml
 - service-matchmaker.yaml
 - service-queue.yaml
-- trials.yaml

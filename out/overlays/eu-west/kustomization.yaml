@@ -14,11 +14,13 @@ resources:
 - fleet-league.yaml
 - fleet-ranked-v2.yaml
 - fleet-ranked.yaml
-- hooks.yaml
 - objects.yaml
+- release/accounts.yaml
+- release/checks.yaml
+- release/drains.yaml
+- release/trial.yaml
 - secret-allocator-client.yaml
 - secret-broadcast.yaml
 - secret-tickets.yaml
 - service-matchmaker.yaml
 - service-queue.yaml
-- trials.yaml

@@ -9,9 +9,10 @@ resources:
 - fleet-duel.yaml
 - fleet-hub.yaml
 - fleet-ranked.yaml
-- hooks.yaml
 - objects.yaml
+- release/accounts.yaml
+- release/checks.yaml
+- release/trial.yaml
 - secret-tickets.yaml
 - service-matchmaker.yaml
 - service-queue.yaml
-- trials.yaml

@@ -13,8 +13,9 @@ resources:
 - fleet-hub.yaml
 - fleet-ranked-v2.yaml
 - fleet-ranked.yaml
-- hooks.yaml
 - objects.yaml
+- release/accounts.yaml
+- release/checks.yaml
 - secret-allocator-client.yaml
 - secret-tickets.yaml
 - service-matchmaker.yaml

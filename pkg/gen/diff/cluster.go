@@ -26,7 +26,7 @@ func (p *pair) compare() []*Change {
 	var hooks [][2]*manifest.Object
 	filter := &hookFilter{pair: p, fleets: map[string]*manifest.Object{}, touched: map[string]bool{}}
 	match(old.Objects, now.Objects, old.Namespace, now.Namespace, func(a, b *manifest.Object) {
-		if o := cmp.Or(b, a); isHook(o) || o.IsTrial() {
+		if o := cmp.Or(b, a); isHook(o) || o.Role.InRelease() {
 			hooks = append(hooks, [2]*manifest.Object{a, b})
 			return
 		}

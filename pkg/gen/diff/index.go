@@ -2,7 +2,6 @@ package diff
 
 import (
 	"slices"
-	"strings"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
@@ -38,9 +37,9 @@ func (t *Target) index() *targetIndex {
 		switch {
 		case o.Kind == "FleetAutoscaler":
 			x.autoscalers[o.Node.Str("spec", "fleetName")] = o
-		case isHook(o):
-			x.forcedDrains[forciblyDrained(o)] = true
-		case !o.IsTrial() && manifest.PodSpecPath(o) != nil:
+		case o.Role == manifest.RoleForcedDrain:
+			x.forcedDrains[o.Fleet] = true
+		case !isHook(o) && !o.IsTrial() && manifest.PodSpecPath(o) != nil:
 			for _, need := range manifest.Needs(o) {
 				x.users[need.Resource] = slices.Compact(append(x.users[need.Resource], o))
 			}
@@ -48,21 +47,6 @@ func (t *Target) index() *targetIndex {
 	}
 	t.indexed = x
 	return x
-}
-
-// forciblyDrained returns the Fleet for which a hook runs `hook drain --force`, or "".
-func forciblyDrained(hook *manifest.Object) (fleet string) {
-	var args []string
-	for _, arg := range hook.Node.Get("spec", "template", "spec", "containers", "0", "args").Children() {
-		args = append(args, arg.Text)
-		if name, ok := strings.CutPrefix(arg.Text, "--fleet="); ok {
-			fleet = name
-		}
-	}
-	if slices.Contains(args, "drain") && slices.Contains(args, "--force") {
-		return fleet
-	}
-	return ""
 }
 
 func (t *Target) workload(o *manifest.Object) (w manifest.Workload, found bool) {
@@ -80,7 +64,7 @@ func (t *Target) serving(o *manifest.Object) bool {
 	return found && !w.Draining()
 }
 
-// isFleet is false for a trial's Fleet, which serves no players.
+// isFleet is false for the trial Fleet of an earlier release, which serves no players.
 func isFleet(o *manifest.Object) bool { return o.Kind == "Fleet" && o.RunsServers() && !o.IsTrial() }
 
 func isService(o *manifest.Object) bool { return o.Kind == "Deployment" || o.Kind == "Rollout" }

@@ -11,7 +11,7 @@ import (
 )
 
 const input = `package regions
-project: {name: "p", git: url: "https://git.example.com/p.git"}
+project: {name: "p", git: url: "https://git.example.com/p.git", hookImage: "r.example.com/fleetgen:1"}
 regions: eu: {timeZone: "UTC", clusters: {a: server: "https://a.example.com", b: server: "https://b.example.com"}}
 allFleets: {image: "game:1", env: LEVEL: "info"}
 fleets: ranked: {env: LEVEL: "warn", canary: image: "game:3", autoscaler: buffer: {bufferSize: 2, maxReplicas: 20}}

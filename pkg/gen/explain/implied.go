@@ -68,6 +68,7 @@ func impliedForFleet(region *model.Region, c *model.Cluster, f *model.Fleet, obj
 		all[len(all)-1].Note = "a second copy of this server cannot run beside the first"
 	}
 	all.add(Default, f.TrialDeadline.Duration.String(), nil, "trialDeadline")
+	all.add(Default, f.TrialSoak.Duration.String(), nil, "trialSoak")
 	for _, field := range []string{"type", "rollingUpdate.maxSurge", "rollingUpdate.maxUnavailable"} {
 		path := tree.ParsePath("strategy." + field)
 		all.add(Default, spec.Get(path...), nil, path...)

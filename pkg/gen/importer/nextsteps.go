@@ -7,6 +7,7 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/importer/internal/adopt"
 	"fleetgen/pkg/gen/internal/input/scaffold"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/shell"
 	"fleetgen/pkg/gen/onboard"
 )
@@ -17,6 +18,9 @@ func (s *Result) listNextSteps(source *adopt.Source, draft *adopt.Draft, out *ge
 	cluster := m.Region(source.Region).Clusters[0]
 	if m.Git.URL == scaffold.PlaceholderGitURL {
 		s.AddStep("set project.git.url in regions/project.cue to this repository's URL")
+	}
+	if m.HookImage == manifest.PlaceholderHookImage {
+		s.AddStep("before you turn the trial on, %s", onboard.HookImageStep)
 	}
 	if source.Platform.Versions.Agones == "" {
 		s.AddStep("check that the cluster has Agones %s on Kubernetes %s, or set versions in %s",

@@ -20,7 +20,7 @@ import (
 
 // InitOptions are the flags of init. What is empty is taken from the folder and its git repository.
 type InitOptions struct {
-	Name, GitURL, Region, Server string
+	Name, GitURL, Region, Server, HookImage string
 	// Refresh only brings an existing project's editor support up to date.
 	Refresh bool
 }
@@ -47,6 +47,7 @@ func Init(ctx context.Context, dir string, options InitOptions) (*Result, error)
 		return nil, fmt.Errorf(`%s already has input in regions/; "fleetgen init --refresh" adds editor support to it`, dir)
 	}
 	project := scaffold.Describe(ctx, p.Root, options.Name, options.GitURL)
+	project.HookImage = options.HookImage
 	region := scaffold.Region{
 		Name: options.Region, Cluster: "main", Server: cmp.Or(options.Server, manifest.PlaceholderServer), TimeZone: "UTC",
 	}
@@ -70,6 +71,9 @@ func Init(ctx context.Context, dir string, options InitOptions) (*Result, error)
 	if options.Server == "" {
 		result.AddStep("set the cluster's server in %s, and register that cluster with Argo CD", region.File().Path)
 	}
+	if options.HookImage == "" {
+		result.AddStep("%s", HookImageStep)
+	}
 	result.AddStep("describe your game server in regions/fleets.cue")
 	result.AddStep("run `fleetgen generate`, then commit and push regions/ and out/")
 	result.AddStep("give Argo CD its health checks, policy and sync timeout:\n%s",
@@ -78,6 +82,10 @@ func Init(ctx context.Context, dir string, options InitOptions) (*Result, error)
 	result.AddStep("for CI, set the variables and secrets that the top of each workflow lists")
 	return result, edit.Save(root, files)
 }
+
+// HookImageStep is owed while a project has the placeholder for its hook image.
+const HookImageStep = "in a clone of fleetgen run `make hook-image REPO=REGISTRY/fleetgen`, " +
+	"and set project.hookImage in regions/project.cue to that image"
 
 // AddStep adds to what the user still has to do.
 func (r *Result) AddStep(format string, args ...any) {

@@ -18,7 +18,7 @@ import (
 // planInput is a project with one region and one fleet, to which more is added.
 func planInput(more string) string {
 	return `package regions
-project: {name: "p", git: url: "https://git.example.com/p.git"}
+project: {name: "p", git: url: "https://git.example.com/p.git", hookImage: "r.example.com/fleetgen:1"}
 regions: eu: {timeZone: "UTC", clusters: main: server: *"https://eu.example.com" | string}
 fleets: game: {
 	image: *"r.example.com/game:1" | string

@@ -15,7 +15,7 @@ import (
 
 // threeRegions has three regions and one fleet, whose size each test adds.
 const threeRegions = `package regions
-project: {name: "p", git: url: "https://git.example.com/p.git"}
+project: {name: "p", git: url: "https://git.example.com/p.git", hookImage: "r.example.com/fleetgen:1"}
 regions: [Name=string]: {timeZone: *"UTC" | string, clusters: [Cluster=string]: {
 	server: "https://\(Name)-\(Cluster).example.com"
 	allocator: {endpoint: "\(Name)-\(Cluster).example.com:443", secret: "client"}

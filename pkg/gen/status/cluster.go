@@ -27,8 +27,8 @@ type cluster struct {
 	revision string
 	fleets   []wantedFleet
 	services []wantedService
-	// trials lists the names of each fleet's trial Jobs.
-	trials map[string][]string
+	// onTrial holds the fleets that have a trial.
+	onTrial map[string]bool
 	// partial is true where the workloads that a release leaves alone have been left out.
 	partial bool
 	// soak is nil unless the cluster's servers are being watched.
@@ -41,7 +41,7 @@ func newCluster(out fs.FS, target manifest.Target) (*cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", layout.FromRoot(target.Dir), err)
 	}
-	c := &cluster{Target: target, trials: map[string][]string{}}
+	c := &cluster{Target: target, onTrial: map[string]bool{}}
 	autoscalers, scaled := map[string]*agones.FleetAutoscaler{}, map[string]bool{}
 	for _, o := range objects {
 		switch {
@@ -49,8 +49,8 @@ func newCluster(out fs.FS, target manifest.Target) (*cluster, error) {
 			autoscalers[o.Node.Str("spec", "fleetName")] = decode[agones.FleetAutoscaler](o.Node)
 		case o.Kind == "HorizontalPodAutoscaler":
 			scaled[o.Node.Str("spec", "scaleTargetRef", "kind")+"/"+o.Node.Str("spec", "scaleTargetRef", "name")] = true
-		case o.Kind == "Job" && o.TrialOf() != "":
-			c.trials[o.TrialOf()] = append(c.trials[o.TrialOf()], o.Name)
+		case o.Kind == "ConfigMap" && o.IsTrial():
+			c.onTrial[strings.Clone(o.Fleet)] = true
 		}
 	}
 	for _, o := range objects {

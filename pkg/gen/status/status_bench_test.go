@@ -25,7 +25,7 @@ func BenchmarkServers(b *testing.B) {
 			cluster := httptest.NewServer(pagesOfServers(servers))
 			defer cluster.Close()
 			p := gentest.Generated(b, map[string]string{"project.cue": `package regions
-				project: {name: "arena", git: url: "https://git.example.com/arena.git"}
+				project: {name: "arena", git: url: "https://git.example.com/arena.git", hookImage: "r.example.com/fleetgen:1"}
 				regions: eu: clusters: main: {server: "https://eu.example.com", context: "eu"}
 				fleets: ranked: {image: "r.example.com/server:1", ports: game: containerPort: 7777, replicas: 2}`})
 			options := status.Options{Kubeconfig: filepath.Join(b.TempDir(), "config"), Timeout: 10 * time.Minute}

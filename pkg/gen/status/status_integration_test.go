@@ -167,18 +167,29 @@ func failedTrial(s *stage) {
 	s.Commit(input("2", ""))
 	s.Deploy((*manifest.Object).IsTrial)
 	s.expect("ranked", status.Behind, "the trial is running")
-	set := s.Run("ranked-trial")
-	s.Apply(`{apiVersion: v1, kind: Event, metadata: {name: pull}, type: Warning, reason: Failed,
-		message: cannot pull the image, involvedObject: {kind: Pod, name: %s-abcde, namespace: %s}}`, set, s.Namespace)
-	for _, o := range s.Objects() {
-		if o.Kind == "Job" && o.TrialOf() != "" {
-			s.Patch(s.Path("batch/v1", "jobs", o.Name, "status"), `status: {startTime: "2030-01-01T00:00:00Z", conditions: [
-				{type: FailureTarget, status: "True", reason: DeadlineExceeded},
-				{type: Failed, status: "True", reason: DeadlineExceeded}]}`)
-		}
-	}
+	job := s.Path("batch/v1", "jobs", manifest.TrialJob)
+	uid := s.Get(job).Str("metadata", "uid")
+	s.Apply(`{apiVersion: v1, kind: Event, metadata: {name: refused}, type: Warning, reason: FailedCreate,
+		message: minimum cpu usage is 50m, involvedObject: {kind: Job, uid: %q, namespace: %s}}`, uid, s.Namespace)
+	s.expect("ranked", status.Behind, "the trial's Job cannot start: minimum cpu usage is 50m")
+
+	s.Apply(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}`)
+	pod := s.Apply(`{apiVersion: v1, kind: Pod, spec: {containers: [{name: trial, image: old}]},
+		metadata: {name: fleetgen-trial-abcde, labels: {batch.kubernetes.io/controller-uid: %q}}}`, uid)
+	s.Patch(pod.Path+"/status", `status: {containerStatuses: [{name: trial,
+		state: {terminated: {exitCode: 2, message: "fleetgen: unknown flag: --namespace"}}}]}`)
+	s.Patch(job+"/status", `status: {startTime: "2030-01-01T00:00:00Z", conditions: [
+		{type: FailureTarget, status: "True", reason: BackoffLimitExceeded},
+		{type: Failed, status: "True", reason: BackoffLimitExceeded}]}`)
+	s.expect("ranked", status.Behind, "the hook image r.example.com/fleetgen:1 is too old")
+
+	config := s.Path("v1", "configmaps", "ranked-trial")
+	plan, err := manifest.ReadTrialPlan(map[string]string{"template": s.Get(config).Str("data", "template")})
+	s.Must(err)
+	s.Patch(config, `data: {record: '{"failure": {"template": %q, "reason": "no server was Ready",
+		"events": ["cannot pull the image"], "log": ["last words"]}}'}`, plan.Template.Digest())
 	w := s.expect("ranked", status.Behind, "the trial of r.example.com/server:2 failed: no server was Ready")
-	if !w.Failed || !strings.Contains(strings.Join(w.Details, ""), "cannot pull the image") ||
+	if !w.Failed || !strings.Contains(strings.Join(w.Details, "; "), "event: cannot pull the image; log: last words") ||
 		!strings.HasPrefix(w.Command, "kubectl --context ") {
 		s.Errorf("got %+v", w)
 	}

@@ -1,86 +1,110 @@
 package status
 
 import (
-	"cmp"
-	"net/url"
-	"slices"
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/internal/cluster/kube"
-	"fleetgen/pkg/gen/internal/cluster/live"
+	"fleetgen/pkg/gen/internal/cluster/trial"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/shell"
 )
 
-const (
-	// trialLogContainer is the container of a trial's Job that records what became of the server's pod.
-	trialLogContainer = "pods"
-	trialLogLines     = "12"
-)
-
-// explainTrial says how the trial of the wanted template is going. The Jobs of any other template are history.
+// explainTrial says how the trial of the wanted template is going. The fleet has failed only between two attempts of
+// a sync or after the last, because a retry may pass.
 func (c *causes) explainTrial(w *Workload, digest string) {
-	var failure *batchv1.JobCondition
-	running := false
-	for _, name := range c.cluster.trials[w.Name] {
-		job := c.snapshot.jobs[name]
-		failed := condition(job, batchv1.JobFailed)
-		// One of the two Jobs meets the deadline, and the other then only follows it.
-		if failed != nil && (failure == nil || failed.Reason == batchv1.JobReasonDeadlineExceeded) {
-			failure = failed
-		}
-		running = running || job != nil && failed == nil && condition(job, batchv1.JobComplete) == nil
-	}
-	if failure == nil && !running {
+	if !c.cluster.onTrial[w.Name] {
 		return
 	}
-	trial := manifest.TrialName(w.Name)
-	sets := map[string]bool{}
-	for _, set := range c.snapshot.sets[trial] {
-		if set.Spec.Template.Labels[manifest.TemplateLabel] == digest {
-			sets[set.Name] = true
-		}
+	job := c.snapshot.jobs[manifest.TrialJob]
+	failure := condition(job, batchv1.JobFailed)
+	running := job != nil && failure == nil && condition(job, batchv1.JobComplete) == nil
+	config, err := kube.Get[corev1.ConfigMap](c.ctx, c.cluster.client, kube.Core("configmaps", c.cluster.Namespace),
+		manifest.TrialName(w.Name))
+	if err != nil && job != nil {
+		w.Details = append(w.Details, "the trial's verdict could not be read: "+err.Error())
 	}
-	w.Details = live.Warnings(c.warnings(), trial, sets)
-	if failure == nil {
-		w.Reason += "; the trial is running"
+	// Argo CD applies the ConfigMap with the Job, so with another template in it the Job is an earlier commit's.
+	if plan, _ := manifest.ReadTrialPlan(config.Data); err != nil || plan.Template.Digest() != digest {
 		return
 	}
-	w.Failed, w.Reason = true, "the trial of "+w.Image+" failed: its server stopped, or was refused"
-	if failure.Reason == batchv1.JobReasonDeadlineExceeded {
-		w.Reason = "the trial of " + w.Image + " failed: no server was Ready by the deadline"
+	if job != nil {
+		w.Command = c.kubectl("logs", "job/"+manifest.TrialJob)
 	}
-	w.Details = append(c.trialLog(w.Name), w.Details...)
-	w.Command = c.kubectl("logs", "-l", manifest.TrialLabel+"="+w.Name, "-c", trialLogContainer, "--tail=-1")
+	switch verdict := trial.ReadRecord(config.Data).Failure; {
+	case verdict != nil && verdict.Template == digest:
+		w.Failed, w.Reason = !running, "the trial of "+w.Image+" failed: "+verdict.Reason
+		w.Details = verdict.Details()
+	case running:
+		if obstacle := c.jobObstacle(job); obstacle != "" {
+			w.Reason += "; the trial's Job cannot start: " + obstacle
+			w.Details = append(w.Details, "a new commit waits for this sync, unless you run: argocd app terminate-op "+
+				c.cluster.Application)
+		} else {
+			w.Reason += "; the trial is running"
+		}
+	case failure != nil:
+		w.Failed, w.Reason = true, "the trial's Job failed: "+c.jobFailure(job, failure)
+	}
 }
 
-// trialLog returns the last lines that the trial recorded, without the repeats that a watch gives.
-func (c *causes) trialLog(fleet string) []string {
-	pods := kube.Core("pods", c.cluster.Namespace)
-	pods.MetadataOnly = true
-	pods.Labels = manifest.TrialLabel + "=" + fleet + "," +
-		batchv1.JobNameLabel + " in (" + strings.Join(c.cluster.trials[fleet], ",") + ")"
-	found, _ := kube.List[metav1.PartialObjectMetadata](c.ctx, c.cluster.client, pods)
-	if len(found) == 0 {
-		return nil
+// jobFailure says why the trial's Job failed, where it recorded no failure of the fleet in question.
+func (c *causes) jobFailure(job *batchv1.Job, failure *batchv1.JobCondition) string {
+	if obstacle := c.jobObstacle(job); obstacle != "" {
+		return obstacle
 	}
-	newest := slices.MaxFunc(found, func(a, b metav1.PartialObjectMetadata) int {
-		return cmp.Compare(a.CreationTimestamp.Unix(), b.CreationTimestamp.Unix())
-	})
-	log, _ := c.cluster.client.Do(c.ctx, kube.Request{
-		Verb: "GET", Path: pods.Path(newest.Name, "log"),
-		Query: url.Values{"container": {trialLogContainer}, "tailLines": {trialLogLines}, "limitBytes": {"16384"}},
-	})
-	var lines []string
-	for line := range strings.Lines(string(log)) {
-		if line = strings.TrimSpace(line); line != "" && !slices.Contains(lines, "log: "+line) {
-			lines = append(lines, "log: "+line)
+	end := c.jobContainer(job).State.Terminated
+	if end == nil {
+		return failure.Message
+	}
+	lines := strings.Split(strings.TrimSpace(end.Message), "\n")
+	last := strings.TrimPrefix(lines[len(lines)-1], "fleetgen: ")
+	switch {
+	case strings.HasPrefix(last, "unknown flag"), strings.HasPrefix(last, "unknown command"), strings.Contains(last, "too old"):
+		return "the hook image " + job.Spec.Template.Spec.Containers[0].Image + " is too old; " +
+			"push this release's with `make hook-image`, and set project.hookImage"
+	case end.ExitCode == 1:
+		return "another fleet's build failed its trial, which holds back every new build on the cluster"
+	case last == "":
+		return failure.Message
+	}
+	return last
+}
+
+// jobObstacle says why a Job's pod has not started, or is empty.
+func (c *causes) jobObstacle(job *batchv1.Job) (obstacle string) {
+	container := c.jobContainer(job)
+	if container.State.Running != nil || container.State.Terminated != nil {
+		return ""
+	}
+	if w := container.State.Waiting; w != nil && w.Message != "" {
+		return w.Reason + ": " + w.Message
+	}
+	// The pod may have been refused, or be gone since the Job's deadline.
+	events := kube.Core("events", job.Namespace)
+	events.Fields = "type=Warning"
+	_ = kube.Each(c.ctx, c.cluster.client, events, func(e corev1.Event) {
+		about := e.InvolvedObject
+		ofPod := about.Kind == "Pod" && strings.HasPrefix(about.Name, job.Name+"-") &&
+			!e.CreationTimestamp.Before(&job.CreationTimestamp)
+		if (ofPod || about.UID == job.UID && e.Reason == "FailedCreate") && len(e.Message) > len(obstacle) {
+			obstacle = e.Message // The longest message has the details.
 		}
+	})
+	return obstacle
+}
+
+// jobContainer returns the status of a Job's one container. It is empty if there is no such pod, or none can be read.
+func (c *causes) jobContainer(job *batchv1.Job) corev1.ContainerStatus {
+	pods := kube.Core("pods", job.Namespace)
+	pods.Labels = batchv1.ControllerUidLabel + "=" + string(job.UID)
+	found, _ := kube.List[corev1.Pod](c.ctx, c.cluster.client, pods)
+	if len(found) == 0 || len(found[0].Status.ContainerStatuses) == 0 {
+		return corev1.ContainerStatus{}
 	}
-	return lines
+	return found[0].Status.ContainerStatuses[0]
 }
 
 func (c *causes) kubectl(args ...string) string {

@@ -35,6 +35,8 @@ git repository the workflows go to its root. No file of yours is overwritten.`,
 	flags.StringVar(&options.GitURL, "git-url", "", "where Argo CD reads this repository (default: the remote origin)")
 	flags.StringVar(&options.Region, "region", "dev", "the first region's name")
 	flags.StringVar(&options.Server, "server", "", "the first cluster's API server (default: a placeholder)")
+	flags.StringVar(&options.HookImage, "hook-image", releasedHookImage,
+		"the image that runs the trial and the other hooks (without one, a placeholder)")
 	flags.BoolVar(&options.Refresh, "refresh", false, "only add or update the editor support of an existing project")
 	return cmd
 }

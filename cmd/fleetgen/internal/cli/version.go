@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// release is set by the linker in a release build.
-var release string
+// The linker sets these in a release build: the version, and the hook image that was published with it.
+var release, releasedHookImage string
 
 func version() string {
 	built := ""

@@ -13,10 +13,12 @@ resources:
 - fleet-hub.yaml
 - fleet-ranked-v2.yaml
 - fleet-ranked.yaml
-- hooks.yaml
 - objects.yaml
+- release/accounts.yaml
+- release/checks.yaml
+- release/drains.yaml
+- release/trial.yaml
 - secret-allocator-client.yaml
 - secret-tickets.yaml
 - service-matchmaker.yaml
 - service-queue.yaml
-- trials.yaml

@@ -15,10 +15,10 @@ const (
 	ForcedDrainAccount = "fleetgen-drain-force"
 )
 
-// TrialSuffix ends the name of every trial server.
+// TrialSuffix follows a fleet's name in the names of its trial's ConfigMap and server.
 const TrialSuffix = "-trial"
 
-// TrialName is the name of a fleet's trial server.
+// TrialName is the name of the ConfigMap that holds a fleet's TrialPlan.
 func TrialName(fleet string) string { return Suffixed(fleet, TrialSuffix) }
 
 // Suffixed appends a suffix to a name, shortening the name by a hash where the whole would not fit in a label.

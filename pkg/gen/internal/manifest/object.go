@@ -46,12 +46,17 @@ type PatchLoss struct {
 func FromNode(n *tree.Node) *Object {
 	metadata := n.Get("metadata")
 	labels := metadata.Get("labels")
-	return &Object{
+	o := &Object{
 		APIVersion: n.Str("apiVersion"), Kind: n.Str("kind"),
 		Namespace: metadata.Str("namespace"), Name: metadata.Str("name"),
 		Role: Role(labels.Str(RoleLabel)), Fleet: labels.Str(FleetLabel),
 		Node: n,
 	}
+	// An earlier release's out/ has a trial Fleet and Jobs for each fleet, which must not be taken for the user's.
+	if fleet := labels.Str(TrialLabel); fleet != "" {
+		o.Role, o.Fleet = RoleTrial, fleet
+	}
+	return o
 }
 
 // FromTyped wraps a pointer to an API struct, which must not change afterwards.

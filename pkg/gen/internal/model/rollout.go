@@ -1,24 +1,26 @@
 package model
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// How long each step of a release may take where the fleet does not say.
-const (
-	DefaultTrialDeadline  = 5 * time.Minute
-	DefaultDrainGrace     = 2 * time.Minute
-	DefaultVerifyDeadline = 5 * time.Minute
-)
+// DefaultDrainGrace is how long a drain waits where the fleet does not say.
+const DefaultDrainGrace = 2 * time.Minute
 
 // Rollout is what stands between a new build and a fleet's players.
 type Rollout struct {
 	Trial          bool              `json:"trial"`
 	TrialDeadline  metav1.Duration   `json:"trialDeadline"`
+	TrialSoak      metav1.Duration   `json:"trialSoak"`
 	TrialPodLabels map[string]string `json:"trialPodLabels"`
 	Canary         *Canary           `json:"canary"`
 	Drain          *Drain            `json:"drain"`
@@ -70,8 +72,27 @@ func (p *Project) Verifies(f *Fleet) bool {
 // GracePeriod is Grace or its default.
 func (d *Drain) GracePeriod() time.Duration { return durationOr(d.Grace, DefaultDrainGrace) }
 
-// TimeAllowed is Deadline or its default.
-func (v Verify) TimeAllowed() time.Duration { return durationOr(v.Deadline, DefaultVerifyDeadline) }
+// BootTime is the longest time to start that the fleet declares, in boot, its health settings or a startup probe.
+func (f *Fleet) BootTime() time.Duration {
+	seconds := int64(f.Health.InitialDelaySeconds)
+	for _, c := range f.Containers(&f.Container) {
+		if p := c.StartupProbe; p != nil {
+			tries := int64(cmp.Or(p.PeriodSeconds, 10)) * int64(cmp.Or(p.FailureThreshold, 3)) // Kubernetes's defaults
+			seconds = max(seconds, int64(p.InitialDelaySeconds)+tries)
+		}
+	}
+	return max(f.Boot.Duration, time.Duration(min(seconds, math.MaxInt32))*time.Second)
+}
+
+// DefaultDeadline is the time that a new server gets to become Ready: its boot, and time to find a node and pull images.
+func (f *Fleet) DefaultDeadline() time.Duration {
+	return max(f.BootTime(), time.Minute) + 4*time.Minute
+}
+
+// VerifyDeadline is the deadline of the check after a sync.
+func (f *Fleet) VerifyDeadline() time.Duration {
+	return durationOr(f.Verify.Deadline, f.DefaultDeadline())
+}
 
 func durationOr(d *metav1.Duration, otherwise time.Duration) time.Duration {
 	if d == nil {
@@ -89,3 +110,27 @@ type InstallAgones struct {
 
 // On reports whether the chart is to be installed. The receiver may be nil.
 func (i *InstallAgones) On() bool { return i != nil && (i.Enabled == nil || *i.Enabled) }
+
+// TrialObstacle names what keeps a second copy of the fleet's server from running beside the first, or is empty.
+func (f *Fleet) TrialObstacle() string {
+	fixed := func(p ContainerPort) bool { return p.HostPort != 0 }
+	fixedIn := func(s Sidecar) bool { return slices.ContainsFunc(s.Ports, fixed) }
+	fixedInPod := func(c corev1.Container) bool {
+		return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return p.HostPort != 0 })
+	}
+	// Two servers must not write one saved world, and most volumes attach to one node.
+	writable := func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil && !v.PersistentVolumeClaim.ReadOnly }
+	switch {
+	case f.Spec.HostNetwork:
+		return "hostNetwork"
+	case slices.ContainsFunc(f.Ports, func(p Port) bool { return p.PortPolicy == agones.Static }):
+		return "a Static port"
+	case slices.ContainsFunc(f.ContainerPorts, fixed),
+		slices.ContainsFunc(f.Sidecars, fixedIn), slices.ContainsFunc(f.InitContainers, fixedIn),
+		slices.ContainsFunc(f.Spec.Containers, fixedInPod), slices.ContainsFunc(f.Spec.InitContainers, fixedInPod):
+		return "a fixed host port"
+	case slices.ContainsFunc(f.Spec.Volumes, writable):
+		return "a writable volume claim"
+	}
+	return ""
+}

@@ -33,6 +33,7 @@ type App struct {
 	PodSecurity       string                             `json:"podSecurity"`
 	Prune             bool                               `json:"prune"`
 	SelfHeal          bool                               `json:"selfHeal"`
+	Retries           int64                              `json:"retries"`
 	SyncOptions       []string                           `json:"syncOptions"`
 	IgnoreDifferences []argocd.ResourceIgnoreDifferences `json:"ignoreDifferences"`
 	// Metadata is nil unless the input gives the Application labels or annotations.
@@ -54,7 +55,7 @@ func (r Renderer) App(region *model.Region, f *Folder) *App {
 		Name: c.Application, Region: region.Name, Cluster: c.Name, Wave: strconv.Itoa(region.Wave),
 		Project: region.AppProject.Name, Server: c.Server, Namespace: c.Namespace,
 		Path:        path.Join(r.Project.Git.Path, layout.Out, layout.ClusterDir(region.Name, c.Name)),
-		PodSecurity: podSecurity(f), Prune: c.ArgoCD.Prune, SelfHeal: c.ArgoCD.SelfHeal,
+		PodSecurity: podSecurity(f), Prune: c.ArgoCD.Prune, SelfHeal: c.ArgoCD.SelfHeal, Retries: r.retries(c),
 		SyncOptions: []string{argocd.CreateNamespace}, IgnoreDifferences: []argocd.ResourceIgnoreDifferences{},
 		cluster: c,
 	}
@@ -72,13 +73,25 @@ func (r Renderer) App(region *model.Region, f *Folder) *App {
 		app.SyncOptions = append(app.SyncOptions, argocd.RespectIgnoreDifferences)
 	}
 	for _, option := range c.ArgoCD.SyncOptions {
-		// A failed trial Job matches git, so this option would skip it and let its build through.
-		skipsTrial := option == "ApplyOutOfSyncOnly=true" && slices.ContainsFunc(c.Fleets, (*model.Fleet).HasTrial)
-		if !skipsTrial && !slices.Contains(app.SyncOptions, option) {
+		if !slices.Contains(app.SyncOptions, option) {
 			app.SyncOptions = append(app.SyncOptions, option)
 		}
 	}
 	return app
+}
+
+// fewRetries ride out an outage of about a minute.
+const fewRetries = 3
+
+// retries is how often a cluster's Application retries a failed sync.
+//
+// The retries stay on one commit. With retry.refresh, the retry of a self-heal would apply the newest commit's Fleet
+// and run no hook, which lets a build past its trial. The next commit therefore waits for all retries, so they are few.
+func (r Renderer) retries(c *model.Cluster) int64 {
+	if r.installerOf(c.Server) != nil {
+		return 8 // Waves order nothing between Applications, so the first sync waits minutes for Agones's CRDs.
+	}
+	return fewRetries
 }
 
 // ownedByAgones are the fields that Agones writes.
@@ -107,8 +120,10 @@ func (r Renderer) Application(app *App) *manifest.Object {
 // template has no finalizer, so deleting an Application leaves its Fleets running.
 func (r Renderer) template(app *App, escape func(string) string) argocd.ApplicationSetTemplate {
 	policy := &argocd.SyncPolicy{
-		Automated:   &argocd.SyncPolicyAutomated{Prune: app.Prune, SelfHeal: app.SelfHeal},
-		Retry:       r.retry(),
+		Automated: &argocd.SyncPolicyAutomated{Prune: app.Prune, SelfHeal: app.SelfHeal},
+		Retry: &argocd.RetryStrategy{
+			Limit: app.Retries, Backoff: &argocd.Backoff{Duration: "10s", MaxDuration: "40s"},
+		},
 		SyncOptions: app.SyncOptions,
 	}
 	if app.PodSecurity != "" {
@@ -145,7 +160,7 @@ func (r Renderer) applicationSet(apps []*App) *manifest.Object {
 		Name: "{{ .name }}", Region: "{{ .region }}", Cluster: "{{ .cluster }}", Wave: "{{ .wave }}",
 		Project: "{{ .project }}",
 		Server:  "{{ .server }}", Namespace: "{{ .namespace }}", Path: "{{ .path }}", PodSecurity: "{{ .podSecurity }}",
-		Prune: true, SelfHeal: true, SyncOptions: []string{argocd.CreateNamespace},
+		Prune: true, SelfHeal: true, Retries: fewRetries, SyncOptions: []string{argocd.CreateNamespace},
 	}
 	p := r.Project
 	return traced(&argocd.ApplicationSet{
@@ -192,6 +207,8 @@ metadata: {{ toJson . }}
     automated:
       prune: {{ .prune }}
       selfHeal: {{ .selfHeal }}
+    retry:
+      limit: {{ .retries }}
     syncOptions: {{ toJson .syncOptions }}
     {{- if not .podSecurity }}
     managedNamespaceMetadata: null

@@ -27,20 +27,13 @@ func (r Renderer) fitProject(spec argocd.AppProjectSpec) argocd.AppProjectSpec {
 	return spec
 }
 
-// retry is how Applications retry a failed sync. Waves order nothing between Applications,
-// so where Agones arrives beside the games, they have no limit and wait for its CRDs.
-func (r Renderer) retry() *argocd.RetryStrategy {
+// installRetry is how the Application that installs Agones retries a failed sync.
+func (r Renderer) installRetry() *argocd.RetryStrategy {
 	// A new commit is synced only at the next retry, so the pauses stay short. Argo CD's own grow to minutes.
-	retry := &argocd.RetryStrategy{Limit: 5, Refresh: true, Backoff: &argocd.Backoff{Duration: "3s", MaxDuration: "20s"}}
-	if len(r.Project.Installers) > 0 {
-		retry.Limit = -1
-	}
+	retry := &argocd.RetryStrategy{Limit: -1, Refresh: true, Backoff: &argocd.Backoff{Duration: "3s", MaxDuration: "20s"}}
 	// Without refresh, retries stay on one commit, so with no limit they would keep out the commit that mends it.
 	if !r.Project.ArgoCD.Version.Has(argocd.RetryRefresh) {
-		retry.Refresh = false
-		if retry.Limit < 0 {
-			retry.Limit = 30
-		}
+		retry.Limit, retry.Refresh = 30, false
 	}
 	return retry
 }

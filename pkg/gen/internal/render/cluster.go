@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
@@ -45,19 +46,15 @@ type cluster struct {
 	*Folder
 	Renderer
 	order
-	region        *model.Region
-	hasLimitRange bool
+	region *model.Region
 }
 
 // Render renders everything that runs on one cluster.
 func (r Renderer) Render(region *model.Region, c *model.Cluster) *Folder {
 	out := &cluster{Folder: &Folder{Cluster: c}, Renderer: r, order: r.orderOf(c), region: region}
-	out.hasLimitRange = hasLimitRange(c)
 	if !c.ChartOwnsSDKAccount {
 		out.Objects = sdkAccess(c.Namespace, c.SyncWaves.Access)
 	}
-	out.add("hooks.yaml", out.hookAccess()...)
-	out.add("trials.yaml", append(out.trialAccess(), out.recovery()...)...)
 	for _, s := range c.Secrets {
 		out.add("secret-"+s.Key+".yaml", out.secret(s))
 	}
@@ -70,11 +67,16 @@ func (r Renderer) Render(region *model.Region, c *model.Cluster) *Folder {
 		out.add("service-"+s.Key+".yaml", out.service(s)...)
 	}
 	out.noteWaits(out.Objects)
+	fleets := make(map[*model.Fleet]*agones.Fleet, len(c.Fleets))
 	for _, f := range c.Fleets {
-		out.add("fleet-"+f.Key+".yaml", out.fleet(f)...)
+		objects := out.fleet(f)
+		fleets[f], _ = objects[0].Typed.(*agones.Fleet)
+		out.add("fleet-"+f.Key+".yaml", objects...)
 	}
+	out.release(fleets)
 	out.checkSyncTimeout()
 	out.checkInstall()
+	out.add("alerts.yaml", out.alerts()...)
 	out.protectObjects()
 	out.checkDrains()
 	return out.Folder

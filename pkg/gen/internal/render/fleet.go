@@ -11,7 +11,7 @@ import (
 	"fleetgen/pkg/gen/internal/model"
 )
 
-// fleet renders a Fleet, followed by its autoscaler and its hooks.
+// fleet renders a Fleet, followed by its autoscaler.
 func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 	fleet := &agones.Fleet{
 		TypeMeta:   typeMeta(agones.Version, "Fleet"),
@@ -33,10 +33,7 @@ func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 			c.counted = append(c.counted, objects[0])
 		}
 	}
-	if f.HasTrial() {
-		objects = append(objects, c.trial(f, fleet)...)
-	}
-	return slices.Concat(objects, c.resize(f), c.hooks(f, fleet))
+	return objects
 }
 
 // roleOf returns the role of a fleet's Fleet, and the name of the Fleet that it is or is the canary of.

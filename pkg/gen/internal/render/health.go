@@ -14,16 +14,14 @@ var (
 	autoscalerHealth string
 	//go:embed health/gameserver.lua
 	gameServerHealth string
-	//go:embed health/holdsync.lua
-	holdSync string
 )
 
 // healthChecks returns the entries for argocd-cm.
 func healthChecks() map[string]string {
 	const prefix = "resource.customizations.health."
 	return map[string]string{
-		prefix + agones.Group + "_Fleet":                      fleetHealth + holdSync,
+		prefix + agones.Group + "_Fleet":                      fleetHealth,
 		prefix + agones.Group + "_GameServer":                 gameServerHealth,
-		prefix + agones.AutoscalingGroup + "_FleetAutoscaler": autoscalerHealth + holdSync,
+		prefix + agones.AutoscalingGroup + "_FleetAutoscaler": autoscalerHealth,
 	}
 }

@@ -1,7 +1,9 @@
 package render
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	lua "github.com/yuin/gopher-lua"
 	"sigs.k8s.io/yaml"
@@ -42,7 +44,9 @@ func wantHealth(t *testing.T, kind, want string, objects map[string]string) {
 		}
 		l := lua.NewState(lua.Options{SkipOpenLibs: true})
 		t.Cleanup(l.Close)
+		lua.OpenPackage(l)
 		lua.OpenBase(l)
+		l.PreloadModule("os", lua.OpenOs)
 		l.SetGlobal("obj", toLua(l, object))
 		if err := l.DoString(healthChecks()["resource.customizations.health."+kind]); err != nil {
 			t.Fatalf("%s: %v", name, err)
@@ -96,12 +100,27 @@ func TestAutoscalerHealth(t *testing.T) {
 	wantHealth(t, kind, "Degraded", map[string]string{"fleet deleted": buffer + ", status: {ableToScale: false}"})
 }
 
-func TestAnObjectThatMustNotHoldTheSyncIsHealthy(t *testing.T) {
-	const marked = `metadata: {annotations: {` + manifest.HoldSyncAnnotation + `: "false"}}, `
+func TestAFleetThatASyncWaitsForIsHealthyOnlyWhileItServes(t *testing.T) {
+	synced := func(manager string, ago time.Duration) string {
+		return fmt.Sprintf(`metadata: {annotations: {%s: "120"}, managedFields: [{manager: %s, time: %q}]}, `,
+			manifest.StartSecondsAnnotation, manager, time.Now().Add(-ago).UTC().Format(time.RFC3339))
+	}
+	lately, longAgo := synced("argocd-controller", time.Minute), synced("argocd-controller", 3*time.Minute)
+	const empty = "spec: {replicas: 8}, status: {replicas: 8, allocatedReplicas: 5}"
 	wantHealth(t, "agones.dev_Fleet", "Healthy", map[string]string{
-		"no status":         marked + "spec: {replicas: 4}",
-		"never calls Ready": marked + "spec: {replicas: 8}, status: {replicas: 10, readyReplicas: 6}",
+		"short of servers":       lately + "spec: {replicas: 8}, status: {replicas: 10, readyReplicas: 6}",
+		"every server Allocated": longAgo + "spec: {replicas: 4}, status: {replicas: 5, allocatedReplicas: 4}",
 	})
+	wantHealth(t, "agones.dev_Fleet", "Progressing", map[string]string{
+		"no status": lately + "spec: {replicas: 4}", "starting": lately + empty,
+	})
+	wantHealth(t, "agones.dev_Fleet", "Degraded", map[string]string{
+		"out of time": longAgo + empty, "changed only by its autoscaler": synced("controller", time.Second) + empty,
+	})
+}
+
+func TestAnAutoscalerThatMustNotHoldTheSyncIsHealthy(t *testing.T) {
+	const marked = `metadata: {annotations: {` + manifest.HoldSyncAnnotation + `: "false"}}, `
 	wantHealth(t, "autoscaling.agones.dev_FleetAutoscaler", "Healthy", map[string]string{
 		"before its fleet": marked + "spec: {policy: {type: Buffer}}",
 		"fleet deleted":    marked + "spec: {policy: {type: Buffer}}, status: {ableToScale: false}",

@@ -1,64 +1,71 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 
+	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/agones"
-	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 )
 
-const hookDeleteAnnotation = "argocd.argoproj.io/hook-delete-policy"
-
-// hookSlack is the time that a hook's Job gets beyond its own wait: to find a node, to pull its image, and to ride out
-// a minute's outage of the API server at each end. The hook's verdict must come before the Job's deadline.
-const hookSlack = 4 * time.Minute
-
-// hook is one run of a `fleetgen hook` command.
-type hook struct {
-	command, account string
-	step             syncStep
-	// wait is the longest time that the command waits for servers.
-	wait  time.Duration
-	flags []string
-}
-
-// drainStep follows the trial where there is one, so that a broken build drains nobody.
-func drainStep(f *model.Fleet) syncStep {
-	if f.HasTrial() {
-		return syncStep{syncPhase, f.SyncWave + model.DrainWaveOffset}
-	}
-	return syncStep{preSync, f.SyncWave + model.DrainWaveOffset}
-}
-
-// hooks renders a fleet's drain and verify Jobs.
-func (c *cluster) hooks(f *model.Fleet, fleet *agones.Fleet) (jobs []*manifest.Object) {
-	if c.Project.Drains(f) {
-		grace := f.Drain.GracePeriod()
-		flags := []string{"--template=" + fleet.Spec.Template.Digest(), fmt.Sprintf("--grace=%ds", wholeSeconds(grace))}
-		if f.Drain.Force {
-			flags = append(flags, "--force")
+// release renders the folder release/: all that carries out a release, and that no player's server is made of.
+func (c *cluster) release(fleets map[*model.Fleet]*agones.Fleet) {
+	var drains, checks []*manifest.Object
+	users := map[string][]*model.Fleet{}
+	for _, f := range c.Cluster.Fleets {
+		if c.Project.Drains(f) {
+			drains = append(drains, c.drain(f, fleets[f]))
+			users[drainAccount(f)] = append(users[drainAccount(f)], f)
 		}
-		jobs = append(jobs, c.hookJob(f, hook{"drain", drainAccount(f), drainStep(f), grace, flags}))
+		c.checkVerify(f)
+		if c.Project.Verifies(f) {
+			checks = append(checks, c.check(f))
+			users[manifest.VerifyAccount] = append(users[manifest.VerifyAccount], f)
+		}
 	}
-	c.checkVerify(f)
-	if c.Project.Verifies(f) {
-		// All checks share one wave, so that every fleet is checked even if one fails.
-		step := syncStep{phase: postSync}
-		check := hook{"verify", manifest.VerifyAccount, step, f.Verify.TimeAllowed(), verifyFlags(f.Verify)}
-		jobs = append(jobs, c.hookJob(f, check))
+	accounts := c.trialAccess()
+	for _, name := range sortedKeys(users) {
+		accounts = append(accounts, c.hookAccess(name, users[name])...)
 	}
-	return jobs
+	for _, o := range accounts {
+		o.SetRole(manifest.RoleAccess, "")
+	}
+	c.add("release/accounts.yaml", accounts...)
+	c.add("release/trial.yaml", c.trial(fleets)...)
+	c.add("release/drains.yaml", drains...)
+	c.add("release/checks.yaml", checks...)
 }
 
-func verifyFlags(v model.Verify) []string {
-	flags := []string{fmt.Sprintf("--deadline=%ds", wholeSeconds(v.TimeAllowed()))}
+// drain renders the Job that tells the matches of a fleet's old build to wind down.
+func (c *cluster) drain(f *model.Fleet, fleet *agones.Fleet) *manifest.Object {
+	grace, role := f.Drain.GracePeriod(), manifest.RoleDrain
+	flags := []string{"--template=" + fleet.Spec.Template.Digest(), fmt.Sprintf("--grace=%ds", wholeSeconds(grace))}
+	if f.Drain.Force {
+		flags, role = append(flags, "--force"), manifest.RoleForcedDrain
+	}
+	return c.hookJob(hook{
+		command: "drain", name: manifest.Suffixed(f.Name, "-drain"), account: drainAccount(f), step: drainStep(f),
+		fleets: []*model.Fleet{f}, wait: grace, flags: flags,
+	}).SetRole(role, f.Name)
+}
+
+// check renders the Job that ends a sync by looking for Ready servers of a fleet's new build.
+func (c *cluster) check(f *model.Fleet) *manifest.Object {
+	return c.hookJob(hook{
+		command: "verify", name: manifest.Suffixed(f.Name, "-verify"), account: manifest.VerifyAccount, step: checkStep(),
+		fleets: []*model.Fleet{f}, wait: f.VerifyDeadline(), flags: verifyFlags(f),
+	}).SetRole(manifest.RoleCheck, f.Name)
+}
+
+func verifyFlags(f *model.Fleet) []string {
+	v := f.Verify
+	flags := []string{fmt.Sprintf("--deadline=%ds", wholeSeconds(f.VerifyDeadline()))}
 	atLeast := func(flag string, n int64) {
 		if n > 0 {
 			flags = append(flags, fmt.Sprintf("--%s=%d", flag, n))
@@ -80,23 +87,68 @@ func verifyFlags(v model.Verify) []string {
 // literalArgument keeps the kubelet from reading $(NAME) as a variable.
 func literalArgument(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 
-// hookJob renders the Job of a hook. It is kept for a day, for its log.
-func (c *cluster) hookJob(f *model.Fleet, h hook) *manifest.Object {
-	args := append([]string{"hook", h.command, "--namespace=" + c.Cluster.Namespace, "--fleet=" + f.Name}, h.flags...)
-	container := c.jobContainer(h.command, c.Project.HookImage, args)
-	container.Resources = jobResources("10m", "64Mi")
-	// Without this, fleetgen lets its heap grow past the container's limit before it collects garbage.
-	container.Env = []corev1.EnvVar{{Name: "GOMEMLIMIT", Value: "200MiB"}}
-	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
-
-	meta := c.hookMeta(manifest.Suffixed(f.Name, "-"+h.command), h.step, "BeforeHookCreation")
-	job := newJob(meta, h.wait+hookSlack, jobPod(f, h.account, container))
-	job.Spec.TTLSecondsAfterFinished = new(int32(24 * time.Hour / time.Second))
-	return traced(job, jobOrigin(f, c.Project.Input.Get("project", "hookImage")))
+func drainAccount(f *model.Fleet) string {
+	if f.Drain.Force {
+		return manifest.ForcedDrainAccount
+	}
+	return manifest.GentleDrainAccount
 }
 
-func (c *cluster) hookMeta(name string, step syncStep, deletePolicy string) metav1.ObjectMeta {
-	meta := c.meta(model.Metadata{Name: name}, step.wave)
-	meta.Annotations[argocd.HookAnnotation], meta.Annotations[hookDeleteAnnotation] = step.phase, deletePolicy
-	return meta
+// hookAccess renders the account that the drains or the checks of some fleets run as.
+func (c *cluster) hookAccess(name string, fleets []*model.Fleet) []*manifest.Object {
+	rules := []rbacv1.PolicyRule{onFleets(fleets, "fleets", "get"), allow(agones.Group, "gameserversets", "list")}
+	hookImage := c.Project.Input.Get("project", "hookImage")
+	if name == manifest.VerifyAccount {
+		rules = append(rules, allow(agones.Group, "gameservers", "list"), allow("", "events", "list"))
+		return accountWithRole(c.meta(model.Metadata{Name: name}, c.Cluster.SyncWaves.Access), rules, hookImage)
+	}
+	servers := allow(agones.Group, "gameservers", "list", "patch")
+	if name == manifest.ForcedDrainAccount {
+		servers.Verbs = append(servers.Verbs, "delete")
+	}
+	// The account must not outlive a failed attempt: when a retry begins by deleting hooks, Argo CD reuses the last
+	// attempt's results.
+	meta := c.hookMeta(name, c.drainAccountStep(fleets), "BeforeHookCreation,HookSucceeded,HookFailed")
+	return accountWithRole(meta, append(rules, servers), hookImage)
+}
+
+var ruleVerify = diag.Rule{
+	ID: "verify-check", Severity: diag.Error,
+	Purpose: "The check that ends a sync has floors that the fleet can reach.",
+	Remedy:  "lower the floor or remove it; as it is, every sync would fail",
+}
+
+func (c *cluster) checkVerify(f *model.Fleet) {
+	v := f.Verify
+	if !f.AsksToVerify() {
+		return
+	}
+	if most := mostReady(f); most > 0 && int64(v.MinReady) > most {
+		c.report(ruleVerify, f.Source.Get("verify", "minReady"),
+			fmt.Sprintf("minReady is %d, but the fleet keeps no more than %d Ready", v.MinReady, most))
+	}
+	c.checkFloor(v.Counter, "counter", sortedKeys(f.Counters))
+	c.checkFloor(v.List, "list", sortedKeys(f.Lists))
+}
+
+func (c *cluster) checkFloor(floor *model.Floor, kind string, declared []string) {
+	switch {
+	case floor == nil:
+	case !floor.Source.Has("key") || floor.MinAvailable+floor.MinCount == 0:
+		c.advise(ruleVerify, floor.Source, "the floor is incomplete",
+			"give key, and minAvailable or minCount of 1 or more")
+	case !slices.Contains(declared, floor.Key):
+		c.advise(ruleVerify, floor.Source.Get("key"), fmt.Sprintf("the fleet has no %s %q", kind, floor.Key),
+			cmp.Or(diag.Suggest(floor.Key, declared), "declare it under "+kind+"s"))
+	}
+}
+
+// mostReady returns the largest number of Ready servers that the fleet keeps outside its schedules, or 0 if unknown.
+func mostReady(f *model.Fleet) int64 {
+	for _, s := range f.Sizings() {
+		if s.Schedule == nil {
+			return max(s.Floor(), s.Spare(s.Ceiling()))
+		}
+	}
+	return 0
 }

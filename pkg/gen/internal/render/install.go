@@ -143,7 +143,7 @@ func (r Renderer) installSet(project string, installations []installation) argoc
 				SyncPolicy: &argocd.SyncPolicy{
 					// Nothing is pruned: deleting a CRD deletes every Fleet, and the chart cannot mark its CRDs.
 					Automated:   &argocd.SyncPolicyAutomated{SelfHeal: true},
-					Retry:       r.retry(),
+					Retry:       r.installRetry(),
 					SyncOptions: options,
 				},
 			},

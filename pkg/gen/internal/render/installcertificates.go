@@ -44,6 +44,9 @@ func generatedCertificates(values *tree.Node) []argocd.ResourceIgnoreDifferences
 	return rules
 }
 
+// kubectlImage is the Kubernetes project's own image.
+const kubectlImage = "registry.k8s.io/kubectl:v1.34.3"
+
 // renewal names the Job that deletes the allocator's generated certificate, and the Job's account.
 const renewal = "fleetgen-allocator-renewal"
 
@@ -109,7 +112,7 @@ func (r Renderer) renewalFiles() []manifest.File {
 		return []corev1.Container{restrictedContainer(name, kubectlImage, args)}
 	}
 	// With the Jobs of earlier addresses gone, going back to one of those renews the certificate too.
-	pod := jobPod(&model.Fleet{}, renewal,
+	pod := jobPod(renewal,
 		kubectlDelete("earlier-jobs", "jobs", "--selector="+manifest.ComponentLabel+"="+renewal)...)
 	pod.Spec.InitContainers = kubectlDelete("certificate", append([]string{"secrets"}, secrets.ResourceNames...)...)
 	pod.Spec.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}

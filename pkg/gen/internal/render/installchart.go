@@ -59,7 +59,7 @@ func chartFor(c *model.Cluster) chart {
 	for _, name := range sortedKeys(c.FeatureGates) {
 		gates = append(gates, fmt.Sprintf("%s=%t", name, c.FeatureGates[name]))
 	}
-	v.Agones.CloudProduct, v.Agones.FeatureGates = c.CloudProduct, strings.Join(gates, "&")
+	v.Agones.CloudProduct, v.Agones.FeatureGates = cmp.Or(c.CloudProduct, "generic"), strings.Join(gates, "&")
 	servers := &v.GameServers
 	servers.Namespaces, servers.AdditionalPortRanges = []string{}, map[string][]int32{}
 	for name, ports := range c.PortRanges {
@@ -71,9 +71,20 @@ func chartFor(c *model.Cluster) chart {
 	}
 	values := tree.Encode(v)
 	addValues(values, c.InstallAgones.Values)
+	requestCPU(values)
 	mirrorChartImages(values, c.Mirrors)
 	repository := cmp.Or(c.InstallAgones.RepoURL, agonesChartRepository)
 	return chart{repository, agones.ChartVersion(c.Versions.Agones), string(values.YAML())}
+}
+
+// requestCPU gives a CPU request to each of Agones's pods for which the user names no CPU. The chart has none, and on
+// a busy node its controller and webhooks then miss their probes and restart.
+func requestCPU(values *tree.Node) {
+	for _, pod := range [][2]string{{"controller", "200m"}, {"extensions", "100m"}, {"allocator", "100m"}, {"ping", "10m"}} {
+		if !values.Has("agones", pod[0], "resources", "limits", "cpu") { // A limit alone is also the request.
+			values.Default(pod[1], "agones", pod[0], "resources", "requests", "cpu")
+		}
+	}
 }
 
 // mirrorChartImages has the chart pull through a mirror, if one covers its registry.

@@ -3,55 +3,110 @@ package render
 import (
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// kubectlImage is the Kubernetes project's own image, which has no shell. Its version is the one that the controllers
-// suite runs, whatever the cluster's is: the trial depends on how kubectl ends a watch, and calls only stable APIs.
-const kubectlImage = "registry.k8s.io/kubectl:v1.34.3"
+const hookDeleteAnnotation = "argocd.argoproj.io/hook-delete-policy"
 
-// Arguments for kubectl.
-const (
-	fleetResource    = "fleets." + agones.Group
-	setResource      = "gameserversets." + agones.Group
-	serverResource   = "gameservers." + agones.Group
-	unsuccessfulJobs = "--field-selector=status.successful=0"
-)
+// hookSlack is the time that a hook's Job gets beyond its own wait: to find a node, to pull its image, and to ride out
+// a minute's outage of the API server at each end. The hook's verdict must come before the Job's deadline.
+const hookSlack = 4 * time.Minute
 
-// newJob makes a Job that runs its pod once, since Argo CD retries the whole sync.
-func newJob(meta metav1.ObjectMeta, deadline time.Duration, pod corev1.PodTemplateSpec) *batchv1.Job {
-	return &batchv1.Job{
-		TypeMeta:   typeMeta("batch/v1", "Job"),
-		ObjectMeta: meta,
+// hook is one run of a `fleetgen hook` command on some fleets.
+type hook struct {
+	command, name, account string
+	step                   syncStep
+	fleets                 []*model.Fleet
+	// wait is the longest time that the command waits for servers.
+	wait  time.Duration
+	flags []string
+}
+
+// hookJob renders the Job of a hook. It runs its pod once, since Argo CD retries the whole sync. It is kept for a day,
+// for its log.
+func (c *cluster) hookJob(h hook) *manifest.Object {
+	args := []string{"hook", h.command, "--namespace=" + c.Cluster.Namespace}
+	for _, f := range h.fleets {
+		args = append(args, "--fleet="+f.Name)
+	}
+	container := restrictedContainer(h.command, c.Cluster.Mirrors.Apply(c.Project.HookImage), append(args, h.flags...))
+	c.fitResources(&container.Resources)
+	// Without this, the program lets its heap grow past the container's limit before it collects garbage.
+	container.Env = []corev1.EnvVar{{Name: "GOMEMLIMIT", Value: "200MiB"}}
+	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
+
+	pod := jobPod(h.account, container)
+	from := routes{{"spec.template.spec.containers.0.image", nearest(c.Project.Input.Get("project", "hookImage"))}}
+	// A cluster may have no nodes but the fleets', and no registry but the fleets'.
+	for _, f := range h.fleets {
+		inherit(&pod.Spec.Tolerations, f.Spec.Tolerations, &from, f, "tolerations")
+		inherit(&pod.Spec.ImagePullSecrets, f.Spec.ImagePullSecrets, &from, f, "imagePullSecrets")
+	}
+	first := h.fleets[0].Source
+	return traced(&batchv1.Job{
+		TypeMeta: typeMeta("batch/v1", "Job"), ObjectMeta: c.hookMeta(h.name, h.step, "BeforeHookCreation"),
 		Spec: batchv1.JobSpec{
-			BackoffLimit:          new(int32(0)),
-			ActiveDeadlineSeconds: new(wholeSeconds(deadline)),
-			Template:              pod,
+			BackoffLimit: new(int32(0)), ActiveDeadlineSeconds: new(wholeSeconds(h.wait + hookSlack)),
+			TTLSecondsAfterFinished: new(int32(24 * time.Hour / time.Second)), Template: pod,
 		},
+	}, append(from, route{"metadata", nearest(first, "name")}).origin(first))
+}
+
+// inherit adds to a list of a Job's pod those items of a fleet's pod that it lacks, each with a route to its input.
+func inherit[T any](list *[]T, items []T, from *routes, f *model.Fleet, field string) {
+	for i, item := range items {
+		if !slices.ContainsFunc(*list, func(other T) bool { return equality.Semantic.DeepEqual(item, other) }) {
+			path := "spec.template.spec." + field + "." + strconv.Itoa(len(*list))
+			*list, *from = append(*list, item), append(*from, route{path, at(f.Source, "pod", field, strconv.Itoa(i))})
+		}
 	}
 }
 
-// jobPod makes a pod that can run wherever the fleet can, and that meets the restricted Pod Security level.
-func jobPod(f *model.Fleet, account string, containers ...corev1.Container) corev1.PodTemplateSpec {
+// fitResources adapts a Job's resources to the LimitRange or ResourceQuota that the input declares.
+func (c *cluster) fitResources(r *corev1.ResourceRequirements) {
+	for _, o := range c.Cluster.Objects {
+		switch kind := o.Source.Str("kind"); {
+		case kind == "LimitRange": // It may have a minimum, and it fills in defaults that meet its own limits.
+			*r = corev1.ResourceRequirements{}
+			return
+		case kind == "ResourceQuota" && o.Source.Has("spec", "hard", "limits.cpu"): // It refuses a pod with no limit.
+			r.Limits[corev1.ResourceCPU] = resource.MustParse("200m")
+		}
+	}
+}
+
+func (c *cluster) hookMeta(name string, step syncStep, deletePolicy string) metav1.ObjectMeta {
+	meta := c.meta(model.Metadata{Name: name}, step.wave)
+	meta.Annotations[argocd.HookAnnotation], meta.Annotations[hookDeleteAnnotation] = step.phase, deletePolicy
+	return meta
+}
+
+// jobPod makes a pod that meets the restricted Pod Security level, and that runs to its end: a mesh's proxy would
+// never exit, and Karpenter would evict the pod to save a node.
+func jobPod(account string, containers ...corev1.Container) corev1.PodTemplateSpec {
 	return corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{manifest.ComponentLabel: manifest.HookComponent}},
+		ObjectMeta: metav1.ObjectMeta{
+			Labels:      map[string]string{manifest.ComponentLabel: manifest.HookComponent, "sidecar.istio.io/inject": "false"},
+			Annotations: map[string]string{"linkerd.io/inject": "disabled", "karpenter.sh/do-not-disrupt": "true"},
+		},
 		Spec: corev1.PodSpec{
 			RestartPolicy:      corev1.RestartPolicyNever,
 			ServiceAccountName: account,
 			NodeSelector:       map[string]string{corev1.LabelOSStable: "linux"},
-			// A cluster may have no nodes but the fleet's, and no registry but the fleet's.
-			Tolerations:      f.Spec.Tolerations,
-			ImagePullSecrets: f.Spec.ImagePullSecrets,
 			SecurityContext: &corev1.PodSecurityContext{
 				RunAsNonRoot: new(true), RunAsUser: new(int64(65532)),
 				SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
@@ -61,17 +116,17 @@ func jobPod(f *model.Fleet, account string, containers ...corev1.Container) core
 	}
 }
 
-// jobContainer is a restrictedContainer whose image comes through the cluster's mirrors.
-func (c *cluster) jobContainer(name, image string, args []string) corev1.Container {
-	return restrictedContainer(name, c.Cluster.Mirrors.Apply(image), args)
-}
-
-// restrictedContainer meets the restricted Pod Security level. It requests no CPU or memory, so that it fits on a full
-// cluster beside a trial server. The zeros are written out because a ResourceQuota refuses a pod that leaves them out.
+// restrictedContainer meets the restricted Pod Security level. Its requests are small enough for a full cluster.
+// With none, it would get hardly any CPU on a busy node.
 func restrictedContainer(name, image string, args []string) corev1.Container {
 	return corev1.Container{
 		Name: name, Image: image, Args: args,
-		Resources: jobResources("0", "0"),
+		Resources: corev1.ResourceRequirements{
+			Requests: corev1.ResourceList{
+				corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("64Mi"),
+			},
+			Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256Mi")},
+		},
 		SecurityContext: &corev1.SecurityContext{
 			AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),
 			Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
@@ -79,44 +134,30 @@ func restrictedContainer(name, image string, args []string) corev1.Container {
 	}
 }
 
-func jobResources(cpu, memory string) corev1.ResourceRequirements {
-	return corev1.ResourceRequirements{
-		Requests: corev1.ResourceList{
-			corev1.ResourceCPU: resource.MustParse(cpu), corev1.ResourceMemory: resource.MustParse(memory),
-		},
-		Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256Mi")},
+func allow(group, resource string, verbs ...string) rbacv1.PolicyRule {
+	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs}
+}
+
+// onFleets allows something on the given fleets only. With no fleets, the rule would cover all of them.
+func onFleets(fleets []*model.Fleet, resource string, verbs ...string) rbacv1.PolicyRule {
+	rule := allow(agones.Group, resource, verbs...)
+	for _, f := range fleets {
+		rule.ResourceNames = append(rule.ResourceNames, f.Name)
 	}
+	return rule
 }
 
-// kubectl makes a container that runs one kubectl command in the cluster's namespace.
-func (c *cluster) kubectl(name string, args ...string) corev1.Container {
-	container := c.jobContainer(name, kubectlImage, append(args, "--namespace="+c.Cluster.Namespace))
-	if c.hasLimitRange { // It may refuse requests of zero, and it fills in its own defaults.
-		container.Resources = corev1.ResourceRequirements{}
-	}
-	return container
-}
-
-func hasLimitRange(c *model.Cluster) bool {
-	return slices.ContainsFunc(c.Objects, func(o *model.Object) bool { return o.Source.Str("kind") == "LimitRange" })
-}
-
-// kubectlPod runs steps in order until one fails, and then the last commands side by side.
-func kubectlPod(f *model.Fleet, steps []corev1.Container, last ...corev1.Container) corev1.PodTemplateSpec {
-	pod := jobPod(f, manifest.TrialAccount, last...)
-	pod.Spec.InitContainers = steps
-	return pod
-}
-
-// jobOrigin maps a Job's fields to the fleet's input, and its image to the given input.
-func jobOrigin(f *model.Fleet, image *tree.Node) origin {
-	return func(path tree.Path) (*tree.Node, tree.Path) {
-		return routes{
-			{"metadata", nearest(f.Source, "name")},
-			{"spec.template.spec.containers.0.image", nearest(image)},
-			{"spec.template.spec.tolerations", at(f.Source, "pod", "tolerations")},
-			{"spec.template.spec.imagePullSecrets", at(f.Source, "pod", "imagePullSecrets")},
-		}.origin(f.Source)(path)
+// accountWithRole renders a ServiceAccount with its Role. Findings about them are reported at source.
+func accountWithRole(meta metav1.ObjectMeta, rules []rbacv1.PolicyRule, source *tree.Node) []*manifest.Object {
+	rbac, from := rbacv1.SchemeGroupVersion.String(), routes{}.origin(source)
+	return []*manifest.Object{
+		traced(&corev1.ServiceAccount{TypeMeta: typeMeta("v1", "ServiceAccount"), ObjectMeta: meta}, from),
+		traced(&rbacv1.Role{TypeMeta: typeMeta(rbac, "Role"), ObjectMeta: meta, Rules: rules}, from),
+		traced(&rbacv1.RoleBinding{
+			TypeMeta: typeMeta(rbac, "RoleBinding"), ObjectMeta: meta,
+			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: meta.Name, Namespace: meta.Namespace}},
+			RoleRef:  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: meta.Name},
+		}, from),
 	}
 }
 

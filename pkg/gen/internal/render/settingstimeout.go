@@ -34,15 +34,15 @@ func (w waits) total() (seconds int64) {
 
 func (r Renderer) waitsOf(c *model.Cluster) waits {
 	w := waits{}
+	if o := r.orderOf(c); len(o.onTrial) > 0 {
+		w.add(o.trialStep(), wholeSeconds(trialTime(o.onTrial)+hookSlack))
+	}
 	for _, f := range c.Fleets {
-		if f.HasTrial() {
-			w.add(syncStep{syncPhase, f.FirstWave()}, wholeSeconds(f.TrialDeadline.Duration))
-		}
 		if r.Project.Drains(f) {
 			w.add(drainStep(f), wholeSeconds(f.Drain.GracePeriod()+hookSlack))
 		}
 		if r.Project.Verifies(f) {
-			w.add(syncStep{phase: postSync}, wholeSeconds(f.Verify.TimeAllowed()+hookSlack))
+			w.add(checkStep(), wholeSeconds(f.VerifyDeadline()+hookSlack))
 		}
 	}
 	for _, s := range c.Services {

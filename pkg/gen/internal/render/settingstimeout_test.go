@@ -17,7 +17,7 @@ func TestWaitsOfOneWaveCountOnce(t *testing.T) {
 	}
 	cluster := &model.Cluster{Fleets: []*model.Fleet{fleet(time.Minute, nil), fleet(time.Hour, &model.Drain{})}}
 	// The longer trial, then the drain and the check, each with its slack.
-	const want = 3600 + (120 + 240) + (300 + 240)
+	const want = (3600 + 240) + (120 + 240) + (300 + 240)
 	if got := (Renderer{Project: &model.Project{HookImage: "hook:1"}}).waitsOf(cluster).total(); got != want {
 		t.Errorf("the waits take %d seconds, want %d", got, want)
 	}

@@ -1,70 +1,110 @@
 package render
 
 import (
-	"cmp"
-	"maps"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
-	"fleetgen/pkg/gen/internal/tree"
 )
 
-// trial renders what tries a new template on one server before the Fleet gets it: a second Fleet, which is empty
-// between trials, and the Jobs that run the trial.
-//
-// The server belongs to a Fleet because an allocation can take any Ready server. Agones keeps an Allocated server
-// when its Fleet scales down, so the end of a trial never ends a match.
-func (c *cluster) trial(f *model.Fleet, fleet *agones.Fleet) []*manifest.Object {
-	trial := &agones.Fleet{
-		TypeMeta: typeMeta(agones.Version, "Fleet"),
-		ObjectMeta: c.meta(model.Metadata{
-			Name:        manifest.TrialName(f.Name),
-			Labels:      map[string]string{manifest.TrialLabel: f.Name},
-			Annotations: map[string]string{manifest.HoldSyncAnnotation: "false"},
-		}, f.FirstWave()),
-		Spec: agones.FleetSpec{
-			Scheduling: fleet.Spec.Scheduling,
-			Strategy:   appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType},
-			Template:   trialTemplate(f, fleet.Spec.Template),
-		},
+// trial renders the Job that tries each new template on one server before its Fleet gets it, and one ConfigMap for
+// each fleet that tells the Job what to run. The Job is a hook, so Argo CD runs it in every sync and never compares it.
+func (c *cluster) trial(fleets map[*model.Fleet]*agones.Fleet) []*manifest.Object {
+	if len(c.onTrial) == 0 {
+		return nil
 	}
-	protect(trial.Annotations)
-	return append([]*manifest.Object{traced(trial, trialOrigin(f))}, c.trialJobs(f, trial)...)
+	job := hook{
+		command: "trial", name: manifest.TrialJob, account: manifest.TrialAccount, step: c.trialStep(), fleets: c.onTrial,
+		wait: trialTime(c.onTrial), flags: []string{fmt.Sprint("--retries=", c.retries(c.Cluster))},
+	}
+	for _, f := range c.fixedSize() {
+		job.flags = append(job.flags, fmt.Sprintf("--size=%s=%d", f.Name, *f.Replicas))
+	}
+	objects := []*manifest.Object{c.hookJob(job).SetRole(manifest.RoleTrial, "")}
+	for _, f := range c.onTrial {
+		plan := manifest.TrialPlan{
+			Deadline: f.TrialDeadline.Duration, Soak: f.TrialSoak.Duration, PodLabels: f.TrialPodLabels,
+			Scheduling: fleets[f].Spec.Scheduling, Template: fleets[f].Spec.Template,
+		}
+		config := &corev1.ConfigMap{
+			TypeMeta:   typeMeta("v1", "ConfigMap"),
+			ObjectMeta: c.meta(model.Metadata{Name: manifest.TrialName(f.Name)}, job.step.wave), Data: plan.Data(),
+		}
+		objects = append(objects, traced(config, nearest(f.Source, "name")).SetRole(manifest.RoleTrial, f.Name))
+	}
+	return objects
 }
 
-// trialTemplate copies a template without its labels, so that no selector for the fleet matches the trial.
-func trialTemplate(f *model.Fleet, template agones.GameServerTemplateSpec) agones.GameServerTemplateSpec {
-	template.ObjectMeta = metav1.ObjectMeta{
-		Labels:      map[string]string{manifest.TrialLabel: f.Name, manifest.TemplateLabel: template.Digest()},
-		Annotations: template.Annotations,
+// trialTime is the longest that the trials of some fleets take side by side.
+func trialTime(fleets []*model.Fleet) (longest time.Duration) {
+	for _, f := range fleets {
+		longest = max(longest, f.TrialDeadline.Duration+f.TrialSoak.Duration)
 	}
-	pod := &template.Spec.Template
-	pod.Labels = map[string]string{}
-	maps.Copy(pod.Labels, f.TrialPodLabels)
-	pod.Labels[manifest.TrialLabel], pod.Labels[manifest.ComponentLabel] = f.Name, manifest.TrialComponent
-
-	// Agones deletes a crashed pod at once. This puts the end of its log in its status, which the trial records.
-	pod.Spec.Containers = slices.Clone(pod.Spec.Containers)
-	for i := range pod.Spec.Containers {
-		policy := &pod.Spec.Containers[i].TerminationMessagePolicy
-		*policy = cmp.Or(*policy, corev1.TerminationMessageFallbackToLogsOnError)
-	}
-	return template
+	return longest
 }
 
-func trialOrigin(f *model.Fleet) origin {
-	return func(path tree.Path) (*tree.Node, tree.Path) {
-		return routes{
-			{"spec.template.spec.template.metadata.labels", at(f.Source, "trialPodLabels")},
-			{"spec.template.metadata.labels", nearest(f.Source, "name")},
-			{"metadata.labels", nearest(f.Source, "name")},
-			{"", fleetOrigin(f)},
-		}.origin(f.Source)(path)
+// trialAccess renders the trial's account. A server's name is not known in advance, so those rules name none.
+func (c *cluster) trialAccess() []*manifest.Object {
+	if len(c.onTrial) == 0 {
+		return nil
 	}
+	plans := allow("", "configmaps", "get", "patch")
+	for _, f := range c.onTrial {
+		plans.ResourceNames = append(plans.ResourceNames, manifest.TrialName(f.Name))
+	}
+	rules := []rbacv1.PolicyRule{
+		plans, onFleets(c.onTrial, "fleets", "get"),
+		allow(agones.Group, "gameservers", "create", "get", "list", "delete"),
+		{APIGroups: []string{""}, Resources: []string{"pods", "pods/log"}, Verbs: []string{"get"}},
+		allow("", "events", "list"),
+	}
+	if fixed := c.fixedSize(); len(fixed) > 0 {
+		rules = append(rules, onFleets(fixed, "fleets/scale", "patch"))
+	}
+	meta := c.meta(model.Metadata{Name: manifest.TrialAccount}, min(c.Cluster.SyncWaves.Access, c.firstTrial))
+	return append(c.syncStart(), accountWithRole(meta, rules, c.onTrial[0].Source)...)
+}
+
+// syncStart renders a hook that does nothing, ahead of the user's own PreSync hooks. When a retry begins by deleting an
+// old hook, Argo CD reuses the last attempt's results, and fails without trying.
+func (c *cluster) syncStart() []*manifest.Object {
+	var waves []int
+	for _, o := range c.Cluster.Objects {
+		annotations := o.Source.Get("metadata", "annotations")
+		if argocd.HasOption(annotations.Str(argocd.HookAnnotation), preSync) {
+			wave, _ := strconv.Atoi(annotations.Str(argocd.WaveAnnotation))
+			waves = append(waves, wave)
+		}
+	}
+	if len(waves) == 0 {
+		return nil
+	}
+	meta := c.hookMeta(manifest.SyncStartHook, syncStep{preSync, slices.Min(waves) - 1}, "HookSucceeded,HookFailed")
+	hook := &corev1.ServiceAccount{TypeMeta: typeMeta("v1", "ServiceAccount"), ObjectMeta: meta}
+	return []*manifest.Object{traced(hook, routes{}.origin(c.onTrial[0].Source))}
+}
+
+// fixedSize lists the fleets that git gives a size, and that a failed trial would keep from getting it.
+func (c *cluster) fixedSize() []*model.Fleet {
+	return slices.DeleteFunc(slices.Clone(c.Cluster.Fleets), func(f *model.Fleet) bool {
+		return f.Autoscaler != nil || f.Replicas == nil || f.State == model.Draining || c.mayIgnoreSize(f)
+	})
+}
+
+// mayIgnoreSize reports whether a rule of the user's may leave the fleet's size to something other than git.
+func (c *cluster) mayIgnoreSize(f *model.Fleet) bool {
+	return slices.ContainsFunc(c.Cluster.ArgoCD.IgnoreDifferences, func(rule argocd.ResourceIgnoreDifferences) bool {
+		fields := strings.Join(slices.Concat(rule.JSONPointers, rule.JQPathExpressions), " ")
+		return (rule.Kind == "Fleet" || rule.Kind == "*") && (rule.Name == "" || rule.Name == f.Name) &&
+			(strings.Contains(fields, "replicas") || len(rule.ManagedFieldsManagers) > 0)
+	})
 }

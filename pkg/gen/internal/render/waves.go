@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -13,16 +14,17 @@ import (
 	"fleetgen/pkg/gen/internal/model"
 )
 
-// Argo CD starts a wave only when all of the wave before is healthy, and does not wait for the last wave. It starts no
-// new sync while one is waiting. So this file puts capacity where no trial can hold it back, and keeps a sync from
-// waiting for a Fleet, which may never become healthy.
+// This file decides the phase and wave of all that a release is made of.
+//
+// Argo CD starts a wave only when all of the wave before is healthy, and does not wait for a last wave that has no
+// hook. It starts no new sync while one is waiting. So capacity goes where no trial can hold it back, and every wait
+// for a Fleet has a limit.
 
 // The phases of a sync.
 const (
 	preSync   = "PreSync"
 	syncPhase = "Sync"
 	postSync  = "PostSync"
-	syncFail  = "SyncFail"
 )
 
 // syncStep is a place in a sync. The objects of one step are applied side by side.
@@ -30,6 +32,30 @@ type syncStep struct {
 	phase string
 	wave  int
 }
+
+// trialStep is ahead of every fleet that has a trial.
+func (o order) trialStep() syncStep { return syncStep{syncPhase, o.firstTrial} }
+
+// drainStep follows the trial where there is one, so that a broken build drains nobody.
+func drainStep(f *model.Fleet) syncStep {
+	if f.HasTrial() {
+		return syncStep{syncPhase, f.SyncWave + model.DrainWaveOffset}
+	}
+	return syncStep{preSync, f.SyncWave + model.DrainWaveOffset}
+}
+
+// drainAccountStep is ahead of the drains of some fleets. As an ordinary object, the account would come too late for a
+// PreSync drain, and hang the first install.
+func (c *cluster) drainAccountStep(fleets []*model.Fleet) syncStep {
+	step := syncStep{preSync, c.Cluster.SyncWaves.Access}
+	for _, f := range fleets {
+		step.wave = min(step.wave, drainStep(f).wave-1)
+	}
+	return step
+}
+
+// checkStep is the same for all fleets, so that every fleet is checked even if one fails.
+func checkStep() syncStep { return syncStep{phase: postSync} }
 
 // order is what the waves of one fleet depend on in the rest of its cluster.
 type order struct {
@@ -71,13 +97,27 @@ func (o *order) noteWaits(objects []*manifest.Object) {
 	}
 }
 
-// fleetMeta places a Fleet. One that wants no servers has nothing to try, so it does not wait for the others' trials.
-// It comes no earlier than they do, because Argo CD may prune its autoscaler as late as that.
+// fleetMeta places a Fleet. A draining Fleet has nothing to try, so it goes in the trial's wave and does not wait for
+// the verdict. It cannot go earlier, because Argo CD may prune the fleet's autoscaler as late as the trial's wave.
+//
+// A Fleet that the sync waits for is told how long it may have no server. See health/fleet.lua.
 func (c *cluster) fleetMeta(f *model.Fleet) metav1.ObjectMeta {
 	if f.State == model.Draining {
 		return c.meta(f.Metadata, min(f.SyncWave, c.firstTrial))
 	}
-	return c.unawaited(f.Metadata, f.SyncWave)
+	meta := c.meta(f.Metadata, f.SyncWave)
+	if f.SyncWave <= c.waitsUpTo {
+		meta.Annotations[manifest.StartSecondsAnnotation] = strconv.FormatInt(wholeSeconds(startTime(f)), 10)
+	}
+	return meta
+}
+
+// startTime is how long a Fleet may take to get its first server. A trial has found a node and pulled the images.
+func startTime(f *model.Fleet) time.Duration {
+	if f.HasTrial() {
+		return min(f.BootTime()+2*time.Minute, f.VerifyDeadline())
+	}
+	return f.VerifyDeadline()
 }
 
 // autoscalerMeta places an autoscaler ahead of every trial. One that only asks a webhook or a Wasm module holds no
@@ -90,17 +130,12 @@ func (c *cluster) autoscalerMeta(f *model.Fleet) metav1.ObjectMeta {
 	if len(c.onTrial) > 0 && holdsCapacity {
 		wave = min(wave, c.firstTrial, c.Cluster.SyncWaves.Access)
 	}
-	return c.unawaited(f.Autoscaler.Metadata, wave)
-}
-
-// hpaWave puts an HPA beside the last fleets, so that one with no metrics holds back nothing.
-func (c *cluster) hpaWave(s *model.Service) int { return max(s.SyncWave, c.lastFleet) }
-
-// unawaited is meta for a Fleet or an autoscaler, marked so that the sync goes on whatever its health is.
-func (c *cluster) unawaited(m model.Metadata, wave int) metav1.ObjectMeta {
-	meta := c.meta(m, wave)
-	if wave <= c.waitsUpTo {
+	meta := c.meta(f.Autoscaler.Metadata, wave)
+	if wave <= c.waitsUpTo { // The autoscaler is not healthy until its Fleet exists.
 		meta.Annotations[manifest.HoldSyncAnnotation] = "false"
 	}
 	return meta
 }
+
+// hpaWave puts an HPA beside the last fleets, so that one with no metrics holds back nothing.
+func (c *cluster) hpaWave(s *model.Service) int { return max(s.SyncWave, c.lastFleet) }

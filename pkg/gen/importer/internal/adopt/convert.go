@@ -179,6 +179,7 @@ func moveLabelsAndAnnotations(to, object *tree.Node) {
 	meta := object.Get("metadata")
 	take(meta, "annotations", argocd.WaveAnnotation)
 	take(meta, "annotations", manifest.HoldSyncAnnotation)
+	take(meta, "annotations", manifest.StartSecondsAnnotation)
 	trim(meta, "annotations")
 	move(to, meta, "labels", "annotations")
 }

@@ -62,9 +62,12 @@ func isMadeByCluster(o *manifest.Object) bool {
 // isOwnHook recognises the objects of a trial, and the drain and verify Jobs with their accounts.
 func isOwnHook(o *manifest.Object) bool {
 	own := func(name string) bool {
-		return name == manifest.VerifyAccount || name == manifest.GentleDrainAccount || name == manifest.ForcedDrainAccount
+		return slices.Contains([]string{
+			manifest.TrialAccount, manifest.SyncStartHook,
+			manifest.VerifyAccount, manifest.GentleDrainAccount, manifest.ForcedDrainAccount,
+		}, name)
 	}
-	if o.IsTrial() {
+	if o.Role.InRelease() {
 		return true
 	}
 	switch o.Kind {

@@ -29,7 +29,7 @@ func newRepository(t *testing.T) repository {
 	r := repository{t: t, Project: gentest.Project(t, map[string]string{
 		"images.yaml": "images: {}\n",
 		"project.cue": `package regions
-project: {name: "p", git: url: "https://git.example.com/p.git"}
+project: {name: "p", git: url: "https://git.example.com/p.git", hookImage: "r.example.com/fleetgen:1"}
 regions: [Name=string]: {timeZone: "UTC", operators: ["sre"], clusters: main: server: "https://\(Name).example.com"}
 _server: {image: "r.example.com/game:1", ports: game: containerPort: 7777, resources: requests: {cpu: 1, memory: "1Gi"}}
 fleets: {a: _server, b: _server}`,

@@ -12,7 +12,7 @@ import (
 )
 
 const base = `package regions
-project: {name: "p", git: url: "https://git.example.com/p.git"}
+project: {name: "p", git: url: "https://git.example.com/p.git", hookImage: "r.example.com/fleetgen:1"}
 regions: eu: clusters: main: server: "https://eu.example.com"
 fleets: game: {image: "r.example.com/game:1", ports: game: containerPort: 7777}
 fleets: game: autoscaler: buffer: {bufferSize: *2 | int, maxReplicas: 10}

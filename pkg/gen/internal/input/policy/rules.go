@@ -14,6 +14,9 @@ type rule struct {
 	cluster func(*reporter, *model.Project, *model.Region, *model.Cluster)
 }
 
+const makeHookImage = "in a clone of fleetgen run `make hook-image REPO=REGISTRY/fleetgen`, " +
+	"and put the hookImage line that it prints in the project"
+
 func table() []rule {
 	return []rule{
 		{Rule: diag.Rule{
@@ -61,11 +64,19 @@ func table() []rule {
 		}, cluster: endlessPauses},
 		{Rule: diag.Rule{
 			ID: "hook-image", Severity: diag.Error,
-			Purpose: "A fleet with drain or verify has an image to run the hook with.",
-			Remedy: "no fleetgen image is published: in a clone of fleetgen run " +
-				"`docker build -t REGISTRY/fleetgen:VERSION .`, " +
-				"push it, and set project.hookImage to it",
+			Purpose: "A fleet with a trial, drain or verify has an image to run the hook with.",
+			Remedy:  makeHookImage,
 		}, cluster: hookImage},
+		{Rule: diag.Rule{
+			ID: "hook-image-placeholder", Severity: diag.Warning,
+			Purpose: "The hook image exists. With the placeholder that init and import write, a sync with a hook fails.",
+			Remedy:  makeHookImage,
+		}, project: placeholderHookImage},
+		{Rule: diag.Rule{
+			ID: "no-trial", Severity: diag.Warning,
+			Purpose: "A fleet whose builds cannot be tried says so, since a bad build then reaches its Fleet.",
+			Remedy:  "set trial: false on the fleet to accept that, and release it to a test region first",
+		}, cluster: impossibleTrials},
 		{Rule: diag.Rule{
 			ID: "drain-without-prune", Severity: diag.Warning,
 			Purpose: "A draining fleet's autoscaler is pruned. One that lives on keeps starting servers.",

@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -30,13 +31,31 @@ func hookImage(r *reporter, p *model.Project, _ *model.Region, c *model.Cluster)
 	}
 	// Setting hookImage corrects every fleet, so only the first is reported.
 	for _, f := range c.Fleets {
-		hook := "drain"
-		if f.Drain == nil {
-			hook = "verify"
+		switch {
+		case f.Drain != nil:
+			r.at(f.Source, tree.Path{"drain"}, "Fleet/"+f.Name, "drain needs project.hookImage")
+		case f.AsksToVerify():
+			r.at(f.Source, tree.Path{"verify"}, "Fleet/"+f.Name, "verify needs project.hookImage")
+		case f.HasTrial():
+			r.at(p.Input.Get("project"), nil, "", "the trial of a new build needs project.hookImage")
+		default:
+			continue
 		}
-		if f.Drain != nil || f.AsksToVerify() {
-			r.at(f.Source, tree.Path{hook}, "Fleet/"+f.Name, hook+" needs project.hookImage")
-			return
+		return
+	}
+}
+
+func placeholderHookImage(r *reporter, p *model.Project) {
+	if p.HookImage == manifest.PlaceholderHookImage {
+		r.at(p.Input, tree.Path{"project", "hookImage"}, "", "hookImage is a placeholder, so no trial or check can run")
+	}
+}
+
+func impossibleTrials(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+	for _, f := range c.Fleets {
+		if obstacle := f.TrialObstacle(); f.Trial && obstacle != "" {
+			r.at(f.Source, tree.Path{"trial"}, "Fleet/"+f.Name, "new builds of this fleet get no trial: with "+obstacle+
+				", a second copy of its server cannot run beside the first")
 		}
 	}
 }

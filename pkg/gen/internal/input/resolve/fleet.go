@@ -24,10 +24,12 @@ func (w *workloads) decodeFleet(s stack) *model.Fleet {
 	}
 	f := &model.Fleet{Workload: newWorkload(s, w.cluster.SyncWaves.Fleets), State: model.Active}
 	f.NativeSidecars = true
-	f.Trial, f.TrialDeadline.Duration = true, model.DefaultTrialDeadline
+	f.Trial = true
 	complete := w.decode(followCeilings(s.merged), f)
 	complete = w.pod(s.merged, &f.Pod, &f.Container) && complete
 	f.ContainerName = cmp.Or(f.ContainerName, f.GameContainer, "server")
+	f.TrialDeadline.Duration = cmp.Or(f.TrialDeadline.Duration, f.DefaultDeadline())
+	f.TrialSoak.Duration = cmp.Or(f.TrialSoak.Duration, f.Health.Soak())
 	w.chooseNativeSidecars(f)
 	model.Arrange(f.Ports, f.Order.Ports, model.Port.Keyed)
 	model.Arrange(f.ContainerPorts, f.Order.ContainerPorts, model.ContainerPort.Keyed)

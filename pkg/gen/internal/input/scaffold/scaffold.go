@@ -23,6 +23,8 @@ var templates embed.FS
 // Project is what a new project starts with.
 type Project struct {
 	Name, GitURL, Revision, GitPath string
+	// HookImage is empty for a placeholder.
+	HookImage string
 	manifest.Versions
 }
 
@@ -33,6 +35,9 @@ type Region struct {
 	Wave                  *int
 	Operators             []string
 }
+
+// PlaceholderHookImage is for the template.
+func (Project) PlaceholderHookImage() string { return manifest.PlaceholderHookImage }
 
 // File returns regions/project.cue.
 func (p Project) File() manifest.File { return fill("regions/project.cue", "project.cue", p) }

@@ -24,3 +24,11 @@ local function assess()
   end
   return { status = "Healthy", message = "wants " .. (obj.status.desiredReplicas or 0) .. " servers" }
 end
+
+-- An autoscaler that is applied before its Fleet is not healthy yet, and the sync must go on to that Fleet.
+local health = assess()
+local annotations = obj.metadata and obj.metadata.annotations or {}
+if annotations["fleetgen/hold-sync"] == "false" and health.status ~= "Healthy" then
+  return { status = "Healthy", message = health.status .. ", but no sync waits for it: " .. health.message }
+end
+return health

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/cluster/apiserver"
 	"fleetgen/pkg/gen/internal/cluster/kube"
 	"fleetgen/pkg/gen/internal/cluster/live"
@@ -47,7 +48,8 @@ func New(t *testing.T, server *apiserver.Server, input string) *Stage {
 	s.Client, err = kube.New(server.Config)
 	s.Must(err)
 	s.Project = gentest.Project(t, map[string]string{"project.cue": fmt.Sprintf(
-		"package regions\nproject: {name: %q, git: {url: %q, revision: \"main\"}}", name, GitURL)})
+		"package regions\nproject: {name: %q, git: {url: %q, revision: \"main\"}, hookImage: *%q | string}",
+		name, GitURL, "r.example.com/fleetgen:1")})
 	s.Git("init", "--quiet", "--initial-branch=main")
 	s.Commit(input)
 	s.Deploy()
@@ -102,12 +104,13 @@ func (s *Stage) Objects() []*manifest.Object {
 	return nil
 }
 
-// Deploy applies the objects of eu/main with Argo CD's tracking mark, or those that pass a filter. It prunes nothing.
+// Deploy applies the objects of eu/main with Argo CD's tracking mark: all but the hooks, or those that pass a filter.
+// It prunes nothing.
 func (s *Stage) Deploy(only ...func(*manifest.Object) bool) {
 	s.Helper()
 	s.Apply(`{apiVersion: v1, kind: Namespace, metadata: {name: %s}}`, s.Namespace)
 	for _, o := range s.Objects() {
-		if len(only) == 0 || only[0](o) {
+		if len(only) == 0 && o.Annotation(argocd.HookAnnotation) == "" || len(only) > 0 && only[0](o) {
 			s.Track(s.Apply("%s", o.Node.JSON()), s.Application)
 		}
 	}

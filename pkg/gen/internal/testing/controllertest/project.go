@@ -19,7 +19,7 @@ import (
 
 // startingInput is every scenario's project at first. Only its autoscaler's interval is not a default.
 const startingInput = `
-project: {name: %q, git: {url: %q, revision: "main"}}
+project: {name: %q, git: {url: %q, revision: "main"}, hookImage: %q}
 regions: eu: clusters: main: server: %q
 fleets: game: {
 	image: "registry.example.com/game/server:1"
@@ -29,6 +29,9 @@ fleets: game: {
 
 	autoscaler: sync: {type: "FixedInterval", fixedInterval: seconds: 5}
 }`
+
+// shortWaits saves time where games are simulated, and start in a second.
+const shortWaits = `fleets: game: {trialSoak: "3s", verify: deadline: "45s"}`
 
 // project is a fleetgen project in a git repository, with a remote that Argo CD reads.
 type project struct {
@@ -45,7 +48,7 @@ func (s *Suite) newProject(name string) project {
 }
 
 func (p project) create(changes ...string) error {
-	input := fmt.Sprintf(startingInput, p.Name, p.URL, MainServer)
+	input := fmt.Sprintf(startingInput, p.Name, p.URL, HookImage, MainServer)
 	if err := p.write("regions/project.cue", "package regions\n"+input); err != nil {
 		return err
 	}
@@ -59,6 +62,9 @@ func (p project) create(changes ...string) error {
 		if _, err := p.run("git", args...); err != nil {
 			return err
 		}
+	}
+	if !p.suite.RealNode {
+		changes = append([]string{shortWaits}, changes...)
 	}
 	return p.edit(changes...)
 }

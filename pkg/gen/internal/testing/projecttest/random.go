@@ -47,7 +47,7 @@ func Random(seed uint64) map[string]string {
 	files := map[string]string{"project.cue": lines(
 		"package regions",
 		fmt.Sprintf(`project: {name: "p%d", git: url: "https://git.example.com/deploy.git"}`, seed),
-		when(hooks, `project: hookImage: "registry.example.com/fleetgen:1.0.0"`),
+		`project: hookImage: "registry.example.com/fleetgen:1.0.0"`,
 		`secrets: keys: external: {store: "vault", keys: {current: key: "game/keys", old: {key: "game/keys", property: `+
 			`"old"}}}`,
 		g.maybe(`secrets: tls: sealed: encryptedData: "tls.key": "AgBy3i4OJSWK+PiTySYZZA=="

@@ -2,22 +2,116 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
+  name: fleetgen-trial
+  namespace: skyforge-eu-west
+  annotations:
+    argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: fleetgen-trial
+  namespace: skyforge-eu-west
+  annotations:
+    argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
+rules:
+- verbs:
+  - get
+  - patch
+  apiGroups:
+  - ""
+  resources:
+  - configmaps
+  resourceNames:
+  - casual-trial
+  - coop-trial
+  - duel-trial
+  - hub-trial
+  - league-trial
+  - ranked-trial
+  - ranked-v2-trial
+- verbs:
+  - get
+  apiGroups:
+  - agones.dev
+  resources:
+  - fleets
+  resourceNames:
+  - casual
+  - coop
+  - duel
+  - hub
+  - league
+  - ranked
+  - ranked-v2
+- verbs:
+  - create
+  - get
+  - list
+  - delete
+  apiGroups:
+  - agones.dev
+  resources:
+  - gameservers
+- verbs:
+  - get
+  apiGroups:
+  - ""
+  resources:
+  - pods
+  - pods/log
+- verbs:
+  - list
+  apiGroups:
+  - ""
+  resources:
+  - events
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: fleetgen-trial
+  namespace: skyforge-eu-west
+  annotations:
+    argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
+subjects:
+- kind: ServiceAccount
+  name: fleetgen-trial
+  namespace: skyforge-eu-west
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: fleetgen-trial
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
   name: fleetgen-drain
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-eu-west
   annotations:
     argocd.argoproj.io/hook: PreSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: fleetgen-drain
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-eu-west
   annotations:
     argocd.argoproj.io/hook: PreSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 rules:
 - verbs:
   - get
@@ -25,6 +119,9 @@ rules:
   - agones.dev
   resources:
   - fleets
+  resourceNames:
+  - ranked
+  - ranked-v2
 - verbs:
   - list
   apiGroups:
@@ -43,15 +140,17 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: fleetgen-drain
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-eu-west
   annotations:
     argocd.argoproj.io/hook: PreSync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 subjects:
 - kind: ServiceAccount
   name: fleetgen-drain
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-eu-west
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -61,17 +160,21 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: fleetgen-verify
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-eu-west
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: fleetgen-verify
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-eu-west
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 rules:
 - verbs:
   - get
@@ -79,6 +182,14 @@ rules:
   - agones.dev
   resources:
   - fleets
+  resourceNames:
+  - casual
+  - coop
+  - duel
+  - hub
+  - league
+  - ranked
+  - ranked-v2
 - verbs:
   - list
   apiGroups:
@@ -102,13 +213,15 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: fleetgen-verify
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-eu-west
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 subjects:
 - kind: ServiceAccount
   name: fleetgen-verify
-  namespace: skyforge-ap-northeast
+  namespace: skyforge-eu-west
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role

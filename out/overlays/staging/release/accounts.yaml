@@ -2,76 +2,104 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: fleetgen-drain
-  namespace: skyforge-us-east
+  name: fleetgen-trial
+  namespace: skyforge-staging
   annotations:
-    argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: fleetgen-drain
-  namespace: skyforge-us-east
+  name: fleetgen-trial
+  namespace: skyforge-staging
   annotations:
-    argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 rules:
+- verbs:
+  - get
+  - patch
+  apiGroups:
+  - ""
+  resources:
+  - configmaps
+  resourceNames:
+  - duel-trial
+  - hub-trial
+  - ranked-trial
 - verbs:
   - get
   apiGroups:
   - agones.dev
   resources:
   - fleets
+  resourceNames:
+  - duel
+  - hub
+  - ranked
 - verbs:
+  - create
+  - get
   - list
-  apiGroups:
-  - agones.dev
-  resources:
-  - gameserversets
-- verbs:
-  - list
-  - patch
+  - delete
   apiGroups:
   - agones.dev
   resources:
   - gameservers
+- verbs:
+  - get
+  apiGroups:
+  - ""
+  resources:
+  - pods
+  - pods/log
+- verbs:
+  - list
+  apiGroups:
+  - ""
+  resources:
+  - events
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: fleetgen-drain
-  namespace: skyforge-us-east
+  name: fleetgen-trial
+  namespace: skyforge-staging
   annotations:
-    argocd.argoproj.io/hook: PreSync
-    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded,HookFailed
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 subjects:
 - kind: ServiceAccount
-  name: fleetgen-drain
-  namespace: skyforge-us-east
+  name: fleetgen-trial
+  namespace: skyforge-staging
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: fleetgen-drain
+  name: fleetgen-trial
 ---
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: fleetgen-verify
-  namespace: skyforge-us-east
+  namespace: skyforge-staging
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: fleetgen-verify
-  namespace: skyforge-us-east
+  namespace: skyforge-staging
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 rules:
 - verbs:
   - get
@@ -79,6 +107,10 @@ rules:
   - agones.dev
   resources:
   - fleets
+  resourceNames:
+  - duel
+  - hub
+  - ranked
 - verbs:
   - list
   apiGroups:
@@ -102,13 +134,15 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: fleetgen-verify
-  namespace: skyforge-us-east
+  namespace: skyforge-staging
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 subjects:
 - kind: ServiceAccount
   name: fleetgen-verify
-  namespace: skyforge-us-east
+  namespace: skyforge-staging
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role

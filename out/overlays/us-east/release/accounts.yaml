@@ -6,6 +6,8 @@ metadata:
   namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -14,6 +16,8 @@ metadata:
   namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 rules:
 - verbs:
   - get
@@ -21,6 +25,13 @@ rules:
   - agones.dev
   resources:
   - fleets
+  resourceNames:
+  - casual
+  - coop
+  - duel
+  - hub
+  - ranked
+  - ranked-v2
 - verbs:
   - list
   apiGroups:
@@ -47,6 +58,8 @@ metadata:
   namespace: skyforge-us-east
   annotations:
     argocd.argoproj.io/sync-wave: "-20"
+  labels:
+    fleetgen/role: access
 subjects:
 - kind: ServiceAccount
   name: fleetgen-verify
