@@ -38,6 +38,7 @@ test-controllers: build crds ## Run releases under the real Agones and Argo CD. 
 # Each package starts a node of its own, so they run one after the other.
 test-containers: build crds ## Run releases and verify on a real kubelet. Needs root, CONTROLLERS_DIR and containerd.
 	CGO_ENABLED=0 go build -tags containers -o bin/test-game ./pkg/gen/internal/testing/containertest/game
+	go -C tools/hook-image build -tags containers -o "$(CURDIR)/bin/" . ./registry
 	CONTROLLERS_DIR="$(abspath $(CONTROLLERS_DIR))" PATH="$(CURDIR)/bin:$$PATH" $(TOOLS) go test -tags containers \
 		-v -count 1 -timeout 30m -p 1 -parallel 3 -run '$(value RUN)' \
 		./pkg/gen/verify/internal/kind ./pkg/gen/internal/testing/containertest/...

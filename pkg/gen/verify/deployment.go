@@ -19,7 +19,7 @@ type Target struct {
 	ChartOwnsSDKAccount bool
 	// ServerSide says that the Application applies every object server-side.
 	ServerSide bool
-	// Soaks has the trialSoak of each Fleet that sets one, by the Fleet's name.
+	// Soaks has the trialSoak of each fleet in the input, by the name of its Fleet.
 	Soaks map[string]time.Duration
 	// VersionsWaived lets the apiserver backend, where Agones does not run, go on with an unsupported pair.
 	VersionsWaived bool

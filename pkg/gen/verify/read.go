@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
@@ -85,12 +86,15 @@ func unbuildable(dir string, err error) diag.Finding {
 
 // clusterToVerify joins a target to its cluster's facts. One that the input no longer has gets the project's.
 func clusterToVerify(m *model.Project, t manifest.Target, app *argocd.Application) Target {
-	settings := m.Settings
+	settings, soaks := m.Settings, map[string]time.Duration{}
 	if c := m.Region(t.Region).Cluster(t.Cluster); c != nil {
 		settings = c.Settings
+		for _, fleet := range c.Fleets {
+			soaks[fleet.Name] = fleet.TrialSoak.Duration
+		}
 	}
 	target := Target{Target: t, Platform: settings.Platform, ChartOwnsSDKAccount: settings.ChartOwnsSDKAccount}
-	target.ServerSide = app.Spec.HasSyncOption(argocd.ServerSideApply)
+	target.ServerSide, target.Soaks = app.Spec.HasSyncOption(argocd.ServerSideApply), soaks
 	target.VersionsWaived = slices.ContainsFunc(m.Waivers, func(w model.Waiver) bool {
 		return w.Rule == diag.UnsupportedVersion && (w.Region == "" || w.Region == t.Region)
 	})

@@ -28,9 +28,12 @@ import (
 const Game = "registry.example.com/game/server"
 
 // SmallGame is a change to a scenario's input, with which several scenarios fit on a node of two cores.
+// It restores the default waits, since real games need them.
 const SmallGame = `fleets: game: {
 	resources: {requests: {cpu: "20m", memory: "64Mi"}, limits: memory: "64Mi"}
 	autoscaler: buffer: {bufferSize: 2, minReplicas: 2}
+	trialSoak: null
+	verify:    null
 }`
 
 // Chart returns the folder of Agones's chart.

@@ -56,6 +56,7 @@ regions: eu: cloudProduct: "generic"`
 // install takes an empty cluster to a match in one push.
 func install(t *testing.T) {
 	ImportImages(t)
+	importHookImage(t)
 	charts := suite.File("charts")
 	Run(t, "helm", "package", Chart(t), "--destination", charts)
 	Run(t, "helm", "repo", "index", charts)

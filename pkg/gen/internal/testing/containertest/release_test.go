@@ -3,7 +3,6 @@
 package containertest
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -13,7 +12,8 @@ import (
 const (
 	noTrial = `fleets: game: trial: false`
 	// quickTrial is for scenarios that are not about how long a trial holds its server.
-	quickTrial = `fleets: game: trial: true`
+	quickTrial   = `fleets: game: {trial: true, trialSoak: "5s"}`
+	defaultTrial = `fleets: game: {trial: null, trialSoak: null, trialDeadline: null}`
 )
 
 // start begins a scenario beside the others, once Agones is installed.
@@ -30,7 +30,7 @@ func TestGoodBuildLosesNoPing(t *testing.T) {
 	s.Eventually("the buffer is full", game.HasReady(2))
 	record := game.Record()
 
-	s.Push(controllertest.Build("game", "2"), `fleets: game: trial: null`)
+	s.Push(controllertest.Build("game", "2"), defaultTrial)
 	s.Eventually("the new build is live", game.Runs("2"))
 	s.WaitSynced()
 	record.MustKeepReady(1)
@@ -55,7 +55,7 @@ func TestConfigChangeReachesNewServersOnly(t *testing.T) {
 }
 
 func TestGameHearsOfADrainThroughTheSDK(t *testing.T) {
-	s := start(t, noTrial, `fleets: game: drain: grace: "10m"`, fmt.Sprintf("project: hookImage: %q", controllertest.HookImage))
+	s := start(t, noTrial, `fleets: game: drain: grace: "10m"`)
 	s.Install()
 	game := s.Fleet("game")
 	match := game.StartMatch()

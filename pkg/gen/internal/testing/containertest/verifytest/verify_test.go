@@ -123,7 +123,7 @@ func TestVerify(t *testing.T) {
 
 func testPass(t *testing.T) {
 	s := suite.NewAlone(t, containertest.SmallGame,
-		`fleets: game: resources: {requests: {cpu: "1", memory: "256Mi"}, limits: memory: "256Mi"}`,
+		`fleets: game: {trialSoak: "5s", resources: {requests: {cpu: "1", memory: "256Mi"}, limits: memory: "256Mi"}}`,
 		`objects: limits: {apiVersion: "v1", kind: "LimitRange", metadata: name: "limits", spec: limits: [{
 			type: "Container", min: cpu: "25m", default: memory: "128Mi", maxLimitRequestRatio: memory: "2"}]}`)
 	r := verifyOnKind(t, s, "", "--load=game:dev", "--image=game=game:dev", "--node-image=mirror.example.com/node:1")
