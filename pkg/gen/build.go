@@ -7,6 +7,7 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/check/rulebooks"
 	"fleetgen/pkg/gen/internal/deployed/guard"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
@@ -72,7 +73,7 @@ func (p *Project) buildModel(m *model.Project, findings diag.Findings, want want
 	}
 	b := builder{
 		renderer: render.Renderer{Project: m, ClusterScoped: crds.ClusterScoped},
-		validator: check.New(check.Options{
+		validator: rulebooks.New(check.Options{
 			CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages,
 		}),
 		want: want,

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/check/rulebooks"
 	"fleetgen/pkg/gen/internal/deployed/guard"
 	"fleetgen/pkg/gen/internal/deployed/outdir"
 	"fleetgen/pkg/gen/internal/input/configs"
@@ -30,7 +30,7 @@ func RuleGroups() []RuleGroup {
 		{"Revisions", append(revision.Rules(), ruleWaiting, ruleFirstRevision)},
 		{"Project", slices.Concat(policy.Rules(), render.Rules(),
 			[]diag.Rule{ruleCRDFolder, ruleGitPath, ruleGitURL, ruleSchemaCopy})},
-		{"Objects", slices.Concat(source.Rules(), check.Rules())},
+		{"Objects", slices.Concat(source.Rules(), rulebooks.Rules())},
 		{"Changes to out/", slices.Concat(guard.Rules(), []diag.Rule{ruleBreaksHold, ruleNoHistory}, outdir.Rules())},
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/importer/internal/adopt"
 	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/check/rulebooks"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/source"
 	"fleetgen/pkg/gen/onboard"
@@ -100,7 +101,7 @@ func refused(findings diag.Findings) *Result {
 func (d *destination) adopt(in *source.Input, target adopt.Target) (*Result, []manifest.File, error) {
 	existing, noNamespace := adopt.Read(in.Objects(), target)
 	d.completeSource(existing)
-	checked := check.New(check.Options{Skip: d.before.Model.SkipKinds}).
+	checked := rulebooks.New(check.Options{Skip: d.before.Model.SkipKinds}).
 		Check(check.Set{Objects: existing.Objects, Platform: d.platform(existing.Platform)})
 	findings := append(existing.Refusals(checked, slices.Concat(gen.Rules(), Rules())), in.Findings...)
 	if findings.HasErrors() {

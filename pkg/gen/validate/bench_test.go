@@ -7,6 +7,7 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/check/rulebooks"
 )
 
 // BenchmarkCheckRendered is what validation adds to generate, for one cluster.
@@ -19,7 +20,7 @@ func BenchmarkCheckRendered(b *testing.B) {
 	set := check.Set{Objects: out.Targets[0].Objects, Generated: true, Application: &argocd.Application{}}
 	set.Application.Spec.Destination.Namespace = out.Targets[0].Namespace
 	set.Project = out.Argo[0].Typed.(*argocd.AppProject)
-	validator := check.New(check.Options{})
+	validator := rulebooks.New(check.Options{})
 	for b.Loop() {
 		if findings := validator.Check(set); len(findings) > 0 {
 			b.Fatal(findings)

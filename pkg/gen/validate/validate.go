@@ -16,6 +16,7 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/appset"
 	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/check/rulebooks"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/source"
 	"fleetgen/pkg/gen/layout"
@@ -176,7 +177,7 @@ func (v *run) validator(options check.Options, more []*manifest.Object) (*check.
 	crds, findings := check.ParseCRDs(slices.Concat(more, v.definitions))
 	options.Now, options.CRDs, options.Skip = v.Now, crds, slices.Concat(options.Skip, v.Skip)
 	options.SkipUnknown = v.SkipUnknown
-	return check.New(options), findings
+	return rulebooks.New(options), findings
 }
 
 // count adds sources to the coverage.

@@ -134,27 +134,27 @@ func (c *CRDs) schemaOf(o *manifest.Object) *crdSchema {
 
 // check runs the API server's steps in its order, and reports whether the object passed. With typed,
 // a Go type has already judged types, zeros and required fields, knowing what a webhook fills in.
-func (s *crdSchema) check(c *check, typed bool) bool {
+func (s *crdSchema) check(c *Run, typed bool) bool {
 	var content map[string]any
 	validator, err := s.values()
 	if err == nil {
-		err = json.Unmarshal(c.self.Node.JSON(), &content)
+		err = json.Unmarshal(c.Self.Node.JSON(), &content)
 	}
 	if err != nil {
-		c.report(invalidCRD, nil).say("%v", err)
+		c.Report(invalidCRD, nil).Say("%v", err)
 		return false
 	}
-	before := len(c.findings)
+	before := len(c.Findings)
 	for _, text := range pruning.PruneWithOptions(content, s.structure, true,
 		structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
-		path := resolve(c.self.Node, text)
+		path := Resolve(c.Self.Node, text)
 		if len(path) == 0 {
 			path = tree.Path{text}
 		}
 		name := path[len(path)-1]
-		c.report(unknownField, path).fix(diag.Suggest(name, s.fieldsAt(path[:len(path)-1]))).say("unknown field %q", name)
+		c.Report(unknownField, path).Fix(diag.Suggest(name, s.fieldsAt(path[:len(path)-1]))).Say("unknown field %q", name)
 	}
-	if len(c.findings) > before {
+	if len(c.Findings) > before {
 		return false
 	}
 	defaulting.PruneNonNullableNullsWithoutDefaults(content, s.structure)
@@ -178,10 +178,10 @@ func (s *crdSchema) check(c *check, typed bool) bool {
 			rule = wrongType
 		}
 		if !typed || rule == invalidValue && !strings.Contains(e.Detail, "anyOf") && e.BadValue != int64(0) {
-			c.report(rule, resolve(c.self.Node, e.Field)).say("%s", e.ErrorBody())
+			c.Report(rule, Resolve(c.Self.Node, e.Field)).Say("%s", e.ErrorBody())
 		}
 	}
-	return len(c.findings) == before
+	return len(c.Findings) == before
 }
 
 func (s *crdSchema) fieldsAt(path tree.Path) []string {
@@ -195,11 +195,11 @@ func (s *crdSchema) fieldsAt(path tree.Path) []string {
 			at = at.AdditionalProperties.Structural
 		}
 	}
-	return sortedKeys(at.Properties)
+	return SortedKeys(at.Properties)
 }
 
-// resolve reads a path as Kubernetes spells it. A key may hold dots, so the object's own keys decide where it splits.
-func resolve(n *tree.Node, text string) tree.Path {
+// Resolve reads a path as Kubernetes spells it. A key may hold dots, so the object's own keys decide where it splits.
+func Resolve(n *tree.Node, text string) tree.Path {
 	if text = strings.TrimLeft(text, ".[]"); text == "" || text == "<nil>" {
 		return nil
 	}
@@ -214,5 +214,8 @@ func resolve(n *tree.Node, text string) tree.Path {
 	if next == nil {
 		return tree.ParsePath(text)
 	}
-	return append(tree.Path{next.Key}, resolve(next, text[len(next.Key):])...)
+	return append(tree.Path{next.Key}, Resolve(next, text[len(next.Key):])...)
 }
+
+// IsPatchHint reports whether a field of a CRD's schema is one that Agones's chart has and no cluster knows.
+func IsPatchHint(n *tree.Node) bool { return strings.HasPrefix(n.Key, "x-kubernetes-patch-") }

@@ -10,15 +10,15 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-func (c *check) reportUnknownKind() {
-	o := c.self
-	report := c.report(unknownKind, tree.Path{"kind"}).once(o.APIVersion, o.Kind)
+func (c *Run) reportUnknownKind() {
+	o := c.Self
+	report := c.Report(unknownKind, tree.Path{"kind"}).Once(o.APIVersion, o.Kind)
 	if !c.foreign(o.Object) {
-		report = report.fix(c.suggestKind(o.Object))
-	} else if c.set.Generated {
-		report = report.fix("put its CRD in the folder that project.crds names, or list the kind in project.skipKinds")
+		report = report.Fix(c.suggestKind(o.Object))
+	} else if c.Set.Generated {
+		report = report.Fix("put its CRD in the folder that project.crds names, or list the kind in project.skipKinds")
 	}
-	report.say("there is no schema for %s in %s", o.Kind, o.APIVersion)
+	report.Say("there is no schema for %s in %s", o.Kind, o.APIVersion)
 }
 
 // foreign reports whether an object is of another project's kind, for which there is no schema.
@@ -27,22 +27,22 @@ func (v *Validator) foreign(o *manifest.Object) bool {
 	group := o.GroupKind().Group
 	// A group with no dot is one of Kubernetes's own.
 	builtIn := o.APIVersion == "" || o.APIVersion == "v1" || group != "" && !strings.Contains(group, ".")
-	if builtIn || v.kinds()[kubeschema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}] != nil ||
-		v.options.CRDs.schemaOf(o) != nil {
+	if builtIn || v.Kinds()[kubeschema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}] != nil ||
+		v.Options.CRDs.schemaOf(o) != nil {
 		return false
 	}
 	groups := map[string]bool{}
-	for name := range v.kinds() {
+	for name := range v.Kinds() {
 		known, _, _ := strings.Cut(name.APIVersion, "/")
 		groups[known] = true
 	}
-	return group != "" && diag.Closest(group, sortedKeys(groups)) == "" || v.suggestKind(o) == ""
+	return group != "" && diag.Closest(group, SortedKeys(groups)) == "" || v.suggestKind(o) == ""
 }
 
 // suggestKind is the remedy for an apiVersion and kind that are close to known ones, or "".
 func (v *Validator) suggestKind(o *manifest.Object) string {
 	var versions, siblings []string
-	for name := range v.kinds() {
+	for name := range v.Kinds() {
 		if name.Kind == o.Kind {
 			versions = append(versions, name.APIVersion)
 		} else if name.APIVersion == o.APIVersion {
@@ -57,8 +57,9 @@ func (v *Validator) suggestKind(o *manifest.Object) string {
 	return diag.DidYouMean(o.Kind, siblings)
 }
 
-func (v *Validator) clusterScoped(o *manifest.Object) bool {
-	if scoped, known := v.options.CRDs.ClusterScoped(o.GroupKind()); known {
+// ClusterScoped reports whether an object's kind has no namespace.
+func (v *Validator) ClusterScoped(o *manifest.Object) bool {
+	if scoped, known := v.Options.CRDs.ClusterScoped(o.GroupKind()); known {
 		return scoped
 	}
 	return manifest.ClusterScoped(o.GroupKind())

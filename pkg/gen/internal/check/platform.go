@@ -26,7 +26,8 @@ var (
 	}
 )
 
-const autopilot = "gke-autopilot"
+// Autopilot is the cloud product of GKE Autopilot.
+const Autopilot = "gke-autopilot"
 
 // PlatformProblem is a fact about a cluster that cannot be right.
 type PlatformProblem struct {
@@ -63,7 +64,7 @@ func PlatformProblems(p manifest.Platform) []PlatformProblem {
 		add(unsupportedVersion, tree.Path{"versions", "kubernetes"}, "",
 			"Agones %s supports Kubernetes %s, not %s", version, strings.Join(supported, ", "), p.Versions.Kubernetes)
 	}
-	if products := []string{"generic", autopilot}; p.CloudProduct != "" && !slices.Contains(products, p.CloudProduct) {
+	if products := []string{"generic", Autopilot}; p.CloudProduct != "" && !slices.Contains(products, p.CloudProduct) {
 		add(invalidPlatform, tree.Path{"cloudProduct"}, diag.Suggest(p.CloudProduct, products), "%q is not a cloud product",
 			p.CloudProduct)
 	}
@@ -113,26 +114,27 @@ func TurnsOnPlatform(f diag.Finding) bool {
 // DoubtsPlatform reports whether a finding says that a fact of the cluster cannot be right.
 func DoubtsPlatform(f diag.Finding) bool { return f.Rule == invalidPlatform.ID }
 
-// cluster is a Platform with defaults filled in, and with the nearest Agones version that fleetgen knows.
-type cluster struct {
+// Cluster is a Platform with defaults filled in, and with the nearest Agones version that fleetgen knows.
+type Cluster struct {
 	manifest.Platform
 	// The minor numbers of the versions.
-	agones, kubernetes int
-	gates              agones.Gates
+	AgonesMinor, KubernetesMinor int
+	gates                        agones.Gates
 }
 
-func newCluster(p manifest.Platform) cluster {
-	c := cluster{Platform: p}
+func newCluster(p manifest.Platform) Cluster {
+	c := Cluster{Platform: p}
 	var ok bool
-	if c.agones, ok = agones.Minor(p.Versions.Agones); !ok {
-		c.agones, _ = agones.Minor(manifest.DefaultAgonesVersion)
+	if c.AgonesMinor, ok = agones.Minor(p.Versions.Agones); !ok {
+		c.AgonesMinor, _ = agones.Minor(manifest.DefaultAgonesVersion)
 	}
-	c.agones = min(max(c.agones, agones.OldestMinor), agones.NewestMinor)
-	if c.kubernetes, ok = agones.Minor(p.Versions.Kubernetes); !ok {
-		c.kubernetes = agones.PodSchema(c.agones)
+	c.AgonesMinor = min(max(c.AgonesMinor, agones.OldestMinor), agones.NewestMinor)
+	if c.KubernetesMinor, ok = agones.Minor(p.Versions.Kubernetes); !ok {
+		c.KubernetesMinor = agones.PodSchema(c.AgonesMinor)
 	}
-	c.gates, _ = agones.FeatureGates(fmt.Sprintf("1.%d", c.agones))
+	c.gates, _ = agones.FeatureGates(fmt.Sprintf("1.%d", c.AgonesMinor))
 	return c
 }
 
-func (c *cluster) enabled(name string) bool { return c.gates.Enabled(name, c.FeatureGates) }
+// Enabled reports whether an Agones feature gate is on.
+func (c *Cluster) Enabled(name string) bool { return c.gates.Enabled(name, c.FeatureGates) }

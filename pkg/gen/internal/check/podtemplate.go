@@ -12,42 +12,43 @@ import (
 	"fleetgen/pkg/gen/internal/api/rollouts"
 )
 
-// pod is the pod template of a workload of any kind.
-type pod struct {
-	meta *metav1.ObjectMeta
-	spec *corev1.PodSpec
-	// at leads to spec.
-	at *field
-	// containers has the init containers first.
-	containers []container
-	// server is set where Agones makes the pod.
-	server *server
-	// local marks a development server, which runs on someone's machine and gets no pod.
-	local bool
+// Pod is the pod template of a workload of any kind.
+type Pod struct {
+	Meta *metav1.ObjectMeta
+	Spec *corev1.PodSpec
+	// At leads to spec.
+	At *Field
+	// Containers has the init containers first.
+	Containers []Container
+	// Server is set where Agones makes the pod.
+	Server *Server
+	// Local marks a development server, which runs on someone's machine and gets no pod.
+	Local bool
 }
 
-type container struct {
+// Container is a container or an init container of a Pod.
+type Container struct {
 	*corev1.Container
-	at   *field
-	init bool
+	At   *Field
+	Init bool
 }
 
-// keepsRunning reports whether the container runs for as long as the pod does.
-func (c container) keepsRunning() bool {
-	return !c.init || c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
+// KeepsRunning reports whether the container runs for as long as the pod does.
+func (c Container) KeepsRunning() bool {
+	return !c.Init || c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
 }
 
-// server is a GameServer, or a Fleet's template for one.
-type server struct {
+// Server is a GameServer, or a Fleet's template for one.
+type Server struct {
 	*agones.GameServerSpec
-	meta *metav1.ObjectMeta
-	// at leads to the GameServerSpec.
-	at  *field
-	pod *pod
+	Meta *metav1.ObjectMeta
+	// At leads to the GameServerSpec.
+	At  *Field
+	Pod *Pod
 }
 
-// game returns the name of the game's container. Agones overrides the field where there is only one.
-func (s *server) game() string {
+// Game returns the name of the game's container. Agones overrides the field where there is only one.
+func (s *Server) Game() string {
 	if containers := s.Template.Spec.Containers; len(containers) == 1 {
 		return containers[0].Name
 	}
@@ -55,85 +56,86 @@ func (s *server) game() string {
 }
 
 // podOf returns the pod template of an object's Go value, or nil.
-func podOf(value any) *pod {
+func podOf(value any) *Pod {
 	switch v := value.(type) {
 	case *agones.Fleet:
-		return serverPod(&v.Spec.Template.ObjectMeta, &v.Spec.Template.Spec, root("spec.template.spec"))
+		return serverPod(&v.Spec.Template.ObjectMeta, &v.Spec.Template.Spec, Root("spec.template.spec"))
 	case *agones.GameServerSet:
-		return serverPod(&v.Spec.Template.ObjectMeta, &v.Spec.Template.Spec, root("spec.template.spec"))
+		return serverPod(&v.Spec.Template.ObjectMeta, &v.Spec.Template.Spec, Root("spec.template.spec"))
 	case *agones.GameServer:
-		p := serverPod(&v.ObjectMeta, &v.Spec, root("spec"))
-		p.local = v.Annotations[devAddress] != ""
+		p := serverPod(&v.ObjectMeta, &v.Spec, Root("spec"))
+		p.Local = v.Annotations[DevAddress] != ""
 		return p
 	case *rollouts.Rollout:
 		if v.Spec.WorkloadRef != nil {
 			return nil
 		}
-		return templatePod(&v.Spec.Template, root("spec"))
+		return templatePod(&v.Spec.Template, Root("spec"))
 	case *appsv1.Deployment:
-		return templatePod(&v.Spec.Template, root("spec"))
+		return templatePod(&v.Spec.Template, Root("spec"))
 	case *appsv1.StatefulSet:
-		return templatePod(&v.Spec.Template, root("spec"))
+		return templatePod(&v.Spec.Template, Root("spec"))
 	case *appsv1.DaemonSet:
-		return templatePod(&v.Spec.Template, root("spec"))
+		return templatePod(&v.Spec.Template, Root("spec"))
 	case *appsv1.ReplicaSet:
-		return templatePod(&v.Spec.Template, root("spec"))
+		return templatePod(&v.Spec.Template, Root("spec"))
 	case *batchv1.Job:
-		return templatePod(&v.Spec.Template, root("spec"))
+		return templatePod(&v.Spec.Template, Root("spec"))
 	case *batchv1.CronJob:
-		return templatePod(&v.Spec.JobTemplate.Spec.Template, root("spec.jobTemplate.spec"))
+		return templatePod(&v.Spec.JobTemplate.Spec.Template, Root("spec.jobTemplate.spec"))
 	case *corev1.Pod:
-		return newPod(&v.ObjectMeta, &v.Spec, root("spec"))
+		return newPod(&v.ObjectMeta, &v.Spec, Root("spec"))
 	}
 	return nil
 }
 
-func serverPod(meta *metav1.ObjectMeta, spec *agones.GameServerSpec, at *field) *pod {
+func serverPod(meta *metav1.ObjectMeta, spec *agones.GameServerSpec, at *Field) *Pod {
 	p := templatePod(&spec.Template, at)
-	p.server = &server{GameServerSpec: spec, meta: meta, at: at, pod: p}
+	p.Server = &Server{GameServerSpec: spec, Meta: meta, At: at, Pod: p}
 	return p
 }
 
-func templatePod(template *corev1.PodTemplateSpec, parent *field) *pod {
-	return newPod(&template.ObjectMeta, &template.Spec, parent.to("template").to("spec"))
+func templatePod(template *corev1.PodTemplateSpec, parent *Field) *Pod {
+	return newPod(&template.ObjectMeta, &template.Spec, parent.To("template").To("spec"))
 }
 
-func newPod(meta *metav1.ObjectMeta, spec *corev1.PodSpec, at *field) *pod {
-	p := &pod{meta: meta, spec: spec, at: at,
-		containers: make([]container, 0, len(spec.InitContainers)+len(spec.Containers))}
+func newPod(meta *metav1.ObjectMeta, spec *corev1.PodSpec, at *Field) *Pod {
+	p := &Pod{Meta: meta, Spec: spec, At: at,
+		Containers: make([]Container, 0, len(spec.InitContainers)+len(spec.Containers))}
 	for i := range spec.InitContainers {
-		p.containers = append(p.containers, container{&spec.InitContainers[i], at.to("initContainers").item(i), true})
+		p.Containers = append(p.Containers, Container{&spec.InitContainers[i], at.To("initContainers").Item(i), true})
 	}
 	for i := range spec.Containers {
-		p.containers = append(p.containers, container{&spec.Containers[i], at.to("containers").item(i), false})
+		p.Containers = append(p.Containers, Container{&spec.Containers[i], at.To("containers").Item(i), false})
 	}
 	return p
 }
 
-// metaAt leads to the pod's metadata.
-func (p *pod) metaAt() *field { return p.at.parent.to("metadata") }
+// MetaAt leads to the pod's metadata.
+func (p *Pod) MetaAt() *Field { return p.At.Parent.To("metadata") }
 
-// account returns the service account that the pod runs as.
-func (p *pod) account() string {
-	if p.server != nil {
-		return cmp.Or(p.spec.ServiceAccountName, agones.SDKAccount)
+// Account returns the service account that the pod runs as.
+func (p *Pod) Account() string {
+	if p.Server != nil {
+		return cmp.Or(p.Spec.ServiceAccountName, agones.SDKAccount)
 	}
-	return cmp.Or(p.spec.ServiceAccountName, p.spec.DeprecatedServiceAccount, "default")
+	return cmp.Or(p.Spec.ServiceAccountName, p.Spec.DeprecatedServiceAccount, "default")
 }
 
-func (p *pod) container(name string) (container, bool) {
-	for _, c := range p.containers {
+// Container finds a container by its name.
+func (p *Pod) Container(name string) (Container, bool) {
+	for _, c := range p.Containers {
 		if c.Name == name {
 			return c, true
 		}
 	}
-	return container{}, false
+	return Container{}, false
 }
 
-// names lists the containers that pass a test.
-func (p *pod) names(test func(container) bool) []string {
+// Names lists the containers that pass a test.
+func (p *Pod) Names(test func(Container) bool) []string {
 	var names []string
-	for _, c := range p.containers {
+	for _, c := range p.Containers {
 		if test(c) {
 			names = append(names, c.Name)
 		}
@@ -141,4 +143,74 @@ func (p *pod) names(test func(container) bool) []string {
 	return names
 }
 
-func isTrue(b *bool) bool { return b != nil && *b }
+// IsTrue reports whether an optional flag is set and true.
+func IsTrue(b *bool) bool { return b != nil && *b }
+
+// PortAt leads to a field of one of the server's ports.
+func (s *Server) PortAt(i int, name string) *Field { return s.At.To("ports").Item(i).To(name) }
+
+// NamedRange reports whether a port comes from a range other than the default one.
+func NamedRange(port agones.GameServerPort) bool {
+	return port.Range != "" && port.Range != agones.DefaultPortRange
+}
+
+// Use is a pod's need for a Secret or a ConfigMap, or with key for one key of it.
+type Use struct {
+	Kind, Name, Key string
+	NameAt, KeyAt   *Field
+}
+
+// Uses calls visit for each reference that the pod cannot start without.
+func (p *Pod) Uses(visit func(Use)) {
+	whole := func(kind, name string, optional *bool, at *Field, nameField string, items []corev1.KeyToPath) {
+		if IsTrue(optional) {
+			return
+		}
+		visit(Use{Kind: kind, Name: name, NameAt: at.To(nameField)})
+		for i, item := range items {
+			visit(Use{kind, name, item.Key, nil, at.To("items").Item(i).To("key")})
+		}
+	}
+	single := func(kind, name, key string, optional *bool, at *Field) {
+		if !IsTrue(optional) {
+			visit(Use{kind, name, key, at.To("name"), at.To("key")})
+		}
+	}
+	for _, one := range p.Containers {
+		for i, v := range one.Env {
+			if v.ValueFrom == nil {
+				continue
+			}
+			if r := v.ValueFrom.SecretKeyRef; r != nil {
+				single("Secret", r.Name, r.Key, r.Optional, one.At.To("env").Item(i).To("valueFrom.secretKeyRef"))
+			} else if r := v.ValueFrom.ConfigMapKeyRef; r != nil {
+				single("ConfigMap", r.Name, r.Key, r.Optional, one.At.To("env").Item(i).To("valueFrom.configMapKeyRef"))
+			}
+		}
+		for i, from := range one.EnvFrom {
+			if r := from.SecretRef; r != nil {
+				whole("Secret", r.Name, r.Optional, one.At.To("envFrom").Item(i), "secretRef.name", nil)
+			} else if r := from.ConfigMapRef; r != nil {
+				whole("ConfigMap", r.Name, r.Optional, one.At.To("envFrom").Item(i), "configMapRef.name", nil)
+			}
+		}
+	}
+	for i := range p.Spec.Volumes {
+		volume, at := &p.Spec.Volumes[i], p.At.To("volumes").Item(i)
+		switch {
+		case volume.Secret != nil:
+			whole("Secret", volume.Secret.SecretName, volume.Secret.Optional, at.To("secret"), "secretName", volume.Secret.Items)
+		case volume.ConfigMap != nil:
+			whole("ConfigMap", volume.ConfigMap.Name, volume.ConfigMap.Optional, at.To("configMap"), "name",
+				volume.ConfigMap.Items)
+		case volume.Projected != nil:
+			for j, from := range volume.Projected.Sources {
+				if r := from.Secret; r != nil {
+					whole("Secret", r.Name, r.Optional, at.To("projected.sources").Item(j).To("secret"), "name", r.Items)
+				} else if r := from.ConfigMap; r != nil {
+					whole("ConfigMap", r.Name, r.Optional, at.To("projected.sources").Item(j).To("configMap"), "name", r.Items)
+				}
+			}
+		}
+	}
+}

@@ -6,120 +6,83 @@ import (
 	"fleetgen/pkg/gen/diag"
 )
 
-// rule is one row of the table. Its function is called for every object that is well formed.
-type rule struct {
+// Rule is one row of the table. Its function is called for every object that is well formed.
+type Rule struct {
 	diag.Rule
-	check func(*check)
+	check func(*Run)
 }
 
-// table lists the topics in the order that they run. Each topic keeps its rules in a file of its own.
-// An error hides later findings about the same field.
-func table() []rule {
-	return slices.Concat(
-		objectRules(),
-		secretRules(),
-		serverRules(),
-		portRules(),
-		fleetRules(),
-		autoscalerRules(),
-		podRules(),
-		imageRules(),
-		workloadRules(),
-		rolloutRules(),
-		serviceRules(),
-		referenceRules(),
-		accountRules(),
-		podSecurityRules(),
-		quotaRules(),
-		networkPolicyRules(),
-		scalingRules(),
-		growthRules(),
-		nodeRules(),
-		jobRules(),
-		extensionRules(),
-		applicationSetRules(),
-		applicationRules(),
-		projectRules(),
-		ignoreRules(),
-		syncRules(),
-		syncedRules(),
-	)
-}
-
-// Rules lists every rule, for the reference and for waivers.
-func Rules() []diag.Rule {
-	rules := []diag.Rule{
+// OwnRules lists what the engine itself reports, about an object's shape and about the cluster.
+func OwnRules() []diag.Rule {
+	return []diag.Rule{
 		unknownKind, unknownField, duplicateKey, wrongType, missingField, invalidValue, kubernetesTooOld, invalidCRD,
 		unsupportedVersion, invalidPlatform,
 	}
-	for _, row := range table() {
-		rules = append(rules, row.Rule)
-	}
-	return rules
 }
 
-func (c *check) ruleNamed(id string) diag.Rule {
-	return c.rules[slices.IndexFunc(c.rules, func(r rule) bool { return r.ID == id })].Rule
+// RuleNamed returns a rule of any book, for a finding that belongs under that rule.
+func (c *Run) RuleNamed(id string) diag.Rule {
+	return c.rules[slices.IndexFunc(c.rules, func(r Rule) bool { return r.ID == id })].Rule
 }
 
-// refusal is a rule about what a cluster refuses or cannot run. Its findings are errors.
-func refusal(id, purpose, remedy string, checks ...func(*check)) rule {
+// Refusal is a rule about what a cluster refuses or cannot run. Its findings are errors.
+func Refusal(id, purpose, remedy string, checks ...func(*Run)) Rule {
 	return row(diag.Rule{ID: id, Severity: diag.Error, Purpose: purpose, Remedy: remedy}, checks)
 }
 
-// policy is a rule whose findings are errors that a project may waive.
-func policy(id, purpose, remedy string, checks ...func(*check)) rule {
+// Policy is a rule whose findings are errors that a project may waive.
+func Policy(id, purpose, remedy string, checks ...func(*Run)) Rule {
 	return row(diag.Rule{ID: id, Severity: diag.Error, Policy: true, Purpose: purpose, Remedy: remedy}, checks)
 }
 
-// warning is a rule about what is probably a mistake.
-func warning(id, purpose, remedy string, checks ...func(*check)) rule {
+// Warning is a rule about what is probably a mistake.
+func Warning(id, purpose, remedy string, checks ...func(*Run)) Rule {
 	return row(diag.Rule{ID: id, Severity: diag.Warning, Purpose: purpose, Remedy: remedy}, checks)
 }
 
-func row(about diag.Rule, checks []func(*check)) rule {
+func row(about diag.Rule, checks []func(*Run)) Rule {
 	if len(checks) == 1 {
-		return rule{about, checks[0]}
+		return Rule{about, checks[0]}
 	}
-	return rule{about, func(c *check) {
+	return Rule{about, func(c *Run) {
 		for _, f := range checks {
 			f(c)
 		}
 	}}
 }
 
-// on runs f for objects of one Go type.
-func on[T any](f func(*check, *T)) func(*check) {
-	return func(c *check) {
-		if value, ok := c.self.value.(*T); ok {
+// On runs f for objects of one Go type.
+func On[T any](f func(*Run, *T)) func(*Run) {
+	return func(c *Run) {
+		if value, ok := c.Self.Value.(*T); ok {
 			f(c, value)
 		}
 	}
 }
 
-// onPod runs f for objects that make pods.
-func onPod(f func(*check, *pod)) func(*check) {
-	return func(c *check) {
-		if c.self.pod != nil && !c.self.pod.local {
-			f(c, c.self.pod)
+// OnPod runs f for objects that make pods.
+func OnPod(f func(*Run, *Pod)) func(*Run) {
+	return func(c *Run) {
+		if c.Self.Pod != nil && !c.Self.Pod.Local {
+			f(c, c.Self.Pod)
 		}
 	}
 }
 
-// onContainer runs f for each container and init container.
-func onContainer(f func(*check, *pod, container)) func(*check) {
-	return onPod(func(c *check, p *pod) {
-		for _, one := range p.containers {
+// OnContainer runs f for each container and init container.
+func OnContainer(f func(*Run, *Pod, Container)) func(*Run) {
+	return OnPod(func(c *Run, p *Pod) {
+		for _, one := range p.Containers {
 			f(c, p, one)
 		}
 	})
 }
 
-// onServer runs f for objects that make game servers.
-func onServer(f func(*check, *server)) func(*check) {
-	return onPod(func(c *check, p *pod) {
-		if p.server != nil {
-			f(c, p.server)
+// OnServer runs f for objects that make game servers.
+func OnServer(f func(*Run, *Server)) func(*Run) {
+	return OnPod(func(c *Run, p *Pod) {
+		if p.Server != nil {
+			f(c, p.Server)
 		}
 	})
 }

@@ -53,39 +53,39 @@ var (
 )
 
 // shape checks the present object against its Go type, its CRD, or both.
-func (c *check) shape() {
-	o := c.self
+func (c *Run) shape() {
+	o := c.Self
 	if !c.identified() {
 		return
 	}
 	c.reportPatchLosses()
-	value, crd := o.Typed, c.options.CRDs.schemaOf(o.Object)
+	value, crd := o.Typed, c.Options.CRDs.schemaOf(o.Object)
 	if value == nil {
 		if value = c.decode(crd != nil); value == nil {
 			return
 		}
 	}
 	_, untyped := value.(*metav1.PartialObjectMetadata)
-	w := walk{c: c, path: make(tree.Path, 0, 16), kubernetes: c.cluster.kubernetes, ownCRD: crd != nil}
+	w := walk{c: c, path: make(tree.Path, 0, 16), kubernetes: c.Cluster.KubernetesMinor, ownCRD: crd != nil}
 	if strings.HasSuffix(o.GroupKind().Group, agones.Group) {
-		w.kubernetes = min(w.kubernetes, agones.PodSchema(c.cluster.agones))
+		w.kubernetes = min(w.kubernetes, agones.PodSchema(c.Cluster.AgonesMinor))
 	}
 	pod := podOf(value)
-	if pod != nil && pod.server != nil && !c.set.Generated {
-		w.podSpec = pod.at.path()
+	if pod != nil && pod.Server != nil && !c.Set.Generated {
+		w.podSpec = pod.At.Path()
 	}
-	w.value(o.Node, c.schemas.Of(reflect.TypeOf(value).Elem()))
+	w.value(o.Node, c.Schemas.Of(reflect.TypeOf(value).Elem()))
 	if w.incomplete || crd != nil && !crd.check(c, !untyped) {
 		return
 	}
-	o.wellFormed, o.value, o.pod = true, value, pod
+	o.WellFormed, o.Value, o.Pod = true, value, pod
 }
 
-func (c *check) identified() bool {
-	o := c.self
+func (c *Run) identified() bool {
+	o := c.Self
 	if o.Node.Kind != tree.Map {
-		c.report(wrongType, nil).fix("a manifest starts with apiVersion and kind").
-			say("want an object, got %s", o.Node.Describe())
+		c.Report(wrongType, nil).Fix("a manifest starts with apiVersion and kind").
+			Say("want an object, got %s", o.Node.Describe())
 		return false
 	}
 	if o.APIVersion != "" && o.Kind != "" {
@@ -95,16 +95,16 @@ func (c *check) identified() bool {
 	if o.Kind != "" {
 		name = "apiVersion"
 	}
-	c.report(missingField, tree.Path{name}).fix("add it; if the file is not a manifest, leave it out").
-		say("%s is required", name)
+	c.Report(missingField, tree.Path{name}).Fix("add it; if the file is not a manifest, leave it out").
+		Say("%s is required", name)
 	return false
 }
 
 // decode returns the object's Go value, or nil if it cannot be relied on.
 // A kind that has only a CRD gives its metadata alone.
-func (c *check) decode(hasCRD bool) any {
-	o := c.self
-	t := c.kinds()[kubeschema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}]
+func (c *Run) decode(hasCRD bool) any {
+	o := c.Self
+	t := c.Kinds()[kubeschema.TypeName{APIVersion: o.APIVersion, Kind: o.Kind}]
 	if t == nil && !hasCRD {
 		c.reportUnknownKind()
 		return nil
@@ -115,40 +115,40 @@ func (c *check) decode(hasCRD bool) any {
 	if repeated := o.Node.RepeatedKeys(); len(repeated) > 0 {
 		for _, n := range repeated {
 			// A path would lead to the first of the two.
-			finding := duplicateKey.At(n.Pos, c.pathTo(n).String(), "the key "+quoted(n.Key)+" is written twice")
+			finding := duplicateKey.At(n.Pos, c.PathTo(n).String(), "the key "+Quoted(n.Key)+" is written twice")
 			finding.Object = o.String()
-			c.findings = append(c.findings, finding)
+			c.Findings = append(c.Findings, finding)
 		}
 		return nil
 	}
-	value, before := reflect.New(t).Interface(), len(c.findings)
+	value, before := reflect.New(t).Interface(), len(c.Findings)
 	for _, problem := range tree.Decode(o.Node, value) {
-		path, rule := c.pathTo(problem.Node), wrongType
+		path, rule := c.PathTo(problem.Node), wrongType
 		if problem.Unknown {
-			if hasCRD && path[0] != "metadata" || IsCRD(o.Object) && isPatchHint(problem.Node) ||
-				c.schemas.Of(t).Open(path[:len(path)-1]) {
+			if hasCRD && path[0] != "metadata" || IsCRD(o.Object) && IsPatchHint(problem.Node) ||
+				c.Schemas.Of(t).Open(path[:len(path)-1]) {
 				continue
 			}
 			rule = unknownField
 		}
-		c.report(rule, path).fix(problem.Remedy).say("%s", problem.Message)
+		c.Report(rule, path).Fix(problem.Remedy).Say("%s", problem.Message)
 	}
-	if len(c.findings) > before || !o.Node.Valid() {
+	if len(c.Findings) > before || !o.Node.Valid() {
 		return nil
 	}
 	return value
 }
 
-// pathTo returns where n is in the present object. A node that was merged
+// PathTo returns where n is in the present object. A node that was merged
 // into the object keeps its old parent, so its own Path may lead elsewhere.
-func (c *check) pathTo(n *tree.Node) tree.Path {
+func (c *Run) PathTo(n *tree.Node) tree.Path {
 	path := n.Path()
 	for i := range path {
-		if c.self.Node.Get(path[i:]...) == n {
+		if c.Self.Node.Get(path[i:]...) == n {
 			return path[i:]
 		}
 	}
-	return search(c.self.Node, n)
+	return search(c.Self.Node, n)
 }
 
 func search(from, target *tree.Node) tree.Path {
@@ -163,10 +163,11 @@ func search(from, target *tree.Node) tree.Path {
 	return nil
 }
 
-func quoted(text string) string { return (&tree.Node{Kind: tree.String, Text: text}).Describe() }
+// Quoted writes a user's text for a message, and shortens it if it is long.
+func Quoted(text string) string { return (&tree.Node{Kind: tree.String, Text: text}).Describe() }
 
-// parses turns a parser into a test of a string.
-func parses[T any](parse func(string) (T, error)) func(string) bool {
+// Parses turns a parser into a test of a string.
+func Parses[T any](parse func(string) (T, error)) func(string) bool {
 	return func(s string) bool {
 		_, err := parse(s)
 		return err == nil

@@ -1,4 +1,5 @@
-// Package check checks objects as the API server, Agones and Argo CD would, with no cluster.
+// Package check is the engine that checks objects as the API server, Agones and Argo CD would, with no cluster.
+// The rules are in the rule books below this folder, and package rulebooks joins them to the engine.
 //
 // An object's shape is checked first: its type, then the constraints on single
 // fields. Only an object that is well formed goes on to the table of rules, which can
@@ -53,36 +54,36 @@ type Set struct {
 
 // Validator checks Sets, and may do so from several goroutines.
 type Validator struct {
-	options Options
-	rules   []rule
-	schemas *kubeschema.Schemas
-	// kinds makes its table when it is first needed.
-	kinds func() map[kubeschema.TypeName]reflect.Type
+	Options Options
+	rules   []Rule
+	Schemas *kubeschema.Schemas
+	// Kinds makes its table when it is first needed.
+	Kinds func() map[kubeschema.TypeName]reflect.Type
 }
 
-// New returns a Validator.
-func New(options Options) *Validator {
+// New returns a Validator that runs the rules in order. An error hides later findings about the same field.
+func New(options Options, rules []Rule) *Validator {
 	if options.Now.IsZero() {
 		options.Now = time.Now()
 	}
 	return &Validator{
-		options: options, rules: table(), schemas: kubeschema.New(),
-		kinds: sync.OnceValue(kubeschema.Kinds),
+		Options: options, rules: rules, Schemas: kubeschema.New(),
+		Kinds: sync.OnceValue(kubeschema.Kinds),
 	}
 }
 
 // Skips reports whether an object is of a kind that is left unchecked.
 func (v *Validator) Skips(o *manifest.Object) bool {
-	return o.Kind != "" && (slices.Contains(v.options.Skip, o.Kind) || v.options.SkipUnknown && v.foreign(o))
+	return o.Kind != "" && (slices.Contains(v.Options.Skip, o.Kind) || v.Options.SkipUnknown && v.foreign(o))
 }
 
 // Check returns what is wrong with a Set, in no particular order. It changes no object.
 func (v *Validator) Check(set Set) diag.Findings {
-	c := &check{Validator: v, set: set, cluster: newCluster(set.Platform)}
-	objects := make([]object, len(set.Objects))
+	c := &Run{Validator: v, Set: set, Cluster: newCluster(set.Platform)}
+	objects := make([]Object, len(set.Objects))
 	for i, o := range set.Objects {
-		c.self = &objects[i]
-		*c.self = object{Object: o, namespace: c.namespaceOf(o)}
+		c.Self = &objects[i]
+		*c.Self = Object{Object: o, CreatedIn: c.namespaceOf(o)}
 		// In a project, skipping a kind does not apply to what fleetgen rendered, nor to plain Secrets.
 		if !v.Skips(o) || o.Typed != nil || set.Generated && o.Kind == "Secret" {
 			c.shape()
@@ -90,14 +91,14 @@ func (v *Validator) Check(set Set) diag.Findings {
 	}
 	c.index = newIndex(objects)
 	for i := range objects {
-		c.self = &objects[i]
-		if !c.self.wellFormed {
+		c.Self = &objects[i]
+		if !c.Self.WellFormed {
 			continue
 		}
 		for j := range v.rules {
-			c.rule = &v.rules[j].Rule
+			c.Rule = &v.rules[j].Rule
 			v.rules[j].check(c)
 		}
 	}
-	return c.findings
+	return c.Findings
 }

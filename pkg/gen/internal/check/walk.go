@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/kubeschema"
@@ -18,7 +20,7 @@ import (
 
 // walk checks an object's fields against their constraints. The fields' types have been checked already.
 type walk struct {
-	c *check
+	c *Run
 	// path is the field that is being checked.
 	path       tree.Path
 	kubernetes int
@@ -30,8 +32,8 @@ type walk struct {
 	incomplete bool
 }
 
-func (w *walk) report(rule diag.Rule, below ...string) report {
-	return w.c.report(rule, w.path.To(below...))
+func (w *walk) report(rule diag.Rule, below ...string) Report {
+	return w.c.Report(rule, w.path.To(below...))
 }
 
 func (w *walk) value(n *tree.Node, p *kubeschema.Schema) {
@@ -43,7 +45,7 @@ func (w *walk) value(n *tree.Node, p *kubeschema.Schema) {
 		switch k := p.Fields[kid.Key]; {
 		case kid.Kind == tree.Null && p.List:
 			w.incomplete = true
-			w.report(wrongType).fix("remove it, or fill it in").say("the list item is empty")
+			w.report(wrongType).Fix("remove it, or fill it in").Say("the list item is empty")
 		case p.Fields == nil:
 			w.value(kid, p.Elem)
 		case k != nil && kubeschema.Present(kid, k.EmptyIsUnset):
@@ -60,7 +62,7 @@ func (w *walk) structure(n *tree.Node, p *kubeschema.Schema) {
 	for _, name := range p.Required {
 		if !kubeschema.Present(n.Get(name), p.Fields[name].EmptyIsUnset) {
 			w.incomplete = true
-			w.report(missingField, name).fix(oneOf(p.Fields[name].Enum)).say("%s is required", name)
+			w.report(missingField, name).Fix(oneOf(p.Fields[name].Enum)).Say("%s is required", name)
 		}
 	}
 	chosen := ""
@@ -69,35 +71,36 @@ func (w *walk) structure(n *tree.Node, p *kubeschema.Schema) {
 			continue
 		}
 		if chosen != "" {
-			w.c.report(invalidValue, w.path.To(name), w.path.To(chosen)).fix("keep one of them").
-				say("%s and %s cannot both be set", chosen, name)
+			w.c.Report(invalidValue, w.path.To(name), w.path.To(chosen)).Fix("keep one of them").
+				Say("%s and %s cannot both be set", chosen, name)
 		}
 		chosen = name
 	}
 	if chosen == "" && len(p.Choices) > 0 {
 		w.incomplete = true
-		w.report(missingField).fix("set one of them").say("one of these is required: %s", strings.Join(p.Choices, ", "))
+		w.report(missingField).Fix("set one of them").Say("one of these is required: %s", strings.Join(p.Choices, ", "))
 	}
 	for _, rule := range p.CrossFields {
 		if at, message := rule(n); message != "" {
 			below := strings.Split(at, ".")
-			w.invalid(n.Str(below...), below...).say("%s", message)
+			w.invalid(n.Str(below...), below...).Say("%s", message)
 		}
 	}
 }
 
-func has(n *tree.Node, path ...string) bool { return kubeschema.Present(n.Get(path...), true) }
+// Has reports whether a field is set to something other than an empty value.
+func Has(n *tree.Node, path ...string) bool { return kubeschema.Present(n.Get(path...), true) }
 
 func oneOf(values []string) string { return diag.Suggest("", values) }
 
 func (w *walk) field(n *tree.Node, k *kubeschema.Constraint) {
 	if k.Since > w.kubernetes {
 		w.report(kubernetesTooOld).
-			say("%s came with Kubernetes 1.%d, but this cluster knows the pod fields of 1.%d", n.Key, k.Since, w.kubernetes)
+			Say("%s came with Kubernetes 1.%d, but this cluster knows the pod fields of 1.%d", n.Key, k.Since, w.kubernetes)
 		return
 	}
 	if k.NotEmpty && n.Kind == tree.String && n.Text == "" {
-		w.report(invalidValue).fix("fill it in, or remove it").say("%s may be left out, but not empty", n.Key)
+		w.report(invalidValue).Fix("fill it in, or remove it").Say("%s may be left out, but not empty", n.Key)
 	}
 	if k.Min > math.MinInt64 || k.Max < math.MaxInt64 {
 		w.bounds(n, k)
@@ -125,7 +128,7 @@ func (w *walk) bounds(n *tree.Node, k *kubeschema.Constraint) {
 	limit, side, most := k.Min, "least", k.Max
 	// The Agones chart decides how long a server's list may be.
 	if len(w.path) > 3 && w.path[len(w.path)-3] == "lists" && most == agones.DefaultCapacity {
-		most = cmp.Or(w.c.cluster.Chart.ListMaxItems, most)
+		most = cmp.Or(w.c.Cluster.Chart.ListMaxItems, most)
 	}
 	if size > float64(most) && !w.ownCRD {
 		limit, side = most, "most"
@@ -135,19 +138,19 @@ func (w *walk) bounds(n *tree.Node, k *kubeschema.Constraint) {
 	remedy := fmt.Sprintf("use at %s %d%s", side, limit, unit)
 	switch {
 	case unit == "":
-		w.report(invalidValue).fix(remedy).say("%s is %s, but must be at %s %d", n.Key, n.Text, side, limit)
+		w.report(invalidValue).Fix(remedy).Say("%s is %s, but must be at %s %d", n.Key, n.Text, side, limit)
 	case size == 0:
 		w.incomplete = true
-		w.report(invalidValue).fix("fill it in").say("%s is empty", n.Key)
+		w.report(invalidValue).Fix("fill it in").Say("%s is empty", n.Key)
 	default:
-		w.report(invalidValue).fix(remedy).say("%s has %.0f%s, but may have at %s %d", n.Key, size, unit, side, limit)
+		w.report(invalidValue).Fix(remedy).Say("%s has %.0f%s, but may have at %s %d", n.Key, size, unit, side, limit)
 	}
 }
 
 func (w *walk) scalar(n *tree.Node, k *kubeschema.Constraint, below ...string) {
 	if k.Enum != nil && !slices.Contains(k.Enum, n.Text) {
-		w.report(invalidValue, below...).fix(diag.Suggest(n.Text, k.Enum)).
-			say("%s is not a choice for %s", n.Describe(), w.path[len(w.path)-1])
+		w.report(invalidValue, below...).Fix(diag.Suggest(n.Text, k.Enum)).
+			Say("%s is not a choice for %s", n.Describe(), w.path[len(w.path)-1])
 	}
 	if k.Format != nil && (n.Text != "" || k.EmptyIsUnset) && !k.Format.Accepts(n) {
 		w.wrongFormat(n, k.Format, below...)
@@ -156,13 +159,13 @@ func (w *walk) scalar(n *tree.Node, k *kubeschema.Constraint, below ...string) {
 
 // invalid starts a finding about a value. Agones takes a placeholder in the pod's spec,
 // so in a file that may yet be rendered that is only a warning.
-func (w *walk) invalid(text string, below ...string) report {
+func (w *walk) invalid(text string, below ...string) Report {
 	_, inPod := w.path.CutPrefix(w.podSpec)
-	return w.report(invalidValue, below...).errorIf(w.podSpec == nil || !inPod || !placeholder(text))
+	return w.report(invalidValue, below...).ErrorIf(w.podSpec == nil || !inPod || !Placeholder(text))
 }
 
 func (w *walk) wrongFormat(n *tree.Node, f *kubeschema.Format, below ...string) {
-	w.invalid(n.Text, below...).fix(f.Remedy).say("%s is not %s", n.Describe(), f.Name)
+	w.invalid(n.Text, below...).Fix(f.Remedy).Say("%s is not %s", n.Describe(), f.Name)
 }
 
 func (w *walk) items(list *tree.Node, k *kubeschema.Constraint) {
@@ -175,10 +178,10 @@ func (w *walk) items(list *tree.Node, k *kubeschema.Constraint) {
 		return
 	}
 	key := tree.ParsePath(*k.Unique)
-	for i := range repeats(list.Kids, func(item *tree.Node) string { return item.Str(key...) }) {
+	for i := range Repeats(list.Kids, func(item *tree.Node) string { return item.Str(key...) }) {
 		item := list.Kids[i]
-		w.report(invalidValue, tree.Path{item.Key}.To(key...)...).fix("change or remove one of them").
-			say("%s is in %s twice", item.Get(key...).Describe(), list.Key)
+		w.report(invalidValue, tree.Path{item.Key}.To(key...)...).Fix("change or remove one of them").
+			Say("%s is in %s twice", item.Get(key...).Describe(), list.Key)
 	}
 }
 
@@ -186,15 +189,15 @@ func (w *walk) items(list *tree.Node, k *kubeschema.Constraint) {
 func (w *walk) entries(n *tree.Node, f *kubeschema.Format) {
 	for _, entry := range n.Kids {
 		if !f.AcceptsText(entry.Key) {
-			w.report(invalidValue, entry.Key).fix(f.Remedy).say("%s is not %s", quoted(entry.Key), f.Name)
+			w.report(invalidValue, entry.Key).Fix(f.Remedy).Say("%s is not %s", Quoted(entry.Key), f.Name)
 		} else if f.Values != nil && !f.Values.Accepts(entry) {
 			w.wrongFormat(entry, f.Values, entry.Key)
 		}
 	}
 }
 
-// repeats yields the index of each item whose key an earlier item has. Zero keys do not count.
-func repeats[T any, K comparable](items []T, key func(T) K) iter.Seq[int] {
+// Repeats yields the index of each item whose key an earlier item has. Zero keys do not count.
+func Repeats[T any, K comparable](items []T, key func(T) K) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		if len(items) < 2 {
 			return
@@ -209,4 +212,13 @@ func repeats[T any, K comparable](items []T, key func(T) K) iter.Seq[int] {
 			seen[k] = true
 		}
 	}
+}
+
+// StepSize reads a step as Agones does, for which any string is a percentage. One that is not a number gives 0.
+func StepSize(step intstr.IntOrString) (size int64, share bool) {
+	if step.Type == intstr.Int {
+		return int64(step.IntVal), false
+	}
+	size, _ = strconv.ParseInt(strings.ReplaceAll(step.StrVal, "%", ""), 10, 32)
+	return size, true
 }

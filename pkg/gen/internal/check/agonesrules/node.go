@@ -1,0 +1,162 @@
+package agonesrules
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"fleetgen/pkg/gen/internal/check"
+)
+
+// nodeRules are about pods that cannot share a node.
+func nodeRules() []check.Rule {
+	return []check.Rule{
+		check.Warning("host-network-sdk", "No two servers with hostNetwork can share a node, where their SDK sidecars "+
+			"would bind the same ports.",
+			"remove hostNetwork, or keep the servers apart with a required podAntiAffinity on kubernetes.io/hostname",
+			check.OnServer(sdkOnHostNetwork)),
+		check.Warning("host-port-rollout", "A Deployment that holds a host port has a free node for each new pod.",
+			"use strategy Recreate, or maxUnavailable: 1", check.On(hostPortRollout)),
+	}
+}
+
+func sdkOnHostNetwork(c *check.Run, s *check.Server) {
+	if !s.Pod.Spec.HostNetwork {
+		return
+	}
+	mayShareNode := func(other *check.Object) bool {
+		if other == c.Self {
+			// Even a Fleet of one has two servers during an update, or once its autoscaler adds to it.
+			return other.Kind != "GameServer" && !keptApart(s.Pod, s.Pod)
+		}
+		return !other.IsTrial() && maps.Equal(s.Pod.Spec.NodeSelector, other.Pod.Spec.NodeSelector) &&
+			!keptApart(s.Pod, other.Pod)
+	}
+	if slices.ContainsFunc(serversOnHostNetwork(c), mayShareNode) {
+		grpc, http := sdkPorts(s)
+		c.At(s.Pod.At.To("hostNetwork")).Say("with hostNetwork, each SDK sidecar binds the node's ports %d, %d and %d, "+
+			"so a second server on a node never starts", sdkHealthPort, grpc, http)
+	}
+}
+
+// hostNetworkServers are the objects whose game servers use the node's network.
+type hostNetworkServers []*check.Object
+
+func serversOnHostNetwork(c *check.Run) hostNetworkServers {
+	return check.Kept(c, func() (found hostNetworkServers) {
+		for o := range c.Objects() {
+			if o.Pod != nil && o.Pod.Server != nil && !o.Pod.Local && o.Pod.Spec.HostNetwork {
+				found = append(found, o)
+			}
+		}
+		return found
+	})
+}
+
+// keptApart reports whether the scheduler puts two pods on different nodes.
+func keptApart(a, b *check.Pod) bool {
+	taken := fixedHostPorts(a)
+	return slices.ContainsFunc(fixedHostPorts(b), func(port int32) bool { return slices.Contains(taken, port) }) ||
+		avoids(a, b) || avoids(b, a)
+}
+
+// fixedHostPorts returns the ports that every such pod claims on its node.
+func fixedHostPorts(p *check.Pod) []int32 {
+	var ports []int32
+	claim := func(host, inside int32) {
+		if p.Spec.HostNetwork {
+			host = cmp.Or(host, inside) // as the API server fills it in
+		}
+		if host != 0 {
+			ports = append(ports, host)
+		}
+	}
+	for i := range p.Spec.Containers {
+		for _, port := range p.Spec.Containers[i].Ports {
+			claim(port.HostPort, port.ContainerPort)
+		}
+	}
+	if p.Server == nil {
+		return ports
+	}
+	for _, port := range p.Server.Ports {
+		if !agonesPicksNumber(port) {
+			claim(port.HostPort, port.ContainerPort)
+		}
+	}
+	return ports
+}
+
+// avoids reports whether a required anti-affinity of the pod selects another.
+func avoids(p *check.Pod, other *check.Pod) bool {
+	if p.Spec.Affinity == nil || p.Spec.Affinity.PodAntiAffinity == nil {
+		return false
+	}
+	terms := p.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	return slices.ContainsFunc(terms, func(term corev1.PodAffinityTerm) bool {
+		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+		return err == nil && selector.Matches(other.CreatedLabels())
+	})
+}
+
+// namedNodes counts the nodes to which the pod is tied by name. It returns 0 if the pod may go elsewhere.
+func namedNodes(p *check.Pod) int {
+	if p.Spec.NodeName != "" || p.Spec.NodeSelector[corev1.LabelHostname] != "" {
+		return 1
+	}
+	affinity := p.Spec.Affinity
+	if affinity == nil || affinity.NodeAffinity == nil {
+		return 0
+	}
+	required := affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	if required == nil {
+		return 0
+	}
+	nodes := map[string]bool{}
+	for _, term := range required.NodeSelectorTerms {
+		tests := slices.Concat(term.MatchExpressions, term.MatchFields)
+		i := slices.IndexFunc(tests, func(test corev1.NodeSelectorRequirement) bool {
+			return test.Operator == corev1.NodeSelectorOpIn && (test.Key == corev1.LabelHostname || test.Key == "metadata.name")
+		})
+		if i < 0 {
+			return 0
+		}
+		for _, name := range tests[i].Values {
+			nodes[name] = true
+		}
+	}
+	return len(nodes)
+}
+
+func hostPortRollout(c *check.Run, d *appsv1.Deployment) {
+	p, replicas := c.Self.Pod, 1
+	if d.Spec.Replicas != nil {
+		replicas = int(*d.Spec.Replicas)
+	}
+	nodes := namedNodes(p)
+	if nodes == 0 || nodes > replicas || len(fixedHostPorts(p)) == 0 {
+		return
+	}
+	if nodes < replicas {
+		c.At(check.Root("spec.replicas")).Fix("lower replicas, or allow more nodes").
+			Say("each pod needs a node of its own for its host port, and %d pods are tied to %d", replicas, nodes)
+		return
+	}
+	surge, unavailable := intstr.FromString("25%"), intstr.FromString("25%")
+	if rolling := d.Spec.Strategy.RollingUpdate; rolling != nil {
+		surge = *intstr.ValueOrDefault(rolling.MaxSurge, surge)
+		unavailable = *intstr.ValueOrDefault(rolling.MaxUnavailable, unavailable)
+	}
+	// Kubernetes rounds maxUnavailable down, and raises it to 1 only if there is no surge.
+	added, _ := intstr.GetScaledValueFromIntOrPercent(&surge, replicas, true)
+	removed, _ := intstr.GetScaledValueFromIntOrPercent(&unavailable, replicas, false)
+	if d.Spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType && removed == 0 && added > 0 {
+		c.At(check.Root("spec.strategy.rollingUpdate.maxUnavailable")).
+			Say("no old pod may stop first, and each holds the host port on its node, so an update never finishes")
+	}
+}

@@ -1,0 +1,79 @@
+package argorules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
+)
+
+// The phases of a sync, in order. afterSync also stands for hooks that run on failure or deletion, or never.
+const (
+	preSync = iota
+	duringSync
+	afterSync
+)
+
+// syncStep is when Argo CD first applies an object.
+type syncStep struct{ phase, wave int }
+
+func stepOf(o *manifest.Object) syncStep {
+	wave, _ := strconv.Atoi(cmp.Or(o.Annotation(argocd.WaveAnnotation), o.Annotation("helm.sh/hook-weight")))
+	if !isHook(o) {
+		return syncStep{duringSync, wave}
+	}
+	hooks := argocd.Options(o.Annotation(hookAnnotation(o)))
+	switch {
+	case slices.Contains(hooks, "PreSync"), slices.Contains(hooks, "pre-install"), slices.Contains(hooks, "pre-upgrade"):
+		return syncStep{preSync, wave}
+	case slices.Contains(hooks, "Sync"):
+		return syncStep{duringSync, wave}
+	}
+	return syncStep{afterSync, wave}
+}
+
+func (s syncStep) before(other syncStep) bool {
+	return cmp.Or(s.phase-other.phase, cmp.Compare(s.wave, other.wave)) < 0
+}
+
+func (s syncStep) String() string {
+	return fmt.Sprintf([...]string{"wave %d of PreSync", "wave %d", "wave %d after the sync"}[s.phase], s.wave)
+}
+
+// syncOrder reports each object that Argo CD would wait for, although it needs something that is applied later.
+func syncOrder(c *check.Run, objects []*manifest.Object, use func(*manifest.Object)) {
+	made := map[manifest.Resource]syncStep{}
+	for _, o := range objects {
+		for _, resource := range manifest.Provides(o) {
+			if earlier, ok := made[resource]; !ok || stepOf(o).before(earlier) {
+				made[resource] = stepOf(o)
+			}
+		}
+	}
+	for _, o := range objects {
+		if o.Kind == "CronJob" {
+			continue // Argo CD does not wait for its pods
+		}
+		step := stepOf(o)
+		for _, need := range manifest.Needs(o) {
+			later, defined := made[need.Resource]
+			if !defined || need.Optional || !step.before(later) {
+				continue
+			}
+			at, remedy := tree.Path{"metadata", "annotations", argocd.WaveAnnotation}, ""
+			if step.phase < later.phase && isHook(o) {
+				at[2] = hookAnnotation(o)
+				remedy = fmt.Sprintf("make this a Sync hook in a wave after %d, or make what it needs an earlier hook", later.wave)
+			}
+			use(o)
+			c.Report(*c.Rule, at, need.Path).ErrorIf(c.Set.Generated).Fix(remedy).
+				Say("this syncs in %s, but needs %s, which is made only in %s", step, need.Resource, later)
+			break
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package kuberules
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"fleetgen/pkg/gen/internal/check"
+)
+
+// hostNamespaces tests what goes with sharing the node's network, processes, IPC or users.
+func hostNamespaces(c *check.Run, p *check.Pod) {
+	spec := p.Spec
+	if spec.HostPID && check.IsTrue(spec.ShareProcessNamespace) {
+		c.At(p.At.To("shareProcessNamespace"), p.At.To("hostPID")).Say("shareProcessNamespace and hostPID cannot both be on")
+	}
+	ownUsers := spec.HostUsers != nil && !*spec.HostUsers
+	if ownUsers && (spec.HostNetwork || spec.HostPID || spec.HostIPC) {
+		c.At(p.At.To("hostUsers")).Say("a pod with its own users cannot share the host's network, processes or IPC")
+	}
+	for _, one := range p.Containers {
+		if ownUsers && len(one.VolumeDevices) > 0 {
+			c.At(one.At.To("volumeDevices"), p.At.To("hostUsers")).Say("a pod with its own users cannot have volumeDevices")
+		}
+		if s := one.SecurityContext; s != nil && s.ProcMount != nil && *s.ProcMount == corev1.UnmaskedProcMount && !ownUsers {
+			c.At(one.At.To("securityContext.procMount")).Fix("set hostUsers: false on the pod").
+				Say("only a pod with its own users can have an Unmasked /proc")
+		}
+	}
+	if spec.SecurityContext != nil {
+		podSecurityContext(c, p, p.At.To("securityContext"))
+	}
+}
+
+func podSecurityContext(c *check.Run, p *check.Pod, at *check.Field) {
+	s := p.Spec.SecurityContext
+	if policy := s.SELinuxChangePolicy; policy != nil && *policy != corev1.SELinuxChangePolicyRecursive &&
+		c.Cluster.KubernetesMinor < 37 {
+		c.At(at.To("seLinuxChangePolicy")).Say("MountOption needs the feature gate SELinuxMount, which is off by default")
+	}
+	for i, sysctl := range s.Sysctls {
+		name := strings.ReplaceAll(sysctl.Name, "/", ".")
+		ipc := name == "kernel.sem" || strings.HasPrefix(name, "kernel.shm") || strings.HasPrefix(name, "kernel.msg") ||
+			strings.HasPrefix(name, "fs.mqueue.")
+		if p.Spec.HostNetwork && strings.HasPrefix(name, "net.") || p.Spec.HostIPC && ipc {
+			c.At(at.To("sysctls").Item(i).To("name")).Fix("set it on the node").
+				Say("the pod shares the host's network or IPC, so it cannot set %s", sysctl.Name)
+		}
+	}
+}
+
+func containerUser(c *check.Run, p *check.Pod, one check.Container) {
+	var nonRoot *bool
+	var user *int64
+	at := p.At
+	if s := p.Spec.SecurityContext; s != nil {
+		nonRoot, user = s.RunAsNonRoot, s.RunAsUser
+	}
+	if s := one.SecurityContext; s != nil && s.RunAsNonRoot != nil {
+		nonRoot = s.RunAsNonRoot
+	}
+	if s := one.SecurityContext; s != nil && s.RunAsUser != nil {
+		user, at = s.RunAsUser, one.At
+	}
+	if check.IsTrue(nonRoot) && user != nil && *user == 0 {
+		c.At(at.To("securityContext.runAsUser")).Fix("run as another user, or set runAsNonRoot: false").
+			Say("user 0 is root, which runAsNonRoot forbids, so the container never starts")
+	}
+}
