@@ -3,8 +3,11 @@ package check
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/appset"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -80,4 +83,18 @@ func OverridesTemplate(set *tree.Node) bool {
 func (c *Run) SyncsWith(option string) bool {
 	return argocd.HasOption(c.Self.Annotation(argocd.SyncOptionsAnnotation), option) ||
 		c.Set.Application != nil && c.Set.Application.Spec.HasSyncOption(option)
+}
+
+// NamespaceLabels returns the labels of the present object's namespace, as far as they are known.
+func (c *Run) NamespaceLabels() map[string]string {
+	o, _ := c.Lookup(manifest.ID{Kind: "Namespace", Name: c.Self.CreatedIn})
+	if namespace, ok := ValueOf[corev1.Namespace](o); ok {
+		return namespace.Labels
+	}
+	for _, app := range c.AppSpecs() {
+		if app.SyncPolicy != nil && app.SyncPolicy.ManagedNamespaceMetadata != nil {
+			return app.SyncPolicy.ManagedNamespaceMetadata.Labels
+		}
+	}
+	return nil
 }

@@ -6,8 +6,11 @@ import (
 	"reflect"
 	"slices"
 
+	schedulingv1 "k8s.io/api/scheduling/v1"
+
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
@@ -208,4 +211,29 @@ func (c *Run) AutoscalerOf(workload manifest.ID) *Object {
 // Scalable reports whether an autoscaler can own the count of the object.
 func (o *Object) Scalable() bool {
 	return o.Kind == "Fleet" || o.Kind == "Deployment" || o.Kind == "Rollout" || o.Kind == "StatefulSet"
+}
+
+// PriorityClass returns the class that a pod gets for a name, which may be empty, and whether that is known.
+func (c *Run) PriorityClass(name string) (*schedulingv1.PriorityClass, bool) {
+	if value, builtin := kubeschema.SystemPriority(name); builtin {
+		return &schedulingv1.PriorityClass{Value: value}, true
+	}
+	if name != "" {
+		o, _ := c.Lookup(manifest.ID{Group: schedulingv1.GroupName, Kind: "PriorityClass", Name: name})
+		return ValueOf[schedulingv1.PriorityClass](o)
+	}
+	if o := c.DefaultPriorityClass(); o != nil {
+		return ValueOf[schedulingv1.PriorityClass](o)
+	}
+	return &schedulingv1.PriorityClass{}, true
+}
+
+// DefaultPriorityClass returns the first class that is the cluster's default, or nil.
+func (c *Run) DefaultPriorityClass() *Object {
+	for _, o := range c.OfKind("PriorityClass", "") {
+		if o.Node.Str("globalDefault") == "true" {
+			return o
+		}
+	}
+	return nil
 }

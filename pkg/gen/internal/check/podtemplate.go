@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -213,4 +214,33 @@ func (p *Pod) Uses(visit func(Use)) {
 			}
 		}
 	}
+}
+
+// NamedNodes counts the nodes to which the pod is tied by name. It returns 0 if the pod may go elsewhere.
+func (p *Pod) NamedNodes() int {
+	if p.Spec.NodeName != "" || p.Spec.NodeSelector[corev1.LabelHostname] != "" {
+		return 1
+	}
+	affinity := p.Spec.Affinity
+	if affinity == nil || affinity.NodeAffinity == nil {
+		return 0
+	}
+	required := affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	if required == nil {
+		return 0
+	}
+	nodes := map[string]bool{}
+	for _, term := range required.NodeSelectorTerms {
+		tests := slices.Concat(term.MatchExpressions, term.MatchFields)
+		i := slices.IndexFunc(tests, func(test corev1.NodeSelectorRequirement) bool {
+			return test.Operator == corev1.NodeSelectorOpIn && (test.Key == corev1.LabelHostname || test.Key == "metadata.name")
+		})
+		if i < 0 {
+			return 0
+		}
+		for _, name := range tests[i].Values {
+			nodes[name] = true
+		}
+	}
+	return len(nodes)
 }

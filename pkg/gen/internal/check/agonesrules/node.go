@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/check"
 )
 
@@ -22,6 +24,8 @@ func nodeRules() []check.Rule {
 			check.OnServer(sdkOnHostNetwork)),
 		check.Warning("host-port-rollout", "A Deployment that holds a host port has a free node for each new pod.",
 			"use strategy Recreate, or maxUnavailable: 1", check.On(hostPortRollout)),
+		check.Warning("host-port-in-range", "No other pod holds a host port that Agones may give to a server on its node.",
+			"use a port outside the range, or move the range", check.OnPod(hostPortsInRange)),
 	}
 }
 
@@ -30,6 +34,9 @@ func sdkOnHostNetwork(c *check.Run, s *check.Server) {
 		return
 	}
 	mayShareNode := func(other *check.Object) bool {
+		if !other.Pod.Spec.HostNetwork {
+			return false
+		}
 		if other == c.Self {
 			// Even a Fleet of one has two servers during an update, or once its autoscaler adds to it.
 			return other.Kind != "GameServer" && !keptApart(s.Pod, s.Pod)
@@ -37,25 +44,11 @@ func sdkOnHostNetwork(c *check.Run, s *check.Server) {
 		return !other.IsTrial() && maps.Equal(s.Pod.Spec.NodeSelector, other.Pod.Spec.NodeSelector) &&
 			!keptApart(s.Pod, other.Pod)
 	}
-	if slices.ContainsFunc(serversOnHostNetwork(c), mayShareNode) {
+	if slices.ContainsFunc(servers(c), mayShareNode) {
 		grpc, http := sdkPorts(s)
 		c.At(s.Pod.At.To("hostNetwork")).Say("with hostNetwork, each SDK sidecar binds the node's ports %d, %d and %d, "+
 			"so a second server on a node never starts", sdkHealthPort, grpc, http)
 	}
-}
-
-// hostNetworkServers are the objects whose game servers use the node's network.
-type hostNetworkServers []*check.Object
-
-func serversOnHostNetwork(c *check.Run) hostNetworkServers {
-	return check.Kept(c, func() (found hostNetworkServers) {
-		for o := range c.Objects() {
-			if o.Pod != nil && o.Pod.Server != nil && !o.Pod.Local && o.Pod.Spec.HostNetwork {
-				found = append(found, o)
-			}
-		}
-		return found
-	})
 }
 
 // keptApart reports whether the scheduler puts two pods on different nodes.
@@ -104,41 +97,12 @@ func avoids(p *check.Pod, other *check.Pod) bool {
 	})
 }
 
-// namedNodes counts the nodes to which the pod is tied by name. It returns 0 if the pod may go elsewhere.
-func namedNodes(p *check.Pod) int {
-	if p.Spec.NodeName != "" || p.Spec.NodeSelector[corev1.LabelHostname] != "" {
-		return 1
-	}
-	affinity := p.Spec.Affinity
-	if affinity == nil || affinity.NodeAffinity == nil {
-		return 0
-	}
-	required := affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-	if required == nil {
-		return 0
-	}
-	nodes := map[string]bool{}
-	for _, term := range required.NodeSelectorTerms {
-		tests := slices.Concat(term.MatchExpressions, term.MatchFields)
-		i := slices.IndexFunc(tests, func(test corev1.NodeSelectorRequirement) bool {
-			return test.Operator == corev1.NodeSelectorOpIn && (test.Key == corev1.LabelHostname || test.Key == "metadata.name")
-		})
-		if i < 0 {
-			return 0
-		}
-		for _, name := range tests[i].Values {
-			nodes[name] = true
-		}
-	}
-	return len(nodes)
-}
-
 func hostPortRollout(c *check.Run, d *appsv1.Deployment) {
 	p, replicas := c.Self.Pod, 1
 	if d.Spec.Replicas != nil {
 		replicas = int(*d.Spec.Replicas)
 	}
-	nodes := namedNodes(p)
+	nodes := p.NamedNodes()
 	if nodes == 0 || nodes > replicas || len(fixedHostPorts(p)) == 0 {
 		return
 	}
@@ -159,4 +123,40 @@ func hostPortRollout(c *check.Run, d *appsv1.Deployment) {
 		c.At(check.Root("spec.strategy.rollingUpdate.maxUnavailable")).
 			Say("no old pod may stop first, and each holds the host port on its node, so an update never finishes")
 	}
+}
+
+func hostPortsInRange(c *check.Run, p *check.Pod) {
+	if p.Server != nil {
+		return
+	}
+	for _, one := range p.Containers {
+		for i, port := range one.Ports {
+			held, at := port.HostPort, one.At.To("ports").Item(i).To("hostPort")
+			if held == 0 && p.Spec.HostNetwork {
+				held, at = port.ContainerPort, at.Parent.To("containerPort")
+			}
+			if held == 0 {
+				continue
+			}
+			protocol := cmp.Or(string(port.Protocol), "TCP")
+			if slices.ContainsFunc(servers(c), func(o *check.Object) bool {
+				return mayGet(c, o.Pod.Server, protocol, held) && mayShareNodes(p.Spec, o.Pod.Spec)
+			}) {
+				c.At(at).Say("Agones also hands out host port %d/%s, and a server that gets it cannot run on this pod's nodes",
+					held, protocol)
+			}
+		}
+	}
+}
+
+// mayGet reports whether Agones may pick a host port for a server.
+func mayGet(c *check.Run, s *check.Server, protocol string, number int32) bool {
+	return slices.ContainsFunc(s.Ports, func(port agones.GameServerPort) bool {
+		numbers, given := c.Cluster.PortRanges[cmp.Or(port.Range, agones.DefaultPortRange)]
+		if !given && !check.NamedRange(port) {
+			numbers.MinPort, numbers.MaxPort = agones.DefaultMinPort, agones.DefaultMaxPort
+		}
+		return agonesPicksNumber(port) && strings.Contains(cmp.Or(port.Protocol, agones.DefaultProtocol), protocol) &&
+			numbers.MinPort <= number && number <= numbers.MaxPort
+	})
 }

@@ -28,6 +28,8 @@ func portRules() []check.Rule {
 			"listen on another port", check.OnServer(sdkPortsFree)),
 		check.Warning("port-name-repeated", "No two Agones ports have one name, by which clients look them up.",
 			"rename one of them", check.OnServer(portNames)),
+		check.Warning("split-port", "A port that is both TCP and UDP is listed once, so that both get one host port.",
+			"list it once, with protocol: TCPUDP", check.OnServer(splitPorts)),
 	}
 }
 
@@ -107,6 +109,22 @@ func sdkPortsFree(c *check.Run, s *check.Server) {
 				clash(port.ContainerPort, one.At.To("ports").Item(i))
 			}
 		}
+	}
+}
+
+func splitPorts(c *check.Run, s *check.Server) {
+	type inside struct {
+		container string
+		port      int32
+	}
+	for i := range check.Repeats(s.Ports, func(port agones.GameServerPort) inside {
+		if cmp.Or(port.PortPolicy, agones.Dynamic) != agones.Dynamic {
+			return inside{}
+		}
+		return inside{cmp.Or(port.Container, s.Game()), port.ContainerPort}
+	}) {
+		c.At(s.PortAt(i, "containerPort")).
+			Say("port %d is listed twice, and Agones gives each entry a different host port", s.Ports[i].ContainerPort)
 	}
 }
 

@@ -18,5 +18,6 @@ func Rules() []check.Rule {
 		scalingRules(),
 		growthRules(),
 		nodeRules(),
+		matchRules(),
 	)
 }

@@ -1,13 +1,16 @@
 package argorules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // jobRules are about Jobs and hooks that hold up a sync, or that run when nobody meant them to.
@@ -21,6 +24,10 @@ func jobRules() []check.Rule {
 			"add BeforeHookCreation to the delete policy", check.OnPod(hookLeftover)),
 		check.Warning("job-ttl", "No Job that Argo CD syncs automatically deletes itself, which would make it run again.",
 			"remove ttlSecondsAfterFinished, or make the Job a hook", check.On(jobTTL)),
+		check.Warning("mesh-job", "No Job gets a service mesh's proxy, which keeps it from finishing unless it is a "+
+			"native sidecar.",
+			`give the pod the label sidecar.istio.io/inject: "false", or the annotation linkerd.io/inject: disabled`,
+			check.OnPod(meshJob)),
 	}
 }
 
@@ -84,5 +91,28 @@ func jobTTL(c *check.Run, job *batchv1.Job) {
 	if slices.ContainsFunc(c.AppSpecs(), automated) {
 		c.At(check.Root("spec.ttlSecondsAfterFinished")).
 			Say("each time the Job expires, an automatic sync creates it and runs it again")
+	}
+}
+
+func meshJob(c *check.Run, p *check.Pod) {
+	if c.Self.Kind != "Job" && c.Self.Kind != "CronJob" && !runsAsHook(c) || p.Spec.HostNetwork {
+		return
+	}
+	const istioInject, linkerdInject = "sidecar.istio.io/inject", "linkerd.io/inject"
+	labels, own := c.NamespaceLabels(), p.Meta.Annotations
+	var inherited map[string]string
+	o, _ := c.Lookup(manifest.ID{Kind: "Namespace", Name: c.Self.CreatedIn})
+	if namespace, found := check.ValueOf[corev1.Namespace](o); found {
+		inherited = namespace.Annotations
+	}
+	annotation := func(key string) string { return cmp.Or(own[key], inherited[key]) }
+	asked := cmp.Or(p.Meta.Labels[istioInject], own[istioInject])
+	istio := labels["istio-injection"] != "disabled" && asked != "false" &&
+		own["sidecar.istio.io/nativeSidecar"] != "true" &&
+		(asked == "true" || labels["istio-injection"] == "enabled" || labels["istio.io/rev"] != "")
+	linkerd := annotation(linkerdInject) == "enabled" &&
+		annotation("config.alpha.linkerd.io/proxy-enable-native-sidecar") != "true"
+	if istio || linkerd {
+		c.At(p.MetaAt()).Say("a service mesh adds its proxy to this pod, and a proxy that never exits keeps it running")
 	}
 }

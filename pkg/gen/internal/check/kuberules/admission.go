@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"fleetgen/pkg/gen/internal/check"
-	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
@@ -21,7 +20,7 @@ func podPriority(c *check.Run, p *check.Pod) {
 	if p.Spec.Priority == nil && p.Spec.PreemptionPolicy == nil {
 		return
 	}
-	class, known := priorityClass(c, p.Spec.PriorityClassName)
+	class, known := c.PriorityClass(p.Spec.PriorityClassName)
 	if !known {
 		return
 	}
@@ -37,35 +36,11 @@ func podPriority(c *check.Run, p *check.Pod) {
 	}
 }
 
-// priorityClass returns the class that a pod gets for a name, which may be empty, and whether that is known.
-func priorityClass(c *check.Run, name string) (*schedulingv1.PriorityClass, bool) {
-	if value, builtin := kubeschema.SystemPriority(name); builtin {
-		return &schedulingv1.PriorityClass{Value: value}, true
-	}
-	if name != "" {
-		o, _ := c.Lookup(manifest.ID{Group: schedulingv1.GroupName, Kind: "PriorityClass", Name: name})
-		return check.ValueOf[schedulingv1.PriorityClass](o)
-	}
-	if o := defaultPriorityClass(c); o != nil {
-		return check.ValueOf[schedulingv1.PriorityClass](o)
-	}
-	return &schedulingv1.PriorityClass{}, true
-}
-
-func defaultPriorityClass(c *check.Run) *check.Object {
-	for _, o := range c.OfKind("PriorityClass", "") {
-		if o.Node.Str("globalDefault") == "true" {
-			return o
-		}
-	}
-	return nil
-}
-
 func secondDefaultPriority(c *check.Run, class *schedulingv1.PriorityClass) {
 	if !class.GlobalDefault {
 		return
 	}
-	if first := defaultPriorityClass(c); first != nil && first.Name != class.Name {
+	if first := c.DefaultPriorityClass(); first != nil && first.Name != class.Name {
 		c.At(check.Root("globalDefault")).Fix("keep one default").Say("%s is the cluster's default already", first)
 	}
 }

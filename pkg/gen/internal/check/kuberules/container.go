@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 func containerSettings(c *check.Run, _ *check.Pod, one check.Container) {
@@ -119,4 +120,15 @@ func probePorts(c *check.Run, _ *check.Pod, one check.Container) {
 			c.At(one.At.To(name).To(handler)).Say("the container has no port named %q, so the probe can never pass", port.StrVal)
 		}
 	})
+}
+
+func envOrder(c *check.Run, _ *check.Pod, one check.Container) {
+	for i := range one.Env {
+		for _, name := range manifest.VariablesIn(one.Env[i].Value) {
+			if slices.IndexFunc(one.Env, func(v corev1.EnvVar) bool { return v.Name == name }) > i {
+				c.At(one.At.To("env").Item(i).To("value")).
+					Say("%s is set only later, so the container gets the text $(%[1]s)", name)
+			}
+		}
+	}
 }

@@ -36,6 +36,8 @@ func podRules() []check.Rule {
 			"move the flags to args", check.OnContainer(flagAsCommand)),
 		check.Warning("env-repeated", "No variable is set twice, which hides the first value and fails a server-side apply.",
 			"keep one of them", check.OnContainer(envRepeated)),
+		check.Warning("env-order", "A variable refers only to earlier ones. Kubernetes leaves any other $(NAME) as it is.",
+			"put the other variable first; in a project, correct order.env or break the circle", check.OnContainer(envOrder)),
 	}
 }
 

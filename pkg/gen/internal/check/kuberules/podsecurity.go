@@ -8,7 +8,6 @@ import (
 
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/check"
-	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/podsecurity"
 )
 
@@ -22,20 +21,6 @@ func podSecurityRules() []check.Rule {
 	}
 }
 
-// namespaceLabels returns the labels of the present object's namespace, as far as they are known.
-func namespaceLabels(c *check.Run) map[string]string {
-	o, _ := c.Lookup(manifest.ID{Kind: "Namespace", Name: c.Self.CreatedIn})
-	if namespace, ok := check.ValueOf[corev1.Namespace](o); ok {
-		return namespace.Labels
-	}
-	for _, app := range c.AppSpecs() {
-		if app.SyncPolicy != nil && app.SyncPolicy.ManagedNamespaceMetadata != nil {
-			return app.SyncPolicy.ManagedNamespaceMetadata.Labels
-		}
-	}
-	return nil
-}
-
 func securityLabels(c *check.Run, namespace *corev1.Namespace) {
 	_, errs := security.PolicyToEvaluate(namespace.Labels, security.Policy{})
 	for _, e := range errs {
@@ -44,7 +29,7 @@ func securityLabels(c *check.Run, namespace *corev1.Namespace) {
 }
 
 func podSecurity(c *check.Run, p *check.Pod) {
-	labels := namespaceLabels(c)
+	labels := c.NamespaceLabels()
 	level := security.Level(labels[enforceLabel])
 	if level != security.LevelBaseline && level != security.LevelRestricted {
 		return

@@ -1,10 +1,12 @@
 package kuberules
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"fleetgen/pkg/gen/diag"
@@ -33,34 +35,64 @@ func rollout(c *check.Run, r *rollouts.Rollout) {
 	}
 	if s := r.Spec.Strategy.BlueGreen; s != nil {
 		at := check.Root("spec.strategy.blueGreen")
-		services(c, at, "activeService", s.ActiveService, "previewService", s.PreviewService)
-		analysis(c, s.PrePromotionAnalysis, at.To("prePromotionAnalysis"))
-		analysis(c, s.PostPromotionAnalysis, at.To("postPromotionAnalysis"))
+		services(c, at, rolloutService{"activeService", s.ActiveService, s.ActiveMetadata},
+			rolloutService{"previewService", s.PreviewService, s.PreviewMetadata})
+		analysis(c, s.PrePromotionAnalysis, at.To("prePromotionAnalysis"), true)
+		analysis(c, s.PostPromotionAnalysis, at.To("postPromotionAnalysis"), true)
+		kept := *cmp.Or(r.Spec.RevisionHistoryLimit, new(int32(10)))
+		if limit := s.ScaleDownDelayRevisionLimit; limit != nil && *limit > kept {
+			c.At(at.To("scaleDownDelayRevisionLimit")).Say("%d is above the revisionHistoryLimit of %d", *limit, kept)
+		}
 	}
 	if s := r.Spec.Strategy.Canary; s != nil {
 		canary(c, s, check.Root("spec.strategy.canary"))
 	}
 }
 
-func services(c *check.Run, at *check.Field, firstField, first, secondField, second string) {
-	if first != "" && first == second {
-		c.At(at.To(secondField), at.To(firstField)).Fix("use two Services").
-			Say("%s and %s are the same", firstField, secondField)
+// rolloutService is a Service that a Rollout steers, and the labels that the Rollout adds to that Service's pods.
+type rolloutService struct {
+	field, name string
+	added       *rollouts.PodTemplateMetadata
+}
+
+func services(c *check.Run, at *check.Field, first, second rolloutService) {
+	if first.name != "" && first.name == second.name {
+		c.At(at.To(second.field), at.To(first.field)).Fix("use two Services").
+			Say("%s and %s are the same", first.field, second.field)
 		return
 	}
-	if first != "" {
-		c.Refer("", "Service", first, at.To(firstField))
-	}
-	if second != "" {
-		c.Refer("", "Service", second, at.To(secondField))
+	for _, s := range []rolloutService{first, second} {
+		if s.name == "" {
+			continue
+		}
+		service, found := check.ValueOf[corev1.Service](c.Refer("", "Service", s.name, at.To(s.field)))
+		if !found || c.Self.Pod == nil {
+			continue
+		}
+		for _, key := range check.SortedKeys(service.Spec.Selector) {
+			value := service.Spec.Selector[key]
+			if !hasLabel(c.Self.Pod, key, value) && (s.added == nil || s.added.Labels[key] != value) {
+				c.At(at.To(s.field)).Fix("add the label to the pod template, or take it out of the Service's selector").
+					Say("the Service %q selects the label %s=%s, which the Rollout's pods lack", s.name, key, value)
+			}
+		}
 	}
 }
 
 func canary(c *check.Run, s *rollouts.CanaryStrategy, at *check.Field) {
 	rollingSteps(c, at, s.MaxSurge, s.MaxUnavailable)
-	services(c, at, "stableService", s.StableService, "canaryService", s.CanaryService)
+	services(c, at, rolloutService{"stableService", s.StableService, s.StableMetadata},
+		rolloutService{"canaryService", s.CanaryService, s.CanaryMetadata})
+	if p := s.PingPong; p != nil {
+		services(c, at.To("pingPong"), rolloutService{field: "pingService", name: p.PingService},
+			rolloutService{field: "pongService", name: p.PongService})
+	}
+	if s.DynamicStableScale && s.ScaleDownDelaySeconds != nil && s.TrafficRouting != nil {
+		c.At(at.To("dynamicStableScale"), at.To("scaleDownDelaySeconds")).Fix("keep one of them").
+			Say("dynamicStableScale cannot go with scaleDownDelaySeconds")
+	}
 	if s.Analysis != nil {
-		analysis(c, &s.Analysis.RolloutAnalysis, at.To("analysis"))
+		analysis(c, &s.Analysis.RolloutAnalysis, at.To("analysis"), false)
 	}
 	routing, heaviest := s.TrafficRouting, int32(100)
 	if routing != nil && routing.MaxTrafficWeight != nil {
@@ -74,6 +106,12 @@ func canary(c *check.Run, s *rollouts.CanaryStrategy, at *check.Field) {
 	routed := func(used bool, at *check.Field) {
 		if used && routing == nil {
 			c.At(at).Fix("add trafficRouting, or remove it").Say("%s needs trafficRouting", at.Dotted)
+		}
+	}
+	managed := func(route string, at *check.Field) {
+		routed(true, at)
+		if routing != nil && !slices.Contains(routing.ManagedRoutes, rollouts.Reference{Name: route}) {
+			c.At(at.To("name")).Fix("list it there").Say("the route %q is not in trafficRouting.managedRoutes", route)
 		}
 	}
 	routed(s.DynamicStableScale, at.To("dynamicStableScale"))
@@ -91,14 +129,18 @@ func canary(c *check.Run, s *rollouts.CanaryStrategy, at *check.Field) {
 			}
 		}
 		routed(step.SetCanaryScale != nil, at.To("setCanaryScale"))
-		routed(step.SetHeaderRoute != nil, at.To("setHeaderRoute"))
-		routed(step.SetMirrorRoute != nil, at.To("setMirrorRoute"))
-		analysis(c, step.Analysis, at.To("analysis"))
+		if step.SetHeaderRoute != nil {
+			managed(step.SetHeaderRoute.Name, at.To("setHeaderRoute"))
+		}
+		if step.SetMirrorRoute != nil {
+			managed(step.SetMirrorRoute.Name, at.To("setMirrorRoute"))
+		}
+		analysis(c, step.Analysis, at.To("analysis"), true)
 	}
 }
 
-// analysis checks that a Rollout gives each template's arguments a value.
-func analysis(c *check.Run, a *rollouts.RolloutAnalysis, at *check.Field) {
+// analysis checks that a Rollout gives each template's arguments a value, and that an analysis which it waits for ends.
+func analysis(c *check.Run, a *rollouts.RolloutAnalysis, at *check.Field, awaited bool) {
 	if a == nil {
 		return
 	}
@@ -109,7 +151,16 @@ func analysis(c *check.Run, a *rollouts.RolloutAnalysis, at *check.Field) {
 		at := at.To("templates").Item(i).To("templateName")
 		target := c.Refer(rollouts.Group, "AnalysisTemplate", ref.TemplateName, at)
 		template, ok := check.ValueOf[rollouts.AnalysisTemplate](target)
-		if !ok || len(a.Templates) > 1 {
+		if !ok {
+			continue
+		}
+		for _, metric := range template.Spec.Metrics {
+			if awaited && metric.Interval != "" && (metric.Count == nil || metric.Count.String() == "0") {
+				c.At(at).Fix("give the metric a count, or run the analysis in the background").
+					Say("the metric %q has an interval and no count, so this analysis would never end", metric.Name)
+			}
+		}
+		if len(a.Templates) > 1 {
 			continue // templates used together share their arguments
 		}
 		for _, arg := range template.Spec.Args {

@@ -12,6 +12,7 @@ func Rules() []check.Rule {
 	return slices.Concat(
 		referenceRules(),
 		accountRules(),
+		claimRules(),
 		networkPolicyRules(),
 	)
 }

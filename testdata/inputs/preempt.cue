@@ -1,0 +1,8 @@
+// expect: error
+// has: [preemption]
+// why: the lobby outranks the game servers on shared nodes, so on a full node the scheduler ends a match for it
+
+package regions
+
+objects: backend: {apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass", value: 1000}
+services: lobby: {image: "registry.example.com/lobby:1", replicas: 2, pod: priorityClassName: "backend"}

@@ -1,0 +1,3 @@
+package regions
+
+fleets: game: {eviction: safe: "OnUpgrade", pod: nodeSelector: "karpenter.sh/nodepool": "games"}
