@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"fleetgen/pkg/gen/internal/input/revision"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -152,4 +153,9 @@ type SyncWindow struct {
 	ManualSync  bool   `json:"manualSync"`
 	SyncOverrun *bool  `json:"syncOverrun"`
 	Description string `json:"description"`
+}
+
+// InstallerOf returns the cluster whose settings install Agones on a server, or nil.
+func (p *Project) InstallerOf(server string) *Cluster {
+	return p.Installers[manifest.CanonicalServer(server)]
 }

@@ -9,50 +9,28 @@ import (
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/render/argo"
+	"fleetgen/pkg/gen/internal/render/folder"
+	"fleetgen/pkg/gen/internal/render/install"
+	"fleetgen/pkg/gen/internal/render/workload"
 	"fleetgen/pkg/gen/layout"
 )
-
-// kustomization is the part of Kustomize's file that fleetgen writes.
-type kustomization struct {
-	APIVersion string   `json:"apiVersion"`
-	Kind       string   `json:"kind"`
-	Namespace  string   `json:"namespace,omitempty"`
-	Resources  []string `json:"resources"`
-	Patches    []patch  `json:"patches,omitempty"`
-}
-
-type patch struct {
-	Target patchTarget `json:"target"`
-	Patch  string      `json:"patch"`
-}
-
-type patchTarget struct {
-	Kind string `json:"kind"`
-	Name string `json:"name"`
-}
-
-func (k kustomization) file(dir string) manifest.File {
-	k.APIVersion, k.Kind = "kustomize.config.k8s.io/v1beta1", "Kustomization"
-	k.Resources = append([]string{}, k.Resources...)
-	slices.Sort(k.Resources)
-	return manifest.NewFile(path.Join(dir, "kustomization.yaml"), manifest.FromTyped(&k))
-}
 
 // Layout writes a region's overlay, which holds the objects of its first cluster. Each cluster gets a folder that
 // points to the overlay or, where the cluster differs from the first, holds the cluster's own objects.
 func (r Renderer) Layout(region *model.Region, clusters []*Folder) []manifest.File {
 	overlay := clusters[0]
 	overlayDir := layout.OverlayDir(region.Name)
-	shared := overlay.encode()
+	shared := overlay.Files()
 	files := r.place(overlay, shared, overlayDir, "../../"+layout.Base)
 	for _, c := range clusters {
 		dir := layout.ClusterDir(region.Name, c.Cluster.Name)
 		own := shared
 		if c != overlay {
-			own = c.encode()
+			own = c.Files()
 		}
 		if sameBase(c.Cluster, overlay.Cluster) && slices.EqualFunc(own, shared, sameFile) {
-			files = append(files, kustomization{Resources: []string{"../../../" + overlayDir}}.file(dir))
+			files = append(files, folder.Kustomization{Resources: []string{"../../../" + overlayDir}}.File(dir))
 		} else {
 			files = append(files, r.place(c, own, dir, "../../../"+layout.Base)...)
 		}
@@ -67,17 +45,9 @@ func sameBase(a, b *model.Cluster) bool {
 		a.SyncWaves.Access == b.SyncWaves.Access
 }
 
-func (f *Folder) encode() []manifest.File {
-	files := make([]manifest.File, len(f.groups))
-	for i, g := range f.groups {
-		files[i] = manifest.NewFile(g.file, g.objects...)
-	}
-	return files
-}
-
 // place puts a folder's files in dir, with a kustomization of them over the base.
 func (r Renderer) place(f *Folder, files []manifest.File, dir, base string) []manifest.File {
-	k := kustomization{Namespace: f.Cluster.Namespace}
+	k := folder.Kustomization{Namespace: f.Cluster.Namespace}
 	if !f.Cluster.ChartOwnsSDKAccount {
 		k.Resources = []string{base}
 		k.Patches = r.moveBase(f.Cluster.SyncWaves.Access)
@@ -87,18 +57,18 @@ func (r Renderer) place(f *Folder, files []manifest.File, dir, base string) []ma
 		k.Resources = append(k.Resources, file.Path)
 		placed = append(placed, manifest.File{Path: dir + "/" + file.Path, Data: file.Data})
 	}
-	return append(placed, k.file(dir))
+	return append(placed, k.File(dir))
 }
 
 // moveBase patches the base into another wave than the project's.
-func (r Renderer) moveBase(wave int) []patch {
+func (r Renderer) moveBase(wave int) []folder.Patch {
 	if wave == r.Project.SyncWaves.Access {
 		return nil
 	}
-	var patches []patch
-	for _, o := range sdkAccess("", wave) {
-		patches = append(patches, patch{
-			Target: patchTarget{Kind: o.Kind, Name: o.Name},
+	var patches []folder.Patch
+	for _, o := range workload.SDKAccess("", wave) {
+		patches = append(patches, folder.Patch{
+			Target: folder.PatchTarget{Kind: o.Kind, Name: o.Name},
 			Patch: fmt.Sprintf(`[{"op": "replace", "path": "/metadata/annotations/%s~1%s", "value": "%d"}]`,
 				path.Dir(argocd.WaveAnnotation), path.Base(argocd.WaveAnnotation), wave),
 		})
@@ -113,23 +83,24 @@ func ProjectFile(region *model.Region, appProject *manifest.Object) manifest.Fil
 
 // Shared writes what belongs to no region, and returns the objects of out/argocd among it:
 // the regions' ApplicationSet, and what installs Agones.
-func (r Renderer) Shared(apps []*App) (files []manifest.File, set *manifest.Object, install []*manifest.Object) {
+func (r Renderer) Shared(apps []*App) (files []manifest.File, set *manifest.Object, agones []*manifest.Object) {
 	p := r.Project
-	set, install = r.applicationSet(apps), r.installObjects()
-	var argo kustomization
+	argoCD, installer := argo.Renderer(r), install.Renderer{Project: p}
+	set, agones = argoCD.ApplicationSet(apps), installer.Objects()
+	var k folder.Kustomization
 	for _, region := range p.Regions {
-		argo.Resources = append(argo.Resources, path.Base(layout.AppProjectFile(region.Name)))
+		k.Resources = append(k.Resources, path.Base(layout.AppProjectFile(region.Name)))
 	}
-	argo.Resources = append(argo.Resources, "applicationset.yaml")
+	k.Resources = append(k.Resources, "applicationset.yaml")
 	files = []manifest.File{
-		manifest.NewFile(layout.Base+"/sdk-access.yaml", sdkAccess("", p.SyncWaves.Access)...),
-		kustomization{Resources: []string{"sdk-access.yaml"}}.file(layout.Base),
+		manifest.NewFile(layout.Base+"/sdk-access.yaml", workload.SDKAccess("", p.SyncWaves.Access)...),
+		folder.Kustomization{Resources: []string{"sdk-access.yaml"}}.File(layout.Base),
 		manifest.NewFile(layout.ArgoCD+"/applicationset.yaml", set),
 	}
-	if len(install) > 0 {
-		argo.Resources = append(argo.Resources, "agones.yaml")
-		files = append(files, manifest.NewFile(layout.ArgoCD+"/agones.yaml", install...))
+	if len(agones) > 0 {
+		k.Resources = append(k.Resources, "agones.yaml")
+		files = append(files, manifest.NewFile(layout.ArgoCD+"/agones.yaml", agones...))
 	}
-	files = append(files, argo.file(layout.ArgoCD))
-	return slices.Concat(files, r.renewalFiles(), r.settingsFiles()), set, install
+	files = append(files, k.File(layout.ArgoCD))
+	return slices.Concat(files, installer.RenewalFiles(), argoCD.SettingsFiles()), set, agones
 }

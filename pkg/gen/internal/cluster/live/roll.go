@@ -3,7 +3,7 @@ package live
 import "fmt"
 
 // Roll counts a Fleet's servers on the way to a new template.
-// render/health/fleet.lua asks the same of a Fleet's status, which cannot tell one template from another.
+// render/argo/health/fleet.lua asks the same of a Fleet's status, which cannot tell one template from another.
 type Roll struct {
 	// Size is the Fleet's spec.replicas.
 	Size int
