@@ -60,6 +60,7 @@ linters:
             - {pkg: fleetgen/pkg/gen/promote, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/retire, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/rollback, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/ship, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/simulate, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/status, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/validate, desc: only the command line and other commands import a command}

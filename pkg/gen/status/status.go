@@ -114,6 +114,9 @@ func newWatch(ctx context.Context, p *gen.Project, options Options) (*watch, dia
 		w.head, _ = gitref.Resolve(ctx, p.Root, "HEAD") // outside git, no failed sync is known to be this commit's
 	}
 	contexts, revisions := m.Contexts(), map[string]string{}
+	for _, region := range m.Regions {
+		revisions[region.Name] = region.Revision
+	}
 	errs := make([]error, len(targets))
 	parallel.Each(len(targets), func(i int) { w.clusters[i], errs[i] = newCluster(out, targets[i]) })
 	if err := cmp.Or(errs...); err != nil {
