@@ -11,6 +11,7 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/deployed/outdir"
 	"fleetgen/pkg/gen/internal/input/edit"
+	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/input/scaffold"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
@@ -58,7 +59,13 @@ func AddRegion(ctx context.Context, p *gen.Project, region NewRegion) (*Result, 
 	if scaffold.Exists(p.Root, file) {
 		return nil, fmt.Errorf("%s already exists", file.Path)
 	}
-	after, findings, err := p.With(file).Load()
+	// A record may be left from an earlier region of this name. The new region starts afresh, on its wave's revision.
+	record := revision.RecordFile(region.Name)
+	ownRecord := func(m *model.Project) []manifest.File {
+		return slices.DeleteFunc(m.Revisions.Changes(), func(f manifest.File) bool { return f.Path != record })
+	}
+	files := append([]manifest.File{file}, ownRecord(before)...)
+	after, findings, err := p.With(files...).Load()
 	if err != nil {
 		return nil, err
 	}
@@ -70,13 +77,16 @@ func AddRegion(ctx context.Context, p *gen.Project, region NewRegion) (*Result, 
 		return &Result{Findings: wrong}, nil
 	}
 	result := &Result{Files: []string{file.Path}}
+	if written := ownRecord(after); len(written) > 0 {
+		files, result.Files = append(files[:1], written...), append(result.Files, record)
+	}
 	for _, f := range findings {
 		if stillToGive(f) && f.Rule != diag.SealedValueShared { // sealing is one of the steps below
 			result.AddStep("set %s for this region", f.Path)
 		}
 	}
 	result.listRegionSteps(after, after.Region(region.Name), file.Path)
-	return result, edit.Save(p.Root, []manifest.File{file})
+	return result, edit.Save(p.Root, files)
 }
 
 // ApplyCommand gives Argo CD the project's AppProjects and ApplicationSets.

@@ -24,7 +24,7 @@ func (r *Result) listRegionSteps(m *model.Project, region *model.Region, file st
 	}
 	hasPins := func(n *tree.Node) bool { return len(n.Kids) > 0 }
 	if pins := m.Input.Get("images"); slices.ContainsFunc(pins.Children(), hasPins) && !pins.Has(region.Name) {
-		r.AddStep("choose its builds: it runs the shared images, while other regions have pins (see `fleetgen promote`)")
+		r.AddStep("choose its builds: other regions have pins, which do not reach it (see `fleetgen promote`)")
 	}
 	// What another region on the same server needs is there already.
 	var done []string

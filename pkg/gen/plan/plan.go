@@ -92,7 +92,11 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan.Findings, plan.Regions = append(plan.Findings, c.findings...).Fold(), c.regions()
+	broken, err := old.BrokenHolds(ctx, out.Model, "", diag.Warning)
+	if err != nil {
+		return nil, err
+	}
+	plan.Findings, plan.Regions = slices.Concat(plan.Findings, c.findings, broken).Fold(), c.regions()
 	plan.Findings = append(plan.Findings, old.Notices(inventories, out, drift, time.Now())...)
 	plan.Changes, plan.MonthlyCost = slices.Concat(changes, settingsChanges(drift)), c.costChanges()
 	return plan, nil

@@ -158,6 +158,9 @@ func Remove(ctx context.Context, p *gen.Project, what Subject) (*Result, error) 
 		if refusal == nil {
 			refusal = r.checkNothingIsLost(sources, d.Edits)
 		}
+		if r.Fleet == "" && r.Cluster == "" {
+			d.Edits = append(d.Edits, r.model.Revisions.Forget(r.Region)...)
+		}
 		retired.Done, retired.Next = what.String()+" is removed", r.afterRemove()
 		if !deleted {
 			retired.Done += `, by state: "absent", since its definition serves other input too`

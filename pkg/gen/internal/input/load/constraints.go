@@ -36,19 +36,19 @@ type violation struct {
 }
 
 func newConstraintCache() *constraintCache {
+	// Building a file changes its syntax tree, and two loads may run at once. So this parses a copy of its own.
 	source := &ast.File{}
-	for _, file := range schemaFiles() {
-		for _, decl := range file.Decls {
+	var constraints []ast.Decl
+	for _, name := range schemaNames() {
+		for _, decl := range parseSchemaFile(name).Decls {
 			if _, ok := decl.(*ast.ImportDecl); ok {
 				source.Decls = append(source.Decls, decl)
+			} else if field, ok := decl.(*ast.Field); ok && isConstraint(field.Value) {
+				constraints = append(constraints, field)
 			}
 		}
 	}
-	for _, definition := range definitions() {
-		if isConstraint(definition.Value) {
-			source.Decls = append(source.Decls, definition)
-		}
-	}
+	source.Decls = append(source.Decls, constraints...)
 	ctx := cuecontext.New()
 	return &constraintCache{ctx: ctx, scope: ctx.BuildFile(source)}
 }

@@ -242,3 +242,10 @@ func (s *Store) Changes() []manifest.File {
 	}
 	return changes
 }
+
+// Forget returns the changes that take a region out of the store. Its marks stay, since they count for all regions.
+func (s *Store) Forget(region string) []manifest.File {
+	rest := s.Clone()
+	rest.Records[region] = Record{Marks: s.Records[region].Marks}
+	return rest.Changes()
+}
