@@ -307,6 +307,8 @@ func (r *run) doubt(report *status.Report) string {
 	switch {
 	case len(report.Unreadable) > 0:
 		return "a cluster cannot be read"
+	case report.Verdict == status.Untried:
+		return "the trial could not run the build"
 	case report.Verdict == status.Soaking:
 		return "the soak ended in doubt"
 	}

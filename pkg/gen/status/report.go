@@ -41,6 +41,8 @@ const (
 	Passed Verdict = "passed"
 	// Failed means that the release has failed for certain.
 	Failed Verdict = "failed"
+	// Untried means that the release will not arrive, because its trial could not run the build.
+	Untried Verdict = "untried"
 )
 
 // Report is one look at every cluster that was asked for.
@@ -88,6 +90,8 @@ type Workload struct {
 	AtCeiling bool `json:"atCeiling"`
 	// Failed is true when an attempt at the release has failed, or its soak has.
 	Failed bool `json:"failed"`
+	// untried is true when the failure is that of the trial's Job or of the cluster, and not of the build.
+	untried bool
 	// Soak is what a soak has seen of a fleet's servers.
 	Soak *Soak `json:"soak,omitempty"`
 	Advice

@@ -36,7 +36,9 @@ func (c *causes) explainTrial(w *Workload, digest string) {
 	switch verdict := trial.ReadRecord(config.Data).Failure; {
 	case verdict != nil && verdict.Template == digest:
 		w.Failed, w.Reason = !running, "the trial of "+w.Image+" failed: "+verdict.Reason
+		// Of all that can keep a build from running, only an image that cannot be pulled is the build's fault.
 		w.Details = verdict.Details()
+		w.untried = verdict.Lost || verdict.Blocked && !strings.Contains(verdict.Reason, "Image")
 	case running:
 		if obstacle := c.jobObstacle(job); obstacle != "" {
 			w.Reason += "; the trial's Job cannot start: " + obstacle
@@ -46,7 +48,7 @@ func (c *causes) explainTrial(w *Workload, digest string) {
 			w.Reason += "; the trial is running"
 		}
 	case failure != nil:
-		w.Failed, w.Reason = true, "the trial's Job failed: "+c.jobFailure(job, failure)
+		w.Failed, w.untried, w.Reason = true, true, "the trial's Job failed: "+c.jobFailure(job, failure)
 	}
 }
 

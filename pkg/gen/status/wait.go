@@ -8,10 +8,10 @@ import (
 const (
 	// shortestPause is the least time between two looks of a wait.
 	shortestPause = 2 * time.Second
-	// retryWithin is how soon Argo CD starts a failed sync again, if it does. Its longest pause is 20 seconds.
-	retryWithin = 45 * time.Second
-	// mostAttempts is how many failed attempts make a verdict while Argo CD is still trying, as it may for ever.
-	mostAttempts = 3
+	// retryWithin is how soon Argo CD starts a failed sync again, if it does. Its longest pause is 40 seconds.
+	retryWithin = 70 * time.Second
+	// mostAttempts is how many failed attempts make a verdict at once: a sync and its three usual retries.
+	mostAttempts = 4
 )
 
 // wait decides, look after look, whether a release has passed or failed. It reads no cluster and no clock.
@@ -50,7 +50,7 @@ func (w *wait) over(r *Report, now time.Time) bool {
 	}
 	switch {
 	case w.failed(r, now, late):
-		r.Verdict = Failed
+		r.Verdict = blame(r)
 	case r.Verdict == Soaking && now.Sub(w.arrival) >= w.Soak && len(r.Unreadable) == 0 &&
 		!slices.ContainsFunc(r.Workloads(), Workload.inDoubt):
 		r.Verdict = Passed
@@ -58,6 +58,16 @@ func (w *wait) over(r *Report, now time.Time) bool {
 		return late || slices.ContainsFunc(r.Unreadable, func(u Unreadable) bool { return u.lasting })
 	}
 	return true
+}
+
+// blame tells a failure of the release from a failure of its trial's own means, which says nothing of the build.
+func blame(r *Report) Verdict {
+	workloads := r.Workloads()
+	if slices.ContainsFunc(workloads, func(w Workload) bool { return w.Failed && w.untried }) &&
+		!slices.ContainsFunc(workloads, func(w Workload) bool { return w.failing() && !w.untried }) {
+		return Untried
+	}
+	return Failed
 }
 
 // failing reports whether the release is going wrong for the workload. One that is behind runs another release,

@@ -18,6 +18,8 @@ func look(letter rune) *Report {
 		w.Failed, r.Syncs = true, []Sync{{State: "running"}}
 	case 'g':
 		w.Failed, r.Syncs = true, []Sync{{State: "failed", Failed: true}}
+	case 'j':
+		w.Failed, w.untried, r.Syncs = true, true, []Sync{{State: "failed", Failed: true}}
 	case 'u':
 		w.State, r.Unreadable = Unreachable, []Unreadable{{}}
 	case 's':
@@ -30,14 +32,15 @@ func look(letter rune) *Report {
 }
 
 // Looks are 30 seconds apart, in a wait of four minutes and a soak of one. Each story ends with its last look.
-// The letters: behind, current, failed, trying again, given up, unreachable, soak failed, empty.
+// The letters: behind, current, failed, trying again, given up, Job failed, unreachable, soak failed, empty.
 func TestWhenAWaitEnds(t *testing.T) {
 	for looks, want := range map[string]Verdict{
 		"bccc":      Passed,
 		"bfbccc":    Passed, // the second attempt worked
 		"ttttccc":   Passed,
-		"bfff":      Failed, // nothing tried again
-		"fbfbf":     Failed,
+		"bffff":     Failed, // nothing tried again
+		"bj":        Untried,
+		"fbfbfbf":   Failed,
 		"ttg":       Failed,
 		"ttttttttt": Failed,
 		"bcs":       Failed,
