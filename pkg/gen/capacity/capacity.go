@@ -170,16 +170,20 @@ type size struct {
 func (r *Rendered) sizeAt(at *time.Time) size {
 	var sizes []size
 	for _, s := range r.Sizings {
-		if at != nil && s.Schedule != nil && !s.Schedule.Calendar().Active(*at) {
+		// The policies of `scale --for` stay in the chain after their time, so they count only at a given time.
+		temporary := strings.HasPrefix(s.ID, model.ScalePrefix)
+		if at == nil && temporary || at != nil && s.Schedule != nil && !s.Schedule.Calendar().Active(*at) {
 			continue
 		}
 		name := s.ID
 		switch {
 		case r.Autoscaler == nil && s.Max == 0 && r.Spec.Replicas != nil:
 			name = "draining"
+		case temporary:
+			name = "scale"
 		case name == "" && s.Schedule != nil:
 			name = "schedule"
-		case name == "" || name == model.FallbackID:
+		case model.ScheduleName(name) == model.FallbackID:
 			name = strings.ToLower(s.Type)
 		}
 		sizes = append(sizes, size{name, s.Floor(), s.Ceiling(), s.Spare(s.Ceiling()), !s.Known()})

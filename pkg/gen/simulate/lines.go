@@ -155,7 +155,7 @@ func (src *source) settingsOf(all *studio) []*setting {
 	}
 	known := func(s *setting) bool {
 		onlyRises := s.field == ceilingField && s.policy.Type != agones.FixedSize
-		return s.tunable() && (onlyRises || s.site.points != nil && s.site.doubt == "" && s.site.lostAt == never)
+		return s.tunable() && (onlyRises || s.site.demandIsKnown())
 	}
 	for _, field := range []field{bufferField, floorField, ceilingField} {
 		shared, allKnown := map[*line]bool{}, map[*line]bool{}
@@ -243,7 +243,7 @@ func (s *setting) override() tree.Path {
 	if model.FleetOf(s.node) == s.site.fleet && !s.line.missing {
 		layer++ // A second value for the same fleet in the same layer would conflict with the first.
 	}
-	if s.pool.Input.Key == "" || start < 0 || layer > model.ClusterLayer || slices.Contains(path[start:], "chain") {
+	if s.pool.Input.Key == "" || start < 0 || path[0] == "scale" || layer > model.ClusterLayer || slices.Contains(path[start:], "chain") {
 		return nil
 	}
 	scope := tree.Path{"regions", s.site.region.Name}
@@ -263,12 +263,12 @@ func (l *line) editable() bool {
 		slices.ContainsFunc(l.users, func(s *setting) bool { return s.override() == nil })
 }
 
-// rewrite puts the edits into the result, and returns the project with them. That is nil if the project is refused.
-func (src *source) rewrite(p *gen.Project, settings []*setting, result *Result) (*studio, error) {
+// rewrite fills in the edits, and returns the project with them. That is nil if the project is refused.
+func (src *source) rewrite(p *gen.Project, settings []*setting, tuning *Tuning) (*studio, error) {
 	agree(settings)
 	for {
-		result.Tuning = &Tuning{Edits: src.edits(settings)}
-		out, err := p.With(src.apply(result.Tuning.Edits)...).BuildObjects(manifest.SizesFleet)
+		tuning.Edits = src.edits(settings)
+		out, err := p.With(src.apply(tuning.Edits)...).BuildObjects(manifest.SizesFleet)
 		if err != nil {
 			return nil, err
 		}
@@ -283,11 +283,13 @@ func (src *source) rewrite(p *gen.Project, settings []*setting, result *Result) 
 		if !out.Findings.HasErrors() {
 			return tuned, nil
 		}
-		result.Tuning.Refusals = slices.DeleteFunc(out.Findings, func(f diag.Finding) bool {
-			return f.Severity != diag.Error
-		})
-		return nil, nil //nolint:nilnil // The refusals are in the result.
+		tuning.Refusals = errorsAmong(out.Findings)
+		return nil, nil //nolint:nilnil // The refusals say why.
 	}
+}
+
+func errorsAmong(findings diag.Findings) diag.Findings {
+	return slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity != diag.Error })
 }
 
 // agree gives the largest value to all the settings that are written in one place.

@@ -14,11 +14,27 @@ import (
 	"github.com/prometheus/client_golang/api"
 	promv1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	prom "github.com/prometheus/common/model"
+
+	"fleetgen/pkg/gen/internal/model"
 )
 
-// placeLabels tell one cluster's Fleet from another's. Agones sets no label for the cluster, so region and cluster
-// are there only if the studio's Prometheus adds them. The chart's ServiceMonitor renames namespace.
-const placeLabels = "namespace, exported_namespace, region, cluster"
+// placeLabels returns the labels that tell one cluster's Fleet from another's. Agones sets none for the cluster, so
+// region and cluster are there only if the studio's Prometheus adds them. The chart's ServiceMonitor renames namespace.
+func (all *studio) placeLabels() string {
+	labels := []string{"namespace", "exported_namespace", "region", "cluster"}
+	for _, region := range all.project.Regions {
+		for _, c := range region.Clusters {
+			if label := namespaceLabel(c); !slices.Contains(labels, label) {
+				labels = append(labels, label)
+			}
+		}
+	}
+	return strings.Join(labels, ", ")
+}
+
+func namespaceLabel(c *model.Cluster) string {
+	return cmp.Or(cmp.Or(c.Monitoring, &model.Monitoring{}).NamespaceLabel, "exported_namespace")
+}
 
 const (
 	// mostPoints stays under the 11,000 points that Prometheus returns for one series.
@@ -107,10 +123,10 @@ func readHistory(ctx context.Context, all *studio, options Options) (*demand, er
 
 // read asks about one Fleet's name at a time, which keeps each answer small. The number tells servers apart.
 func (p *prometheus) read(ctx context.Context, number int) error {
-	asked := map[string]bool{}
+	asked, placeLabels := map[string]bool{}, p.all.placeLabels()
 	for _, s := range p.all.sites {
 		for _, place := range s.places {
-			query := demandQuery(place, s.key)
+			query := demandQuery(place, s.key, placeLabels)
 			if asked[query] || p.region != "" && p.region != s.region.Name {
 				continue
 			}
@@ -118,7 +134,7 @@ func (p *prometheus) read(ctx context.Context, number int) error {
 			err := p.each(ctx, query, p.span, func(to *site, series *prom.SampleStream) {
 				// Regions may count one fleet in different ways, and each takes only the answer to its own query.
 				if points := pointsOf(series); len(points) > 1 && slices.ContainsFunc(to.places, func(other *poolSpec) bool {
-					return demandQuery(other, to.key) == query
+					return demandQuery(other, to.key, placeLabels) == query
 				}) {
 					p.found[to].series[fmt.Sprint(number, series.Metric)] = points
 				}
@@ -152,7 +168,7 @@ func (p *prometheus) read(ctx context.Context, number int) error {
 }
 
 // demandQuery asks what was in use on a Fleet. Only the leading controller records, so max picks its series.
-func demandQuery(place *poolSpec, key string) string {
+func demandQuery(place *poolSpec, key, placeLabels string) string {
 	gauge := func(metric, selector string) string {
 		return fmt.Sprintf(`max by (name, %s) (agones_%s{name=%q, %s})`, placeLabels, metric, place.Name, selector)
 	}
@@ -213,16 +229,16 @@ func (p *prometheus) each(
 
 // sitesOf returns the sites that a series could be from.
 func (p *prometheus) sitesOf(labels prom.Metric) []*site {
-	name := string(cmp.Or(labels["name"], labels["fleet_name"]))
-	namespace, cluster := string(cmp.Or(labels["exported_namespace"], labels["namespace"])), string(labels["cluster"])
+	name, cluster := string(cmp.Or(labels["name"], labels["fleet_name"])), string(labels["cluster"])
 	var possible, named []*site
-	for _, region := range p.all.ordered {
+	for _, region := range p.all.project.Regions {
 		s, labelled := p.all.named[[2]string{region.Name, name}], p.all.regions[string(labels["region"])]
 		if labelled = cmp.Or(labelled, p.all.regions[cluster]); s == nil || labelled != nil && labelled != region {
 			continue
 		}
 		for _, place := range s.places {
 			c := place.Cluster
+			namespace := string(cmp.Or(labels[prom.LabelName(namespaceLabel(c))], labels["namespace"]))
 			if place.Name != name || namespace != "" && c.Namespace != namespace {
 				continue
 			}

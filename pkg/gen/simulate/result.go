@@ -32,6 +32,8 @@ type Result struct {
 // Tuning is the change to the input that the tuner advises.
 type Tuning struct {
 	Edits []Edit `json:"edits"`
+	// Resets are the commands that take back sizes set by `fleetgen scale`, which would win over the edits.
+	Resets []string `json:"resets,omitempty"`
 	// Cost is the Result's Cost with the edits made.
 	Cost *Cost `json:"cost,omitempty"`
 	// Refusals are the errors that generate would give with the edits, such as those of the studio's own policies.

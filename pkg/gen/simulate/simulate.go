@@ -13,7 +13,6 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/lookup"
-	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
 )
 
@@ -64,15 +63,11 @@ func Run(ctx context.Context, p *gen.Project, options Options) (*Result, diag.Fi
 	if outside(options.Boot, 0) || outside(options.Match, time.Second) {
 		return nil, nil, errors.New("--boot must be from 0s, and --match from 1s, up to 92 days")
 	}
-	out, err := p.BuildObjects(manifest.SizesFleet)
-	if err != nil {
-		return nil, nil, err
+	all, findings, err := openStudio(p)
+	if all == nil {
+		return nil, findings, err
 	}
-	if out.Findings.HasErrors() {
-		return nil, out.Findings, nil
-	}
-	all, sim := newStudio(out), simulation{Options: options}
-	var findings diag.Findings
+	sim := simulation{Options: options}
 	if options.DemandFile != "" {
 		sim.demand, findings, err = readDemand(options, p.Limits.InputMiB)
 	} else {
@@ -85,8 +80,16 @@ func Run(ctx context.Context, p *gen.Project, options Options) (*Result, diag.Fi
 		return nil, nil, err
 	}
 	for _, loss := range sim.losses {
-		if _, refusal := lookup.Region(out.Model, loss.Region); refusal != nil {
+		if _, refusal := lookup.Region(all.project, loss.Region); refusal != nil {
 			return nil, refusal, nil
+		}
+	}
+	// A change by `scale --for` has no start, but says nothing about the past, or about values that are to last.
+	files := all.withoutScale(func(_, _, field string) bool { return field == "temporary" })
+	if files != nil && (options.Tune || !sim.demand.end.After(options.Now)) {
+		p = p.With(files...)
+		if all, findings, err = openStudio(p); all == nil {
+			return nil, findings, err
 		}
 	}
 	result, findings, err := sim.replay(all)

@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -12,7 +13,9 @@ import (
 	"fleetgen/pkg/gen/capacity"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // unlimited stands for a buffer or a ceiling that no demand reaches.
@@ -71,7 +74,7 @@ type policy struct {
 
 // schedule returns the name of the policy's schedule, or "".
 func (p *policy) schedule() string {
-	if p.Schedule == nil {
+	if p.Schedule == nil || p.ID == model.AfterScaleID {
 		return ""
 	}
 	return cmp.Or(p.ID, "schedule")
@@ -86,15 +89,49 @@ type policyChange struct {
 // studio is every fleet of every region.
 type studio struct {
 	sites   []*site
-	ordered []*model.Region
+	project *model.Project
 	regions map[string]*model.Region
 	// named finds a site by its region, and by the fleet's key or its Fleet's name.
 	named  map[[2]string]*site
 	groups []*group
 }
 
+// openStudio builds a project. The studio is nil if the findings have errors.
+func openStudio(p *gen.Project) (*studio, diag.Findings, error) {
+	out, err := p.BuildObjects(manifest.SizesFleet)
+	if err != nil {
+		return nil, nil, err
+	}
+	if out.Findings.HasErrors() {
+		return nil, out.Findings, nil
+	}
+	return newStudio(out), nil, nil
+}
+
+// withoutScale returns the files of `fleetgen scale` without the records, and the fields of records, that drop picks.
+// The field is "" for a whole record. Files that would not change are left out.
+func (all *studio) withoutScale(drop func(region, fleet, field string) bool) (files []manifest.File) {
+	for _, region := range all.project.Input.Get("scale").Children() {
+		kept := &tree.Node{Kind: tree.Map}
+		for _, record := range region.Children() {
+			if !drop(region.Key, record.Key, "") {
+				record = new(*record)
+				record.Kids = slices.DeleteFunc(slices.Clone(record.Kids), func(field *tree.Node) bool {
+					return drop(region.Key, record.Key, field.Key)
+				})
+				kept.Kids = append(kept.Kids, record)
+			}
+		}
+		if !bytes.Equal(kept.JSON(), region.JSON()) {
+			data := fmt.Appendf(nil, `{"scale": {%q: %s}}`, region.Key, kept.JSON())
+			files = append(files, manifest.File{Path: model.ScaleFile(region.Key), Data: data})
+		}
+	}
+	return files
+}
+
 func newStudio(out *gen.Output) *studio {
-	all := &studio{ordered: out.Model.Regions, regions: map[string]*model.Region{}, named: map[[2]string]*site{}}
+	all := &studio{project: out.Model, regions: map[string]*model.Region{}, named: map[[2]string]*site{}}
 	objects := capacity.ObjectsByCluster(out)
 	for _, region := range out.Model.Regions {
 		all.regions[region.Name] = region

@@ -12,6 +12,7 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/parallel"
+	"fleetgen/pkg/gen/internal/shell"
 )
 
 // tune finds the cheapest values, writes them into a copy of the input, and replays the demand against that copy.
@@ -20,6 +21,30 @@ import (
 // as far as they can with no more waiting. Last, each buffer and its floors are searched. Every value is tried by a
 // replay, and every step leaves the waits within the limit.
 func (sim *simulation) tune(ctx context.Context, p *gen.Project, all *studio, result *Result) error {
+	// The sizes of `fleetgen scale` would hide the new lines, so the advice includes taking those sizes back.
+	var resets []string
+	files := all.withoutScale(func(region, fleet, field string) bool {
+		s := all.named[[2]string{region, fleet}]
+		reset := field == "" && s != nil && s.outcome != nil && s.demandIsKnown() &&
+			len(all.project.Input.Get("scale", region, fleet).Children()) > 0
+		if reset {
+			resets = append(resets, shell.Command("fleetgen", "scale", fleet, "--region", region, "--reset"))
+		}
+		return reset
+	})
+	if files != nil {
+		p = p.With(files...)
+		unscaled, findings, err := openStudio(p)
+		if unscaled == nil {
+			result.Tuning = &Tuning{Resets: resets, Refusals: errorsAmong(findings)}
+			return err
+		}
+		all = unscaled
+		if _, _, err := sim.replay(all); err != nil {
+			return err
+		}
+	}
+	result.Tuning = &Tuning{Resets: resets}
 	source, err := readSource(p)
 	if err != nil {
 		return err
@@ -40,7 +65,7 @@ func (sim *simulation) tune(ctx context.Context, p *gen.Project, all *studio, re
 		return ctx.Err()
 	}
 	keepSchedulesAbove(all)
-	tuned, err := source.rewrite(p, settings, result)
+	tuned, err := source.rewrite(p, settings, result.Tuning)
 	if tuned == nil {
 		return err
 	}
@@ -107,6 +132,8 @@ func setFixedSize(p *policy, size int64) {
 		p.Buffer, p.Min, p.Max = agones.Amount{}, size, size
 	}
 }
+
+func (s *site) demandIsKnown() bool { return s.points != nil && s.doubt == "" && s.lostAt == never }
 
 func (s *site) isCanary() bool { return s.places[0].Input.CanaryOf != "" }
 

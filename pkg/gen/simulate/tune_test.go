@@ -4,9 +4,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
+
+	"fleetgen/pkg/gen/internal/testing/gentest"
+	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
 
 // shapes are demand over some hours, with a row every five minutes.
@@ -127,6 +131,44 @@ fleets: game: autoscaler: schedules: early: buffer: {bufferSize: 3, maxReplicas:
 				want(t, "waited in "+f.Region, f.TunedOutcome.Waited, 0)
 			}
 		})
+	}
+}
+
+// The edits are pasted into a random project, in which only some fleets have demand.
+func TestPastedEditsGiveTheTunedValuesAndMoveNothingElse(t *testing.T) {
+	for seed := range uint64(80) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		p := gentest.Project(t, projecttest.Random(seed))
+		before, findings, err := openStudio(p)
+		if before == nil {
+			t.Fatal(findings, err)
+		}
+		rows := ""
+		for i, s := range before.sites {
+			if peak := 1 + random.IntN(900); i == 0 || seed%3 == 0 || random.IntN(2) == 0 {
+				demand := rowsFor(s.region.Name, map[time.Duration]int{0: 0, 5 * time.Minute: peak / 3, time.Hour: peak})
+				rows += strings.ReplaceAll(demand, ",game,", ","+s.fleet+",")
+			}
+		}
+		result, findings, err := Run(t.Context(), p, withDemand(t, rows, Options{Tune: true, MaxWaiting: 1}))
+		if result == nil {
+			t.Fatal(seed, findings, err)
+		}
+		src, _ := readSource(p)
+		after, findings, err := openStudio(p.With(src.apply(result.Tuning.Edits)...))
+		if after == nil {
+			t.Fatal(seed, result.Tuning.Edits, findings, err)
+		}
+		for i, s := range before.sites {
+			wanted, name := s.values(), fmt.Sprint("seed ", seed, ": ", s.region.Name, " ", s.fleet)
+			for _, f := range result.Fleets {
+				if f.Region == s.region.Name && f.Name == s.fleet && f.Tuned != nil {
+					wanted = f.Tuned
+					want(t, name+" is within the limit", f.TunedOutcome.WaitedPercent() <= 1, !s.isCanary() || f.NotTuned == "")
+				}
+			}
+			want(t, name+" has its values", reflect.DeepEqual(after.sites[i].values(), wanted), true)
+		}
 	}
 }
 

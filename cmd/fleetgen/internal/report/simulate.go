@@ -166,7 +166,7 @@ func tuningVerdict(result *simulate.Result) string {
 	switch {
 	case t.Refusals != nil:
 		return "The values that were found would be refused: " + t.Refusals[0].Pos.String() + ": " + t.Refusals[0].Message
-	case len(t.Edits) == 0:
+	case len(t.Edits)+len(t.Resets) == 0:
 		return "There are no better values than the input's own."
 	case result.Cost != nil && t.Cost != nil:
 		return fmt.Sprintf("In a replay with the lines below, the servers cost %s, which is %s.",
@@ -215,6 +215,9 @@ func editsText(t *simulate.Tuning) (text string) {
 			where = "Add to " + e.File
 		}
 		text += "\n// " + oneLine(where+", for "+abridge(e.Fleets, 3)) + "\n" + e.CUE + "\n"
+	}
+	for _, command := range t.Resets {
+		text += "\n// Then run: " + oneLine(command) + "\n"
 	}
 	return text
 }
