@@ -245,8 +245,9 @@ func (r *replay) warmUp() {
 		grew = false
 		for _, s := range r.states {
 			for _, p := range s.live {
-				p.replicas = max(p.replicas, p.desired())
-				p.ready = p.replicas - p.allocated
+				if desired := p.desired(); desired > p.replicas {
+					p.replicas, p.ready, grew = desired, desired-p.allocated, true
+				}
 			}
 		}
 		for _, s := range r.states {
