@@ -11,7 +11,7 @@ regions: "ap-northeast": {
 	wave:        1
 	timeZone:    "Asia/Tokyo"
 
-	// This region pulls from a cache nearby. Pins and promotions still use the original names.
+	// This region pulls from a cache nearby. Promotions still use the original names.
 	mirrors: {
 		"registry.example.com": "asia.example.com/cache"
 		"registry.k8s.io":      "asia.example.com/kubernetes"
