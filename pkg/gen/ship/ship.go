@@ -74,6 +74,8 @@ func Run(ctx context.Context, p *gen.Project, options Options) (*Result, error) 
 		r.Reason += "; the rollback is not confirmed: " + err.Error()
 	case errors.Is(err, errRefused):
 		r.Outcome = Refused
+	case err != nil && ctx.Err() != nil:
+		r.Outcome, r.Reason = Stopped, "it was interrupted"
 	case err != nil:
 		r.Outcome, r.Reason = Stopped, err.Error()
 	}

@@ -17,6 +17,8 @@ const (
 	spareShare     = 0.05
 	// emptyFor is how long a fleet may have no Ready server, through no rise in demand.
 	emptyFor = time.Minute
+	// firstBoot is added to that until a new server has been up, since a Recreate waits for a whole boot.
+	firstBoot = 4 * time.Minute
 	// nodeLossWithin is how far apart the servers of a lost node may fail.
 	nodeLossWithin = 20 * time.Second
 	// mostExamined is how many failed servers of a set have their pods read.
@@ -32,6 +34,7 @@ type Soak struct {
 
 	// starvedSince is when the fleet was left with no Ready server, unless demand or a lost node explains that.
 	starvedSince time.Time
+	booted       bool
 	details      []string
 	failed       bool
 }
@@ -73,6 +76,8 @@ type setRecord struct {
 	fleet, template  string
 	servers, matches int
 	failures         []*failure
+	// booted is true once one of the set's servers has been up.
+	booted bool
 }
 
 type failure struct {
@@ -160,6 +165,7 @@ func (l *ledger) record(server live.Server, now time.Time) (f *failure) {
 		set.servers++
 	}
 	e.node = cmp.Or(server.Status.NodeName, e.node)
+	set.booted = set.booted || state == live.Ready || state == live.Allocated
 	switch {
 	case state == live.Allocated && e.state != live.Allocated:
 		set.matches++
@@ -185,6 +191,7 @@ func (l *ledger) sum(fleet, digest string, size int, now time.Time) *Soak {
 		seen := Seen{Servers: set.servers, Matches: set.matches}
 		if set.template == digest {
 			s.New, failures = s.New.Add(seen), append(failures, set.failures...)
+			s.booted = s.booted || set.booted
 		} else {
 			s.Old = s.Old.Add(seen).Add(failedOf(set.failures))
 		}
@@ -275,6 +282,10 @@ func judgeSoaks(fleets []Workload, now time.Time) {
 
 // verdict says why the soak has failed, or returns "".
 func (s Soak) verdict(now time.Time) string {
+	patience := emptyFor
+	if !s.booted {
+		patience += firstBoot
+	}
 	switch n, o := s.New, s.Old; {
 	case worse(n.LostMatches, n.Matches, o.LostMatches, o.Matches):
 		return fmt.Sprintf("%d of %d matches lost their server, against %d of %d on the old revision",
@@ -282,7 +293,7 @@ func (s Soak) verdict(now time.Time) string {
 	case worse(n.Failed, n.Servers, o.Failed, o.Servers):
 		return fmt.Sprintf("%d of %d servers crashed, against %d of %d on the old revision",
 			n.Failed, n.Servers, o.Failed, o.Servers)
-	case !s.starvedSince.IsZero() && now.Sub(s.starvedSince) >= emptyFor:
+	case !s.starvedSince.IsZero() && now.Sub(s.starvedSince) >= patience:
 		return fmt.Sprintf("the fleet has had no Ready server for %s, and demand has not risen",
 			now.Sub(s.starvedSince).Round(time.Second))
 	}

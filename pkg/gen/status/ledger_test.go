@@ -113,11 +113,21 @@ func TestAnEmptyFleetFailsUnlessDemandOrALostNodeEmptiedIt(t *testing.T) {
 	} {
 		s := &story{ledger: newLedger(), now: time.Unix(1e9, 0)}
 		s.start(2, "new", "b", "Scheduled")
-		s.move(s.start(3, "old", "a", live.Ready), c.states...)
+		s.move(s.start(3, "new", "a", live.Ready), c.states...)
 		end := s.now.Add(c.after)
 		if got := s.sum("game", "new", 6, end).verdict(end); strings.Contains(got, "no Ready server") != c.fails {
 			t.Errorf("%s: got %q", name, got)
 		}
+	}
+}
+
+func TestTheFirstNewServerMayTakeLongerToBoot(t *testing.T) {
+	s := &story{ledger: newLedger(), now: time.Unix(1e9, 0)}
+	s.start(3, "old", "a", live.Ready, live.Shutdown)
+	s.start(3, "new", "a", "Scheduled")
+	soak := s.sum("game", "new", 3, s.now)
+	if soak.verdict(s.now.Add(firstBoot)) != "" || soak.verdict(s.now.Add(firstBoot+emptyFor)) == "" {
+		t.Errorf("got %+v", soak)
 	}
 }
 

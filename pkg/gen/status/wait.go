@@ -110,5 +110,9 @@ func (w *wait) failed(r *Report, now time.Time, late bool) (certain bool) {
 
 // pause is the time until the next look. A large cluster is read less often, to spare its API server.
 func (w *wait) pause(started, now time.Time) time.Duration {
-	return min(max(shortestPause, now.Sub(started)), w.deadline.Sub(now))
+	pause := max(shortestPause, now.Sub(started))
+	if !w.arrival.IsZero() { // the watch misses nothing meanwhile
+		pause = max(pause, min(w.Soak/20, 10*time.Second))
+	}
+	return min(pause, w.deadline.Sub(now))
 }

@@ -23,7 +23,7 @@ regions: ap: {wave: 2, clusters: main: server: "` + MainServer + `"}`
 const shipSeesArgoCD = `project: argocd: context: "main"`
 
 func TestShipTakesAGoodReleaseEverywhere(t *testing.T) {
-	s := suite.New(t, shortWaits, threeWaves, shipSeesArgoCD)
+	s := suite.New(t, threeWaves, shipSeesArgoCD)
 	s.Install()
 	eu, us, ap := s.Fleet("game"), s.Region("us").Fleet("game"), s.Region("ap").Fleet("game")
 	eu.StartMatch()
@@ -49,7 +49,7 @@ func TestShipTakesAGoodReleaseEverywhere(t *testing.T) {
 
 func TestShipRollsBackABuildThatCrashesUnderPlayers(t *testing.T) {
 	const bad = "2-crashes-in-match"
-	s := suite.New(t, shortWaits, threeWaves)
+	s := suite.New(t, threeWaves)
 	s.Install()
 	eu := s.Fleet("game")
 	eu.StartMatch()
@@ -64,7 +64,7 @@ func TestShipRollsBackABuildThatCrashesUnderPlayers(t *testing.T) {
 
 func TestShipRollsBackBothWavesWhenTheSecondFails(t *testing.T) {
 	const bad = "2-crashes-in-match"
-	s := suite.New(t, shortWaits, threeWaves, shipSeesArgoCD)
+	s := suite.New(t, threeWaves, shipSeesArgoCD)
 	s.Install()
 	eu, us := s.Fleet("game"), s.Region("us").Fleet("game")
 	eu.StartMatch()
@@ -77,7 +77,7 @@ func TestShipRollsBackBothWavesWhenTheSecondFails(t *testing.T) {
 }
 
 func TestShipRollsBackAFailedTrialAndShipsTheFix(t *testing.T) {
-	s := suite.New(t, shortWaits, shipSeesArgoCD)
+	s := suite.New(t, shipSeesArgoCD)
 	s.Install()
 	s.Fleet("game").StartMatch()
 	running := func() bool { return true }
@@ -88,7 +88,7 @@ func TestShipRollsBackAFailedTrialAndShipsTheFix(t *testing.T) {
 }
 
 func TestShipOutlastsALostNodeATeammateAndAKill(t *testing.T) {
-	s := suite.New(t, shortWaits, threeWaves)
+	s := suite.New(t, threeWaves)
 	eu, us := s.Fleet("game"), s.Region("us").Fleet("game")
 	eu.Region.SetRoom(10)
 	s.Install()
