@@ -49,7 +49,9 @@ func (p *Project) load() (*model.Project, diag.Findings, error) {
 
 // Resolve merges the layers of evaluated input, with each region on the revision that the store gives it. Unless only
 // is nil, the model has only the regions that it names. The findings are neither waived nor folded.
-func (p *Project) Resolve(input *tree.Node, store *revision.Store, only []string) (*model.Project, diag.Findings, error) {
+func (p *Project) Resolve(
+	input *tree.Node, store *revision.Store, only []string,
+) (*model.Project, diag.Findings, error) {
 	m, merging := resolve.OnRevisions(input, store, only)
 	reading, err := configs.Load(p.Root, m)
 	if err != nil {

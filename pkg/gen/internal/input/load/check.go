@@ -26,13 +26,14 @@ type checker struct {
 }
 
 func newChecker() *checker {
-	r := newShapeReader(definitions())
+	files := schemaFiles()
+	r := newShapeReader(definitions(files))
 	named := func(name string) *shape { return r.shapeOf(r.definitions[name]) }
 	c := &checker{root: named("#Package"), workloads: named("#Workloads"), settings: named("#Settings")}
 	if r.err != nil {
 		panic(r.err) // the schema is embedded, and tested
 	}
-	c.constraints = newConstraintCache()
+	c.constraints = newConstraintCache(files)
 	return c
 }
 

@@ -35,7 +35,7 @@ type violation struct {
 	kinds cue.Kind
 }
 
-func newConstraintCache() *constraintCache {
+func newConstraintCache(files []*ast.File) *constraintCache {
 	// Building a file changes its syntax tree, and two loads may run at once. So this parses a copy of its own.
 	source := &ast.File{}
 	var constraints []ast.Decl

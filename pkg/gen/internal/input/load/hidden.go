@@ -3,6 +3,7 @@ package load
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"cuelang.org/go/cue/ast"
 
@@ -29,8 +30,9 @@ func checkHidden(files []*ast.File) diag.Findings {
 		})
 	}
 	var findings diag.Findings
+	known := sync.OnceValue(schemaFields)
 	for _, label := range declared {
-		if mentions[label.Name] == 0 && isSchemaField(label.Name[1:]) {
+		if mentions[label.Name] == 0 && known()[label.Name[1:]] {
 			message := fmt.Sprintf("%s is hidden and nothing refers to it, so it does not set %s",
 				label.Name, label.Name[1:])
 			findings = append(findings, ruleHidden.At(position(label.Pos()), label.Name, message))
@@ -39,15 +41,15 @@ func checkHidden(files []*ast.File) diag.Findings {
 	return findings
 }
 
-func isSchemaField(name string) bool {
-	found := false
-	for _, definition := range definitions() {
+// schemaFields returns the names of all the fields in the schema.
+func schemaFields() map[string]bool {
+	names := map[string]bool{}
+	for _, definition := range definitions(schemaFiles()) {
 		ast.Walk(definition.Value, nil, func(node ast.Node) {
 			if field, ok := node.(*ast.Field); ok {
-				label, _, _ := ast.LabelName(field.Label)
-				found = found || label == name
+				names[labelOf(field.Label)] = true
 			}
 		})
 	}
-	return found
+	return names
 }

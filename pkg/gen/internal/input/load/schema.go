@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/parser"
@@ -31,19 +30,18 @@ func parseSchemaFile(name string) *ast.File {
 	return file
 }
 
-// schemaFiles is the schema as the checker reads it.
-var schemaFiles = sync.OnceValue(func() []*ast.File {
-	var files []*ast.File
+// schemaFiles parses the schema. CUE changes the files that it compiles, so each checker has its own.
+func schemaFiles() (files []*ast.File) {
 	for _, name := range schemaNames() {
 		files = append(files, parseSchemaFile(name))
 	}
 	return files
-})
+}
 
 // definitions returns the schema's top-level fields.
-func definitions() []*ast.Field {
+func definitions(files []*ast.File) []*ast.Field {
 	var fields []*ast.Field
-	for _, file := range schemaFiles() {
+	for _, file := range files {
 		for _, decl := range file.Decls {
 			if field, ok := decl.(*ast.Field); ok {
 				fields = append(fields, field)

@@ -15,7 +15,7 @@ import (
 
 // A field that the schema allows and the model lacks would be dropped without a word.
 func TestTheModelTakesEveryFieldOfTheSchema(t *testing.T) {
-	s := newShapeReader(definitions())
+	s := newShapeReader(definitions(schemaFiles()))
 	elsewhere := []string{
 		"allFleets", "fleets", "services", "secrets", "configs", "objects", "clusters", "nodeSelector", "trial",
 	}
