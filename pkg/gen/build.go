@@ -78,10 +78,11 @@ func (p *Project) buildModel(m *model.Project, findings diag.Findings, want want
 		}),
 		want: want,
 	}
+	policyFindings := p.checkPolicies(m)
 	regions := make([]regionOutput, len(m.Regions))
 	parallel.Each(len(regions), func(i int) { regions[i] = b.region(m.Regions[i]) })
 
-	out := &Output{Model: m, found: slices.Concat(findings, crdFindings, p.checkCheckout(m))}
+	out := &Output{Model: m, found: slices.Concat(findings, crdFindings, p.checkCheckout(m), policyFindings)}
 	var apps []*render.App
 	var ended []guard.EndedSchedule
 	for _, r := range regions {

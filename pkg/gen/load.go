@@ -11,7 +11,6 @@ import (
 	"fleetgen/pkg/gen/internal/input/resolve"
 	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/model"
-	"fleetgen/pkg/gen/internal/tree"
 )
 
 // Load evaluates the input and merges its layers. It renders and validates
@@ -29,30 +28,43 @@ func (p *Project) load() (*model.Project, diag.Findings, error) {
 	} else if err != nil {
 		return nil, nil, err
 	}
-	var input *tree.Node
+	var input load.Package
 	var findings diag.Findings
 	if limit := p.Limits.watch(func() {
 		input, findings = load.Evaluate(load.Input{Root: p.Root, Files: sources, MaxDepth: p.Limits.Depth})
 	}); limit != nil {
 		return nil, diag.Findings{limit.Finding()}, nil
 	}
-	if input == nil {
+	if input.Tree == nil {
 		return nil, findings, nil
 	}
-	store, damage, err := revision.Open(p.Root, p.edits, input)
+	store, damage, err := revision.Open(p.Root, p.edits, input.Tree)
 	if store == nil {
 		return nil, append(findings, damage...), err
 	}
-	m, resolving, err := p.Resolve(input, store, nil)
+	m, resolving, err := p.Resolve(&model.Project{Input: input.Tree, Policies: input.Policies}, store, nil)
 	return m, append(findings, resolving...), err
 }
 
-// Resolve merges the layers of evaluated input, with each region on the revision that the store gives it. Unless only
+// checkPolicies holds the merged workloads to the studio's own policies.
+func (p *Project) checkPolicies(m *model.Project) diag.Findings {
+	if m.Policies == nil {
+		return nil
+	}
+	var findings diag.Findings
+	if limit := p.Limits.watch(func() { findings = m.Policies.Check(m) }); limit != nil {
+		return diag.Findings{limit.Finding()}
+	}
+	return findings
+}
+
+// Resolve merges a model's input again, with each region on the revision that the store gives it. Unless only
 // is nil, the model has only the regions that it names. The findings are neither waived nor folded.
 func (p *Project) Resolve(
-	input *tree.Node, store *revision.Store, only []string,
+	from *model.Project, store *revision.Store, only []string,
 ) (*model.Project, diag.Findings, error) {
-	m, merging := resolve.OnRevisions(input, store, only)
+	m, merging := resolve.OnRevisions(from.Input, store, only)
+	m.Policies = from.Policies
 	reading, err := configs.Load(p.Root, m)
 	if err != nil {
 		return nil, nil, err

@@ -124,7 +124,7 @@ func (p *Project) mistakesOn(next *revision.Revision, m *model.Project, regions 
 	for _, region := range regions {
 		store.Put(region, revision.Entry{Revision: next.Name, Builds: store.Current(region).Builds})
 	}
-	promoted, found, err := p.Resolve(m.Input, store, regions)
+	promoted, found, err := p.Resolve(m, store, regions)
 	if err != nil {
 		return nil, err
 	}

@@ -51,4 +51,6 @@ func buildRules() []diag.Rule {
 }
 
 // CommandRules lists the rules that several commands share.
-func CommandRules() []diag.Rule { return []diag.Rule{lookup.Rule, ruleEditByHand} }
+func CommandRules() []diag.Rule {
+	return []diag.Rule{lookup.Rule, ruleEditByHand, ruleSyncWindow, ruleHiddenEdit}
+}

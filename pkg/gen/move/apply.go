@@ -170,7 +170,7 @@ func (c *Change) sealHolds(input *tree.Node) error {
 	if len(names) == 0 {
 		return nil
 	}
-	m, _, err := c.Project.Resolve(input, c.Store, names)
+	m, _, err := c.Project.Resolve(&model.Project{Input: input}, c.Store, names)
 	if err != nil {
 		return err
 	}

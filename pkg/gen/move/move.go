@@ -35,7 +35,7 @@ func (c *Change) Try(entries map[string]revision.Entry, add ...*revision.Revisio
 	for region, entry := range entries {
 		store.Put(region, entry)
 	}
-	return c.Project.Resolve(c.Model.Input, store, slices.AppendSeq([]string{}, maps.Keys(entries)))
+	return c.Project.Resolve(c.Model, store, slices.AppendSeq([]string{}, maps.Keys(entries)))
 }
 
 // Move puts targets on entries, whose revisions are in the store. A region keeps its registry and the builds of its

@@ -29,7 +29,7 @@ func (p *promotion) start(ctx context.Context) (diag.Findings, error) {
 	for _, region := range tried.Regions {
 		p.Store.Put(region.Name, revision.Entry{Revision: first.Name})
 	}
-	if p.Model, _, err = p.Project.Resolve(p.Model.Input, p.Store.Clone(), nil); err != nil {
+	if p.Model, _, err = p.Project.Resolve(p.Model, p.Store.Clone(), nil); err != nil {
 		return nil, err
 	}
 	p.targets = slices.DeleteFunc(p.Model.ByWave(), func(r *model.Region) bool {

@@ -76,7 +76,7 @@ func (r *rollback) someWorkloads() (diag.Findings, error) {
 	if err := r.Move(r.entries, move.Request{Back: true, Workloads: r.Workloads}); err != nil {
 		return nil, err
 	}
-	after, _, err := r.Project.Resolve(r.Model.Input, r.Store, slices.AppendSeq([]string{}, maps.Keys(r.entries)))
+	after, _, err := r.Project.Resolve(r.Model, r.Store, slices.AppendSeq([]string{}, maps.Keys(r.entries)))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ package model
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
@@ -17,6 +18,8 @@ import (
 type Project struct {
 	// Input is the evaluated package, before merging.
 	Input *tree.Node
+	// Policies is nil if the input has none.
+	Policies Policies
 	// Revisions says which revision each region is on.
 	Revisions *revision.Store
 
@@ -158,4 +161,11 @@ type SyncWindow struct {
 // InstallerOf returns the cluster whose settings install Agones on a server, or nil.
 func (p *Project) InstallerOf(server string) *Cluster {
 	return p.Installers[manifest.CanonicalServer(server)]
+}
+
+// Policies are the studio's own constraints on each merged workload.
+type Policies interface {
+	// Rules has a rule for each policy, so that a waiver names one policy.
+	Rules() []diag.Rule
+	Check(*Project) diag.Findings
 }

@@ -36,11 +36,10 @@ type violation struct {
 }
 
 func newConstraintCache(files []*ast.File) *constraintCache {
-	// Building a file changes its syntax tree, and two loads may run at once. So this parses a copy of its own.
 	source := &ast.File{}
 	var constraints []ast.Decl
-	for _, name := range schemaNames() {
-		for _, decl := range parseSchemaFile(name).Decls {
+	for _, file := range files {
+		for _, decl := range file.Decls {
 			if _, ok := decl.(*ast.ImportDecl); ok {
 				source.Decls = append(source.Decls, decl)
 			} else if field, ok := decl.(*ast.Field); ok && isConstraint(field.Value) {

@@ -12,6 +12,7 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/input/cuemod"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/schema"
 )
@@ -29,50 +30,58 @@ type Input struct {
 	MaxDepth int
 }
 
-// Evaluate returns the input as a tree. The tree is nil only if the findings leave nothing to go on with.
-func Evaluate(in Input) (_ *tree.Node, findings diag.Findings) {
+// Package is the evaluated input.
+type Package struct {
+	// Tree is nil only if the findings leave nothing to go on with.
+	Tree *tree.Node
+	// Policies is nil if the input has none.
+	Policies model.Policies
+}
+
+// Evaluate evaluates the input.
+func Evaluate(in Input) (_ Package, findings diag.Findings) {
 	defer recoverAsFinding(diag.Pos{File: packageName}, &findings)
 	module, err := cuemod.Read(in.Root)
 	if err != nil {
 		finding := syntaxFinding(manifest.File{Path: cuemod.Relative(in.Root, module.File())}, err)
-		return nil, diag.Findings{finding.WithRemedy(fmt.Sprintf(
+		return Package{}, diag.Findings{finding.WithRemedy(fmt.Sprintf(
 			`it needs two lines, such as module: "studio.example" and language: version: %q`, schema.LanguageVersion))}
 	}
 	l := loader{Input: in, module: module}
-	root, findings, failedWithSchema := l.evaluate()
+	pkg, findings, failedWithSchema := l.evaluate()
 	if failedWithSchema {
 		// Where the user's CUE applies one of the schema's structs, CUE reports a mistake once for each branch of each
 		// "| null" around it. With those structs open, the mistake reaches the checker, which names it exactly.
 		l.openStructs = true
-		if openRoot, exact, _ := l.evaluate(); exact.HasErrors() {
-			return openRoot, exact
+		if open, exact, _ := l.evaluate(); exact.HasErrors() {
+			return open, exact
 		}
 	}
-	return root, findings
+	return pkg, findings
 }
 
 // evaluate also reports whether the user's CUE has a mistake and imports the schema.
-func (l loader) evaluate() (root *tree.Node, findings diag.Findings, failedWithSchema bool) {
+func (l loader) evaluate() (pkg Package, findings diag.Findings, failedWithSchema bool) {
 	prepared := make(chan *checker, 1)
 	go func() { prepared <- newChecker() }()
 
 	cueFiles, dataFiles, findings := parse(l.Files, l.module.Language)
 	if findings.HasErrors() {
-		return nil, findings, false
+		return pkg, findings, false
 	}
 	instance := l.instance(cueFiles, dataFiles)
 	importsSchema := slices.ContainsFunc(instance.Dependencies(), isSchema)
 	if refusals := l.checkEmbeds(instance); len(refusals) > 0 {
-		return nil, refusals, false
+		return pkg, refusals, false
 	}
 	value, failures := l.build(instance)
 	if len(failures) > 0 {
-		return nil, failures, importsSchema
+		return pkg, failures, importsSchema
 	}
 	root, mistakes := convert(value, instance.Files, l.MaxDepth)
 	failedWithSchema = importsSchema && len(mistakes) > 0
 	if root.Kind != tree.Map {
-		return nil, mistakes, failedWithSchema
+		return pkg, mistakes, failedWithSchema
 	}
 	findings = slices.Concat(mistakes, checkRegionFiles(root, instance.Files), checkHidden(instance.Files))
 	checker := <-prepared
@@ -80,7 +89,8 @@ func (l loader) evaluate() (root *tree.Node, findings diag.Findings, failedWithS
 	if hasPatterns(instance) {
 		findings = append(findings, checkPatterns(value, root, checker.workloads)...)
 	}
-	return root, findings, failedWithSchema
+	policies, faults := readPolicies(value, root)
+	return Package{root, policies}, append(findings, faults...), failedWithSchema
 }
 
 func isSchema(instance *build.Instance) bool {

@@ -69,7 +69,8 @@ func testCase(t *testing.T, files []txtar.File, want outcome) {
 	for _, file := range files {
 		write(t, repository, file.Name, string(file.Data))
 	}
-	input, findings := Evaluate(inputAt(t, root))
+	pkg, findings := Evaluate(inputAt(t, root))
+	input := pkg.Tree
 	var got []string
 	for _, f := range findings.Fold() {
 		got = append(got, fmt.Sprintf("%s:%d %s: %s; %s", f.File, f.Line, f.Rule, f.Message, f.Remedy))
@@ -92,12 +93,13 @@ func TestFilesInMemoryStandInForThoseOnDisk(t *testing.T) {
 	write(t, root, "regions/project.cue", "package regions\nnot valid")
 	write(t, root, "regions/removed.cue", "package regions\nfleets: removed: {}")
 	write(t, root, "regions/images.yaml", "images: {}")
-	input, findings := Evaluate(Input{Root: root, MaxDepth: 100, Files: []manifest.File{
+	pkg, findings := Evaluate(Input{Root: root, MaxDepth: 100, Files: []manifest.File{
 		{Path: "regions/added.cue", Data: []byte("@extern(embed)\npackage regions\n" +
 			`fleets: game: env: PINS: _ @embed(file="images.yaml", type=text)`)},
 		{Path: "regions/images.yaml", Data: []byte(`images: {eu: {game: "game:2"}}`)},
 		{Path: "regions/project.cue", Data: []byte(project)},
 	}})
+	input := pkg.Tree
 	if len(findings) > 0 || input.Has("fleets", "removed") || input.Str("images", "eu", "game") != "game:2" ||
 		!strings.Contains(input.Str("fleets", "game", "env", "PINS"), "game:2") {
 		t.Errorf("got %+v and %s", findings, valueAt(input, ""))

@@ -49,6 +49,12 @@ var (
 		Purpose: "A pattern that sets values, such as fleets: [string]: …, misses nothing that its layer inherits.",
 		Remedy:  "write allFleets: … in place of fleets: [string]: …, or name the inherited fleets beside the pattern",
 	}
+	rulePolicy = diag.Rule{
+		ID: "policy", Severity: diag.Error,
+		Purpose: "Every entry of #Policies names fields and environments that exist. " +
+			"A breach of the policy NAME has the rule policy/NAME, which a project may waive.",
+		Remedy: "write it as #Policies: NAME: {environment?: …, fleet?: {…}, service?: {…}}",
+	}
 	ruleHidden = diag.Rule{
 		ID: "hidden-field", Severity: diag.Warning,
 		Purpose: "No setting is lost to a leading underscore, which hides a field from fleetgen.",
@@ -65,6 +71,6 @@ var (
 func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleSyntax, ruleUnread, ruleEvaluation, ruleDepth, ruleUnknownField, ruleValue, ruleRequired,
-		ruleEmbed, rulePattern, ruleHidden, ruleRegionFile,
+		ruleEmbed, rulePattern, rulePolicy, ruleHidden, ruleRegionFile,
 	}
 }

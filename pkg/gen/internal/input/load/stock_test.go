@@ -70,7 +70,8 @@ func agreeWithStock(t *testing.T, root string) diag.Findings {
 	write(t, root, "regions/schema.cue", "package regions\nimport \"fleetgen.local/schema\"\nschema.#Input\n")
 
 	in := inputAt(t, root)
-	got, findings := Evaluate(in)
+	pkg, findings := Evaluate(in)
+	got := pkg.Tree
 	want, err := stockExport(in)
 	if refusedByCUE(findings) != (err != nil) {
 		t.Errorf("stock CUE says %v, and fleetgen says %+v", err, findings)

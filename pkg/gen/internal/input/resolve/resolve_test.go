@@ -61,10 +61,11 @@ func TestMerging(t *testing.T) {
 
 func resolveInput(t *testing.T, text []byte) (*model.Project, diag.Findings) {
 	t.Helper()
-	input, findings := load.Evaluate(load.Input{Root: t.TempDir(), MaxDepth: 100, Files: []manifest.File{
+	pkg, findings := load.Evaluate(load.Input{Root: t.TempDir(), MaxDepth: 100, Files: []manifest.File{
 		{Path: "regions/case.cue", Data: append([]byte("package regions, "), text...)},
 		{Path: "regions/project.cue", Data: []byte(project)},
 	}})
+	input := pkg.Tree
 	if input == nil {
 		t.Fatal(findings)
 	}

@@ -72,6 +72,12 @@ func chartFor(c *model.Cluster) chart {
 // requestCPU gives a CPU request to each of Agones's pods for which the user names no CPU. The chart has none, and on
 // a busy node its controller and webhooks then miss their probes and restart.
 func requestCPU(values *tree.Node) {
+	// With the chart's own PriorityClass, these requests would let Agones's pods preempt matches on a full node.
+	if !values.Has("agones", "createPriorityClass") {
+		if n := values.Default("false", "agones", "createPriorityClass"); n != nil {
+			n.Kind = tree.Bool
+		}
+	}
 	requests := [][2]string{{"controller", "200m"}, {"extensions", "100m"}, {"allocator", "100m"}, {"ping", "10m"}}
 	for _, pod := range requests {
 		if !values.Has("agones", pod[0], "resources", "limits", "cpu") { // A limit alone is also the request.
