@@ -5,7 +5,7 @@ regions: "us-east": {
 	clusters: {
 		blue: {
 			server: "https://us-east-blue.k8s.example.com"
-			versions: {agones: "1.56", kubernetes: "1.33"}
+			versions: {agones: "1.55", kubernetes: "1.33"}
 			state: "draining"
 		}
 		green: server: "https://us-east-green.k8s.example.com"

@@ -77,6 +77,7 @@ spec:
             cloudProduct: generic
             crds:
               cleanupOnDelete: false
+            createPriorityClass: false
             controller:
               resources:
                 requests:

@@ -4,4 +4,4 @@
 
 package regions
 
-fleets: game: ports: console: {containerPort: 7777, protocol: "TCP"}
+regions: eu: fleets: game: ports: console: {containerPort: 7777, protocol: "TCP"}
