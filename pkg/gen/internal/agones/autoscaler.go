@@ -33,21 +33,6 @@ type Policy struct {
 	Chain    []ChainEntry    `json:"chain,omitempty"`
 }
 
-// Leaves returns the policies that size the fleet, from inside any chain or schedule.
-func (p Policy) Leaves() []Policy {
-	switch {
-	case p.Type == "Schedule" && p.Schedule != nil:
-		return p.Schedule.Policy.Leaves()
-	case p.Type == "Chain":
-		var leaves []Policy
-		for _, entry := range p.Chain {
-			leaves = append(leaves, entry.Leaves()...)
-		}
-		return leaves
-	}
-	return []Policy{p}
-}
-
 // ByCapacity returns the block of a Counter or List policy, or nil.
 func (p Policy) ByCapacity() *CapacityPolicy {
 	switch p.Type {

@@ -128,10 +128,7 @@ func startTime(f *model.Fleet) time.Duration {
 // capacity of its own, and stays with its Fleet.
 func (o *Order) AutoscalerMeta(f *model.Fleet) metav1.ObjectMeta {
 	wave := f.SyncWave
-	holdsCapacity := slices.ContainsFunc(f.Autoscaler.Compiled().Leaves(), func(p agones.Policy) bool {
-		return p.Webhook == nil && p.Wasm == nil
-	})
-	if len(o.onTrial) > 0 && holdsCapacity {
+	if len(o.onTrial) > 0 && slices.ContainsFunc(f.Sizings(), agones.Sizing.Known) {
 		wave = min(wave, o.firstTrial, o.folder.Cluster.SyncWaves.Access)
 	}
 	meta := o.folder.Meta(f.Autoscaler.Metadata, wave)
