@@ -43,7 +43,7 @@ spec:
 func chartOptions(t *testing.T, namespace string, helm Helm, paths ...string) Options {
 	t.Helper()
 	options := importOptions(t.TempDir(), "eu", "")
-	options.Paths, options.Helm, options.Namespace = append(paths, "chart"), helm, namespace
+	options.Paths, options.Helm, options.Namespace = append([]string{"chart"}, paths...), helm, namespace
 	if err := os.CopyFS(options.Dir, chartRepository()); err != nil {
 		t.Fatal(err)
 	}

@@ -342,3 +342,17 @@ func FuzzImport(f *testing.F) {
 		}
 	})
 }
+
+func TestImportSaysWhenASecondContainerOutlivesTheGame(t *testing.T) {
+	const fleet = `{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: duel}, spec: {replicas: 3,
+		template: {spec: {container: game, template: {spec: {containers: [{name: game, image: "game:1"}%s}}}}}}`
+	for second, warns := range map[string]bool{
+		`, {name: logs, image: "logs:1"}]`:                                          true,
+		`], initContainers: [{name: logs, image: "logs:1", restartPolicy: Always}]`: false,
+	} {
+		result, _ := mustImport(t, importOptions(t.TempDir(), "eu", fmt.Sprintf(fleet, second)))
+		if strings.Contains(fmt.Sprint(result.Findings), "[dead-game]") != warns {
+			t.Errorf("%s: got %v", second, result.Findings)
+		}
+	}
+}

@@ -78,7 +78,11 @@ func TestCharts(t *testing.T) {
 		"a Fleet that nothing turns on": {map[string]string{
 			"game/values.yaml": "enabled: false", "map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}",
 		}, "game/templates/fleet.yaml:3 warning not-checked", 0},
-		"a broken template": {map[string]string{"game/templates/a.yaml": "\n{{ if }}"}, "game/templates/a.yaml:2 error chart", 0},
+		"broken values":   {map[string]string{"game/values-a.yaml": "a:\n\tb: 1"}, "game/values-a.yaml:2 error chart", 0},
+		"broken defaults": {map[string]string{"game/values.yaml": "a: ["}, "game/Chart.yaml:1 error chart", 0},
+		"a broken template": {
+			map[string]string{"game/templates/a.yaml": "\n{{ if }}"}, "game/templates/a.yaml:2 error chart", 0,
+		},
 		"files in order": {map[string]string{
 			"app.yaml": chartApplication("{valueFiles: [$values/eu.yaml, /us.yaml]}"), "eu.yaml": bad, "us.yaml": "replicas: 4",
 		}, "", 1},
@@ -92,7 +96,8 @@ func TestCharts(t *testing.T) {
 			"{values: 'replicas: -1', parameters: [{name: replicas, value: '4'}, {name: name, value: $ARGOCD_APP_NAME}]}"),
 		}, "", 1},
 		"a missing file": {
-			map[string]string{"app.yaml": chartApplication("{valueFiles: [gone.yaml]}")}, "app.yaml:9 warning application-path", 1,
+			map[string]string{"app.yaml": chartApplication("{valueFiles: [gone.yaml]}")},
+			"app.yaml:9 warning application-path", 1,
 		},
 		"a required value that the Application lacks": {
 			map[string]string{"app.yaml": chartApplication("{}"), "game/templates/a.yaml": `{{ required "set a" .Values.a }}`},
@@ -103,10 +108,10 @@ func TestCharts(t *testing.T) {
 			"game/Chart.yaml:4 warning not-checked", 1,
 		},
 		"a local dependency": {map[string]string{
-			"game/Chart.yaml":            header + "dependencies: [{name: common, version: 1.0.0, repository: 'file://../common'}]",
-			"game/templates/map.yaml":    `{{ include "map" . }}`,
-			"common/Chart.yaml":          "{apiVersion: v2, name: common, version: 1.0.0, type: library}",
-			"common/templates/_map.yaml": `{{ define "map" }}{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}{{ end }}`,
+			"game/Chart.yaml":         header + "dependencies: [{name: lib, version: 1.0.0, repository: 'file://../lib'}]",
+			"game/templates/map.yaml": `{{ include "map" . }}`,
+			"lib/Chart.yaml":          "{apiVersion: v2, name: lib, version: 1.0.0, type: library}",
+			"lib/templates/_map.yaml": `{{ define "map" }}{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}{{ end }}`,
 		}, "", 1},
 		"the chart's schema": {map[string]string{
 			"app.yaml": chartApplication("{}"), "game/values.schema.json": `{"required": ["region"]}`,

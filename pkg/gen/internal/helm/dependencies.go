@@ -70,7 +70,7 @@ func (c Chart) assemble(from, to string, via []string) (missing []*tree.Node, er
 		var more []*tree.Node
 		switch {
 		case slices.Contains(via, dir) && local, found == nil && local:
-			return nil, &Error{dependency.Pos, fmt.Sprintf("%q is not a chart that this one can depend on", path)}
+			return nil, &Error{Pos: dependency.Pos, Message: fmt.Sprintf("%q is no chart that this one can use", path)}
 		case local, found.Str("type") == "library" && !slices.Contains(via, dir):
 			more, err = c.assemble(dir, into, via)
 		default:

@@ -36,6 +36,8 @@ var ErrNoHelm = errors.New("helm is not installed")
 type Error struct {
 	Pos     diag.Pos
 	Message string
+	// Broken is true where a file cannot be parsed, so that no other values would help.
+	Broken bool
 }
 
 func (e *Error) Error() string { return e.Pos.String() + ": " + e.Message }
@@ -102,7 +104,7 @@ func (c Chart) arguments(s argocd.ApplicationSourceHelm, scratch string) ([]stri
 	for _, p := range s.FileParameters {
 		data, err := c.read(p.Path)
 		if strings.ContainsAny(p.Name, "=,") { // Helm would take the rest of the name for another file.
-			err = &Error{c.start(), fmt.Sprintf("%q is not the name of a value", p.Name)}
+			err = &Error{Pos: c.start(), Message: fmt.Sprintf("%q is not the name of a value", p.Name)}
 		}
 		addFile("--set-file="+p.Name+"=", data, err)
 	}
@@ -140,14 +142,15 @@ func (c Chart) readValues(file string) ([]byte, error) {
 	}
 	_, err = tree.ParseYAML(c.display(file), data)
 	if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
-		return nil, &Error{syntax.Pos, syntax.Message}
+		return nil, &Error{Pos: syntax.Pos, Message: syntax.Message, Broken: true}
 	}
 	return data, nil
 }
 
 func (c Chart) read(file string) ([]byte, error) {
 	if info, err := os.Stat(file); err == nil && (!info.Mode().IsRegular() || info.Size() > c.MaxBytes) {
-		return nil, &Error{diag.Pos{File: c.display(file), Line: 1, Column: 1}, "this is no file, or is past --max-input"}
+		at := diag.Pos{File: c.display(file), Line: 1, Column: 1}
+		return nil, &Error{Pos: at, Message: "this is no file, or is past --max-input"}
 	}
 	return os.ReadFile(file)
 }
@@ -188,7 +191,8 @@ func (c Chart) run(program, scratch string, args []string) ([]byte, error) {
 	}
 	switch err := cmd.Wait(); {
 	case ctx.Err() != nil:
-		return nil, &Error{c.start(), fmt.Sprintf("helm ran for over %s, or printed more than --max-input", timeout)}
+		message := fmt.Sprintf("helm ran for over %s, or printed more than --max-input", timeout)
+		return nil, &Error{Pos: c.start(), Message: message}
 	case err != nil:
 		return nil, c.explain(cmp.Or(stderr.String(), err.Error()))
 	}
@@ -204,7 +208,8 @@ func (c Chart) explain(stderr string) *Error {
 		message = stderr
 	}
 	message, _, _ = strings.Cut(message, "Use --debug")
-	failure := &Error{c.start(), "helm: " + strings.Join(strings.Fields(message), " ")}
+	failure := &Error{Pos: c.start(), Message: "helm: " + strings.Join(strings.Fields(message), " ")}
+	failure.Broken = strings.HasPrefix(message, "parse error") || strings.Contains(message, "cannot load ")
 	if match := templateAndLine.FindStringSubmatch(message); match != nil {
 		if file, lines := c.template(match[1]); lines != nil {
 			line, _ := strconv.Atoi(match[2])

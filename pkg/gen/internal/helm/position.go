@@ -18,7 +18,7 @@ func (c Chart) parse(output []byte) ([]*tree.Node, error) {
 		file, lines := c.template(name)
 		docs, err := tree.ParseYAML(file, []byte(text))
 		if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
-			return nil, &Error{diag.Pos{File: file, Line: 1, Column: 1}, "once rendered: " + syntax.Message}
+			return nil, &Error{Pos: diag.Pos{File: file, Line: 1, Column: 1}, Message: "once rendered: " + syntax.Message}
 		}
 		a := alignment{rendered: strings.Split(text, "\n"), template: lines}
 		for _, doc := range docs {

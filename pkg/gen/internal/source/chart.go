@@ -49,7 +49,7 @@ func Render(options Options, dir string, settings argocd.ApplicationSourceHelm, 
 		finding := options.unbuilt(startOf(file), "helm", "this is a Helm chart, and helm is not installed")
 		finding.Severity = diag.Error // The chart is the user's own, and nothing but a program is lacking.
 		source.Findings = diag.Findings{finding.WithRemedy("put helm on PATH, or leave the charts out with --exclude")}
-	case failed && (guessed || len(missing) > 0) && !strings.Contains(failure.Message, "helm: parse error"):
+	case failed && (guessed || len(missing) > 0) && !failure.Broken:
 		finding := options.unbuilt(failure.Pos, failure.Pos.String(), failure.Message)
 		source.Findings = append(source.Findings, finding.WithRemedy(guessedRemedy))
 	case failed:

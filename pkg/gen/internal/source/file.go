@@ -32,8 +32,8 @@ func (o Options) read(file listed) (Source, error) {
 	case file.path == Stdin:
 		name = stdinName
 	case isJsonnet(name):
-		source.Findings = diag.Findings{o.unbuilt(startOf(name), "Jsonnet", "this is Jsonnet, which fleetgen does not render").
-			WithRemedy("pipe what jsonnet prints into fleetgen")}
+		finding := o.unbuilt(startOf(name), "Jsonnet", "this is Jsonnet, which fleetgen does not render")
+		source.Findings = diag.Findings{finding.WithRemedy("pipe what jsonnet prints into fleetgen")}
 		return source, nil
 	case source.Unused && !o.Everything:
 		source.Findings = diag.Findings{UnusedFile(file.path)}

@@ -67,7 +67,7 @@ func UnusedFile(path string) diag.Finding {
 func Nothing(where string) diag.Finding {
 	finding := NotChecked.At(diag.Pos{}, "", "there are no objects in "+where)
 	finding.Severity = diag.Error
-	return finding.WithRemedy("name the files or folders that hold manifests; if another tool prints them, see why it failed")
+	return finding.WithRemedy("name files or folders that hold manifests; if a tool prints them, see why it failed")
 }
 
 // unbuilt is the finding for a part that cannot be built here. Findings with one cause are reported as one.

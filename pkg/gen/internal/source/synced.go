@@ -66,7 +66,7 @@ func isRegular(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// ReadSynced reads a manifest or a kustomization that Synced lists. A kustomization is built with the Application's edits.
+// ReadSynced reads a manifest or a kustomization that Synced lists. A kustomization gets the Application's edits.
 func ReadSynced(options Options, path string, edits *argocd.ApplicationSourceKustomize) (Source, error) {
 	if overlay.IsKustomization(filepath.Base(path)) {
 		return buildKustomization(options, listed{path: path}, edits), nil

@@ -9,7 +9,8 @@ import (
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
-const queue = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: queue}, spec: {selector: {matchLabels: {app: q}},
+const queue = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: queue},
+	spec: {selector: {matchLabels: {app: q}},
 	template: {metadata: {labels: {app: q}},
 	spec: {containers: [{name: queue, image: "queue:1", ports: [{name: http, containerPort: 8080}]}]}}}}`
 
@@ -47,7 +48,8 @@ func TestTheHeadOfAChainBecomesSchedules(t *testing.T) {
 		between: {start: "2030-01-01T00:00:00Z", end: "2031-01-01T00:00:00Z"}, activePeriod: {timezone: UTC}}},
 		{id: last, `+buffer+`}]}}}`))
 	autoscaler := shared.Get(fleets, "ranked", "autoscaler")
-	if !slices.Equal(autoscaler.Get("schedules").Keys(), []string{"evening"}) || autoscaler.Str("chain", "0", "id") != "last" {
+	if !slices.Equal(autoscaler.Get("schedules").Keys(), []string{"evening"}) ||
+		autoscaler.Str("chain", "0", "id") != "last" {
 		t.Errorf("the autoscaler is %s", autoscaler.JSON())
 	}
 }
