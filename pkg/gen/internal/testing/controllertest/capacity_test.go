@@ -12,8 +12,9 @@ import (
 const (
 	// trialDeadline is for a trial that is meant to run out of time.
 	trialDeadline = 40 * time.Second
-	// retryTime is what a failed attempt takes beyond its trial: stopping the server, the pause and the early waves.
-	retryTime = time.Minute
+	// retryTime is what a failed sync takes beyond its trial: three retries with their pauses, and the next sync's
+	// early waves.
+	retryTime = 4 * time.Minute
 )
 
 func shortTrial(fleet string) string {
@@ -26,6 +27,8 @@ const lobby = `fleets: lobby: {
 	ports: game: containerPort: 7777
 	resources: {requests: {cpu: "1", memory: "512Mi"}, limits: memory: "512Mi"}
 	replicas: 2
+	trialSoak: "3s"
+	verify: deadline: "45s"
 }`
 
 // webService is a service with an HPA. No metrics server runs, so the HPA has no metrics.
@@ -51,7 +54,7 @@ func wants(f Fleet, size int32) func() bool {
 func TestEditsBesideTheTemplateRunNoTrial(t *testing.T) {
 	s := suite.New(t, lobby)
 	s.Install()
-	gameTrials, lobbyTrials := s.Fleet("game-trial").Record(), s.Fleet("lobby-trial").Record()
+	gameTrials, lobbyTrials := s.Fleet("game").Trials().Record(), s.Fleet("lobby").Trials().Record()
 
 	s.Push(buffer(4, 12), `fleets: lobby: replicas: 3`, `fleets: game: trialDeadline: "4m"`)
 	s.WaitSynced()
@@ -77,10 +80,10 @@ func TestCapacityEditsLandOnAFullCluster(t *testing.T) {
 	s.Push(buffer(5, 8))
 	s.Within(time.Minute, "the raise has landed", wants(game, 6))
 	s.Push(buffer(3, 4))
-	s.Within(time.Minute, "the lowering has landed", wants(game, 4))
+	s.Within(2*time.Minute, "the lowering has landed", wants(game, 4))
 	s.Fleetgen("region", "drain", "eu")
 	s.Push()
-	s.Within(time.Minute, "the drain has landed", game.HasReady(0))
+	s.Within(2*time.Minute, "the drain has landed", game.HasReady(0))
 	s.WaitSynced()
 }
 
@@ -102,7 +105,7 @@ func TestFixedSizeEditLandsBehindABadBuild(t *testing.T) {
 	s.Eventually("the trial has started", onTrial(s.Fleet("game")))
 
 	s.Push(`fleets: lobby: replicas: 4`)
-	s.Within(trialDeadline+retryTime, "the raise has landed", wants(s.Fleet("lobby"), 4))
+	s.Within(2*trialDeadline+retryTime, "the raise has landed", wants(s.Fleet("lobby"), 4))
 	record.MustNotStart("2-never-ready")
 }
 
@@ -127,6 +130,6 @@ func TestAnHPAWithNoMetricsHoldsNothingBack(t *testing.T) {
 	})
 
 	s.Push(buffer(4, 10), `fleets: lobby: replicas: 3`)
-	s.Within(time.Minute, "the buffer's raise has landed", wants(game, 4))
-	s.Within(time.Minute, "the fixed size's raise has landed", wants(s.Fleet("lobby"), 3))
+	s.Within(retryTime, "the buffer's raise has landed", wants(game, 4))
+	s.Within(retryTime, "the fixed size's raise has landed", wants(s.Fleet("lobby"), 3))
 }

@@ -9,10 +9,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/manifest"
 )
 
 // Build is a change for Edit or Push that gives a fleet another image tag. The stand-in kubelet misbehaves for a tag
-// that ends in -crashes, -crashes-in-fleet, -never-ready, -slow or -missing.
+// that ends in -crashes or another of the endings in kubelet/images.go.
 func Build(fleet, tag string) string {
 	return fmt.Sprintf(`fleets: %q: image: "registry.example.com/game/server:%s"`, fleet, tag)
 }
@@ -21,13 +22,18 @@ func Build(fleet, tag string) string {
 type Fleet struct {
 	Region Region
 	Name   string
+	// label is the one that holds Name on the servers.
+	label string
 }
 
 // Fleet returns a fleet of the region eu.
 func (s *Scenario) Fleet(name string) Fleet { return s.Region("eu").Fleet(name) }
 
 // Fleet returns a fleet of the region.
-func (r Region) Fleet(name string) Fleet { return Fleet{r, name} }
+func (r Region) Fleet(name string) Fleet { return Fleet{r, name, agones.FleetLabel} }
+
+// Trials stands for the servers of the fleet's trials, which belong to no Fleet.
+func (f Fleet) Trials() Fleet { return Fleet{f.Region, f.Name, manifest.TrialLabel} }
 
 // Get reads the Fleet, or returns an empty one if there is none.
 func (f Fleet) Get() agones.Fleet {
@@ -72,7 +78,7 @@ func (f Fleet) Runs(build string) func() bool {
 	}
 }
 
-func (f Fleet) owns(server agones.GameServer) bool { return server.Labels[agones.FleetLabel] == f.Name }
+func (f Fleet) owns(server agones.GameServer) bool { return server.Labels[f.label] == f.Name }
 
 func isReady(server agones.GameServer) bool {
 	return server.Status.State == "Ready" && server.DeletionTimestamp == nil

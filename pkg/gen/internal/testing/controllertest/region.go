@@ -58,6 +58,14 @@ func (r Region) Kubectl(args ...string) string {
 	return r.s.Kubectl(append([]string{"--context", r.s.cluster.Name, "--namespace", r.Namespace}, args...)...)
 }
 
+// Apply applies YAML as an administrator. NAMESPACE in it stands for the region's namespace.
+func (r Region) Apply(objects string) {
+	r.s.t.Helper()
+	_, err := r.s.cluster.Kubectl(strings.ReplaceAll(objects, "NAMESPACE", r.Namespace),
+		"apply", "--namespace", r.Namespace, "--filename=-")
+	r.s.must(err)
+}
+
 // Has reports whether an object exists, such as "fleet/game".
 func (r Region) Has(object string) bool {
 	r.s.t.Helper()

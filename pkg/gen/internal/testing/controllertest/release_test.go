@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// noTrial saves time in a scenario that has nothing to do with trials.
-const noTrial = `project: trial: false`
+// noTrial saves time in a scenario that has nothing to do with trials or the check after a sync.
+const noTrial = `project: trial: false, fleets: game: verify: enabled: false`
 
 func TestFirstInstallDoesNotFlap(t *testing.T) {
 	s := suite.New(t)
@@ -94,7 +94,7 @@ func TestCrashingBuildEatsIntoAFleetThatHasNoTrial(t *testing.T) {
 }
 
 func TestHooksRunUnderTheirOwnAccounts(t *testing.T) {
-	s := suite.New(t, `project: hookImage: "`+HookImage+`"`, `fleets: game: drain: grace: "10s"`)
+	s := suite.New(t, `fleets: game: drain: grace: "10s"`)
 	s.Install()
 	game := s.Fleet("game")
 	match := game.StartMatch()

@@ -40,9 +40,10 @@ type Cluster struct {
 
 	// Start sets the rest.
 	*k8s.Client
-	Kubelet  *kubelet.Kubelet
-	dir      string
-	programs Programs
+	Kubelet   *kubelet.Kubelet
+	dir       string
+	programs  Programs
+	apiServer *exec.Cmd
 }
 
 // Server returns the address of the API server.

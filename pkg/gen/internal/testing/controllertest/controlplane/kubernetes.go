@@ -8,6 +8,8 @@ import (
 	"maps"
 	"os"
 	"strings"
+	"syscall"
+	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,10 +20,7 @@ import (
 
 func (c *Cluster) startAPIServer() error {
 	etcd := "http://" + loopback(c.Port+1)
-	err := start(c.dir, server{name: "etcd", port: c.Port + 1, cmd: c.command("etcd",
-		"--data-dir=etcd", "--unsafe-no-fsync", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
-		"--listen-peer-urls=http://"+loopback(c.Port+2),
-	)}, server{name: "kube-apiserver", port: c.Port, cmd: c.command("kube-apiserver",
+	c.apiServer = c.command("kube-apiserver",
 		fmt.Sprint("--secure-port=", c.Port), "--etcd-servers="+etcd,
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16",
 		"--tls-cert-file=certs/server.crt", "--tls-private-key-file=certs/server.key",
@@ -31,7 +30,12 @@ func (c *Cluster) startAPIServer() error {
 		"--enable-admission-plugins=PodNodeSelector", "--admission-control-config-file=admission.yaml",
 		"--disable-admission-plugins=TaintNodesByCondition", // no controller would remove the taint
 		"--enable-priority-and-fairness=false",
-	)})
+		"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+	)
+	err := start(c.dir, server{name: "etcd", port: c.Port + 1, cmd: c.command("etcd",
+		"--data-dir=etcd", "--unsafe-no-fsync", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
+		"--listen-peer-urls=http://"+loopback(c.Port+2),
+	)}, server{name: "kube-apiserver", port: c.Port, cmd: c.apiServer})
 	if err != nil {
 		return err
 	}
@@ -39,6 +43,13 @@ func (c *Cluster) startAPIServer() error {
 		_, err := c.Kubectl("", "get", "--raw=/readyz")
 		return err
 	})
+}
+
+// SuspendAPIServer keeps the API server from answering for some time, and returns when it answers again.
+func (c *Cluster) SuspendAPIServer(duration time.Duration) error {
+	err := c.apiServer.Process.Signal(syscall.SIGSTOP)
+	time.Sleep(duration)
+	return errors.Join(err, c.apiServer.Process.Signal(syscall.SIGCONT))
 }
 
 // installCRDs leaves out the kinds whose controllers the suite does not run.
@@ -81,7 +92,7 @@ func (c *Cluster) startControllers() error {
 		"--kube-api-qps=200", "--kube-api-burst=400",
 	}
 	const controllers = "--controllers=garbagecollector,namespace,serviceaccount,job,deployment,replicaset,podgc," +
-		"disruption,ttl-after-finished,horizontalpodautoscaling"
+		"disruption,ttl-after-finished,horizontalpodautoscaling,resourcequota"
 	return start(c.dir,
 		server{name: "kube-scheduler", cmd: c.command("kube-scheduler", common...)},
 		server{name: "kube-controller-manager", cmd: c.command("kube-controller-manager", append(common, controllers)...)},

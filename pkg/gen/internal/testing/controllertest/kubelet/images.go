@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -21,6 +22,9 @@ const (
 	crashes        = "-crashes"          // exits with an error as it starts
 	crashesInFleet = "-crashes-in-fleet" // the same, except in a pod that has "-trial" in its name
 	crashesInMatch = "-crashes-in-match" // is healthy until its server is Allocated, and then exits with an error
+	crashesLate    = "-crashes-late"     // calls Ready, and exits with an error lateCrash later
+	exits          = "-exits"            // calls Ready, and exits 0 a few seconds later
+	noPings        = "-no-pings"         // calls Ready, and is marked Unhealthy as under the default health settings
 	neverReady     = "-never-ready"      // keeps running, and neither calls the SDK's Ready nor passes a probe
 	slow           = "-slow"             // takes SlowBoot to call Ready
 	missing        = "-missing"          // cannot be pulled
@@ -31,6 +35,7 @@ const (
 	// Crashes come at multiples of crashInterval on the clock, so the servers of a bad build crash together, which is
 	// the worst case for a rolling update. It also limits how fast Agones replaces them, which takes much processor time.
 	crashInterval = 5 * time.Second
+	lateCrash     = 20 * time.Second
 	// SlowBoot is how long a game takes to start if its image's name ends in "-slow".
 	SlowBoot = 15 * time.Second
 )
@@ -55,6 +60,8 @@ func (c *container) execute(ctx context.Context) corev1.ContainerStateTerminated
 	if c.program() != "" {
 		return c.runProgram(ctx, c.commandLine())
 	}
+	// This kubelet serves no logs, so a crash leaves its last words in the container's status.
+	crash := corev1.ContainerStateTerminated{ExitCode: 1, Message: "panic: simulated crash"}
 	delay := boot
 	if c.is(slow) {
 		delay = SlowBoot
@@ -66,10 +73,18 @@ func (c *container) execute(ctx context.Context) corev1.ContainerStateTerminated
 	switch {
 	case !booted || c.is(neverReady):
 	case c.crashes():
-		return corev1.ContainerStateTerminated{ExitCode: 1}
+		return crash
 	case c.Name == c.pod.Annotations["agones.dev/container"]:
-		for c.callReady() != nil && sleep(ctx, time.Second) {
+		for c.setState("Scheduled", "RequestReady") != nil && sleep(ctx, time.Second) {
 			continue
+		}
+		switch {
+		case c.is(crashesLate) && sleep(ctx, lateCrash):
+			return crash
+		case c.is(exits) && sleep(ctx, crashInterval):
+			return corev1.ContainerStateTerminated{}
+		case c.is(noPings) && sleep(ctx, lateCrash):
+			_ = c.setState("Ready", "Unhealthy") // The server may be gone.
 		}
 		for c.is(crashesInMatch) && sleep(ctx, 2*time.Second) {
 			server, _ := c.pod.kubelet.client.GameServers.Get(c.pod.Namespace, c.pod.Name)
@@ -84,15 +99,15 @@ func (c *container) execute(ctx context.Context) corev1.ContainerStateTerminated
 	return corev1.ContainerStateTerminated{ExitCode: 143}
 }
 
-// callReady does what Agones's SDK sidecar does when the game calls Ready, with the rights of the pod's account.
-func (c *container) callReady() error {
+// setState changes the server's state as Agones's SDK sidecar would, with the rights of the pod's account.
+func (c *container) setState(from, to string) error {
 	config := rest.CopyConfig(c.pod.kubelet.client.Config)
 	config.Impersonate.UserName = "system:serviceaccount:" + c.pod.Namespace + ":" + c.pod.Spec.ServiceAccountName
 	sdk, err := k8s.New(config)
 	if err != nil {
 		return err
 	}
-	return sdk.GameServers.Patch(c.pod.Namespace, c.pod.Name, types.JSONPatchType, json.RawMessage(`[
-		{"op": "test", "path": "/status/state", "value": "Scheduled"},
-		{"op": "replace", "path": "/status/state", "value": "RequestReady"}]`))
+	return sdk.GameServers.Patch(c.pod.Namespace, c.pod.Name, types.JSONPatchType, json.RawMessage(fmt.Sprintf(`[
+		{"op": "test", "path": "/status/state", "value": %q},
+		{"op": "replace", "path": "/status/state", "value": %q}]`, from, to)))
 }
