@@ -30,7 +30,8 @@ func TestHooks(t *testing.T) {
 	}
 	server := apiservertest.Start(t, "Fleet", "GameServerSet", "GameServer")
 	for group, scenarios := range map[string]map[string]func(hookStage){
-		"drain": drainScenarios(), "verify": verifyScenarios(), "jobs": {"least privilege": hooksHaveLeastPrivilege},
+		"trial": trialScenarios(), "drain": drainScenarios(), "verify": verifyScenarios(),
+		"jobs": {"least privilege": hooksHaveLeastPrivilege},
 	} {
 		for name, scenario := range scenarios {
 			t.Run(group+" "+name, func(t *testing.T) {
@@ -219,10 +220,14 @@ func verifyScenarios() map[string]func(hookStage) {
 
 func hooksHaveLeastPrivilege(s hookStage) {
 	for _, c := range []struct{ fields, job, want string }{
-		{`drain: grace: "1m"`, "ranked-drain", "get fleets, list gameserversets, list gameservers, patch gameservers"},
+		{`drain: grace: "1m"`, "ranked-drain",
+			"get fleets/ranked, list gameserversets, list gameservers, patch gameservers"},
 		{`drain: {grace: "1m", force: true}`, "ranked-drain",
-			"get fleets, list gameserversets, list gameservers, patch gameservers, delete gameservers"},
-		{"", "ranked-verify", "get fleets, list gameserversets, list gameservers, list events"},
+			"get fleets/ranked, list gameserversets, list gameservers, patch gameservers, delete gameservers"},
+		{"", "ranked-verify", "get fleets/ranked, list gameserversets, list gameservers, list events"},
+		{"", "fleetgen-trial", "get configmaps/ranked-trial, patch configmaps/ranked-trial, get fleets/ranked, " +
+			"create gameservers, get gameservers, list gameservers, delete gameservers, get pods/pods/log, list events, " +
+			"patch fleets/scale/ranked"},
 	} {
 		job := s.syncUpTo(s.generate("1", c.fields), c.job)
 		if got := s.rights(job); got != c.want {

@@ -78,7 +78,10 @@ func (s hookStage) generate(tag, fields string) (objects []hookObject) {
 	overlay := os.DirFS(filepath.Join(dir, "out", "overlays", "eu"))
 	files, err := fs.Glob(overlay, "*.yaml")
 	s.must(err)
-	for _, name := range slices.DeleteFunc(files, func(name string) bool { return name == "kustomization.yaml" }) {
+	release, err := fs.Glob(overlay, "release/*.yaml")
+	s.must(err)
+	files = slices.DeleteFunc(append(files, release...), func(name string) bool { return name == "kustomization.yaml" })
+	for _, name := range files {
 		data, err := fs.ReadFile(overlay, name)
 		s.must(err)
 		documents, _ := tree.ParseYAML(name, data)
