@@ -53,12 +53,28 @@ regions: "us-east": clusters: blue: {
 		t.Fatalf("installed: %q", installed)
 	}
 	if got := apps[1].Spec.Source.Helm.Values; got != `agones:
+  cloudProduct: generic
   featureGates: PlayerTracking=false&WasmAutoscaler=true
   crds:
     cleanupOnDelete: false
   allocator:
     annotations:
       note: '{{ .server }}'
+    resources:
+      requests:
+        cpu: 100m
+  controller:
+    resources:
+      requests:
+        cpu: 200m
+  extensions:
+    resources:
+      requests:
+        cpu: 100m
+  ping:
+    resources:
+      requests:
+        cpu: 10m
 gameservers:
   namespaces: []
   minPort: 7100
@@ -71,8 +87,8 @@ gameservers:
 		t.Errorf("values:\n%s", got)
 	}
 	_, games := expandedSet(t, out, "arena")
-	if retry := games[0].Spec.SyncPolicy.Retry; retry.Limit >= 0 || !retry.Refresh {
-		t.Errorf("games give up before the CRDs exist: %+v", retry)
+	if retry := games[0].Spec.SyncPolicy.Retry; retry.Limit != 8 || retry.Refresh {
+		t.Errorf("games give up before the CRDs exist, or retry on a commit that has had no trial: %+v", retry)
 	}
 }
 

@@ -43,6 +43,7 @@ func (f *hookFilter) follows(old, now *manifest.Object) bool {
 	case old != nil && now != nil:
 		return f.touched[owner.Name]
 	default:
-		return f.old.serving(owner) != f.now.serving(owner)
+		stays := f.old.index().objects[owner.String()] != nil && f.now.index().objects[owner.String()] != nil
+		return !stays || f.old.serving(owner) != f.now.serving(owner)
 	}
 }

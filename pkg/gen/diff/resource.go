@@ -27,7 +27,7 @@ func (p *pair) editedResource(c *Change, o *manifest.Object, changed []field) {
 			c.callOut(keep, names(stale))
 		case len(stale) > 0:
 			c.callOut(keep+"; an entry of configs rolls its users when it changes", names(stale))
-		case len(users) == 0 && resource.Kind == "ConfigMap":
+		case len(users) == 0 && resource.Kind == "ConfigMap" && !o.IsTrial():
 			c.callOut("this restarts nothing: whatever has read it keeps the old values")
 		}
 	}
@@ -44,7 +44,9 @@ func (p *pair) removedResource(c *Change, o *manifest.Object) {
 			break
 		}
 	}
-	if isProtected(o) && !o.IsTrial() {
+	if o.IsTrial() {
+		c.callOut("new builds of Fleet %s get no trial", o.Fleet)
+	} else if isProtected(o) {
 		c.callOut("Argo CD leaves it on the cluster, and `fleetgen cleanup` deletes it once nothing uses it")
 	}
 }

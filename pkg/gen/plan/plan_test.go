@@ -180,11 +180,11 @@ func TestPlanGrades(t *testing.T) {
 		},
 		{
 			"a trial by itself", fixed, game(`trialDeadline: "1m"`),
-			"none Job/game-trial-watch", "activeDeadlineSeconds: 310 → 70",
+			"none ConfigMap/game-trial", "data.deadline: 5m0s → 1m0s",
 		},
 		{
 			"a build with no trial", fixed, game(`trial: false`) + newBuild,
-			"replaces-servers Fleet/game, none Fleet/game-trial", "removed",
+			"replaces-servers Fleet/game, none ConfigMap/game-trial", "new builds of Fleet game get no trial",
 		},
 
 		// Services and Argo CD.

@@ -55,7 +55,7 @@ func newCluster(out fs.FS, target manifest.Target) (*cluster, error) {
 	}
 	for _, o := range objects {
 		switch {
-		case o.Kind == "Fleet" && o.RunsServers() && !o.IsTrial():
+		case o.Kind == "Fleet" && o.RunsServers() && !o.IsTrial(): // An earlier release had trial Fleets.
 			c.fleets = append(c.fleets, wantedFleet{decode[agones.Fleet](o.Node), autoscalers[o.Name], needs(o)})
 		case o.Kind == "Deployment", o.Kind == "Rollout":
 			c.services = append(c.services, wantedService{o.Kind, decode[service](o.Node), scaled[o.String()], needs(o)})

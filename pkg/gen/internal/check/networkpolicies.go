@@ -77,11 +77,11 @@ func (x *PolicyIndex) add(o *Object) {
 // Isolating returns the policies that limit one direction of traffic for the pod of a game server or a generated Job.
 // They are sorted by name.
 func (x *PolicyIndex) Isolating(o *Object, direction networkingv1.PolicyType) []NetworkPolicy {
-	if len(x.byLabel) == 0 || o.Pod == nil || o.Pod.Spec.HostNetwork || x.unreadable[o.CreatedIn] {
+	if len(x.byLabel) == 0 || x.unreadable[o.CreatedIn] {
 		return nil
 	}
-	podLabels := o.Pod.CreatedLabels()
-	if o.Pod.Server == nil && podLabels[manifest.ComponentLabel] != manifest.HookComponent {
+	podLabels := o.PodLabels()
+	if podLabels == nil {
 		return nil
 	}
 	found := slices.Clone(x.byLabel[policyLabel{namespace: o.CreatedIn}])
@@ -92,6 +92,21 @@ func (x *PolicyIndex) Isolating(o *Object, direction networkingv1.PolicyType) []
 	return slices.DeleteFunc(found, func(policy NetworkPolicy) bool {
 		return !policy.limits(direction) || !policy.selector.Matches(podLabels)
 	})
+}
+
+// PodLabels returns the labels of the pod of a game server, a generated Job or a trial's server. It returns nil for any
+// other object, and for a pod that no policy can limit.
+func (o *Object) PodLabels() labels.Set {
+	if o.IsTrial() && o.Kind == "ConfigMap" {
+		var plan manifest.TrialPlan
+		plan.PodLabels, _ = labels.ConvertSelectorToLabelsMap(o.Node.Str("data", "podLabels"))
+		return labels.Merge(plan.Server(o.Fleet).Spec.Template.Labels, labels.Set{"agones.dev/role": "gameserver"})
+	}
+	if o.Pod == nil || o.Pod.Spec.HostNetwork ||
+		o.Pod.Server == nil && o.Pod.Meta.Labels[manifest.ComponentLabel] != manifest.HookComponent {
+		return nil
+	}
+	return o.Pod.CreatedLabels()
 }
 
 // limits applies the default of policyTypes: always Ingress, and Egress too if there are rules for it.

@@ -135,9 +135,7 @@ func (r Report) ErrorIf(certain bool) Report {
 // Say records the finding, unless it only follows from an error that is recorded already.
 func (r Report) Say(format string, args ...any) {
 	o := r.c.Self
-	// A trial copies its Fleet's template. What can be waived is reported on the Fleet alone, so one waiver is enough.
-	trial := r.c.Set.Generated && o.IsTrial()
-	if slices.ContainsFunc(r.paths, o.hasErrorAt) || trial && (r.severity == diag.Warning || r.rule.Policy) {
+	if slices.ContainsFunc(r.paths, o.hasErrorAt) {
 		return
 	}
 	// A waived error must not hide one that a cluster would not tolerate.

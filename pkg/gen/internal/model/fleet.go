@@ -1,10 +1,7 @@
 package model
 
 import (
-	"slices"
-
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"fleetgen/pkg/gen/internal/agones"
@@ -90,24 +87,6 @@ func (p Port) Spec() agones.GameServerPort {
 	port := p.GameServerPort
 	port.Name = p.Named()
 	return port
-}
-
-// HasTrial reports whether the fleet wants a trial and can run one more copy of its server.
-func (f *Fleet) HasTrial() bool {
-	fixed := func(p ContainerPort) bool { return p.HostPort != 0 }
-	fixedIn := func(s Sidecar) bool { return slices.ContainsFunc(s.Ports, fixed) }
-	fixedInPod := func(c corev1.Container) bool {
-		return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return p.HostPort != 0 })
-	}
-	return f.Trial && !f.Spec.HostNetwork &&
-		!slices.ContainsFunc(f.Spec.Containers, fixedInPod) && !slices.ContainsFunc(f.Spec.InitContainers, fixedInPod) &&
-		!slices.ContainsFunc(f.Ports, func(p Port) bool { return p.PortPolicy == agones.Static }) &&
-		!slices.ContainsFunc(f.ContainerPorts, fixed) &&
-		!slices.ContainsFunc(f.Sidecars, fixedIn) && !slices.ContainsFunc(f.InitContainers, fixedIn) &&
-		!slices.ContainsFunc(f.Spec.Volumes, func(v corev1.Volume) bool {
-			// Two servers must not write one saved world, and most volumes attach to one node.
-			return v.PersistentVolumeClaim != nil && !v.PersistentVolumeClaim.ReadOnly
-		})
 }
 
 // The waves of a fleet's hooks, from the Fleet's own.

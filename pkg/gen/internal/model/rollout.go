@@ -111,6 +111,9 @@ type InstallAgones struct {
 // On reports whether the chart is to be installed. The receiver may be nil.
 func (i *InstallAgones) On() bool { return i != nil && (i.Enabled == nil || *i.Enabled) }
 
+// HasTrial reports whether the fleet wants a trial and can have one.
+func (f *Fleet) HasTrial() bool { return f.Trial && f.TrialObstacle() == "" }
+
 // TrialObstacle names what keeps a second copy of the fleet's server from running beside the first, or is empty.
 func (f *Fleet) TrialObstacle() string {
 	fixed := func(p ContainerPort) bool { return p.HostPort != 0 }

@@ -33,10 +33,8 @@ func (d *Draft) override(e *entry) *tree.Node {
 	if e.collection == fleets {
 		inherited = cmp.Or(resolve.MergedFleet(d.inputFor(e, layer), d.source.Region, e.key), newMap()).Clone()
 		take(inherited, "extends")
-		take(inherited, "trial") // the region turns it off
-		if d.project.Model.HookImage != "" {
-			put(e.want, boolean(false), "verify", "enabled")
-		}
+		take(inherited, "trial") // The region turns these two off.
+		take(inherited, "verify")
 		if e.base.Has("extends") && e.want.Has("autoscaler", "schedules") {
 			// inherited has this region's overrides of the other fleet, which may raise the ceiling too.
 			keepScheduleOrder(e, resolve.MergedFleet(d.input, "", e.key))

@@ -39,6 +39,9 @@ func (d *Draft) settings() *tree.Node {
 		put(region, null(), "mirrors")
 	}
 	put(region, boolean(false), "trial")
+	if d.project.Model.HookImage != "" {
+		put(region, boolean(false), "allFleets", "verify", "enabled")
+	}
 	put(region, d.sync(), "argocd")
 	put(region, boolean(s.sdkAccount == nil), "chartOwnsSdkAccount")
 	put(region, text("unmanaged"), "podSecurity")
@@ -138,6 +141,7 @@ func (d *Draft) regionFile() manifest.File {
 	w.comments = map[*tree.Node]string{
 		region.Get("trial"): "New behaviour starts off. Remove these lines one at a time, once the region syncs.\n" +
 			"The trial starts one server of a new build before its Fleet is touched.",
+		region.Get("allFleets"): "The check ends each sync by looking for Ready servers of the new build.",
 		region.Get("argocd"): "Pruning would delete whatever the old Application had and was not imported.",
 		region.Get("chartOwnsSdkAccount"): "Without this, fleetgen manages the SDK account, " +
 			"its binding and the disruption budget.",
@@ -160,7 +164,8 @@ func (d *Draft) regionFile() manifest.File {
 
 // settingRank keeps the switches for new behaviour together, after the facts.
 func settingRank(key string) int {
-	return slices.Index([]string{"trial", "argocd", "chartOwnsSdkAccount", "podSecurity", "installAgones"}, key)
+	return slices.Index([]string{"trial", "allFleets", "argocd", "chartOwnsSdkAccount", "podSecurity", "installAgones"},
+		key)
 }
 
 // commonNodeSelector takes out of the region's fleets a nodeSelector that all of them give, and returns it.

@@ -56,9 +56,9 @@ func noReplicas(c *check.Run) {
 	if former.Name != "" && c.AutoscalerOf(former) != nil {
 		return
 	}
-	// In a project, replicas: 0 is how a fleet is drained. A trial is scaled by its Job.
+	// In a project, replicas: 0 is how a fleet is drained.
 	replicas := o.Node.Str("spec", "replicas")
-	if replicas != "" && (replicas != "0" || c.Set.Generated) || c.Set.Elsewhere.Scales(o.Identity()) || o.IsTrial() {
+	if replicas != "" && (replicas != "0" || c.Set.Generated) || c.Set.Elsewhere.Scales(o.Identity()) {
 		return
 	}
 	switch at := c.At(check.Root("spec.replicas")); {

@@ -41,8 +41,7 @@ func sdkOnHostNetwork(c *check.Run, s *check.Server) {
 			// Even a Fleet of one has two servers during an update, or once its autoscaler adds to it.
 			return other.Kind != "GameServer" && !keptApart(s.Pod, s.Pod)
 		}
-		return !other.IsTrial() && maps.Equal(s.Pod.Spec.NodeSelector, other.Pod.Spec.NodeSelector) &&
-			!keptApart(s.Pod, other.Pod)
+		return maps.Equal(s.Pod.Spec.NodeSelector, other.Pod.Spec.NodeSelector) && !keptApart(s.Pod, other.Pod)
 	}
 	if slices.ContainsFunc(servers(c), mayShareNode) {
 		grpc, http := sdkPorts(s)

@@ -111,7 +111,7 @@ func spansOf(c *check.Run, s *check.Server, port agones.GameServerPort) []portSp
 
 func gameIngress(c *check.Run, s *check.Server) {
 	isolating := c.Policies().Isolating(c.Self, networkingv1.PolicyTypeIngress)
-	if len(isolating) == 0 || c.Self.IsTrial() { // No player needs to reach a trial.
+	if len(isolating) == 0 {
 		return
 	}
 	// Policies add up, so one rule of any of them is enough.
@@ -169,7 +169,7 @@ func findCutOff(c *check.Run) cutOffPods {
 		if cutOff[blamed] == nil {
 			cutOff[blamed] = map[string]bool{}
 		}
-		cutOff[blamed][o.Pod.Meta.Labels[manifest.ComponentLabel]] = true
+		cutOff[blamed][o.PodLabels()[manifest.ComponentLabel]] = true
 	}
 	return cutOff
 }

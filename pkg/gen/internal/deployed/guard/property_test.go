@@ -105,7 +105,7 @@ func (w worker) fleets() map[string]string {
 			continue
 		}
 		for _, o := range projecttest.Objects(w.t, text) {
-			if o.Kind == "Fleet" && !o.IsTrial() {
+			if o.Kind == "Fleet" {
 				fleets[name] = o.Node.Str("spec", "replicas")
 			}
 		}

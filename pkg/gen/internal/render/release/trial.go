@@ -21,7 +21,7 @@ import (
 // trial renders the Job that tries each new template on one server before its Fleet gets it, and one ConfigMap for
 // each fleet that tells the Job what to run. The Job is a hook, so Argo CD runs it in every sync and never compares it.
 func (c *cluster) trial(fleets map[*model.Fleet]*agones.Fleet) []*manifest.Object {
-	if len(c.onTrial) == 0 {
+	if len(c.onTrial) == 0 || c.Project.HookImage == "" { // A missing image has its own error.
 		return nil
 	}
 	job := hook{
