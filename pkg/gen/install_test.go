@@ -63,6 +63,7 @@ regions: "us-east": clusters: blue: {
     resources:
       requests:
         cpu: 100m
+  createPriorityClass: false
   controller:
     resources:
       requests:
