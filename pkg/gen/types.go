@@ -1,6 +1,9 @@
 package gen
 
-import "fleetgen/pkg/gen/internal/manifest"
+import (
+	"fleetgen/pkg/gen/internal/deployed/outdir"
+	"fleetgen/pkg/gen/internal/manifest"
+)
 
 // These types are part of the commands' options and results, so callers outside pkg/gen need a name for them.
 type (
@@ -9,9 +12,9 @@ type (
 	// PortRange is an inclusive range of host ports.
 	PortRange = manifest.PortRange
 	// Drift is one file of out/ that is not what the input generates.
-	Drift = manifest.Drift
+	Drift = outdir.Drift
 	// Status is how such a file differs.
-	Status = manifest.Status
+	Status = outdir.Status
 )
 
 // DefaultAgonesVersion applies where neither a project nor a flag names a version.
@@ -19,8 +22,8 @@ const DefaultAgonesVersion = manifest.DefaultAgonesVersion
 
 // The ways in which a file can differ.
 const (
-	Changed = manifest.Changed
-	Missing = manifest.Missing
-	Stale   = manifest.Stale
-	Stray   = manifest.Stray
+	Changed = outdir.Changed
+	Missing = outdir.Missing
+	Stale   = outdir.Stale
+	Stray   = outdir.Stray
 )

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"fleetgen/pkg/gen/internal/deployed/disruption"
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
@@ -12,7 +13,7 @@ type pair struct {
 	old, now *Target
 	// moved is true where the server or the namespace differs.
 	moved       bool
-	disruptions []Disruption
+	disruptions []disruption.Edit
 	// renames is made on first use, by renamed.
 	renames map[string]string
 }
@@ -171,16 +172,16 @@ func (p *pair) gradeDisruptions(changes []*Change) []*Change {
 		}
 		done[c] = true
 		switch d.Cause {
-		case DroppedFleet:
+		case disruption.DroppedFleet:
 			c.raise(EndsMatches)
 			c.callOut("dropped without draining: the old Fleet runs on unmanaged, and deleting it ends its matches")
 			c.Command = ""
-		case DroppedReplicas:
+		case disruption.DroppedReplicas:
 			c.raise(EmptiesPool)
 			c.callOut("dropping replicas unsets the count until the autoscaler next runs; " +
 				"keep it, or hand it over just before the merge")
-			c.Command = HandoverCommand(d.Workload, cmp.Or(p.now, p.old).Context, p.old.ServerSide)
-		case AddedReplicas:
+			c.Command = disruption.HandoverCommand(d.Workload, cmp.Or(p.now, p.old).Context, p.old.ServerSide)
+		case disruption.AddedReplicas:
 			c.raise(EmptiesPool)
 			c.callOut("adding replicas resets the live count, unless Argo CD has the ignore rule before this is pushed")
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"fleetgen/pkg/gen/internal/deployed/disruption"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
 )
@@ -45,7 +46,7 @@ func (s Side) workloads() []manifest.Workload {
 
 // Compare lists what changes from one side to the other, the worst first.
 func Compare(before, after Side) []Change {
-	recorded, kept := map[[2]string][]manifest.Workload{}, byID(after.workloads())
+	recorded, kept := map[[2]string][]manifest.Workload{}, disruption.ByID(after.workloads())
 	for _, w := range before.Recorded {
 		cluster := [2]string{w.Region, w.Cluster}
 		recorded[cluster] = append(recorded[cluster], w)
@@ -60,7 +61,7 @@ func Compare(before, after Side) []Change {
 		p := pairs[i-1].withObjects()
 		if p.old != nil {
 			workloads := slices.Concat(recorded[[2]string{p.old.Region, p.old.Cluster}], p.old.Workloads())
-			p.disruptions = disruptionsOf(workloads, kept)
+			p.disruptions = disruption.Of(workloads, kept)
 		}
 		found[i] = p.compare()
 	})

@@ -48,33 +48,3 @@ func sideOf(t *testing.T, yaml []byte) diff.Side {
 	side.Targets = []diff.Target{{Target: target}}
 	return side
 }
-
-func TestDisruptions(t *testing.T) {
-	fleet := func(replicas int, autoscaled bool) []manifest.Workload {
-		return []manifest.Workload{{Kind: "Fleet", Name: "a", Replicas: replicas, Autoscaled: autoscaled}}
-	}
-	fixed, draining := fleet(3, false), fleet(0, false)
-	autoscaled, firstCount, ignored := fleet(manifest.NoReplicas, true), fleet(0, true), fleet(manifest.NoReplicas, true)
-	ignored[0].CountIgnored = true
-	for name, tc := range map[string]struct {
-		before, after []manifest.Workload
-		want          []diff.Cause
-	}{
-		"dropped":                  {fixed, nil, []diff.Cause{diff.DroppedFleet}},
-		"dropped after a drain":    {draining, nil, nil},
-		"a count dropped":          {fixed, autoscaled, []diff.Cause{diff.DroppedReplicas}},
-		"a first count dropped":    {firstCount, autoscaled, []diff.Cause{diff.DroppedReplicas}},
-		"a drain undone":           {draining, autoscaled, nil},
-		"a first count added":      {autoscaled, firstCount, []diff.Cause{diff.AddedReplicas}},
-		"added under a known rule": {ignored, firstCount, nil},
-		"made a fixed size":        {autoscaled, fixed, nil},
-	} {
-		var got []diff.Cause
-		for _, d := range diff.Disruptions(tc.before, tc.after) {
-			got = append(got, d.Cause)
-		}
-		if !slices.Equal(got, tc.want) {
-			t.Errorf("%s: got %v", name, got)
-		}
-	}
-}

@@ -14,6 +14,7 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/diff"
+	"fleetgen/pkg/gen/internal/deployed/disruption"
 	"fleetgen/pkg/gen/internal/deployed/outdir"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/layout"
@@ -84,7 +85,7 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 			return nil, err
 		}
 	}
-	for _, d := range diff.Disruptions(manifest.WorkloadsOf(baseline), manifest.WorkloadsOf(out.Inventories)) {
+	for _, d := range disruption.Between(manifest.WorkloadsOf(baseline), manifest.WorkloadsOf(out.Inventories)) {
 		recorded = append(recorded, d.Workload)
 	}
 	c := newComparison(old, recorded, out, drift)
@@ -103,11 +104,11 @@ func Run(ctx context.Context, p *gen.Project, against string) (*Result, error) {
 }
 
 // settingsChanges is one change for all the patches to Argo CD's own ConfigMaps, which are not objects.
-func settingsChanges(drift []manifest.Drift) []diff.Change {
+func settingsChanges(drift []outdir.Drift) []diff.Change {
 	folder := layout.FromRoot(layout.ArgoCDSettings)
 	var files []string
 	for _, d := range drift {
-		if d.Status != manifest.Stray && path.Dir(d.Path) == folder {
+		if d.Status != outdir.Stray && path.Dir(d.Path) == folder {
 			files = append(files, path.Base(d.Path))
 		}
 	}

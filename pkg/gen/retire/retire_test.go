@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/internal/testing/gentest"
 	"fleetgen/pkg/gen/internal/testing/projecttest"
 )
@@ -23,7 +23,7 @@ func TestDrainAndRemoveAnyRegion(t *testing.T) {
 			t.Fatalf("seed %d: remove: %+v, %v", seed, retired.Result, err)
 		}
 		for _, other := range m.Regions[1:] {
-			inOther := func(d manifest.Drift) bool { return strings.Contains(d.Path, "/"+other.Name+"/") }
+			inOther := func(d gen.Drift) bool { return strings.Contains(d.Path, "/"+other.Name+"/") }
 			if slices.ContainsFunc(retired.Drift, inOther) {
 				t.Errorf("seed %d: removing %s changed %s", seed, what.Region, other.Name)
 			}

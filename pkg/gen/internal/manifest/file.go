@@ -39,26 +39,3 @@ func Paths(files []File) []string {
 	}
 	return names
 }
-
-// Status is how a file in out/ differs from what the input generates.
-type Status string
-
-// Stale files were generated and are no longer wanted. Stray files were never generated, and are left alone.
-const (
-	Changed Status = "changed"
-	Missing Status = "missing"
-	Stale   Status = "stale"
-	Stray   Status = "stray"
-)
-
-// Drift is one file that differs.
-type Drift struct {
-	// Path is from the project's root.
-	Path   string `json:"path"`
-	Status Status `json:"status"`
-	// Edited is true for a changed file that is not as fleetgen last wrote it.
-	Edited bool `json:"edited,omitempty"`
-	// Old reads a changed file from disk, and New is what it should hold.
-	Old func() []byte `json:"-"`
-	New []byte        `json:"-"`
-}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"fleetgen/pkg/gen/diag"
-	"fleetgen/pkg/gen/diff"
+	"fleetgen/pkg/gen/internal/deployed/disruption"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 )
@@ -65,13 +65,13 @@ func Refusals(before, after []manifest.Inventory, m *model.Project, severity dia
 		findings = append(findings, f)
 	}
 	in := newInput(m)
-	for _, d := range diff.Disruptions(manifest.WorkloadsOf(before), manifest.WorkloadsOf(after)) {
+	for _, d := range disruption.Between(manifest.WorkloadsOf(before), manifest.WorkloadsOf(after)) {
 		switch d.Cause {
-		case diff.DroppedFleet:
+		case disruption.DroppedFleet:
 			add(in.droppedFleet(d.Workload), d.Region, d.Kind+"/"+d.Name)
-		case diff.DroppedReplicas:
+		case disruption.DroppedReplicas:
 			add(in.droppedReplicas(d.Workload), d.Region, d.Kind+"/"+d.Name)
-		case diff.AddedReplicas:
+		case disruption.AddedReplicas:
 			add(in.addedReplicas(d.Workload), d.Region, d.Kind+"/"+d.Name)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/diff"
+	"fleetgen/pkg/gen/internal/deployed/disruption"
 	"fleetgen/pkg/gen/internal/deployed/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/layout"
@@ -111,7 +111,7 @@ func (h History) retiredSafely(
 	ctx context.Context, other string, base, tip []manifest.Workload,
 ) (map[manifest.WorkloadID]bool, error) {
 	pending, safe := map[manifest.WorkloadID]bool{}, map[manifest.WorkloadID]bool{}
-	for _, d := range diff.Disruptions(base, tip) {
+	for _, d := range disruption.Between(base, tip) {
 		pending[d.ID()] = true
 	}
 	final := map[manifest.Workload]bool{}
@@ -130,7 +130,7 @@ func (h History) retiredSafely(
 			safe[w.ID()] = true
 			delete(pending, w.ID())
 		}
-		for _, d := range diff.Disruptions(earlier, tip) {
+		for _, d := range disruption.Between(earlier, tip) {
 			delete(safe, d.ID())
 		}
 	}

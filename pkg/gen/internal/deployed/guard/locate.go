@@ -7,6 +7,7 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/diff"
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/deployed/disruption"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/tree"
@@ -71,7 +72,7 @@ func (in input) droppedReplicas(w manifest.Workload) diag.Finding {
 	if c := in.regions[w.Region].Cluster(w.Cluster); c != nil {
 		context = c.Context
 	}
-	finding.Remedy += "\n" + diff.Handover(w, context)
+	finding.Remedy += "\n" + disruption.Handover(w, context)
 	return finding
 }
 

@@ -24,10 +24,33 @@ var ruleForeign = diag.Rule{
 // Rules lists what this stage reports.
 func Rules() []diag.Rule { return []diag.Rule{ruleForeign} }
 
+// Status is how a file in out/ differs from what the input generates.
+type Status string
+
+// Stale files were generated and are no longer wanted. Stray files were never generated, and are left alone.
+const (
+	Changed Status = "changed"
+	Missing Status = "missing"
+	Stale   Status = "stale"
+	Stray   Status = "stray"
+)
+
+// Drift is one file that differs.
+type Drift struct {
+	// Path is from the project's root.
+	Path   string `json:"path"`
+	Status Status `json:"status"`
+	// Edited is true for a changed file that is not as fleetgen last wrote it.
+	Edited bool `json:"edited,omitempty"`
+	// Old reads a changed file from disk, and New is what it should hold.
+	Old func() []byte `json:"-"`
+	New []byte        `json:"-"`
+}
+
 // Update is the writes and removals that turn a Snapshot into the generated files.
 type Update struct {
 	// Drift is sorted by path. It lists the index only if no other file needs a change.
-	Drift []manifest.Drift
+	Drift []Drift
 	// Findings name the user's files that are in the way. An update that has any must not be applied.
 	Findings diag.Findings
 
@@ -41,7 +64,7 @@ type Update struct {
 type changes struct {
 	writes   []manifest.File
 	removals []string
-	drift    []manifest.Drift
+	drift    []Drift
 }
 
 // Compare works out the update to these files, whose paths are inside out/.
@@ -60,16 +83,16 @@ func (s *Snapshot) Compare(files []manifest.File, inventories []manifest.Invento
 		case (isIndex(name) || s.indexed(name)) && found.hasHeader:
 			c := u.changesTo(name)
 			c.removals = append(c.removals, name)
-			c.drift = append(c.drift, manifest.Drift{Path: layout.FromRoot(name), Status: manifest.Stale})
+			c.drift = append(c.drift, Drift{Path: layout.FromRoot(name), Status: Stale})
 		case !strings.HasPrefix(path.Base(name), "."):
-			u.Drift = append(u.Drift, manifest.Drift{Path: layout.FromRoot(name), Status: manifest.Stray})
+			u.Drift = append(u.Drift, Drift{Path: layout.FromRoot(name), Status: Stray})
 		}
 	}
 	u.Drift = append(u.Drift, u.files.drift...)
 	if len(u.files.drift) == 0 {
 		u.Drift = append(u.Drift, u.index.drift...)
 	}
-	slices.SortFunc(u.Drift, func(a, b manifest.Drift) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(u.Drift, func(a, b Drift) int { return cmp.Compare(a.Path, b.Path) })
 	return u
 }
 
@@ -94,10 +117,10 @@ func (u *Update) compare(file manifest.File) {
 			u.refuse(dir)
 		}
 	}
-	drift := manifest.Drift{Path: layout.FromRoot(file.Path), Status: manifest.Missing, New: file.Data}
+	drift := Drift{Path: layout.FromRoot(file.Path), Status: Missing, New: file.Data}
 	if exists {
 		digests := s.index.files[file.Path]
-		drift.Status, drift.Old = manifest.Changed, func() []byte {
+		drift.Status, drift.Old = Changed, func() []byte {
 			data, _ := os.ReadFile(filepath.Join(s.dir, file.Path)) // A file that has gone since is shown as empty.
 			return tree.Text(data)
 		}

@@ -1,6 +1,6 @@
 //go:build integration
 
-package diff_test
+package disruption_test
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"fleetgen/pkg/gen/diff"
+	"fleetgen/pkg/gen/internal/deployed/disruption"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/testing/apiservertest"
 )
@@ -50,7 +50,7 @@ func TestHandoverKeepsTheCount(t *testing.T) {
 					}
 					shell(t, sync, object("replicas: 5, "))
 					if handedOver {
-						command := diff.HandoverCommand(manifest.Workload{Namespace: "games", Kind: kind.name, Name: name},
+						command := disruption.HandoverCommand(manifest.Workload{Namespace: "games", Kind: kind.name, Name: name},
 							strings.TrimSpace(shell(t, "kubectl config current-context", "")), serverSide)
 						shell(t, command+" && "+command, "") // pasting it twice does no harm
 					}
