@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"fleetgen/pkg/gen/internal/agones"
@@ -74,7 +75,7 @@ func Needs(o *Object) []Need {
 		return nil
 	}
 	pod := o.Node.Get(at...)
-	needs := references(pod, at, nil)
+	needs := references(pod, slices.Grow(at, 8), nil) // with room for the fields on the way down
 	add := func(kind, name string, field ...string) {
 		if name != "" {
 			needs = append(needs, Need{Resource: Resource{kind, name}, Path: at.To(field...)})
@@ -102,8 +103,12 @@ func references(n *tree.Node, at tree.Path, found []Need) []Need {
 		if len(kid.Kids) == 0 {
 			continue
 		}
-		name := cmp.Or(kid.Get("name"), kid.Get("secretName"), kid.Get("claimName"))
-		if kind := referencedKind(kid.Key); kind != "" && name != nil {
+		var name *tree.Node
+		kind := referencedKind(kid.Key)
+		if kind != "" {
+			name = cmp.Or(kid.Get("name"), kid.Get("secretName"), kid.Get("claimName"))
+		}
+		if name != nil {
 			need := Need{Resource: Resource{kind, name.Text}, Path: at.To(kid.Key, name.Key)}
 			need.Optional = kid.Str("optional") == "true"
 			for _, item := range append([]*tree.Node{kid}, kid.Get("items").Children()...) {

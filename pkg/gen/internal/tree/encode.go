@@ -14,70 +14,92 @@ import (
 // It leaves out what a manifest should not say: nulls, optional zero values, and
 // structs with nothing in them. A pointer to an empty struct is kept, as in `emptyDir: {}`.
 func Encode(value any) *Node {
-	return encode(reflect.ValueOf(value))
+	n := &Node{}
+	n.encode(reflect.ValueOf(value))
+	return n
 }
 
-func encode(v reflect.Value) *Node {
+// encode gives n the value of v. It keeps n's key and parent.
+func (n *Node) encode(v reflect.Value) {
 	if v.Type() == nodeType {
-		return v.Interface().(*Node).Clone()
+		n.copyOf(v.Interface().(*Node))
+		return
 	}
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
-		if v.IsNil() {
-			return &Node{}
+		if !v.IsNil() {
+			n.encode(v.Elem())
 		}
-		return encode(v.Elem())
 	case reflect.Struct:
-		return encodeStruct(v)
+		n.encodeStruct(v)
 	case reflect.Map:
-		n := &Node{Kind: Map, Kids: make([]*Node, 0, v.Len())}
-		for it := v.MapRange(); it.Next(); {
-			n.Add(encode(it.Value())).Key = it.Key().String()
-		}
-		slices.SortFunc(n.Kids, func(a, b *Node) int { return cmp.Compare(a.Key, b.Key) })
-		return n
+		n.encodeMap(v)
 	case reflect.Slice:
 		if v.Type().Elem().Kind() == reflect.Uint8 {
-			return &Node{Kind: String, Text: base64.StdEncoding.EncodeToString(v.Bytes())}
+			n.Kind, n.Text = String, base64.StdEncoding.EncodeToString(v.Bytes())
+			return
 		}
-		n := &Node{Kind: List, Kids: make([]*Node, 0, v.Len())}
-		for i := range v.Len() {
-			n.Add(encode(v.Index(i)))
+		for i, kid := range n.makeKids(List, v.Len()) {
+			kid.Key = strconv.Itoa(i)
+			kid.encode(v.Index(i))
 		}
-		return n
 	case reflect.String:
-		return &Node{Kind: String, Text: v.String()}
+		n.Kind, n.Text = String, v.String()
 	case reflect.Bool:
-		return &Node{Kind: Bool, Text: strconv.FormatBool(v.Bool())}
+		n.Kind, n.Text = Bool, strconv.FormatBool(v.Bool())
 	case reflect.Float32, reflect.Float64:
-		return &Node{Kind: Float, Text: strconv.FormatFloat(v.Float(), 'g', -1, 64)}
+		n.Kind, n.Text = Float, strconv.FormatFloat(v.Float(), 'g', -1, 64)
 	default:
-		return &Node{Kind: Int, Text: strconv.FormatInt(v.Int(), 10)}
+		n.Kind, n.Text = Int, strconv.FormatInt(v.Int(), 10)
 	}
 }
 
-func encodeStruct(v reflect.Value) *Node {
+// makeKids gives n that many empty children. They share one allocation, since allocating is most of Encode's work.
+func (n *Node) makeKids(kind Kind, count int) []*Node {
+	nodes := make([]Node, count)
+	n.Kind, n.Kids = kind, make([]*Node, count)
+	for i := range nodes {
+		nodes[i].Parent, n.Kids[i] = n, &nodes[i]
+	}
+	return n.Kids
+}
+
+func (n *Node) encodeMap(v reflect.Value) {
+	key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+	entries := v.MapRange()
+	for _, kid := range n.makeKids(Map, v.Len()) {
+		entries.Next()
+		key.SetIterKey(entries)
+		value.SetIterValue(entries)
+		kid.Key = key.String()
+		kid.encode(value)
+	}
+	slices.SortFunc(n.Kids, func(a, b *Node) int { return cmp.Compare(a.Key, b.Key) })
+}
+
+func (n *Node) encodeStruct(v reflect.Value) {
 	l := layoutOf(v.Type())
 	if l.custom {
-		return encodeCustom(v)
+		n.encodeCustom(v)
+		return
 	}
-	n := &Node{Kind: Map}
-	kids := make([]*Node, 0, 48) // This stays on the stack, so that Kids is allocated once and at its size.
+	present := make([]*field, 0, 48) // This stays on the stack.
 	for i := range l.fields {
-		f := &l.fields[i]
-		value := v.FieldByIndex(f.index)
-		if omitted(value, f.optional) {
-			continue
+		if f := &l.fields[i]; !omitted(v.FieldByIndex(f.index), f.optional) {
+			present = append(present, f)
 		}
-		kid := encode(value)
-		if kid.Kind == Null || value.Kind() == reflect.Struct && kid.Kind == Map && len(kid.Kids) == 0 {
-			continue
-		}
-		kid.Key, kid.Parent = f.name, n
-		kids = append(kids, kid)
 	}
-	n.Kids = append(n.Kids, kids...)
-	return n
+	kept := n.makeKids(Map, len(present))[:0]
+	for i, f := range present {
+		kid, value := n.Kids[i], v.FieldByIndex(f.index)
+		kid.Key = f.name
+		kid.encode(value)
+		isEmptyStruct := value.Kind() == reflect.Struct && kid.Kind == Map && len(kid.Kids) == 0
+		if kid.Kind != Null && !isEmptyStruct {
+			kept = append(kept, kid)
+		}
+	}
+	n.Kids = kept
 }
 
 func omitted(v reflect.Value, optional bool) bool {
@@ -92,32 +114,45 @@ func omitted(v reflect.Value, optional bool) bool {
 }
 
 // encodeCustom reads back the JSON of a type that spells itself.
-func encodeCustom(v reflect.Value) *Node {
+func (n *Node) encodeCustom(v reflect.Value) {
 	data, err := v.Interface().(json.Marshaler).MarshalJSON()
 	if err != nil {
 		panic("tree: " + err.Error())
 	}
-	if text, err := strconv.Unquote(string(data)); err == nil {
-		return &Node{Kind: String, Text: text}
+	text := string(data)
+	if unquoted, err := strconv.Unquote(text); err == nil {
+		n.Kind, n.Text = String, unquoted
+	} else if _, err := strconv.Atoi(text); err == nil {
+		n.Kind, n.Text = Int, text
+	} else if docs, _ := ParseYAML("", data); len(docs) > 0 {
+		n.copyOf(docs[0])
 	}
-	if _, err := strconv.Atoi(string(data)); err == nil {
-		return &Node{Kind: Int, Text: string(data)}
-	}
-	docs, _ := ParseYAML("", data)
-	if len(docs) == 0 {
-		return &Node{}
-	}
-	return docs[0]
 }
 
 // Clone returns a deep copy of n that has no parent.
 func (n *Node) Clone() *Node {
-	if n == nil {
-		return &Node{}
-	}
-	clone := &Node{Kind: n.Kind, Key: n.Key, Text: n.Text, Pos: n.Pos}
-	for _, kid := range n.Kids {
-		clone.Add(kid.Clone())
+	clone := &Node{}
+	if n != nil {
+		clone.Key = n.Key
+		clone.copyOf(n)
 	}
 	return clone
+}
+
+// copyOf gives n the value and the position of another node, which may be nil.
+func (n *Node) copyOf(other *Node) {
+	if other == nil {
+		return
+	}
+	n.Kind, n.Text, n.Pos = other.Kind, other.Text, other.Pos
+	if len(other.Kids) == 0 {
+		return
+	}
+	for i, kid := range n.makeKids(other.Kind, len(other.Kids)) {
+		kid.Key = other.Kids[i].Key
+		if other.Kind == List {
+			kid.Key = strconv.Itoa(i)
+		}
+		kid.copyOf(other.Kids[i])
+	}
 }

@@ -47,14 +47,14 @@ func (s spelledLines) appendChildren(text []byte, n *Node, depth int, afterDash 
 			}
 		}
 		if len(kid.Kids) == 0 {
-			text = append(text, s.line(n.Kind, kid.Key, kid, depth)...)
+			text = append(text, s.line(yamlLine{kid.Key, kid.Text, int32(depth), n.Kind, kid.Kind})...)
 			continue
 		}
 		if n.Kind == List {
 			text = s.appendChildren(append(text, "- "...), kid, depth+1, true)
 			continue
 		}
-		key, onOneLine := bytes.CutSuffix(s.line(Map, kid.Key, &Node{}, depth), []byte(" null\n"))
+		key, onOneLine := bytes.CutSuffix(s.line(yamlLine{kid.Key, "", int32(depth), Map, Null}), []byte(" null\n"))
 		switch {
 		case !onOneLine || bytes.HasPrefix(key, []byte("? ")): // A long or multi-line key has a layout of its own.
 			text = append(text, spell(Map, kid.Key, kid, depth)...)
@@ -67,14 +67,13 @@ func (s spelledLines) appendChildren(text []byte, n *Node, depth int, afterDash 
 	return text
 }
 
-func (s spelledLines) line(parent Kind, key string, n *Node, depth int) []byte {
-	if parent == List {
-		key = ""
+func (s spelledLines) line(id yamlLine) []byte {
+	if id.parent == List {
+		id.key = ""
 	}
-	id := yamlLine{key, n.Text, int32(depth), parent, n.Kind}
 	text, known := s[id]
 	if !known {
-		text = spell(parent, key, n, depth)
+		text = spell(id.parent, id.key, &Node{Kind: id.kind, Text: id.text}, int(id.depth))
 		s[id] = text
 	}
 	return text

@@ -1,6 +1,7 @@
 package outdir
 
 import (
+	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"maps"
@@ -143,7 +144,7 @@ func TestOnlyOurOwnFilesAreRemoved(t *testing.T) {
 	must(t, os.Symlink(root, filepath.Join(root, "out/link")))
 	index := contents(t, root)["out/"+indexName]
 	for _, name := range []string{"../victim", filepath.Join(root, "victim"), "link/victim", "link", "notes.md"} {
-		index += "file " + name + " " + digest([]byte(manifest.Header)) + "\n"
+		index += "file " + name + " " + shortDigest(sha256.Sum256([]byte(manifest.Header))) + "\n"
 	}
 	put(t, filepath.Join(root, "out", indexName), index)
 

@@ -50,12 +50,10 @@ func isIndex(name string) bool {
 		path.Dir(name) == regionIndexDir && path.Ext(name) == regionIndexExt && !isTemporary(name)
 }
 
-func digest(data []byte) string { return shortDigest(sha256.Sum256(data)) }
-
 func shortDigest(sum [sha256.Size]byte) string { return hex.EncodeToString(sum[:8]) }
 
 // indexFiles writes the index. The file with the version comes last, so that it is the last to be replaced.
-func indexFiles(files []manifest.File, inventories []manifest.Inventory) []manifest.File {
+func indexFiles(files []summedFile, inventories []manifest.Inventory) []manifest.File {
 	regions, shared := map[string][]string{}, []string{}
 	for _, in := range inventories {
 		lines := append(regions[in.Region], line("cluster", in.Cluster, in.Server, in.Namespace, in.Application))
@@ -72,7 +70,7 @@ func indexFiles(files []manifest.File, inventories []manifest.Inventory) []manif
 	}
 	for _, file := range files {
 		if region := layout.RegionOf(file.Path); regions[region] != nil {
-			regions[region] = append(regions[region], line("file", file.Path, digest(file.Data)))
+			regions[region] = append(regions[region], line("file", file.Path, shortDigest(file.sum)))
 		} else {
 			// With a digest here, changes to any two regions would conflict.
 			shared = append(shared, line("file", file.Path))

@@ -1,6 +1,7 @@
 package outdir
 
 import (
+	"crypto/sha256"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,5 +11,6 @@ import (
 
 // newLock uses a file outside the project, because Windows cannot lock a folder.
 func newLock(root string) *flock.Flock {
-	return flock.New(filepath.Join(os.TempDir(), "fleetgen-"+digest([]byte(strings.ToLower(root)))+".lock"))
+	name := shortDigest(sha256.Sum256([]byte(strings.ToLower(root))))
+	return flock.New(filepath.Join(os.TempDir(), "fleetgen-"+name+".lock"))
 }

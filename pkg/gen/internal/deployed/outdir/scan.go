@@ -42,10 +42,13 @@ type entry struct {
 
 // newEntry describes a file as it would be with LF line ends, even in a checkout with CRLF.
 func newEntry(name string, data []byte) entry {
-	text := tree.Text(data)
+	text := data
+	if !bytes.HasPrefix(data, []byte(manifest.Header)) || bytes.ContainsRune(data, '\r') {
+		text = tree.Text(data) // this copies, which a file that is as fleetgen wrote it can do without
+	}
 	e := entry{sum: sha256.Sum256(text), hasHeader: hasHeader(text)}
 	if isIndex(name) {
-		e.index = text
+		e.index = bytes.Clone(text)
 	}
 	return e
 }
@@ -114,6 +117,9 @@ func (s *Snapshot) scanDir(dir string, add func(string, entry)) (subdirs []strin
 	return subdirs, err
 }
 
+// buffers are reused, since only the digest of a file is kept.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 func (s *Snapshot) read(name string) (entry, error) {
 	// The flag changes nothing for a regular file. Without it, Go spends four system calls on setting and clearing it.
 	file, err := os.OpenFile(filepath.Join(s.dir, name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -125,7 +131,10 @@ func (s *Snapshot) read(name string) (entry, error) {
 	if err != nil || info.Size() > largestFile {
 		return entry{opaque: true}, err
 	}
-	data := make([]byte, info.Size())
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = slices.Grow(*buffer, int(info.Size()))
+	data := (*buffer)[:info.Size()]
 	if _, err := io.ReadFull(file, data); err != nil {
 		return entry{}, fmt.Errorf("read %s: %w", file.Name(), err)
 	}

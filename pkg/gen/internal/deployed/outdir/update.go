@@ -11,6 +11,7 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/layout"
 )
@@ -71,7 +72,8 @@ type changes struct {
 func (s *Snapshot) Compare(files []manifest.File, inventories []manifest.Inventory) *Update {
 	u := &Update{snapshot: s}
 	wanted := make(map[string]bool, len(files))
-	for _, file := range slices.Concat(files, indexFiles(files, inventories)) {
+	summed := withSums(files)
+	for _, file := range slices.Concat(summed, withSums(indexFiles(summed, inventories))) {
 		wanted[file.Path] = true
 		u.compare(file)
 	}
@@ -96,6 +98,18 @@ func (s *Snapshot) Compare(files []manifest.File, inventories []manifest.Invento
 	return u
 }
 
+// summedFile is a file with the checksum of its data.
+type summedFile struct {
+	manifest.File
+	sum [sha256.Size]byte
+}
+
+func withSums(files []manifest.File) []summedFile {
+	summed := make([]summedFile, len(files))
+	parallel.Each(len(files), func(i int) { summed[i] = summedFile{files[i], sha256.Sum256(files[i].Data)} })
+	return summed
+}
+
 func (u *Update) changesTo(name string) *changes {
 	if isIndex(name) {
 		return &u.index
@@ -103,10 +117,10 @@ func (u *Update) changesTo(name string) *changes {
 	return &u.files
 }
 
-func (u *Update) compare(file manifest.File) {
+func (u *Update) compare(file summedFile) {
 	s := u.snapshot
 	found, exists := s.files[file.Path]
-	if exists && found.sum == sha256.Sum256(file.Data) {
+	if exists && found.sum == file.sum {
 		return
 	}
 	if exists && (found.opaque || !isIndex(file.Path) && !s.indexed(file.Path) && !found.hasHeader) {
@@ -127,7 +141,7 @@ func (u *Update) compare(file manifest.File) {
 		drift.Edited = len(digests) > 0 && !slices.Contains(digests, shortDigest(found.sum))
 	}
 	c := u.changesTo(file.Path)
-	c.writes, c.drift = append(c.writes, file), append(c.drift, drift)
+	c.writes, c.drift = append(c.writes, file.File), append(c.drift, drift)
 }
 
 func (u *Update) refuse(name string) {
