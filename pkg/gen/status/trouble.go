@@ -95,9 +95,16 @@ func (c *causes) findServiceTrouble(w *Workload, want wantedService) {
 		for _, s := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 			waiting := cmp.Or(s.State.Waiting, &corev1.ContainerStateWaiting{})
 			w.troubled(MissingConfig, notFound.FindString(waiting.Message))
-			if waiting.Reason == "CrashLoopBackOff" && w.Trouble == "" {
+			// A kubelet shows a container as terminated for part of each back-off, and a sidecar for all of it.
+			end := s.State.Terminated
+			failedAgain := end != nil && end.ExitCode != 0 && s.RestartCount > 1 && pod.DeletionTimestamp == nil &&
+				pod.Status.Phase != corev1.PodFailed
+			if (waiting.Reason == "CrashLoopBackOff" || failedAgain) && w.Trouble == "" {
 				w.troubled(CrashLoop, fmt.Sprintf("%s of the pod %s has restarted %d times", s.Name, pod.Name, s.RestartCount))
 				w.Command = c.kubectl("logs", pod.Name, "-c", s.Name, "--previous")
+				if failedAgain { // the run that failed is still the current one
+					w.Command = c.kubectl("logs", pod.Name, "-c", s.Name)
+				}
 			}
 		}
 		for _, e := range c.warnings() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -11,6 +12,7 @@ import (
 	"fleetgen/pkg/gen/internal/cluster/kube"
 	"fleetgen/pkg/gen/internal/cluster/trial"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/verify/internal/downscale"
 )
 
 // failedServer is the verdict on a server that did not become Ready, or did not stay up.
@@ -22,6 +24,17 @@ type failedServer struct {
 func (f failedServer) Error() string { return "GameServer " + f.Server + ": " + f.Reason }
 
 func (f failedServer) Unwrap() error { return unmet(f.Error()) }
+
+// soak returns how long a Fleet's server must stay up. Holding stand-ins would show nothing about the user's build.
+func (t Target) soak(fleet string, server agones.GameServerSpec) time.Duration {
+	if downscale.OnlyStandIns(server.Template.Spec) {
+		return 0
+	}
+	if soak, known := t.Soaks[fleet]; known {
+		return soak
+	}
+	return server.Health.Soak()
+}
 
 // startFleets holds a server of each of the Fleets, side by side, and then waits until each Fleet has its test size.
 func (r *run) startFleets(ctx context.Context, fleets []*manifest.Object, sizeOf func(*manifest.Object) int32) bool {
@@ -52,11 +65,8 @@ func (r *run) hold(ctx context.Context, fleets []*manifest.Object) error {
 			if len(found) == 0 {
 				return "it has no server", err
 			}
-			soak, set := r.target.Soaks[o.Name]
-			if !set {
-				soak = found[0].Spec.Health.Soak()
-			}
 			servers[i] = found[0].Name
+			soak := r.target.soak(o.Name, found[0].Spec)
 			trials[i] = trial.Trial{Client: r.client, Namespace: namespace, Deadline: r.Timeout, Soak: soak, Interval: lastPoll}
 			return "", nil
 		})

@@ -87,9 +87,8 @@ func (r *run) smokeTest(ctx context.Context, t Target, scaled downscale.Result) 
 	return true
 }
 
-// isFleet reports whether o is a Fleet that serves players.
 func isFleet(o *manifest.Object) bool {
-	return o.GroupKind().String() == "Fleet."+agones.Group && !o.IsTrial()
+	return o.GroupKind().String() == "Fleet."+agones.Group
 }
 
 // allocate takes a server as a matchmaker would.

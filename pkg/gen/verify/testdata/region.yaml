@@ -35,6 +35,7 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   name: ranked-verify
+  labels: {fleetgen/role: check}
   annotations: {argocd.argoproj.io/hook: PostSync}
 spec:
   template:

@@ -72,9 +72,6 @@ func (s *scaler) object(o *manifest.Object) []*manifest.Object {
 	if hook != "" && !strings.Contains(strings.ReplaceAll(hook, "SyncFail", ""), "Sync") {
 		return s.notRun("a " + hook + " hook is no part of a successful sync")
 	}
-	if o.IsTrial() {
-		return s.notRun("verify holds a server of the Fleet itself")
-	}
 	switch o.GroupKind().String() {
 	case "Fleet.agones.dev":
 		return edit(o, s.fleet)
@@ -202,9 +199,8 @@ func (s *scaler) rollout(o *manifest.Object) []*manifest.Object {
 }
 
 func (s *scaler) job(o *manifest.Object) []*manifest.Object {
-	args := o.Node.Get("spec", "template", "spec", "containers", "0", "args")
-	if args.Str("0") == "hook" && slices.Contains([]string{"trial", "drain", "verify"}, args.Str("1")) {
-		return s.notRun("fleetgen's hooks judge a fleet by its production size")
+	if o.Role.InRelease() {
+		return s.notRun("verify holds and rolls the fleets itself")
 	}
 	endless := false
 	job := edit(o, func(job *batchv1.Job) {

@@ -156,6 +156,13 @@ func (p *ParsedOverrides) apply(c container) (changes []string) {
 	return changes
 }
 
+// OnlyStandIns reports whether a pod runs none of the user's images.
+func OnlyStandIns(pod corev1.PodSpec) bool {
+	return !slices.ContainsFunc(slices.Concat(pod.InitContainers, pod.Containers), func(c corev1.Container) bool {
+		return c.Image != standInGame && c.Image != standInOther
+	})
+}
+
 func standIn(c container) (image string) {
 	c.Command, c.Args, c.Lifecycle, c.WorkingDir = nil, nil, nil, ""
 	c.LivenessProbe, c.ReadinessProbe, c.StartupProbe = nil, nil, nil

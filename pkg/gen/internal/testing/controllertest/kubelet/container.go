@@ -26,7 +26,10 @@ type container struct {
 func newContainer(p *pod, spec corev1.Container, isInit bool) *container {
 	c := &container{Container: spec, pod: p, isInit: isInit, started: make(chan struct{})}
 	c.markStarted = sync.OnceFunc(func() { close(c.started) })
-	c.status = corev1.ContainerStatus{Name: spec.Name, Image: spec.Image, State: waiting("PodInitializing", "")}
+	c.status = corev1.ContainerStatus{Name: spec.Name, Image: spec.Image, State: waiting("ContainerCreating", "")}
+	if len(p.Spec.InitContainers) > 0 {
+		c.status.State = waiting("PodInitializing", "")
+	}
 	return c
 }
 
@@ -49,14 +52,27 @@ func (c *container) run(ctx context.Context, othersEnded <-chan struct{}) bool {
 		if ctx.Err() != nil || !c.restartsAfter(succeeded) {
 			return succeeded
 		}
-		c.pod.update(func() {
-			c.status.LastTerminationState, c.status.State = c.status.State, waiting("CrashLoopBackOff", "")
-			c.status.RestartCount++
-		})
-		if !sleep(ctx, pause) {
+		if !c.backOff(ctx, pause) {
 			return false
 		}
 	}
+}
+
+// backOff waits before a restart, and returns false if the pod is stopped first. A real kubelet shows the container
+// as terminated for the first ten seconds or so, and a sidecar that holds its pod back for the whole pause.
+func (c *container) backOff(ctx context.Context, pause time.Duration) bool {
+	const unnoticed = 10 * time.Second
+	if !sleep(ctx, min(pause, unnoticed)) {
+		return false
+	}
+	if pause > unnoticed {
+		c.pod.update(func() {
+			if !c.isSidecar() || c.pod.Status.Phase != corev1.PodPending {
+				c.status.LastTerminationState, c.status.State = c.status.State, waiting("CrashLoopBackOff", "")
+			}
+		})
+	}
+	return sleep(ctx, pause-unnoticed)
 }
 
 func (c *container) restartsAfter(succeeded bool) bool {
@@ -70,6 +86,12 @@ func (c *container) restartsAfter(succeeded bool) bool {
 func (c *container) runOnce(ctx context.Context, othersEnded <-chan struct{}) bool {
 	start := metav1.Now()
 	c.pod.update(func() {
+		if !c.neverRan() {
+			c.status.RestartCount++
+		}
+		if c.status.State.Terminated != nil {
+			c.status.LastTerminationState = c.status.State
+		}
 		c.status.ContainerID = fmt.Sprintf("standin://%s-%s-%d", c.pod.UID, c.Name, c.status.RestartCount)
 		c.status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: start}}
 		c.status.Started, c.status.Ready = new(true), c.passesProbes()

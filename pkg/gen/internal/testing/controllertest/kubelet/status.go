@@ -24,7 +24,8 @@ func (p *pod) update(change func()) {
 		status.Phase = corev1.PodRunning
 	}
 	ready := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}
-	if slices.ContainsFunc(p.containers, func(c *container) bool { return !c.status.Ready }) {
+	unready := func(c *container) bool { return !c.status.Ready && (!c.isInit || c.isSidecar()) }
+	if slices.ContainsFunc(slices.Concat(p.init, p.containers), unready) {
 		ready.Status = corev1.ConditionFalse
 	}
 	status.Conditions = []corev1.PodCondition{ready}
