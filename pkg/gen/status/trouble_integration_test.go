@@ -54,6 +54,11 @@ func crashLoop(s *stage) {
 			s.Errorf("%s gave %+v", waiting, w)
 		}
 	}
+	s.Patch(pod.Path+"/status",
+		`status: {containerStatuses: [{name: queue, restartCount: 2, state: {terminated: {exitCode: 1}}}]}`)
+	if w := s.expect("queue", status.Rolling, ""); w.Trouble != status.CrashLoop {
+		s.Errorf("a container between two restarts gave %+v", w)
+	}
 }
 
 func missingConfig(s *stage) {
