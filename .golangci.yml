@@ -60,6 +60,7 @@ linters:
             - {pkg: fleetgen/pkg/gen/promote, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/retire, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/rollback, desc: only the command line and other commands import a command}
+            - {pkg: fleetgen/pkg/gen/scale, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/ship, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/simulate, desc: only the command line and other commands import a command}
             - {pkg: fleetgen/pkg/gen/status, desc: only the command line and other commands import a command}
@@ -74,12 +75,19 @@ linters:
             - {pkg: fleetgen/pkg/gen/internal/input/configs$, desc: only pkg/gen and the commands import a stage}
             - {pkg: fleetgen/pkg/gen/internal/input/policy$, desc: only pkg/gen and the commands import a stage}
             - {pkg: fleetgen/pkg/gen/internal/render$, desc: only pkg/gen and the commands import a stage}
-            - {pkg: fleetgen/pkg/gen/internal/check$, desc: only pkg/gen and the commands import a stage}
             - {pkg: fleetgen/pkg/gen/internal/deployed/guard$, desc: only pkg/gen and the commands import a stage}
             - {pkg: fleetgen/pkg/gen/internal/deployed/outdir$, desc: only pkg/gen and the commands import a stage}
             - {pkg: fleetgen/pkg/gen/internal/source$, desc: only pkg/gen and the commands import a stage}
             - {pkg: fleetgen/pkg/gen/internal/input/scaffold$, desc: only pkg/gen and the commands import a stage}
             - {pkg: fleetgen/pkg/gen/internal/input/edit$, desc: only pkg/gen and the commands import a stage}
+        check-and-its-rule-books:
+          files: ["**/pkg/gen/{internal,diag,diff,layout}/**", "!**/pkg/gen/internal/{check,testing}/**", "!$test"]
+          deny:
+            - {pkg: fleetgen/pkg/gen/internal/check, desc: only pkg/gen and the commands import a stage}
+        parts-of-render:
+          files: ["**/pkg/**", "!**/pkg/gen/internal/render/**"]
+          deny:
+            - {pkg: fleetgen/pkg/gen/internal/render/, desc: only render imports its parts}
         hook:
           files: ["**/pkg/gen/hook/**", "!$test"]
           deny:
