@@ -46,24 +46,22 @@ func (r Role) InRelease() bool {
 // SetRole gives the object its role and its Fleet, and writes both as labels. The fleet may be "". It returns o.
 func (o *Object) SetRole(role Role, fleet string) *Object {
 	o.Role, o.Fleet = role, fleet
-	o.setLabel(RoleLabel, string(role))
-	if fleet != "" {
-		o.setLabel(FleetLabel, fleet)
-	}
-	return o
-}
-
-func (o *Object) setLabel(key, value string) {
-	if label := o.Node.Default(value, "metadata", "labels", key); label != nil {
-		label.Text = value // the input may have such a label, if it was imported from fleetgen's own output
-	}
+	labels := map[string]string{}
 	if typed, ok := o.Typed.(metav1.Object); ok {
-		// Other objects may share the map.
-		labels := map[string]string{}
-		maps.Copy(labels, typed.GetLabels())
-		labels[key] = value
+		maps.Copy(labels, typed.GetLabels()) // other objects may share the old map
 		typed.SetLabels(labels)
 	}
+	set := func(key, value string) {
+		labels[key] = value
+		if label := o.Node.Default(value, "metadata", "labels", key); label != nil {
+			label.Text = value // the input may have such a label, if it was imported from fleetgen's own output
+		}
+	}
+	set(RoleLabel, string(role))
+	if fleet != "" {
+		set(FleetLabel, fleet)
+	}
+	return o
 }
 
 // ConfigLabel holds the key of the config that a generated ConfigMap is one version of.

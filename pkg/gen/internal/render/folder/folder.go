@@ -44,6 +44,16 @@ func (f *Folder) Add(file string, objects ...*manifest.Object) {
 	}
 }
 
+// AddWithoutNamespace is Add for an object whose file leaves the namespace to the kustomization. The file can then
+// have the same bytes in every region, so that git and fleetgen each keep one copy of it.
+func (f *Folder) AddWithoutNamespace(file string, o *manifest.Object) {
+	written := o.Node.Clone()
+	metadata := written.Get("metadata")
+	metadata.Kids = slices.DeleteFunc(metadata.Kids, func(field *tree.Node) bool { return field.Key == "namespace" })
+	f.groups = append(f.groups, group{file, []*manifest.Object{manifest.FromNode(written)}})
+	f.Objects = append(f.Objects, o)
+}
+
 // Files writes what has been added. The paths are inside the folder.
 func (f *Folder) Files() []manifest.File {
 	files := make([]manifest.File, len(f.groups))

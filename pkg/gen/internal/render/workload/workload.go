@@ -25,7 +25,7 @@ func Render(into *folder.Folder, order *release.Order) map[*model.Fleet]*agones.
 		c.Add("secret-"+s.Key+".yaml", c.secret(s))
 	}
 	for _, config := range c.Cluster.Configs {
-		c.Add("config-"+config.Key+".yaml", c.config(config))
+		c.AddWithoutNamespace("config-"+config.Key+".yaml", c.config(config))
 	}
 	c.Add("objects.yaml", c.objects()...)
 	c.Add("allocation-policies.yaml", c.allocationPolicies()...)
