@@ -3,7 +3,6 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   name: proxy-1978a29332
-  namespace: skyforge-ap-northeast
   labels:
     fleetgen/config: proxy
   annotations:

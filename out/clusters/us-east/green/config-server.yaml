@@ -3,7 +3,6 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   name: server-7e9e5cf769
-  namespace: skyforge-us-east
   labels:
     fleetgen/config: server
   annotations:
