@@ -12,8 +12,8 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// compareArgo describes the changes to Argo CD's own objects. None of them touches a
-// server by itself: what they do to a Fleet is graded on the Fleet.
+// compareArgo describes the changes to Argo CD's own objects. These changes all have no impact.
+// If one leads to a change in a Fleet, the Fleet's own entry has the grade.
 func compareArgo(before, after Side) []*Change {
 	regions := map[string]string{}
 	for _, o := range slices.Concat(before.Argo, after.Argo) {

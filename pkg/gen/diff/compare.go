@@ -77,7 +77,8 @@ func Compare(before, after Side) []Change {
 	return fold(slices.Concat(found...), clusters)
 }
 
-// withObjects returns a copy of the pair with the objects of both sides, unless these cannot differ.
+// withObjects returns a copy of the pair with the objects of both sides.
+// It reads no objects if the cluster's files are the same on both sides.
 func (p pair) withObjects() *pair {
 	if p.old == nil || p.now == nil || p.moved || !p.old.Unchanged || p.old.Dir != p.now.Dir {
 		p.old, p.now = p.old.withObjects(), p.now.withObjects()
@@ -98,8 +99,8 @@ func (t *Target) withObjects() *Target {
 	return &whole
 }
 
-// pairTargets matches clusters by where they sync to, since the same objects run there
-// whatever the cluster is called. Those left over that keep their name have moved.
+// pairTargets pairs clusters that have the same server and namespace, whatever the input calls them.
+// Of the clusters that are left, two with the same name are one cluster that has moved.
 func pairTargets(before, after []Target) []*pair {
 	pairs := make([]*pair, len(after))
 	left, byName := map[[2]string]*Target{}, map[[2]string]*pair{}

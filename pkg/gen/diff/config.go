@@ -20,7 +20,8 @@ func (p *pair) laterVersion(old *manifest.Object) *manifest.Object {
 	return otherVersion(old, p.now, p.old)
 }
 
-// otherVersion finds a version of o's config that one side has and the side of o lacks.
+// otherVersion looks in side for another version of the config that o is a version of. It skips the versions that
+// own, which is the target that holds o, has too.
 func otherVersion(o *manifest.Object, side, own *Target) *manifest.Object {
 	if o.ConfigOf() == "" || side == nil {
 		return nil

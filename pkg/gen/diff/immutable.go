@@ -53,7 +53,7 @@ func immutableFields(o *manifest.Object) string {
 	return ""
 }
 
-// callOutImmutable says so if a change cannot be made in place.
+// callOutImmutable adds a callout if the API server would refuse to make a change in place.
 func callOutImmutable(c *Change, old, now *manifest.Object, changed []field) {
 	if isHook(now) || argocd.HasOption(now.Annotation(argocd.SyncOptionsAnnotation), "Force=true") {
 		return // Argo CD deletes it and creates it again

@@ -90,8 +90,9 @@ func (c *cluster) placeInNamespace(n, source *tree.Node) {
 	}
 }
 
-// waveOf puts what pods need before them, and what waits on pods beside them:
-// Argo CD starts a wave only when the one before is healthy.
+// waveOf returns the default wave of an entry of objects. Argo CD starts a wave only when the wave before is healthy.
+// So an object that pods need, such as a ConfigMap, comes before the pods. An object that is healthy only once its
+// pods run, such as a claim, comes in the same wave as the pods.
 func (c *cluster) waveOf(o *manifest.Object) int {
 	waves := c.Cluster.SyncWaves
 	switch o.Kind {
