@@ -105,9 +105,6 @@ func (p *Project) buildModel(m *model.Project, findings diag.Findings, want want
 		out.Argo = slices.Concat(out.Argo, []*manifest.Object{set}, install)
 		out.found = append(out.found, b.validator.Check(check.Set{Objects: install, Generated: true})...)
 	}
-	if slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Rule == diag.WaveOrder }) {
-		out.found = slices.DeleteFunc(out.found, func(f diag.Finding) bool { return f.Rule == diag.SyncOrder })
-	}
 	return out, out.conclude()
 }
 

@@ -16,8 +16,4 @@ const (
 	SealedValueShared = "sealed-value-shared"
 	// ScheduleEnded is a schedule that is over. It is only a warning for an autoscaler that is deployed already.
 	ScheduleEnded = "schedule-ended"
-	// WaveOrder is a wave setting that is too early.
-	WaveOrder = "wave-order"
-	// SyncOrder is a pod that needs an object of a later wave. It repeats a WaveOrder finding for each pod.
-	SyncOrder = "sync-order"
 )

@@ -95,6 +95,17 @@ const (
 	DrainWaveOffset = -1
 )
 
+// WaveSource says where a workload's wave is set: in the workload, or in a field of the cluster's syncWaves.
+func (c *Cluster) WaveSource(w Workload, setting string) (*tree.Node, tree.Path) {
+	switch {
+	case w.Source.Has("syncWave"), !c.Source.Has("syncWaves"):
+		return w.Source, tree.Path{"syncWave"}
+	case c.Source.Has("syncWaves", setting):
+		return c.Source, tree.Path{"syncWaves", setting}
+	}
+	return c.Source, tree.Path{"syncWaves"}
+}
+
 // FirstWave is the wave in which the fleet's first server starts: its trial's, if it has one.
 func (f *Fleet) FirstWave() int {
 	if f.HasTrial() {

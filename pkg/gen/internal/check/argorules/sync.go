@@ -7,7 +7,6 @@ import (
 
 	yaml "go.yaml.in/yaml/v3"
 
-	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/check"
@@ -20,7 +19,7 @@ func syncRules() []check.Rule {
 			"Argo CD does not replace, force or treat as a hook a Fleet, or anything that its servers depend on.",
 			"remove it; for an object that is too large to apply, use "+argocd.ServerSideApply,
 			onEachNamespace(destructiveAnnotations)),
-		check.Refusal(diag.SyncOrder,
+		check.Refusal("sync-order",
 			"No pod or hook syncs before a secret, ConfigMap or account that it needs. The first sync would wait forever.",
 			"move it to a later wave, or what it needs to an earlier one", onEachNamespace(syncOrder)),
 		check.Refusal("kustomize-annotation",

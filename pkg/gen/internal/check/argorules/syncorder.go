@@ -48,18 +48,29 @@ func (s syncStep) String() string {
 // syncOrder reports each object that Argo CD would wait for, although it needs something that is applied later.
 func syncOrder(c *check.Run, objects []*manifest.Object, use func(*manifest.Object)) {
 	made := map[manifest.Resource]syncStep{}
+	trials := map[string]syncStep{}
 	for _, o := range objects {
+		if o.IsTrial() {
+			trials[o.Fleet] = stepOf(o)
+		}
 		for _, resource := range manifest.Provides(o) {
 			if earlier, ok := made[resource]; !ok || stepOf(o).before(earlier) {
 				made[resource] = stepOf(o)
 			}
 		}
 	}
-	for _, o := range objects {
-		if o.Kind == "CronJob" {
-			continue // Argo CD does not wait for its pods
+	// All trials run together, ahead of the earliest fleet. So if that fleet is too early, it alone is to blame.
+	var blamed *syncStep
+	byStep := func(a, b *manifest.Object) int { return cmp.Compare(stepOf(a).wave, stepOf(b).wave) }
+	for _, o := range slices.SortedStableFunc(slices.Values(objects), byStep) {
+		// Argo CD does not wait for the pods of a CronJob. A release's own Jobs follow the waves of their fleets.
+		if o.Kind == "CronJob" || o.Role.InRelease() {
+			continue
 		}
-		step := stepOf(o)
+		what, step := "this syncs", stepOf(o)
+		if trial, onTrial := trials[o.Name]; onTrial && o.RunsServers() && (blamed == nil || *blamed == step) {
+			what, step = "the fleet's trial runs", trial
+		}
 		for _, need := range manifest.Needs(o) {
 			later, defined := made[need.Resource]
 			if !defined || need.Optional || !step.before(later) {
@@ -70,9 +81,12 @@ func syncOrder(c *check.Run, objects []*manifest.Object, use func(*manifest.Obje
 				at[2] = hookAnnotation(o)
 				remedy = fmt.Sprintf("make this a Sync hook in a wave after %d, or make what it needs an earlier hook", later.wave)
 			}
+			if step != stepOf(o) {
+				blamed = new(stepOf(o))
+			}
 			use(o)
 			c.Report(*c.Rule, at, need.Path).ErrorIf(c.Set.Generated).Fix(remedy).
-				Say("this syncs in %s, but needs %s, which is made only in %s", step, need.Resource, later)
+				Say("%s in %s, but needs %s, which is made only in %s", what, step, need.Resource, later)
 			break
 		}
 	}

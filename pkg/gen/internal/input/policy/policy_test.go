@@ -50,7 +50,6 @@ func TestCheck(t *testing.T) {
 		"one server, respelt":   {`regions: eu: clusters: b: server: "https://EU.example.com:443/"`, "shared-destination"},
 		"one AppProject name":   {us + `regions: us: appProject: name: "p-eu"`, "name-clash"},
 		"a service like fleet":  {`services: game: {image: "r.example.com/mm:1", replicas: 1}`, "name-clash"},
-		"a fleet before access": {`fleets: game: syncWave: -30`, "wave-order"},
 		"a service last":        {service + `services: mm: syncWave: 50`, "wave-after-fleet"},
 		"a drain with no image": {`fleets: game: drain: {}`, "hook-image"},
 		"a drain with no prune": {`fleets: game: state: "draining", project: argocd: prune: false`, "drain-without-prune"},

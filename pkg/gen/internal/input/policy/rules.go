@@ -46,11 +46,6 @@ func table() []rule {
 			Remedy:  "make it a secret, and give it to the pod with secretMounts; replace a key that has been committed",
 		}, project: privateKeys, cluster: privateKeysInFiles},
 		{Rule: diag.Rule{
-			ID: diag.WaveOrder, Severity: diag.Error,
-			Purpose: "Accounts and secrets sync before the pods that need them. Otherwise the first sync waits forever.",
-			Remedy:  "move the workload to a later wave; a fleet's trial runs two waves before the fleet",
-		}, cluster: waveOrder},
-		{Rule: diag.Rule{
 			ID: "wave-after-fleet", Severity: diag.Warning,
 			Purpose: "Nothing syncs after a Fleet. " +
 				"A build that never becomes Ready would hold up the commit that fixes it.",

@@ -8,27 +8,6 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// waveSource is where a workload's wave was set.
-func waveSource(w model.Workload, c *model.Cluster, setting string) (*tree.Node, tree.Path) {
-	switch {
-	case w.Source.Has("syncWave"), !c.Source.Has("syncWaves"):
-		return w.Source, tree.Path{"syncWave"}
-	case c.Source.Has("syncWaves", setting):
-		return c.Source, tree.Path{"syncWaves", setting}
-	}
-	return c.Source, tree.Path{"syncWaves"}
-}
-
-func waveOrder(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
-	for _, f := range c.Fleets {
-		if first := f.FirstWave(); first < c.SyncWaves.Access && (!c.ChartOwnsSDKAccount || len(c.Secrets) > 0) {
-			source, field := waveSource(f.Workload, c, "fleets")
-			r.at(source, field, "Fleet/"+f.Name, fmt.Sprintf(
-				"servers would start in wave %d, before their account and secrets in wave %d", first, c.SyncWaves.Access))
-		}
-	}
-}
-
 func fleetsLast(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
 	if len(c.Fleets) == 0 {
 		return
@@ -41,9 +20,9 @@ func fleetsLast(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster
 	}
 	after := func(w model.Workload, kind, setting string) {
 		if w.SyncWave > first.SyncWave {
-			source, field := waveSource(w, c, setting)
+			source, field := c.WaveSource(w, setting)
 			if !source.Has(field...) {
-				source, field = waveSource(first.Workload, c, "fleets")
+				source, field = c.WaveSource(first.Workload, "fleets")
 			}
 			r.at(source, field, kind+"/"+w.Name,
 				fmt.Sprintf("wave %d comes after fleet %s in wave %d", w.SyncWave, first.Key, first.SyncWave))

@@ -24,7 +24,7 @@ func (c *cluster) fleet(f *model.Fleet) []*manifest.Object {
 	}
 	mapping.Fleet.Copy(fleet, f)
 	protect(fleet.Annotations)
-	objects := []*manifest.Object{origin.Traced(fleet, fleetOrigin(f)).SetRole(c.roleOf(f))}
+	objects := []*manifest.Object{origin.Traced(fleet, fleetOrigin(c.Cluster, f)).SetRole(c.roleOf(f))}
 	if a := f.Autoscaler; a != nil {
 		autoscaler := origin.Traced(&agones.FleetAutoscaler{
 			TypeMeta:   folder.Type(agones.AutoscalingVersion, "FleetAutoscaler"),

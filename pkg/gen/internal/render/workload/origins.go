@@ -6,14 +6,20 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/mapping"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/render/origin"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-func fleetOrigin(f *model.Fleet) origin.Func {
+func fleetOrigin(c *model.Cluster, f *model.Fleet) origin.Func {
 	return func(path tree.Path) (*tree.Node, tree.Path) {
+		if slices.Equal(path, tree.Path{"metadata", "annotations", argocd.WaveAnnotation}) &&
+			!f.Source.Has("annotations", argocd.WaveAnnotation) {
+			source, field := c.WaveSource(f.Workload, "fleets")
+			return source.Nearest(field)
+		}
 		port := func(p model.Port) origin.Func { return origin.Entry(p.Entry) }
 		return origin.Mapped(mapping.Fleet, f.Source, map[string]origin.Func{
 			"ports": origin.Indexed(f.Ports, port, origin.At(f.Source, "ports")),
