@@ -1,8 +1,10 @@
 package gen
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
+	"sync"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
@@ -76,7 +78,7 @@ func (p *Project) buildModel(m *model.Project, findings diag.Findings, want want
 		validator: rulebooks.New(check.Options{
 			CRDs: crds, Skip: m.SkipKinds, RequirePinnedImages: !m.AllowUnpinnedImages,
 		}),
-		want: want,
+		want: want, largeFiles: &sync.Map{},
 	}
 	policyFindings := p.checkPolicies(m)
 	regions := make([]regionOutput, len(m.Regions))
@@ -127,6 +129,18 @@ type builder struct {
 	renderer  render.Renderer
 	validator *check.Validator
 	want      wanted
+	// largeFiles maps the checksum of each large file to its data.
+	largeFiles *sync.Map
+}
+
+// shareLarge keeps one copy in memory of a large file that many regions have, such as a config.
+func (b builder) shareLarge(files []manifest.File) {
+	for i, file := range files {
+		if len(file.Data) > 32<<10 {
+			first, _ := b.largeFiles.LoadOrStore(sha256.Sum256(file.Data), file.Data)
+			files[i].Data = first.([]byte)
+		}
+	}
 }
 
 type regionOutput struct {
@@ -172,6 +186,7 @@ func (b builder) region(region *model.Region) regionOutput {
 	if b.want.files {
 		out.Files = b.renderer.Layout(region, folders)
 		out.Files = append(out.Files, render.ProjectFile(region, appProject))
+		b.shareLarge(out.Files)
 	}
 	out.Findings.InRegion(region.Name)
 	out.Argo = []*manifest.Object{appProject}

@@ -138,6 +138,21 @@ regions: staging: clusters: main: fleets: lobby: replicas: 2`)
 	}
 }
 
+func TestRegionsShareOneCopyOfALargeConfig(t *testing.T) {
+	out := gentest.BuildExample(t, `configs: large: data: text: "`+strings.Repeat("x", 100<<10)+`"
+fleets: lobby: configMounts: large: mountPath: "/etc/large"`)
+	files, copies := 0, map[*byte]bool{}
+	for _, file := range out.Files {
+		if strings.HasSuffix(file.Path, "/config-large.yaml") {
+			files++
+			copies[&file.Data[0]] = true
+		}
+	}
+	if files < 3 || len(copies) != 1 {
+		t.Errorf("%d files have %d copies in memory", files, len(copies))
+	}
+}
+
 func TestInputAsPeopleSaveIt(t *testing.T) {
 	clean := gentest.ExampleWith(t)
 	gentest.Generate(t, clean)
