@@ -166,6 +166,7 @@ func (s *site) addPool(f *capacity.Rendered) {
 		pool.syncInterval = time.Duration(a.Sync.FixedInterval.Seconds) * time.Second
 	}
 	for _, sizing := range f.Sizings {
+		sizing.Capacity, sizing.Min = min(sizing.Capacity, unlimited), min(sizing.Min, unlimited) // Sums stay in range.
 		pool.policies = append(pool.policies, &policy{Sizing: sizing, given: sizing})
 		if !sizing.ByCapacity() {
 			continue
@@ -175,8 +176,6 @@ func (s *site) addPool(f *capacity.Rendered) {
 			s.notSimulated = fmt.Sprintf("its policies count both %s and %s, and demand has one unit", s.key, sizing.Key)
 		case sizing.Room() <= 0:
 			s.notSimulated = fmt.Sprintf("a new server has no room in %s until the game sets its capacity", sizing.Key)
-		case sizing.Capacity > unlimited:
-			s.notSimulated = fmt.Sprintf("a server's room in %s is too large to ever run out", sizing.Key)
 		}
 		s.key, pool.capacity, pool.taken = sizing.Key, int(sizing.Capacity), int(sizing.Taken)
 	}

@@ -358,36 +358,42 @@ func (s *search) try(g *group, budget float64) (enough bool, idle float64) {
 // It moves the group that needs the most to the front, so that the next call replays the others only once.
 func (s *search) lowest(groups []*group, value, most int64, budget float64, set func(int64)) (int64, float64) {
 	sum := 0.0
+	set(value)
 	for i := 0; i < len(groups); i++ {
-		set(value)
 		enough, idle := s.try(groups[i], budget-sum)
 		if !enough {
-			low, high := value, most+1
-			for cost := idle; cost < budget-sum || enough; {
-				if high-low <= max(1, low/200) && (high <= most || low == most) {
-					break
-				}
-				middle := min(max(int64(math.Sqrt(float64(low)*float64(high))), low+1), high-1)
-				set(middle)
-				if enough, cost = s.try(groups[i], budget-sum); enough {
-					high, idle = middle, cost
-				} else {
-					low = middle
-				}
-			}
-			if high > most || high-low > max(1, low/200) {
-				set(most)
-				return most, math.Inf(1)
+			if value, idle = s.raise(groups[i], value, most, idle, budget-sum, set); math.IsInf(idle, 1) {
+				return value, idle
 			}
 			groups[0], groups[i] = groups[i], groups[0]
-			value, sum, i = high, 0, 0
+			sum, i = 0, 0
 		}
 		if sum += idle; sum >= budget {
 			return value, math.Inf(1)
 		}
 	}
-	set(value)
 	return value, sum
+}
+
+// raise bisects between a value that is too low for a group, which had that cost, and most. It gives up, and sets
+// most, once a value that is too low already costs the budget.
+func (s *search) raise(g *group, low, most int64, cost, budget float64, set func(int64)) (int64, float64) {
+	high, idle := most+1, math.Inf(1)
+	for enough := false; high > most && low < most || high-low > max(1, low/200); {
+		if !enough && cost >= budget {
+			high, idle = most, math.Inf(1)
+			break
+		}
+		middle := min(max(int64(math.Sqrt(float64(low)*float64(high))), low+1), high-1)
+		set(middle)
+		if enough, cost = s.try(g, budget); enough {
+			high, idle = middle, cost
+		} else {
+			low = middle
+		}
+	}
+	set(min(high, most))
+	return min(high, most), idle
 }
 
 // bufferSearch looks for the cheapest pair of a buffer and its floors.
@@ -396,8 +402,8 @@ type bufferSearch struct {
 	// floors are the knobs of the minimums, and groups holds the groups of each.
 	floors []knob
 	groups [][]*group
-	// start and best hold a Sizing for each setting of the knob.
-	start, best []agones.Sizing
+	// start and best hold the Sizing of each policy of the knob.
+	start, best map[*policy]agones.Sizing
 	bestCost    float64
 	// tried holds what each buffer has given.
 	tried map[agones.Amount]trial
@@ -412,10 +418,10 @@ type trial struct {
 
 func (s *search) searchBuffer() {
 	k := s.knob
-	b := &bufferSearch{search: s, tried: map[agones.Amount]trial{}}
+	b := &bufferSearch{search: s, start: k.sizings(), tried: map[agones.Amount]trial{}}
 	var floors []*setting
 	for _, one := range k {
-		b.start, floors = append(b.start, one.policy.Sizing), append(floors, one.floor)
+		floors = append(floors, one.floor)
 		one.policy.Buffer, one.policy.Min = one.policy.given.Buffer, one.policy.given.Min
 	}
 	b.floors = knobsOf(floors, floorField)
@@ -424,7 +430,7 @@ func (s *search) searchBuffer() {
 	}
 	// The input's own values stay unless others are cheaper.
 	_, b.bestCost = s.lowest(k.groups(), 0, 0, math.Inf(1), func(int64) {})
-	b.keep()
+	b.best = k.sizings()
 
 	given := k[0].policy.given.Buffer
 	least, leastPercent := k.largest(func(one *setting) int64 { return one.units(one.pool.leastReady()) }), int64(1)
@@ -444,22 +450,26 @@ func (s *search) searchBuffer() {
 	if s.lowers || given.Percent {
 		b.descend(true, leastPercent, 99, 12, 25, 5, 50, leastPercent)
 	}
-	for i, one := range k {
-		one.policy.Sizing = b.best[i]
-	}
+	restore(b.best)
 }
 
-// keep remembers the present values as the best.
-func (b *bufferSearch) keep() {
-	b.best = b.best[:0]
-	for _, one := range b.knob {
-		b.best = append(b.best, one.policy.Sizing)
+func (k knob) sizings() map[*policy]agones.Sizing {
+	all := map[*policy]agones.Sizing{}
+	for _, one := range k {
+		all[one.policy] = one.policy.Sizing
+	}
+	return all
+}
+
+func restore(sizings map[*policy]agones.Sizing) {
+	for p, sizing := range sizings {
+		p.Sizing = sizing
 	}
 }
 
 // most is the largest buffer or floor that is of any use to a setting.
 func (b *bufferSearch) most(one *setting) int64 {
-	return min(b.start[slices.Index(b.knob, one.buffer)].Max, one.site.ample()*int64(one.pool.capacity))
+	return min(b.start[one.policy].Max, one.site.ample()*int64(one.pool.capacity))
 }
 
 // descend tries some buffers of one kind, and then ever closer neighbours of the cheapest. The first wins a tie.
@@ -488,9 +498,7 @@ func (b *bufferSearch) descend(percent bool, least, most int64, first ...int64) 
 // costOf finds the lowest floors that are enough with a buffer, and returns the idle cost with them.
 func (b *bufferSearch) costOf(buffer agones.Amount, budget float64) float64 {
 	t := trial{floors: make([]int64, len(b.floors)), needed: make([]bool, len(b.floors))}
-	for i, one := range b.knob {
-		one.policy.Sizing = b.start[i]
-	}
+	restore(b.start)
 	for i, floor := range b.floors {
 		// Floors are searched in whole servers. A larger buffer never needs a higher floor than a smaller one.
 		lowest := b.leastFloor(floor, buffer)
@@ -514,8 +522,7 @@ func (b *bufferSearch) costOf(buffer agones.Amount, budget float64) float64 {
 	}
 	b.tried[buffer] = t
 	if t.cost < b.bestCost {
-		b.bestCost = t.cost
-		b.keep()
+		b.best, b.bestCost = b.knob.sizings(), t.cost
 	}
 	return t.cost
 }
@@ -545,7 +552,7 @@ func (b *bufferSearch) set(floor knob, buffer agones.Amount, servers int64) {
 	})
 	for _, one := range floor {
 		p := one.policy
-		p.Buffer, p.Min, p.Max = buffer, least, max(b.start[slices.Index(b.knob, one.buffer)].Max, least)
+		p.Buffer, p.Min, p.Max = buffer, least, max(b.start[one.policy].Max, least)
 		if !buffer.Percent {
 			p.Min, p.Max = max(p.Min, buffer.Number), max(p.Max, buffer.Number)
 			if p.given.Min == 0 && servers <= p.Spare(unlimited) {
