@@ -97,11 +97,15 @@ func TestAlertsUnderPromtool(t *testing.T) {
 		"a lost node of a large Fleet":     {servers("game", 90, 10, 80) + crashes("game", "_x25 8x5"), "", ""},
 		"old crashes":                      {healthy + crashes("game", "40x30"), "", ""},
 		"old crashes, a new Prometheus":    {healthy + crashes("game", "_x25 40x5") + scrapedLately, "", ""},
-		"unable to scale":                  {healthy + autoscalerGauge("able_to_scale", "game", "0"), "FleetAutoscalerCannotScale", "game"},
+		"unable to scale": {
+			healthy + autoscalerGauge("able_to_scale", "game", "0"), "FleetAutoscalerCannotScale", "game",
+		},
 		"refusals": {
 			healthy + allocations("Allocated", "0+20x30") + allocations("UnAllocated", "_x25 30x5"), "AllocationsRefused", "",
 		},
-		"rare refusals":               {healthy + allocations("Allocated", "0+500x30") + allocations("UnAllocated", "0+1x30"), "", ""},
+		"rare refusals": {
+			healthy + allocations("Allocated", "0+500x30") + allocations("UnAllocated", "0+1x30"), "", "",
+		},
 		"no metrics":                  {strings.ReplaceAll(healthy, "x30", "x10"), "AgonesMetricsMissing", ""},
 		"metrics under another label": {strings.ReplaceAll(healthy, "exported_", ""), "AgonesMetricsMissing", ""},
 	} {

@@ -68,7 +68,9 @@ func delays(m *model.Project, regions []*model.Region, now time.Time) (findings 
 			f.Remedy = "to get past it, give each window manualSync: true, generate, push, run `kubectl apply -k " +
 				layout.FromRoot(layout.ArgoCD) + " " + shell.OnArgoCD(m.ArgoCDContext()) + "` and then "
 		}
-		i := slices.IndexFunc(findings, func(other diag.Finding) bool { return other.Pos == f.Pos && other.Message == message })
+		i := slices.IndexFunc(findings, func(other diag.Finding) bool {
+			return other.Pos == f.Pos && other.Message == message
+		})
 		if i < 0 {
 			i, findings, applications = len(findings), append(findings, f), append(applications, nil)
 		}
@@ -162,7 +164,8 @@ func hiddenEdit(f *model.Fleet, running agones.Sizing, region string) diag.Findi
 		what = "a `fleetgen scale --for`"
 	}
 	source, _ := f.Autoscaler.Source.Nearest(at)
-	finding := source.Finding(ruleHiddenEdit, what+" is running, and hides this change to the size of "+f.Key+" until it ends")
+	finding := source.Finding(ruleHiddenEdit,
+		what+" is running, and hides this change to the size of "+f.Key+" until it ends")
 	finding.Regions = []string{region}
 	return finding.WithRemedy("to change the size now, run `fleetgen scale " + f.Key + "` with --region and the numbers")
 }

@@ -293,8 +293,8 @@ const (
 
 // leftGit retires a region whose server is one that only its context, in an old commit, can reach.
 func leftGit(s *stage) {
-	s.Commit(argo + `regions: eu: clusters: main: {server: "https://eu.example.com", context: "fleetgen-apiserver"}` + "\n" +
-		ranked + casual + queue)
+	s.Commit(argo + `regions: eu: clusters: main: {server: "https://eu.example.com", context: "fleetgen-apiserver"}` +
+		"\n" + ranked + casual + queue)
 	s.Deploy()
 	s.Git("checkout", "--quiet", "--orphan", "fresh") // forgets the commit in which eu had the real address
 	projecttest.Commit(s.T, s.Project.Root)

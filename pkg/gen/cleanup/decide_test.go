@@ -99,7 +99,9 @@ func TestDecide(t *testing.T) {
 			nil, []string{"delete tls"},
 		},
 		"the store of a secret in use": {
-			[]string{`-{kind: SecretStore, metadata: {name: vault}}`, secret, `{kind: Pod, metadata: {name: p}, ` + podSpec + `}`},
+			[]string{
+				`-{kind: SecretStore, metadata: {name: vault}}`, secret, `{kind: Pod, metadata: {name: p}, ` + podSpec + `}`,
+			},
 			nil, []string{"wait tls: Pod/p uses it", "wait vault: ExternalSecret/tls uses it"},
 		},
 	} {
