@@ -70,7 +70,8 @@ Exit codes: 0 fine, 1 errors found, 2 wrong usage or a failure of I/O or a tool,
 		"give up on CUE that needs more than this many MiB")
 	addGroup(root, "Set up", newInit(a), newImport(a), newRegion(a))
 	addGroup(root, "Change and review", newGenerate(a), newPlan(a), newCheck(a), newExplain(a))
-	addGroup(root, "Release and operate", newShip(a), newPromote(a), newRollback(a), newHistory(a), newStatus(a), newScale(a), newCleanup(a))
+	addGroup(root, "Release and operate", newShip(a), newPromote(a), newRollback(a), newHistory(a),
+		newStatus(a), newScale(a), newCleanup(a))
 	addGroup(root, "Size for a launch", newCapacity(a), newSimulate(a))
 	addGroup(root, "Test manifests", newValidate(a), newVerify(a))
 	root.AddCommand(newHook(a), newVersion(a))
