@@ -344,7 +344,7 @@ func (r *run) rollBack(ctx context.Context) error {
 	}
 	for _, region := range r.Regions {
 		if row := rows[region.Name]; row != nil && row.Moved() {
-			region.State, region.Revision, region.Why = RollingBack, row.To, ""
+			region.State, region.Revision, region.Why, region.Look = RollingBack, row.To, "", nil
 		} else if row != nil && region.State == NotRolledBack {
 			region.Why = row.Skipped
 		}

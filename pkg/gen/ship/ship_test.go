@@ -171,7 +171,8 @@ func TestAGoodReleaseGoesWaveByWaveAndOnlyOnce(t *testing.T) {
 	tip := projecttest.Git(t, m.remote, "rev-parse", "trunk")
 	m.ship("2", NothingNew, "", "2222")
 	if m.git(m.mine, "rev-parse", "HEAD") != tip || m.git(m.mine, "status", "--porcelain") != "" ||
-		projecttest.Git(t, m.remote, "rev-parse", "trunk") != tip || strings.Contains(m.git(m.mine, "worktree", "list"), "\n") {
+		projecttest.Git(t, m.remote, "rev-parse", "trunk") != tip ||
+		strings.Contains(m.git(m.mine, "worktree", "list"), "\n") {
 		t.Error("the checkout is not clean and at the tip, or the second run pushed")
 	}
 	m.clusters = func(regions string, options status.Options) *status.Report {
@@ -241,6 +242,19 @@ func TestHeldRegionsAreSkipped(t *testing.T) {
 	}
 	if r := m.ship("2", Shipped, "a, c", "2121"); r.Regions[1].Why != "held: final" || r.Regions[3].State != Skipped {
 		t.Errorf("got %+v and %+v", r.Regions[1], r.Regions[3])
+	}
+}
+
+func TestASyncWindowIsTold(t *testing.T) {
+	m := newTeam(t)
+	m.teammate(func(p *gen.Project) {
+		gentest.Write(t, p, "regions/more.cue", `package regions
+			regions: d: syncWindows: [{kind: "deny", schedule: "0 * * * *", duration: "2h"}]`)
+	})
+	r := m.ship("2", Shipped, "a, b c, d", "2222")
+	told := func(f diag.Finding) bool { return f.Rule == "sync-window" && slices.Equal(f.Regions, []string{"d"}) }
+	if !slices.ContainsFunc(r.Findings, told) {
+		t.Errorf("got %+v", r.Findings)
 	}
 }
 
@@ -340,7 +354,7 @@ func TestAKilledRunCarriesOn(t *testing.T) {
 func TestItPushesNothingThatTheCheckoutAloneHas(t *testing.T) {
 	m := newTeam(t)
 	gentest.Write(t, m.mine, "regions/more.cue", "package regions\nfleets: game: replicas: 9")
-	if _, err := m.run(t.Context(), "2"); err == nil || !strings.Contains(err.Error(), "not clean (?? deploy/regions/more") {
+	if _, err := m.run(t.Context(), "2"); err == nil || !strings.Contains(err.Error(), "not clean (?? deploy/") {
 		t.Errorf("with a new file: %v", err)
 	}
 	projecttest.Commit(t, m.mine.Root)

@@ -38,7 +38,9 @@ func difference[Spec any](wanted, live Spec, object *metav1.ObjectMeta) (first s
 	_ = json.Unmarshal([]byte(object.Annotations[corev1.LastAppliedConfigAnnotation]), &last) // there may be none
 	want, applied := asObject(wanted), map[string]bool{}
 	if last.Spec != nil {
-		diff.EachDifference(want, asObject(last.Spec), func(path tree.Path, _, _ *tree.Node) { applied[path.String()] = true })
+		diff.EachDifference(want, asObject(last.Spec), func(path tree.Path, _, _ *tree.Node) {
+			applied[path.String()] = true
+		})
 	}
 	diff.EachDifference(want, asObject(live), func(at tree.Path, inGit, inCluster *tree.Node) {
 		path := at.String()

@@ -20,7 +20,8 @@ import (
 const crashWindow = 5 * time.Minute
 
 // notFound matches what a kubelet says of a config or a secret that a pod lacks.
-var notFound = regexp.MustCompile(`(secret|configmap) "[^"]+" not found|couldn't find key \S+ in (Secret|ConfigMap) \S+`)
+var notFound = regexp.MustCompile(
+	`(secret|configmap) "[^"]+" not found|couldn't find key \S+ in (Secret|ConfigMap) \S+`)
 
 // troubled notes the workload's first trouble. An empty cause means that the workload does not have this trouble.
 func (w *Workload) troubled(trouble, cause string) {
@@ -52,7 +53,7 @@ func (c *causes) findFleetTrouble(w *Workload, t tally, needs []manifest.Resourc
 	switch full := fmt.Sprintf("all %d servers are in use", t.busy); {
 	case w.Ready > 0:
 	case t.busy < t.size:
-		w.troubled(NoReadyServer, fmt.Sprintf("the Fleet wants %d servers, and %d are in use; %s",
+		w.troubled(NoReadyServer, fmt.Sprintf("its size is %d, with %d in use; %s",
 			t.size, t.busy, cmp.Or(cmp.Or(details...), "Agones has started no other")))
 	case w.AtCeiling:
 		w.troubled(NoReadyServer, full+", and the autoscaler is at its ceiling")

@@ -51,7 +51,8 @@ func shipSummary(r *ship.Result) string {
 
 // shipMarkdown is for a CI job's summary. All that users or clusters wrote is in code spans and fences.
 func shipMarkdown(r *ship.Result) string {
-	text := "### fleetgen ship\n\n" + codeSpan(shipSummary(r)) + "\n\n| Wave | Region | Revision | State | |\n|---|---|---|---|---|\n"
+	text := "### fleetgen ship\n\n" + codeSpan(shipSummary(r)) +
+		"\n\n| Wave | Region | Revision | State | |\n|---|---|---|---|---|\n"
 	for _, row := range shipRows(r.Regions, 0)[1:] {
 		if row[4] != "" {
 			row[4] = strings.ReplaceAll(codeSpan(row[4]), "|", `\|`)
@@ -147,15 +148,18 @@ func underWay(s ship.State) bool {
 	return s == ship.Arriving || s == ship.Soaking || s == ship.RollingBack
 }
 
-// lines has a line for each region that has news. A soak's counts, and a sign of life, come once a minute.
+// lines has a line for each region whose state has changed. Lesser news waits ten seconds, and a soak's a minute.
 func (s *ShipProgress) lines(regions []*ship.Region) (text string) {
 	if s.printed == nil {
 		s.printed = map[string]printedRow{}
 	}
 	for i, row := range shipRows(regions, s.Soak)[1:] {
 		state, last := regions[i].State, s.printed[row[1]]
-		news := state != last.state || state != ship.Soaking && row[4] != last.note
-		if state != ship.Waiting && (news || underWay(state) && time.Since(last.at) > time.Minute) {
+		quiet := time.Minute
+		if state != ship.Soaking && row[4] != last.note {
+			quiet = 10 * time.Second
+		}
+		if state != ship.Waiting && (state != last.state || underWay(state) && time.Since(last.at) > quiet) {
 			s.printed[row[1]] = printedRow{state, row[4], time.Now()}
 			text += oneLine(strings.TrimSuffix(fmt.Sprintf("wave %s, %s: %s: %s", row[0], row[1], row[3], row[4]), ": ")) + "\n"
 		}

@@ -42,7 +42,8 @@ func TestShipsMarkdownKeepsUsersTextAsText(t *testing.T) {
 	r.Cause = &status.Report{Fleets: []status.Workload{{Failed: true, Advice: status.Advice{Details: []string{"```"}}}}}
 	got := shipMarkdown(r)
 	for _, want := range []string{
-		"`it failed; 1 region rolled back`\n", "| 1 | us | - | skipped | `` held: a \\| b\\n::error::`c` `` |\n", "\n````\nfailed:",
+		"`it failed; 1 region rolled back`\n", "| 1 | us | - | skipped | `` held: a \\| b\\n::error::`c` `` |\n",
+		"\n````\nfailed:",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is not in\n%s", want, got)

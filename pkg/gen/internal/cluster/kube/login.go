@@ -69,8 +69,12 @@ func (l *logins) run(shared string, credentials http.RoundTripper, limit time.Du
 	if last := l.failed[shared]; time.Since(last.at) < retryLoginAfter {
 		return last.err
 	}
-	_, err := Within(context.Background(), limit, func(context.Context) (*http.Response, error) {
-		return credentials.RoundTrip(&http.Request{Header: http.Header{}})
+	_, err := Within(context.Background(), limit, func(context.Context) (bool, error) {
+		response, err := credentials.RoundTrip(&http.Request{Header: http.Header{}})
+		if err != nil {
+			return false, err
+		}
+		return true, response.Body.Close()
 	})
 	if err != nil {
 		err = fmt.Errorf("log in: %w", err)
