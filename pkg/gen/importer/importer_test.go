@@ -128,7 +128,7 @@ func TestImportKeepsWhatRuns(t *testing.T) {
 				for _, d := range result.Differences {
 					strategy := strings.HasPrefix(d.Object, "Fleet/") && strings.HasPrefix(d.Path, "spec.strategy")
 					own := strings.HasPrefix(d.Path, "metadata.annotations.argocd.argoproj.io/") ||
-						d.Path == "metadata.annotations."+manifest.HoldSyncAnnotation
+						strings.HasPrefix(d.Path, "metadata.annotations.fleetgen/")
 					if !strategy && !own {
 						changes = append(changes, d.Object+" "+d.Path)
 					}
@@ -174,14 +174,14 @@ func TestImportSharesTheBenchmarkWorkloads(t *testing.T) {
 func syncedObjects(objects []*manifest.Object) map[string]*tree.Node {
 	kept := map[string]*tree.Node{}
 	for _, o := range objects {
-		if o.IsTrial() || o.Annotation("argocd.argoproj.io/hook") != "" || strings.HasPrefix(o.Name, "fleetgen-") {
+		if o.Role.InRelease() || o.Annotation("argocd.argoproj.io/hook") != "" || strings.HasPrefix(o.Name, "fleetgen-") {
 			continue
 		}
 		kept[o.String()] = o.Node.Clone()
 		annotations := kept[o.String()].Get("metadata", "annotations")
 		annotations.Kids = slices.DeleteFunc(annotations.Kids, func(n *tree.Node) bool {
 			aheadOfTrials := n.Key == "argocd.argoproj.io/sync-wave" && o.Kind == "FleetAutoscaler"
-			return aheadOfTrials || n.Key == manifest.HoldSyncAnnotation
+			return aheadOfTrials || n.Key == manifest.HoldSyncAnnotation || n.Key == manifest.StartSecondsAnnotation
 		})
 		if o.Role == manifest.RoleCanary {
 			manifest.FromNode(kept[o.String()]).SetRole(manifest.RoleFleet, o.Name) // it becomes a fleet of its own

@@ -30,7 +30,7 @@ func (s *Result) listNextSteps(source *adopt.Source, draft *adopt.Draft, out *ge
 	s.NextSteps = append(s.NextSteps, draft.NextSteps()...)
 	s.AddStep("run `fleetgen generate`, then commit and push regions/ and out/")
 	if len(m.Regions) == 1 {
-		s.AddStep("give Argo CD its health checks, policy and sync timeout:\n%s",
+		s.AddStep("give Argo CD its health checks and policy:\n%s",
 			strings.Join(onboard.SettingsCommands(out.Files), "\n"))
 	}
 	old, namespace, onArgoCD := "OLD", m.ArgoCD.Namespace, shell.OnArgoCD(m.ArgoCDContext())
