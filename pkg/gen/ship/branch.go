@@ -22,6 +22,8 @@ const (
 	mostPushes = 20
 	// mostRefusals is how often a push is tried that fails although nobody else has pushed.
 	mostRefusals = 3
+	// worktreeName is the folder, inside .git, that ship works in.
+	worktreeName = "fleetgen-ship"
 )
 
 // branch is the branch that Argo CD follows. ship edits it in a git worktree of its own, which each run makes anew.
@@ -48,33 +50,41 @@ func openBranch(ctx context.Context, p *gen.Project, followed model.Git) (*branc
 	if first, _, _ := strings.Cut(changes, "\n"); err != nil || changes != "" {
 		return nil, cmp.Or(err, fmt.Errorf("the checkout is not clean (%s): commit and push, or stash", first))
 	}
-	if err := b.find(ctx, followed); err != nil {
-		return nil, err
-	}
-	if b.tip, err = b.fetch(ctx); err != nil {
-		return nil, err
-	}
-	if !b.contains(ctx, b.tip, "HEAD") {
-		return nil, fmt.Errorf("the checkout has commits that %s lacks, and Argo CD follows that branch: "+
-			"push or merge them first", b)
-	}
 	gitDir, err := b.git(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	if err != nil {
 		return nil, err
 	}
-	b.worktree, b.lock = filepath.Join(gitDir, "fleetgen-ship"), flock.New(filepath.Join(gitDir, "fleetgen-ship.lock"))
+	b.worktree, b.lock = filepath.Join(gitDir, worktreeName), flock.New(filepath.Join(gitDir, worktreeName+".lock"))
 	if locked, err := b.lock.TryLock(); !locked {
 		return nil, cmp.Or(err, errors.New("another ship is running in this clone"))
 	}
 	b.project = &gen.Project{Root: filepath.Join(b.worktree, path), Limits: p.Limits}
-	if err = os.RemoveAll(b.worktree); err == nil {
-		// Forcing twice replaces what git knows of the worktree of a run that was killed.
-		_, err = b.git(ctx, "worktree", "add", "--force", "--force", "--detach", b.worktree, b.tip)
-	}
-	if err != nil {
+	if err := cmp.Or(b.removeWorktree(), b.addWorktree(ctx, followed)); err != nil {
 		return nil, errors.Join(err, b.lock.Unlock())
 	}
 	return b, nil
+}
+
+func (b *branch) addWorktree(ctx context.Context, followed model.Git) (err error) {
+	if err := b.find(ctx, followed); err != nil {
+		return err
+	}
+	if b.tip, err = b.fetch(ctx); err != nil {
+		return err
+	}
+	if !b.contains(ctx, b.tip, "HEAD") {
+		return fmt.Errorf("the checkout has commits that %s lacks, and Argo CD follows that branch: "+
+			"push or merge them first", b)
+	}
+	_, err = b.git(ctx, "worktree", "add", "--detach", b.worktree, b.tip)
+	return err
+}
+
+// removeWorktree also removes git's record of the worktree. A run that is killed may leave half a record, which git
+// itself will not remove, and with which it fetches nothing.
+func (b *branch) removeWorktree() error {
+	record := filepath.Join(filepath.Dir(b.worktree), "worktrees", worktreeName)
+	return errors.Join(os.RemoveAll(record), os.RemoveAll(b.worktree))
 }
 
 // close removes the worktree. It brings the user's checkout up to date, if that is on the branch and git agrees.
@@ -82,7 +92,7 @@ func (b *branch) close(ctx context.Context) {
 	if current := gitref.Branch(ctx, b.checkout); current == "" || "refs/heads/"+current == b.ref {
 		_, _ = b.git(ctx, "merge", "--ff-only", b.tip)
 	}
-	_, _ = b.git(ctx, "worktree", "remove", "--force", b.worktree) // or else the next run does
+	_ = b.removeWorktree() // or else the next run does
 	_ = b.lock.Unlock()
 }
 

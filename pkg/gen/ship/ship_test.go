@@ -315,7 +315,13 @@ func TestAWaitFollowsATeammatesPush(t *testing.T) {
 	m.ship("2", Shipped, "a, a, b c, d", "2222")
 }
 
-// A run that is cancelled cleans nothing up, just as one that is killed.
+func TestARunThatWasKilledWhileItMadeItsWorktreeIsForgotten(t *testing.T) {
+	m := newTeam(t)
+	m.git(m.mine, "worktree", "add", "--lock", "--detach", "../.git/"+worktreeName)
+	gentest.Write(t, m.mine, "../.git/worktrees/"+worktreeName+"/HEAD", strings.Repeat("0", 40)+"\n")
+	m.ship("2", Shipped, "a, b c, d", "2222")
+}
+
 func TestAKilledRunCarriesOn(t *testing.T) {
 	for _, fails := range []bool{false, true} {
 		for killAt := 1; killAt <= 6; killAt++ {
