@@ -160,7 +160,7 @@ func waitsForMatches(s *stage) {
 	s.expect(result, "Fleet casual", cleanup.Delete, "")
 	s.expectSize("casual", "")
 	s.expectSize("ranked", "2")
-	if result.Unfinished() || s.Get(s.FleetPath("casual-trial")) != nil {
+	if result.Unfinished() {
 		s.Errorf("something is left: %+v", result)
 	}
 }

@@ -61,7 +61,7 @@ func table() []rule {
 			ID: "hook-image", Severity: diag.Error,
 			Purpose: "A fleet with a trial, drain or verify has an image to run the hook with.",
 			Remedy:  makeHookImage,
-		}, cluster: hookImage},
+		}, project: hookImage},
 		{Rule: diag.Rule{
 			ID: "hook-image-placeholder", Severity: diag.Warning,
 			Purpose: "The hook image exists. With the placeholder that init and import write, a sync with a hook fails.",

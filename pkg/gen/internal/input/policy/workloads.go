@@ -25,23 +25,31 @@ func workloadNames(r *reporter, _ *model.Project, _ *model.Region, c *model.Clus
 	}
 }
 
-func hookImage(r *reporter, p *model.Project, _ *model.Region, c *model.Cluster) {
-	if project := p.Input.Get("project"); project.Kind != tree.Map || project.Get("hookImage") != nil {
+// hookImage reports one use of the missing image, since setting it corrects them all. A drain or a check is in the
+// user's own words, so it is named before a trial, which is a default.
+func hookImage(r *reporter, p *model.Project) {
+	project := p.Input.Get("project")
+	if project.Kind != tree.Map || project.Get("hookImage") != nil {
 		return
 	}
-	// Setting hookImage corrects every fleet, so only the first is reported.
-	for _, f := range c.Fleets {
-		switch {
-		case f.Drain != nil:
-			r.at(f.Source, tree.Path{"drain"}, "Fleet/"+f.Name, "drain needs project.hookImage")
-		case f.AsksToVerify():
-			r.at(f.Source, tree.Path{"verify"}, "Fleet/"+f.Name, "verify needs project.hookImage")
-		case f.HasTrial():
-			r.at(p.Input.Get("project"), nil, "", "the trial of a new build needs project.hookImage")
-		default:
-			continue
+	hasTrial := false
+	for _, region := range p.Regions {
+		for _, c := range region.Clusters {
+			for _, f := range c.Fleets {
+				switch {
+				case f.Drain != nil:
+					r.at(f.Source, tree.Path{"drain"}, "Fleet/"+f.Name, "drain needs project.hookImage")
+					return
+				case f.AsksToVerify():
+					r.at(f.Source, tree.Path{"verify"}, "Fleet/"+f.Name, "verify needs project.hookImage")
+					return
+				}
+				hasTrial = hasTrial || f.HasTrial()
+			}
 		}
-		return
+	}
+	if hasTrial {
+		r.at(project, nil, "", "the trial of a new build needs project.hookImage")
 	}
 }
 
