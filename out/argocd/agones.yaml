@@ -78,6 +78,7 @@ spec:
             crds:
               cleanupOnDelete: false
             createPriorityClass: false
+            priorityClassName: ""
             controller:
               resources:
                 requests:

@@ -64,6 +64,7 @@ regions: "us-east": clusters: blue: {
       requests:
         cpu: 100m
   createPriorityClass: false
+  priorityClassName: ""
   controller:
     resources:
       requests:

@@ -73,10 +73,14 @@ func chartFor(c *model.Cluster) chart {
 // a busy node its controller and webhooks then miss their probes and restart.
 func requestCPU(values *tree.Node) {
 	// With the chart's own PriorityClass, these requests would let Agones's pods preempt matches on a full node.
-	if !values.Has("agones", "createPriorityClass") {
+	if !values.Has("agones", "createPriorityClass") && values.Str("agones", "priorityClassName") == "" {
 		if n := values.Default("false", "agones", "createPriorityClass"); n != nil {
 			n.Kind = tree.Bool
 		}
+	}
+	// The chart's schema refuses a class that has a name and is not created, and the name has a default.
+	if values.Str("agones", "createPriorityClass") == "false" {
+		values.Default("", "agones", "priorityClassName")
 	}
 	requests := [][2]string{{"controller", "200m"}, {"extensions", "100m"}, {"allocator", "100m"}, {"ping", "10m"}}
 	for _, pod := range requests {
