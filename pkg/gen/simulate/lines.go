@@ -243,7 +243,8 @@ func (s *setting) override() tree.Path {
 	if model.FleetOf(s.node) == s.site.fleet && !s.line.missing {
 		layer++ // A second value for the same fleet in the same layer would conflict with the first.
 	}
-	if s.pool.Input.Key == "" || start < 0 || path[0] == "scale" || layer > model.ClusterLayer || slices.Contains(path[start:], "chain") {
+	isFleetField := s.pool.Input.Key != "" && start >= 0 && path[0] != "scale"
+	if !isFleetField || layer > model.ClusterLayer || slices.Contains(path[start:], "chain") {
 		return nil
 	}
 	scope := tree.Path{"regions", s.site.region.Name}
@@ -305,7 +306,8 @@ func agree(settings []*setting) {
 		}
 	}
 	for _, users := range together {
-		if changed := slices.DeleteFunc(slices.Clone(users), func(s *setting) bool { return !s.changed() }); len(changed) > 0 {
+		changed := slices.DeleteFunc(slices.Clone(users), func(s *setting) bool { return !s.changed() })
+		if len(changed) > 0 {
 			value := slices.MaxFunc(changed, func(a, b *setting) int {
 				return cmp.Compare(a.value().Number, b.value().Number)
 			}).value()

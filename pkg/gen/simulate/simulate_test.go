@@ -34,7 +34,8 @@ var launch = time.Date(2030, time.June, 1, 12, 0, 0, 0, time.UTC)
 
 func projectWith(t testing.TB, input string) *gen.Project {
 	t.Helper()
-	return gentest.Project(t, map[string]string{"project.cue": threeRegions, "size.cue": "package regions\n" + input + "\n"})
+	size := "package regions\n" + input + "\n"
+	return gentest.Project(t, map[string]string{"project.cue": threeRegions, "size.cue": size})
 }
 
 // rowsFor writes the demand for the fleet in one region, from the demand at each duration after the launch.

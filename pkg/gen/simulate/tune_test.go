@@ -88,7 +88,8 @@ func TestEditsSetEachLineOnceAndLeaveOtherFleetsAlone(t *testing.T) {
 				inEU + "{bufferSize: 2, minReplicas: 20}",
 		},
 		"a formula": {
-			"_n: 5\nregions: eu: fleets: game: autoscaler: buffer: {bufferSize: _n, minReplicas: 5, maxReplicas: bufferSize * 20}",
+			"_n: 5\nregions: eu: fleets: game: autoscaler: buffer: " +
+				"{bufferSize: _n, minReplicas: 5, maxReplicas: bufferSize * 20}",
 			"eu", "3 regions: eu: fleets: game: autoscaler: buffer: {bufferSize: 2, minReplicas: 20, maxReplicas: 100}",
 		},
 		"a pattern for all regions": {
