@@ -43,7 +43,8 @@ func (r *run) startFleets(ctx context.Context, fleets []*manifest.Object, sizeOf
 		names = append(names, fleet.String())
 	}
 	step := func(name string, do func() error) bool { return r.step(ctx, r.target.scope(), name, do) }
-	if len(fleets) > 0 && !step("hold a server of "+strings.Join(names, ", "), func() error { return r.hold(ctx, fleets) }) {
+	hold := func() error { return r.hold(ctx, fleets) }
+	if len(fleets) > 0 && !step("hold a server of "+strings.Join(names, ", "), hold) {
 		return false
 	}
 	return !slices.ContainsFunc(fleets, func(fleet *manifest.Object) bool {

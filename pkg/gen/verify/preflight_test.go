@@ -54,7 +54,9 @@ func TestPreflightStartsNothing(t *testing.T) {
 		"an unsupported pair": {versions: manifest.Versions{Agones: "1.49", Kubernetes: "1.33"},
 			want: []string{"eu/main: Agones 1.49 supports Kubernetes 1.30 to 1.32, not 1.33", "version-mismatch"}},
 		"an unknown Agones": {versions: manifest.Versions{Agones: "1.10"}, want: []string{"Agones 1.10 is not among"}},
-		"an absent chart":   {options: Options{Overrides: Overrides{Chart: "charts/agones"}}, want: []string{"--chart is neither"}},
+		"an absent chart": {
+			options: Options{Overrides: Overrides{Chart: "charts/agones"}}, want: []string{"--chart is neither"},
+		},
 		"a malformed node image": {
 			options: Options{Overrides: Overrides{NodeImage: "--help"}}, want: []string{"--node-image --help: not an image"},
 		},

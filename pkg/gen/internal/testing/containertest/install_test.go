@@ -68,6 +68,12 @@ func install(t *testing.T) {
 	createSecret(s, "agones-system", "allocator-tls", "apiserver")
 	s.Kubectl("create", "secret", "generic", "allocator-client-ca", "--namespace=agones-system",
 		"--from-file="+suite.File("pki/ca.crt"))
+	t.Cleanup(func() {
+		if t.Failed() { // a scenario describes only its regions
+			t.Log(s.Kubectl("get", "applications", "--namespace=argocd", "--output=jsonpath={..status.conditions}"))
+			t.Log(s.Kubectl("get", "pods", "--namespace=agones-system"))
+		}
+	})
 	s.Push()
 	s.Eventually("the buffer is full", s.Fleet("game").HasReady(2))
 	s.WaitSynced()

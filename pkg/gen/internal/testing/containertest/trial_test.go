@@ -14,7 +14,9 @@ func TestBadBuildsNeverReachTheFleet(t *testing.T) {
 	t.Parallel()
 	// reason and log are regular expressions for the trial's verdict, and for the log that it quotes.
 	for name, c := range map[string]struct{ build, more, reason, log string }{
-		"late crash":    {build: "2-crashes-late", reason: `exited with code 1, \d+s after Ready`, log: "the world is corrupt"},
+		"late crash": {
+			build: "2-crashes-late", reason: `exited with code 1, \d+s after Ready`, log: "the world is corrupt",
+		},
 		"missed pings":  {build: "2-sends-no-pings", reason: "missed its health pings", log: "ready"},
 		"exit 0":        {build: "2-exits", reason: "the game exited (with code 0|or called Shutdown)", log: "nothing to do"},
 		"out of memory": {build: "2-leaks", reason: "the game ran out of memory", log: "ready"},

@@ -67,7 +67,8 @@ func TestHelmIsToldWhereTheChartIs(t *testing.T) {
 		"https://me:hunter2@example.com/up": "agones --repo https://example.com/up --version 1.59.0 ",
 	} {
 		tools, _ := Preflight(t.Context(), nil, nil, "", chart)
-		cluster := Cluster{Dir: folder, tools: tools, platform: manifest.Platform{Versions: manifest.Versions{Agones: "1.59"}}}
+		cluster := Cluster{Dir: folder, tools: tools}
+		cluster.platform.Versions.Agones = "1.59"
 		_ = cluster.InstallAgones(t.Context())
 		if got := cluster.Output(); !strings.HasPrefix(got, "$ helm install agones "+want) {
 			t.Errorf("--chart %s ran %s", chart, got)

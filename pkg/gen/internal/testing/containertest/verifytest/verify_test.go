@@ -42,7 +42,8 @@ func verifyOnKind(t *testing.T, s *controllertest.Scenario, standIn string, args
 	programs, err := filepath.Abs("testdata")
 	must(t, err)
 	calls := filepath.Join(t.TempDir(), "calls")
-	cmd := exec.Command("fleetgen", append([]string{"verify", "--backend=kind", "--format=json", "--chart", chart}, args...)...)
+	cmd := exec.Command("fleetgen", "verify", "--backend=kind", "--format=json", "--chart", chart)
+	cmd.Args = append(cmd.Args, args...)
 	cmd.Env = append(os.Environ(), "PATH="+programs+":"+os.Getenv("PATH"), "TMPDIR="+t.TempDir(),
 		"NODE="+suite.File(""), "CALLS="+calls, "STAND_IN="+standIn)
 	var progress strings.Builder
@@ -80,8 +81,12 @@ func TestVerify(t *testing.T) {
 			args: build("2-crashes-late"), exitCode: 1, cause: "crash",
 			summary: `exited with code 1, \d+s after Ready`, dump: hasLog("the world is corrupt"),
 		},
-		"no pings": {args: build("2-sends-no-pings"), exitCode: 1, cause: "failing-probe", summary: "missed its health pings"},
-		"exit 0":   {args: build("2-exits"), exitCode: 1, cause: "crash", summary: "game exited", dump: hasLog("nothing to do")},
+		"no pings": {
+			args: build("2-sends-no-pings"), exitCode: 1, cause: "failing-probe", summary: "missed its health pings",
+		},
+		"exit 0": {
+			args: build("2-exits"), exitCode: 1, cause: "crash", summary: "game exited", dump: hasLog("nothing to do"),
+		},
 		"a crash at start": {
 			args: build("2-crashes"), exitCode: 1, cause: "crash",
 			summary: "exited with code 1, before Ready", dump: hasLog("the map is missing"),
@@ -97,7 +102,9 @@ func TestVerify(t *testing.T) {
 		"a loaded image that nothing runs": {
 			args: []string{"--load=game:dev"}, exitCode: 2, cause: "environment", summary: "--load game:dev: nothing would run",
 		},
-		"kind fails":   {standIn: "fails", exitCode: 2, cause: "environment", summary: "docker run failed.*no space left on device"},
+		"kind fails": {
+			standIn: "fails", exitCode: 2, cause: "environment", summary: "docker run failed.*no space left on device",
+		},
 		"Ctrl-C twice": {standIn: "interrupts", exitCode: 2, cause: "interrupted"},
 	} {
 		t.Run(name, func(t *testing.T) {
