@@ -4,11 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -56,10 +56,12 @@ func (p *Project) BrokenHolds(ctx context.Context, m *model.Project, ref string,
 		if what == "" {
 			return
 		}
-		f := ruleBreaksHold.At(hold.Source.Pos, "", fmt.Sprintf("region %s is held (%s), and %s", region.Name, hold.Reason, what))
-		f.Severity, f.Regions = severity, []string{region.Name}
-		findings[i] = diag.Findings{f.WithRemedy(fmt.Sprintf("undo the change; or let it through with "+
-			"`fleetgen promote --region %s --hold REASON`, or with --release to lift the hold", region.Name))}
+		f := ruleBreaksHold.At(hold.Source.Pos, "", "region "+region.Name+" is held ("+hold.Reason+"), and "+what)
+		f.Severity, f.Regions, f.Remedy = severity, []string{region.Name}, strings.Replace(f.Remedy, "REGION", region.Name, 1)
+		if region.Revision == "" && !region.FollowsInput() {
+			f.Remedy += "\nto take a shared edit to the other regions, run `fleetgen promote --wave N` in place of generate"
+		}
+		findings[i] = diag.Findings{f}
 	})
 	return slices.Concat(findings...), nil
 }
@@ -98,10 +100,10 @@ func replacedFleet(m *model.Project, region *model.Region, sealed map[string]str
 	return ""
 }
 
-// TemplateKey is how Templates names a Fleet, a Deployment or a Rollout.
+// TemplateKey is how Templates names a Fleet, a Deployment, a Rollout or a ConfigMap.
 func TemplateKey(cluster, kind, name string) string { return cluster + "/" + kind + "/" + name }
 
-// Templates returns a digest of the template of each fleet and service of a region.
+// Templates returns a digest of the template of each fleet and service of a region, and of each config.
 func Templates(m *model.Project, region *model.Region) map[string]string {
 	all := map[string]string{}
 	for _, c := range region.Clusters {
@@ -129,6 +131,11 @@ func templatesOf(c *model.Cluster, objects []*manifest.Object) map[string]string
 		wanted[s.Kind+"/"+s.Name] = true
 	}
 	for _, o := range objects {
+		for _, config := range c.Configs {
+			if o.Kind == "ConfigMap" && o.Name == config.ObjectName {
+				digests[TemplateKey(c.Name, o.Kind, config.Name)] = o.Name
+			}
+		}
 		if !wanted[o.String()] {
 			continue
 		}

@@ -47,6 +47,26 @@ func (p *Project) Freeze(input *tree.Node) (*revision.Revision, error) {
 	return configs.Freeze(p.Root, input)
 }
 
+// OwnRevision returns the files that start a new region on the input as it is written, with no promoted build.
+// It returns none if the input does not evaluate, which building the project then reports.
+func (p *Project) OwnRevision(region string) ([]manifest.File, error) {
+	m, _, err := p.load()
+	if m == nil || !m.Input.Valid() {
+		return nil, err
+	}
+	own, err := p.Freeze(m.Input)
+	if err != nil {
+		return nil, err
+	}
+	store := m.Revisions.Clone()
+	store.Add(own)
+	store.Records[region] = revision.Record{Entries: []revision.Entry{{Revision: own.Name}}}
+	return slices.DeleteFunc(store.Changes(), func(f manifest.File) bool {
+		name := revision.NameOf(f.Path)
+		return f.Data == nil || f.Path == revision.RecordFile(name) && name != region
+	}), nil
+}
+
 // Mistakes checks the regions of a model that Resolve returned with those findings, and returns only the errors.
 func (p *Project) Mistakes(m *model.Project, found diag.Findings) (diag.Findings, error) {
 	out, err := p.buildModel(m, found, wanted{object: func(*manifest.Object) bool { return false }})
@@ -180,7 +200,8 @@ func (p *Project) committedLayers(ctx context.Context, m *model.Project, head st
 	return nil, nil
 }
 
-// differing lists the regions that have, on a cluster that is in the out/ below root, a template that is not there.
+// differing lists the regions that have, on a cluster that is in the out/ below root, a template or a config
+// that is not there.
 func differing(m *model.Project, root string) []*model.Region {
 	regions := make([]*model.Region, len(m.Regions))
 	parallel.Each(len(regions), func(i int) {

@@ -111,7 +111,7 @@ func (d *destination) adopt(in *source.Input, target adopt.Target) (*Result, []m
 		return nil, nil, noNamespace
 	}
 	draft := adopt.NewDraft(existing, adopt.Project{Model: d.before.Model, New: d.fresh != nil, Sources: d.sources})
-	files, after, err := d.generate(draft)
+	files, after, err := d.generate(draft, target.Region)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -149,12 +149,20 @@ func (d *destination) adopt(in *source.Input, target adopt.Target) (*Result, []m
 }
 
 // generate builds the project with the draft, and again for as long as the draft can allow for what is found.
-func (d *destination) generate(draft *adopt.Draft) ([]manifest.File, *gen.Output, error) {
+func (d *destination) generate(draft *adopt.Draft, region string) ([]manifest.File, *gen.Output, error) {
 	for {
 		if conflicts := draft.Conflicts(); len(conflicts) > 0 {
 			return nil, &gen.Output{Findings: conflicts}, nil
 		}
 		files := slices.Concat(draft.Files(), d.skeleton())
+		if d.before.Model.Revisions.Started() {
+			// Its wave's revision would replace the servers that the region runs today.
+			own, err := d.With(files...).OwnRevision(region)
+			if err != nil {
+				return nil, nil, err
+			}
+			files = append(files, own...)
+		}
 		out, err := d.With(files...).Build()
 		if err != nil || !draft.Allow(out.Findings, slices.Concat(gen.Rules(), Rules())) {
 			return files, out, err

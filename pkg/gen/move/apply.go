@@ -4,7 +4,9 @@ package move
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"fleetgen/pkg/gen"
@@ -179,6 +181,7 @@ func (c *Change) sealHolds(input *tree.Node) error {
 		region := m.Regions[i]
 		holds[i] = *c.Store.Records[region.Name].Hold
 		holds[i].Revision, holds[i].Templates = region.Revision, gen.Templates(m, region)
+		maps.DeleteFunc(holds[i].Templates, func(key, _ string) bool { return !strings.Contains(key, "/Fleet/") })
 	})
 	for i, region := range m.Regions {
 		c.Store.SetHold(region.Name, &holds[i])

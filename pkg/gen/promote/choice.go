@@ -199,5 +199,8 @@ func checkWorkload(m *model.Project, workload string) diag.Findings {
 			}
 		}
 	}
+	if m.Revisions.Started() && (m.Input.Has("fleets", workload) || m.Input.Has("services", workload)) {
+		return lookup.Refuse("if it is new, promote the input, with no workload", "no region runs %s", workload)
+	}
 	return lookup.Unknown("fleet or service", workload, known)
 }

@@ -101,6 +101,10 @@ func (p *promotion) release() (map[string]*revision.Revision, diag.Findings, err
 		}
 		next = *base.With(builds)
 		next.Number = p.number
+		// A revision that is adapted on its way to a later wave is still the same release, for rollback --all.
+		if !fromInput && !slices.ContainsFunc(p.targets, func(r *model.Region) bool { return r.Revision == base.Name }) {
+			next.Number = base.Number
+		}
 	}
 	revisions := map[string]*revision.Revision{}
 	for _, region := range p.targets {

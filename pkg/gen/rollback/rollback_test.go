@@ -236,3 +236,12 @@ func TestARecordKeepsTenRevisionsAndEveryMark(t *testing.T) {
 	}
 	s.refused("withdrawn")(promote.Run(t.Context(), s.Project, build("bad", in("us"))))
 }
+
+func TestAllTakesBackARevisionThatWasAdaptedForALaterWave(t *testing.T) {
+	s := newStudio(t, `regions: us: fleets: league: extends: "game"`)
+	s.promote(promote.Options{Where: in("eu"), Workload: "game", Tag: "2"})
+	s.promote(promote.Options{Where: in("us"), From: "eu"})
+	s.runs("us league 2")
+	s.must(s.try(move.Where{All: true}))
+	s.runs("eu game 1", "us game 1", "us league 1")
+}
