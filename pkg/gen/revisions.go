@@ -34,6 +34,10 @@ var (
 	}
 )
 
+// PromoteFirst is the remedy for a live setting that needs a newer revision.
+const PromoteFirst = "promote first: this needs an edit that the region's revision does not have. " +
+	"Leave this setting out until `fleetgen promote` has taken that edit to the region"
+
 // IgnoringWaiting returns a project that neither lists nor checks the edits that wait for a promotion, so that a
 // mistake in one cannot stop a rollback or a hotfix.
 func (p *Project) IgnoringWaiting() *Project {
@@ -67,9 +71,11 @@ func (p *Project) OwnRevision(region string) ([]manifest.File, error) {
 	}), nil
 }
 
-// Mistakes checks the regions of a model that Resolve returned with those findings, and returns only the errors.
-func (p *Project) Mistakes(m *model.Project, found diag.Findings) (diag.Findings, error) {
-	out, err := p.buildModel(m, found, wanted{object: func(*manifest.Object) bool { return false }})
+// Mistakes checks some regions of a model that Resolve returned with those findings, and returns only the errors.
+func (p *Project) Mistakes(m *model.Project, regions []*model.Region, found diag.Findings) (diag.Findings, error) {
+	some := *m
+	some.Regions = regions
+	out, err := p.buildModel(&some, found, wanted{object: func(*manifest.Object) bool { return false }})
 	if err != nil || !out.Findings.HasErrors() {
 		return nil, err
 	}
@@ -118,8 +124,7 @@ func (p *Project) judgeWaiting(out *Output, report bool) error {
 		same := func(other diag.Finding) bool { return other.Rule == f.Rule && other.Pos == f.Pos }
 		behind := len(f.Regions) > 0 && slices.Contains(tried, f.Regions[0])
 		if f.Severity == diag.Error && behind && !slices.ContainsFunc(mistakes, same) {
-			out.found[i].Remedy = "promote first: this needs an edit that the region's revision does not have. " +
-				"Leave this setting out until `fleetgen promote` has taken that edit to the region"
+			out.found[i].Remedy = PromoteFirst
 		}
 	}
 	if report {
@@ -148,7 +153,7 @@ func (p *Project) mistakesOn(next *revision.Revision, m *model.Project, regions 
 	if err != nil {
 		return nil, err
 	}
-	return p.Mistakes(promoted, found)
+	return p.Mistakes(promoted, promoted.Regions, found)
 }
 
 // DeployedLayers returns the layers that give the committed out/, for a project's first promotion. They are the
@@ -193,11 +198,18 @@ func (p *Project) committedLayers(ctx context.Context, m *model.Project, head st
 			return nil, err
 		}
 		then := &Project{Root: filepath.Join(dir, cuemod.Relative(module, p.Root)), Limits: p.Limits}
-		if old, _, _ := then.LoadValid(); old != nil && len(differing(old, deployed.Root)) == 0 {
+		// The input may break a rule that is newer than the commit. What counts is that it gives the same templates.
+		old, _, _ := then.load()
+		if old != nil && old.Input.Valid() && !slices.ContainsFunc(old.Regions, isPartial) &&
+			len(differing(old, deployed.Root)) == 0 {
 			return then.Freeze(old.Input)
 		}
 	}
 	return nil, nil
+}
+
+func isPartial(region *model.Region) bool {
+	return slices.ContainsFunc(region.Clusters, func(c *model.Cluster) bool { return c.Partial })
 }
 
 // differing lists the regions that have, on a cluster that is in the out/ below root, a template or a config

@@ -79,7 +79,8 @@ func notRunThere(
 		}
 	}
 	for _, collection := range []string{"fleets", "services", "configs"} {
-		if n := m.Input.Get(collection, workload); n != nil && region.Revision != "" {
+		n := cmp.Or(m.Input.Get(collection, workload), environment.Get(collection, workload))
+		if n != nil && region.Revision != "" {
 			finding := n.Finding(lookup.Rule, workload+" is not in revision "+region.Revision+", which "+region.Name+" runs")
 			return diag.Findings{finding.WithRemedy("promote the region first")}
 		}

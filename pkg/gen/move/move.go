@@ -24,10 +24,14 @@ type Request struct {
 	Workloads []string
 	// Back is true for a rollback, which restores entries as they were, and leaves pins alone.
 	Back bool
+	// ListUnchanged also lists the containers that already run what Choose gives them.
+	ListUnchanged bool
 }
 
 // Try resolves some regions as they would be on other entries, and changes nothing.
-func (c *Change) Try(entries map[string]revision.Entry, add ...*revision.Revision) (*model.Project, diag.Findings, error) {
+func (c *Change) Try(
+	entries map[string]revision.Entry, add ...*revision.Revision,
+) (*model.Project, diag.Findings, error) {
 	store := c.Store.Clone()
 	for _, r := range add {
 		store.Add(r)
@@ -66,7 +70,11 @@ func (c *Change) Move(entries map[string]revision.Entry, request Request) error 
 		if _, known := edits[s]; !known {
 			edits[s] = nil
 			for _, e := range c.Store.Get(s.to).EditsSince(c.Store.Get(s.from), s.environment) {
-				edits[s] = append(edits[s], e.Path)
+				// A fleet or service that has left the input does not come back with a revision.
+				if path := tree.ParsePath(e.Path); len(path) != 2 || path[0] != "fleets" && path[0] != "services" ||
+					c.Model.Input.Has(path...) {
+					edits[s] = append(edits[s], e.Path)
+				}
 			}
 		}
 		row.Edits = edits[s]
@@ -90,7 +98,8 @@ func (a *arrival) note(m Move) {
 		if other.Region != m.Region {
 			break
 		}
-		if other.Workload == m.Workload && other.To == m.To && other.Skipped == m.Skipped && slices.Equal(other.From, m.From) {
+		if other.Workload == m.Workload && other.To == m.To && other.Skipped == m.Skipped &&
+			slices.Equal(other.From, m.From) {
 			return
 		}
 	}
@@ -159,7 +168,7 @@ func (a *arrival) container(now, next model.Build) {
 			a.obsolete = append(a.obsolete, edit.Change{Path: tree.Path{"images", a.row.Name, now.Workload}, Delete: true})
 		}
 	}
-	if m.Skipped != Frozen || cmp.Or(chosen, next.Unpinned) != now.Image {
+	if m.Changes() || m.Skipped == "" && a.ListUnchanged || m.Skipped != "" && cmp.Or(chosen, next.Unpinned) != now.Image {
 		a.note(m)
 	}
 }

@@ -71,6 +71,8 @@ type promotion struct {
 	targets []*model.Region
 	// number is the Number of what this promotion makes.
 	number int
+	// started is true if this is the project's first promotion.
+	started bool
 	// choose is nil if the promotion names no build.
 	choose choice
 }
@@ -104,7 +106,8 @@ func (p *promotion) promote(ctx context.Context) (diag.Findings, error) {
 	if p.dropSkipped(); len(p.targets) == 0 {
 		return nil, nil
 	}
-	if !p.Store.Started() {
+	p.started = !p.Store.Started()
+	if p.started {
 		if refusal, err := p.start(ctx); err != nil || refusal != nil {
 			return refusal, err
 		}
@@ -136,7 +139,7 @@ func (p *promotion) promote(ctx context.Context) (diag.Findings, error) {
 	if slices.ContainsFunc(p.targets, func(r *model.Region) bool { return revisions[r.Name].Name != p.Revision }) {
 		p.Revision = ""
 	}
-	request := move.Request{Workloads: []string{p.Workload}}
+	request := move.Request{Workloads: []string{p.Workload}, ListUnchanged: len(p.Images) > 0 || p.Workload != ""}
 	if p.choose != nil {
 		request.Choose = func(b model.Build) string {
 			image, refusal := p.choose(b)
@@ -179,7 +182,7 @@ func (p *promotion) checkWithdrawn(region string, r *revision.Revision) diag.Fin
 
 // holds sets or lifts the targets' holds, and returns the promotion's warnings.
 func (p *promotion) holds() (warnings diag.Findings) {
-	changed := false
+	changed := p.started && !p.NamesBuilds()
 	for _, region := range p.targets {
 		row, hold := p.Row(region.Name), p.Model.HoldOf(region.Name)
 		before := row.Hold

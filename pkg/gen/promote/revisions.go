@@ -106,6 +106,11 @@ func (p *promotion) release() (map[string]*revision.Revision, diag.Findings, err
 			next.Number = base.Number
 		}
 	}
+	if fromInput {
+		if refusal, err := p.checkLaterWaves(&next); err != nil || refusal != nil {
+			return nil, refusal, err
+		}
+	}
 	revisions := map[string]*revision.Revision{}
 	for _, region := range p.targets {
 		revisions[region.Name] = &next
@@ -184,7 +189,7 @@ func (p *promotion) runsImages(region *model.Region, r *revision.Revision) bool 
 	return len(p.Images) > 0
 }
 
-// fromInput freezes the input with the newest good builds, and makes sure that every region could run the result.
+// fromInput freezes the input with the newest good builds. It also returns every region as it would be on that.
 func (p *promotion) fromInput() (*revision.Revision, *model.Project, diag.Findings, error) {
 	layers, err := p.Project.Freeze(p.Model.Input)
 	if err != nil {
@@ -210,15 +215,31 @@ func (p *promotion) fromInput() (*revision.Revision, *model.Project, diag.Findin
 			builds[i] = p.stamped(b, b.Image, false)
 		}
 	}
-	// Generating checks the targets. The others need a check only if more than builds would change for them.
-	later := *tried
-	waiting := layers.Waiting(p.Store)
-	later.Regions = slices.DeleteFunc(slices.Clone(tried.Regions), func(r *model.Region) bool {
-		row := p.Row(r.Name)
-		return row != nil && row.Skipped == "" || len(waiting(r.Name, r.Environment)) == 0
-	})
-	mistakes, err := p.Project.Mistakes(&later, found)
+	mistakes, err := p.Project.Mistakes(tried, nil, found)
 	return layers.With(builds), tried, mistakes, err
+}
+
+// checkLaterWaves makes sure that the regions which the promotion leaves out could run its revision. Generating checks
+// the targets. Another region needs rendering only if it would get an edit, or a build that no region before it has.
+func (p *promotion) checkLaterWaves(next *revision.Revision) (diag.Findings, error) {
+	isTarget := func(r *model.Region) bool { return p.Row(r.Name) != nil && p.Row(r.Name).Skipped == "" }
+	tried, found, err := p.try(next, p.Model.Regions)
+	if err != nil {
+		return nil, err
+	}
+	var later []*model.Region
+	waiting, seen := next.Waiting(p.Store), map[string]bool{}
+	for _, region := range tried.ByWave() {
+		unchecked := len(waiting(region.Name, region.Environment)) > 0
+		for _, b := range region.Builds() {
+			unchecked = unchecked || b.Revised != b.Written && !seen[b.Revised]
+			seen[b.Revised] = true
+		}
+		if unchecked && !isTarget(region) {
+			later = append(later, region)
+		}
+	}
+	return p.Project.Mistakes(tried, later, found)
 }
 
 // checkTargets refuses a choice that cannot be made for some target, and reports whether it changes any build.

@@ -54,7 +54,7 @@ type rollback struct {
 
 // Run rolls back, and regenerates.
 func Run(ctx context.Context, p *gen.Project, options Options) (*move.Result, error) {
-	return move.Apply(ctx, p, func(c *move.Change) (diag.Findings, error) {
+	result, err := move.Apply(ctx, p, func(c *move.Change) (diag.Findings, error) {
 		r := rollback{Options: options, Change: c, entries: map[string]revision.Entry{}, left: map[string][]string{}}
 		if refusal := r.findTargets(); refusal != nil {
 			return refusal, nil
@@ -72,6 +72,15 @@ func Run(ctx context.Context, p *gen.Project, options Options) (*move.Result, er
 		r.withdraw()
 		return nil, nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range result.Findings {
+		if f.Remedy == gen.PromoteFirst {
+			result.Findings[i].Remedy = "the earlier revision lacks what this needs: undo the setting, and roll back again"
+		}
+	}
+	return result, nil
 }
 
 func (r *rollback) findTargets() (refusal diag.Findings) {

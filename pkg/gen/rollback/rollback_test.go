@@ -245,3 +245,19 @@ func TestAllTakesBackARevisionThatWasAdaptedForALaterWave(t *testing.T) {
 	s.must(s.try(move.Where{All: true}))
 	s.runs("eu game 1", "us game 1", "us league 1")
 }
+
+// An old build would never update the counter, so its fleet would stop growing.
+func TestAnAutoscalerIsNotLeftWithoutItsCounter(t *testing.T) {
+	s := newStudio(t, "")
+	s.input("counter", `fleets: game: counters: rooms: capacity: 4`)
+	s.promote(build(2, in("eu")))
+	s.input("size", `regions: eu: fleets: game: autoscaler: counter: {
+		key: "rooms", bufferSize: 8, minCapacity: 8, maxCapacity: 80}`)
+	result, err := s.try(in("eu"))
+	s.refused("autoscaler-key")(result, err)
+	if remedy := result.Findings[0].Remedy; !strings.Contains(remedy, "undo the setting") {
+		t.Errorf("the remedy is %q", remedy)
+	}
+	s.input("size", "")
+	s.must(s.try(in("eu")))
+}

@@ -43,8 +43,9 @@ func OnRevisions(input *tree.Node, store *revision.Store, only []string) (*model
 	in.addViews(store, nodes)
 	regions, findings := make([]*model.Region, len(nodes)), make([]diag.Findings, len(nodes))
 	parallel.Each(len(nodes), func(i int) {
-		entry := store.Current(nodes[i].Key)
-		r := resolver{index: in, project: p, pins: in.pinsByRegion[nodes[i].Key], entry: entry, view: in.views[entry.Revision]}
+		r := resolver{index: in, project: p, pins: in.pinsByRegion[nodes[i].Key]}
+		r.entry = store.Current(nodes[i].Key)
+		r.view = in.views[r.entry.Revision]
 		regions[i] = r.region(nodes[i])
 		findings[i] = r.findings.InRegion(nodes[i].Key)
 	})
