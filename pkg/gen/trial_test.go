@@ -103,7 +103,8 @@ func TestTrialJobRunsWhereverItsFleetsDo(t *testing.T) {
 	})
 	wantValues(t, `objects: q: {apiVersion: "v1", kind: "ResourceQuota", spec: hard: "limits.cpu": "9000"}`,
 		expect{resources + ".limits.cpu": `"200m"`})
-	wantValues(t, `objects: l: {apiVersion: "v1", kind: "LimitRange", spec: limits: [{type: "Container", min: cpu: "50m"}]}`,
+	wantValues(t, `objects: l: {apiVersion: "v1", kind: "LimitRange"
+		spec: limits: [{type: "Container", min: cpu: "50m"}]}`,
 		expect{resources + ".requests": "absent"})
 }
 

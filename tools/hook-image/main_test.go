@@ -76,7 +76,7 @@ func TestThePushedImageRunsTheHooks(t *testing.T) {
 
 // The folder of the source does not exist, so nothing can be built or pushed if a name gets through.
 func TestARepositoryMustNameItsRegistry(t *testing.T) {
-	for _, repo := range []string{"", "fleetgen", "me/fleetgen", "https://localhost:1/fleetgen", "localhost:1/fleetgen:1"} {
+	for _, repo := range []string{"", "fleetgen", "me/fleetgen", "https://localhost:1/a", "localhost:1/a:1"} {
 		_, err := publish(t.Context(), "no-such-folder", repo, "1", []string{"amd64"})
 		if err == nil || !strings.Contains(err.Error(), "REPO") {
 			t.Errorf("%q: %v", repo, err)

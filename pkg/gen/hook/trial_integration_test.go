@@ -83,7 +83,8 @@ func (t trialServer) setPod(status string) {
 	t.Helper()
 	data, err := yaml.YAMLToJSON([]byte("status: {" + status + "}"))
 	t.must(err)
-	_, err = t.resource("v1", "Pod").Patch(t.Context(), t.name, types.MergePatchType, data, metav1.PatchOptions{}, "status")
+	_, err = t.resource("v1", "Pod").
+		Patch(t.Context(), t.name, types.MergePatchType, data, metav1.PatchOptions{}, "status")
 	t.must(err)
 }
 

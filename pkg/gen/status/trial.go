@@ -64,7 +64,8 @@ func (c *causes) jobFailure(job *batchv1.Job, failure *batchv1.JobCondition) str
 	lines := strings.Split(strings.TrimSpace(end.Message), "\n")
 	last := strings.TrimPrefix(lines[len(lines)-1], "fleetgen: ")
 	switch {
-	case strings.HasPrefix(last, "unknown flag"), strings.HasPrefix(last, "unknown command"), strings.Contains(last, "too old"):
+	case strings.HasPrefix(last, "unknown flag"), strings.HasPrefix(last, "unknown command"),
+		strings.Contains(last, "too old"):
 		return "the hook image " + job.Spec.Template.Spec.Containers[0].Image + " is too old; " +
 			"push this release's with `make hook-image`, and set project.hookImage"
 	case end.ExitCode == 1:

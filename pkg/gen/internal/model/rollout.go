@@ -84,7 +84,7 @@ func (f *Fleet) BootTime() time.Duration {
 	return max(f.Boot.Duration, time.Duration(min(seconds, math.MaxInt32))*time.Second)
 }
 
-// DefaultDeadline is the time that a new server gets to become Ready: its boot, and time to find a node and pull images.
+// DefaultDeadline is the time that a new server gets to find a node, pull its images and boot.
 func (f *Fleet) DefaultDeadline() time.Duration {
 	return max(f.BootTime(), time.Minute) + 4*time.Minute
 }

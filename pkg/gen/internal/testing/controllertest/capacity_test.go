@@ -120,16 +120,22 @@ func TestDrainLandsBehindABadBuild(t *testing.T) {
 	s.Throughout(15*time.Second, "no autoscaler refills the fleet", game.HasReady(0))
 }
 
-func TestAnHPAWithNoMetricsHoldsNothingBack(t *testing.T) {
-	s := suite.New(t, lobby, webService)
-	s.Push()
-	game := s.Fleet("game")
-	s.Eventually("the buffer is full", game.HasReady(3))
-	s.Eventually("the HPA has no metrics", func() bool {
-		return strings.Contains(game.Region.Kubectl("get", "hpa", "--output=yaml"), "FailedGetResourceMetric")
-	})
+// With the check, a sync waits for the HPA and fails, so the next commit waits for that sync's retries.
+func TestAnHPAWithNoMetricsHoldsNoEditBackForLong(t *testing.T) {
+	t.Parallel()
+	for check, limit := range map[bool]time.Duration{false: time.Minute, true: retryTime + time.Minute} {
+		t.Run(fmt.Sprint("check ", check), func(t *testing.T) {
+			s := suite.New(t, lobby, webService, fmt.Sprintf("allFleets: verify: enabled: %t", check))
+			s.Push()
+			game := s.Fleet("game")
+			s.Eventually("the buffer is full", game.HasReady(3))
+			s.Eventually("the HPA has no metrics", func() bool {
+				return strings.Contains(game.Region.Kubectl("get", "hpa", "--output=yaml"), "FailedGetResourceMetric")
+			})
 
-	s.Push(buffer(4, 10), `fleets: lobby: replicas: 3`)
-	s.Within(retryTime, "the buffer's raise has landed", wants(game, 4))
-	s.Within(retryTime, "the fixed size's raise has landed", wants(s.Fleet("lobby"), 3))
+			s.Push(buffer(4, 10), `fleets: lobby: replicas: 3`)
+			s.Within(limit, "the buffer's raise has landed", wants(game, 4))
+			s.Within(limit, "the fixed size's raise has landed", wants(s.Fleet("lobby"), 3))
+		})
+	}
 }

@@ -28,7 +28,8 @@ func TestReleaseSurvivesTheLossOfPartOfItsTrial(t *testing.T) {
 			s.Push(Build("game", "2-slow"))
 			s.Eventually("the trial is starting", game.Trials().IsStarting)
 			lose(game.Region)
-			s.Eventually("the new build is live", game.Runs("2-slow"))
+			// Argo CD's finalizer keeps a deleted Job, which then ends only at its deadline.
+			s.Within(2*Patience, "the new build is live", game.Runs("2-slow"))
 			s.Eventually("no trial server is left", func() bool { return !onTrial(game)() })
 			if name != "node" {
 				record.MustKeepReady(1)
@@ -68,7 +69,8 @@ spec:
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAMESPACE}}
     resourceRules: [{apiGroups: [batch], apiVersions: [v1], operations: [CREATE], resources: [jobs]}]
   mutations:
-  - {patchType: JSONPatch, jsonPatch: {expression: '[JSONPatch{op: "add", path: "/spec/ttlSecondsAfterFinished", value: 0}]'}}
+  - patchType: JSONPatch
+    jsonPatch: {expression: '[JSONPatch{op: "add", path: "/spec/ttlSecondsAfterFinished", value: 0}]'}
 ---
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicyBinding

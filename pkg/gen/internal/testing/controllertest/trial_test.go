@@ -50,7 +50,7 @@ func TestTrialJobsThatCannotRunNameTheCause(t *testing.T) {
 			"minimum cpu usage per Container is 20m",
 		},
 		"quota": {
-			`{apiVersion: v1, kind: ResourceQuota, metadata: {name: rule}, spec: {hard: {requests.cpu: 3500m}}}`,
+			`{apiVersion: v1, kind: ResourceQuota, metadata: {name: rule}, spec: {hard: {pods: 4}}}`,
 			"exceeded quota: rule",
 		},
 	} {
@@ -87,7 +87,8 @@ spec:
   mutations:
   - patchType: JSONPatch
     jsonPatch:
-      expression: '[JSONPatch{op: "replace", path: "/spec/template/spec/containers/0/resources/requests/cpu", value: "50m"}]'
+      expression: |
+        [JSONPatch{op: "replace", path: "/spec/template/spec/containers/0/resources/requests/cpu", value: "50m"}]
 ---
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicyBinding
