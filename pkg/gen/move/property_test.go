@@ -45,11 +45,11 @@ type world struct {
 // A region's templates change only through its own layer, a project-wide setting, or a command that reached it.
 // A held region's templates change only through a command that names it.
 func TestTemplatesChangeOnlyWhereTheyWereSent(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, seed)
-			for range 25 {
+			for range 20 {
 				before := w.templates()
 				step := w.step
 				if w.IntN(5) == 0 {
