@@ -44,15 +44,16 @@ func Run(ctx context.Context, p *gen.Project, regionName string) ([]Revision, di
 		return nil, findings, err
 	}
 	store, environments := m.Revisions, m.Input.Get("environments").Keys()
-	revisions, commits := store.All(), map[string]*gitref.Commit(nil)
+	var revisions []*revision.Revision
+	var commits map[string]*gitref.Commit
 	if regionName == "" {
-		commits = made(ctx, p.Root)
+		revisions, commits = store.All(), made(ctx, p.Root)
 	} else {
 		region, refusal := lookup.Region(m, regionName)
 		if refusal != nil {
 			return nil, refusal, nil
 		}
-		revisions, environments = nil, []string{region.Environment}
+		environments = []string{region.Environment}
 		for _, entry := range store.Records[regionName].Entries {
 			if r := store.Get(entry.Revision); r != nil {
 				revisions = append(revisions, r)

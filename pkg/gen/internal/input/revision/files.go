@@ -112,7 +112,7 @@ func list(root string, edits []manifest.File) (*disk, error) {
 	for _, edit := range edits {
 		delete(d.files, edit.Path)
 		if edit.Data != nil && IsStored(edit.Path) {
-			d.files[edit.Path] = func() ([]byte, error) { return edit.Data, nil }
+			d.files[edit.Path] = func() ([]byte, error) { return edit.Data, nil } //nolint:unparam // as for the disk
 		}
 	}
 	for file := range d.files {
