@@ -57,7 +57,8 @@ func shortDigest(sum [sha256.Size]byte) string { return hex.EncodeToString(sum[:
 func indexFiles(files []summedFile, inventories []manifest.Inventory) []manifest.File {
 	regions, shared := map[string][]string{}, []string{}
 	for _, in := range inventories {
-		lines := append(regions[in.Region], line("cluster", in.Cluster, in.Server, in.Namespace, in.Application))
+		lines := regions[in.Region]
+		lines = append(lines, line("cluster", in.Cluster, in.Server, in.Namespace, in.Application))
 		for _, w := range in.Workloads {
 			lines = append(lines, workloadLine(w))
 		}
