@@ -194,7 +194,7 @@ func (c *cluster) reconcile(s script, seen map[string]bool) {
 				ready = 0
 			}
 			c.patch(kube.Resource{APIVersion: "apps/v1", Plural: "deployments", Namespace: d.Namespace}.Path(d.Name, "status"),
-				`{"status":{"replicas":%d,"readyReplicas":%[1]d}}`, ready)
+				`{"status":{"replicas":%d,"readyReplicas":%[1]d,"availableReplicas":%[1]d}}`, ready)
 		}
 	}
 	for _, fleet := range list[agones.Fleet](c, agonesResource("fleets", "")) {

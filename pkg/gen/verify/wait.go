@@ -90,7 +90,7 @@ func (r *run) fleetReady(namespace, name string, servers int32) condition {
 func (r *run) podsReady(plural, namespace, name string) condition {
 	return until(r, kube.Resource{APIVersion: "apps/v1", Plural: plural, Namespace: namespace}, name,
 		func(d appsv1.Deployment) (string, error) {
-			return atLeast("status.readyReplicas", d.Status.ReadyReplicas, *d.Spec.Replicas)
+			return atLeast("status.availableReplicas", d.Status.AvailableReplicas, *d.Spec.Replicas)
 		})
 }
 
@@ -105,7 +105,7 @@ func (r *run) health(o *manifest.Object) condition {
 	case "DaemonSet.apps":
 		return until(r, kube.Resource{APIVersion: "apps/v1", Plural: "daemonsets", Namespace: namespace}, o.Name,
 			func(d appsv1.DaemonSet) (string, error) {
-				return atLeast("status.numberReady", d.Status.NumberReady, 1)
+				return atLeast("status.numberAvailable", d.Status.NumberAvailable, 1)
 			})
 	case "Job.batch":
 		return until(r, kube.Resource{APIVersion: "batch/v1", Plural: "jobs", Namespace: namespace}, o.Name, jobDone)

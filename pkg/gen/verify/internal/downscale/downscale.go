@@ -22,6 +22,10 @@ import (
 // servers is the size of a test fleet: one server to allocate, and one for the roll to replace.
 const servers = 2
 
+// serviceSoakSeconds is how long a service's pod must stay ready. With no probe, a pod that crashes as it starts is
+// ready for a moment.
+const serviceSoakSeconds = 5
+
 // Result is what to run in place of a target's objects.
 type Result struct {
 	// Instead holds what replaces each object. An empty entry is an object that does not run.
@@ -80,11 +84,15 @@ func (s *scaler) object(o *manifest.Object) []*manifest.Object {
 	case "FleetAutoscaler.autoscaling.agones.dev":
 		return edit(o, s.autoscaler)
 	case "Deployment.apps":
-		return edit(o, func(d *appsv1.Deployment) { s.service(d.Name, d.Spec.Replicas, &d.Spec.Template) })
+		return edit(o, func(d *appsv1.Deployment) {
+			s.service(d.Name, d.Spec.Replicas, &d.Spec.MinReadySeconds, &d.Spec.Template)
+		})
 	case "StatefulSet.apps":
-		return edit(o, func(set *appsv1.StatefulSet) { s.service(set.Name, set.Spec.Replicas, &set.Spec.Template) })
+		return edit(o, func(set *appsv1.StatefulSet) {
+			s.service(set.Name, set.Spec.Replicas, &set.Spec.MinReadySeconds, &set.Spec.Template)
+		})
 	case "DaemonSet.apps":
-		return edit(o, func(set *appsv1.DaemonSet) { s.service(set.Name, nil, &set.Spec.Template) })
+		return edit(o, func(set *appsv1.DaemonSet) { s.service(set.Name, nil, &set.Spec.MinReadySeconds, &set.Spec.Template) })
 	case "Rollout.argoproj.io":
 		return s.rollout(o)
 	case "Job.batch":
@@ -177,7 +185,11 @@ func (s *scaler) autoscaler(autoscaler *agones.FleetAutoscaler) {
 	autoscaler.Spec.Sync = &agones.Sync{Type: "FixedInterval", FixedInterval: agones.FixedInterval{Seconds: 1}}
 }
 
-func (s *scaler) service(name string, replicas *int32, template *corev1.PodTemplateSpec) {
+func (s *scaler) service(name string, replicas, minReady *int32, template *corev1.PodTemplateSpec) {
+	if *minReady != serviceSoakSeconds {
+		s.note(fmt.Sprintf("minReadySeconds %d is %d", *minReady, serviceSoakSeconds))
+		*minReady = serviceSoakSeconds
+	}
 	if replicas != nil && *replicas > 1 {
 		s.note(fmt.Sprintf("replicas %d is 1", *replicas))
 		*replicas = 1
@@ -194,7 +206,7 @@ func (s *scaler) rollout(o *manifest.Object) []*manifest.Object {
 	return edit(o, func(d *appsv1.Deployment) {
 		d.TypeMeta = metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}
 		d.Spec = appsv1.DeploymentSpec{Replicas: d.Spec.Replicas, Selector: d.Spec.Selector, Template: d.Spec.Template}
-		s.service(d.Name, d.Spec.Replicas, &d.Spec.Template)
+		s.service(d.Name, d.Spec.Replicas, &d.Spec.MinReadySeconds, &d.Spec.Template)
 	})
 }
 

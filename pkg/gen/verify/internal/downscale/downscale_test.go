@@ -101,6 +101,7 @@ func TestProductionIsScaledDown(t *testing.T) {
 			game + "args.0":                      "--production",
 			"HorizontalPodAutoscaler/queue kind": "", "Job/alert kind": "", "Job/migrate kind": "Job",
 			"Secret/bundle stringData.token": "placeholder", "Secret/tls stringData.crt": "placeholder",
+			"Deployment/queue spec.minReadySeconds":                  "5",
 			"FleetAutoscaler/ranked spec.sync.fixedInterval.seconds": "1",
 
 			"Secret/registry kind":     "",
