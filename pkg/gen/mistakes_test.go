@@ -46,7 +46,10 @@ func TestEveryInputAndProjectRuleHasACase(t *testing.T) {
 	for _, m := range projecttest.Mistakes(t) {
 		covered[m.Rule] = true
 	}
-	for _, group := range gen.RuleGroups()[:2] {
+	for _, group := range gen.RuleGroups() {
+		if group.Title != "Input" && group.Title != "Project" {
+			continue
+		}
 		for _, rule := range group.Rules {
 			if !covered[rule.ID] {
 				t.Errorf("no case for %s", rule.ID)

@@ -18,6 +18,7 @@ func TestTheModelTakesEveryFieldOfTheSchema(t *testing.T) {
 	s := newShapeReader(definitions(schemaFiles()))
 	elsewhere := []string{
 		"allFleets", "fleets", "services", "secrets", "configs", "objects", "clusters", "nodeSelector", "trial",
+		"revisions",
 	}
 	for definition, models := range map[string][]any{
 		"#Project": {&model.Project{}},

@@ -12,14 +12,20 @@ import (
 )
 
 const base = `package regions
-project: {name: "p", git: url: "https://git.example.com/p.git", hookImage: "r.example.com/fleetgen:1"}
+project: {name: "p", git: url: "https://git.example.com/p.git"}
 regions: eu: clusters: main: server: "https://eu.example.com"
 fleets: game: {image: "r.example.com/game:1", ports: game: containerPort: 7777}
 fleets: game: autoscaler: buffer: {bufferSize: *2 | int, maxReplicas: 10}
 `
 
+// noHookImage in an input leaves the hook image out.
+const noHookImage = " // no hook image"
+
 func load(t *testing.T, input string) *model.Project {
 	t.Helper()
+	if !strings.Contains(input, noHookImage) {
+		input += "\n" + `project: hookImage: "r.example.com/fleetgen:1"`
+	}
 	m, findings, err := gentest.Project(t, map[string]string{"all.cue": base + input}).Load()
 	if m == nil || !m.Input.Valid() {
 		t.Fatal(findings, err)
@@ -51,7 +57,7 @@ func TestCheck(t *testing.T) {
 		"one AppProject name":   {us + `regions: us: appProject: name: "p-eu"`, "name-clash"},
 		"a service like fleet":  {`services: game: {image: "r.example.com/mm:1", replicas: 1}`, "name-clash"},
 		"a service last":        {service + `services: mm: syncWave: 50`, "wave-after-fleet"},
-		"a drain with no image": {`fleets: game: drain: {}`, "hook-image"},
+		"a drain with no image": {`fleets: game: drain: {}` + noHookImage, "hook-image"},
 		"a drain with no prune": {`fleets: game: state: "draining", project: argocd: prune: false`, "drain-without-prune"},
 		"a mostly idle fleet":   {`fleets: game: autoscaler: buffer: bufferSize: 6`, "oversized-buffer"},
 		"a schedule in no zone": {weekend, "schedule-in-utc"},
