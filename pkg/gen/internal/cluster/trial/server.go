@@ -169,14 +169,7 @@ func (s *server) failure() *Verdict {
 	}
 	// The containers of a pod that is being deleted end because they are told to.
 	if c := s.crashed(); c != nil && s.pod.DeletionTimestamp == nil {
-		who, end := "the game", ending(*c)
-		if c.Name != s.game().Name {
-			who = "the container " + c.Name
-		}
-		if end.Reason == "OOMKilled" {
-			return &Verdict{Reason: who + " ran out of memory" + s.when()}
-		}
-		return &Verdict{Reason: fmt.Sprintf("%s exited with code %d%s", who, end.ExitCode, s.when())}
+		return &Verdict{Reason: s.describeEnding(*c)}
 	}
 	shutdown, failed := s.event(live.Shutdown), s.event(live.Error)
 	switch {
@@ -190,6 +183,18 @@ func (s *server) failure() *Verdict {
 		return &Verdict{Reason: "the server was deleted" + s.when(), Lost: true}
 	}
 	return nil
+}
+
+// describeEnding says how a container that has ended did so.
+func (s *server) describeEnding(c corev1.ContainerStatus) string {
+	who := "the game"
+	if c.Name != s.game().Name {
+		who = "the container " + c.Name
+	}
+	if ending(c).Reason == "OOMKilled" {
+		return who + " ran out of memory" + s.when()
+	}
+	return fmt.Sprintf("%s exited with code %d%s", who, ending(c).ExitCode, s.when())
 }
 
 // when places a failure in the server's life.
@@ -255,6 +260,10 @@ func (s *server) obstacle() string {
 		}
 	}
 	for _, c := range slices.Concat(s.pod.Status.InitContainerStatuses, s.pod.Status.ContainerStatuses) {
+		// The deadline can come before a container has used up its early restarts.
+		if end := ending(c); end != nil && end.ExitCode != 0 && c.Name != sdkContainer {
+			return s.describeEnding(c)
+		}
 		if w := c.State.Waiting; w != nil && w.Reason != "PodInitializing" {
 			return strings.TrimSuffix(fmt.Sprintf("the container %s is in %s: %s", c.Name, w.Reason, w.Message), ": ")
 		}
