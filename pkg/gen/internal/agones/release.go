@@ -123,7 +123,7 @@ func FeatureGates(agonesVersion string) (gates Gates, known bool) {
 			gates[g.name] = Gate{On: minor >= g.on, Stable: minor >= g.stable}
 		}
 	}
-	return gates, true
+	return gates, known
 }
 
 // PodSchema returns the minor number of the Kubernetes version whose pod fields a release's CRDs have.

@@ -26,3 +26,10 @@ func TestChartVersionIsExact(t *testing.T) {
 		}
 	}
 }
+
+func TestANewerReleaseHasTheNewestGatesAndIsNotKnown(t *testing.T) {
+	gates, known := FeatureGates("1.99")
+	if known || !gates.Enabled(SidecarContainers, nil) || CheckedAs("v1.99.2") != "1.60" || CheckedAs("1.55") != "1.55" {
+		t.Errorf("got %v, %v", gates, known)
+	}
+}

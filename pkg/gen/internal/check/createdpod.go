@@ -61,8 +61,9 @@ func (p *Pod) CreatedLabels() labels.Set {
 
 // Agones gives these labels to every game server's pod.
 const (
-	RoleLabel, RoleValue = "agones.dev/role", "gameserver"
-	gameServerLabel      = "agones.dev/gameserver"
+	RoleLabel       = "agones.dev/role"
+	RoleValue       = "gameserver"
+	gameServerLabel = "agones.dev/gameserver"
 )
 
 // Names that Agones gives a meaning to, or adds to every pod.

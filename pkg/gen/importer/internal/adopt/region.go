@@ -142,7 +142,7 @@ func (d *Draft) regionFile() manifest.File {
 		region.Get("trial"): "New behaviour starts off. Remove these lines one at a time, once the region syncs.\n" +
 			"The trial starts one server of a new build before its Fleet is touched.",
 		region.Get("allFleets"): "The check ends each sync by looking for Ready servers of the new build.",
-		region.Get("argocd"): "Pruning would delete whatever the old Application had and was not imported.",
+		region.Get("argocd"):    "Pruning would delete whatever the old Application had and was not imported.",
 		region.Get("chartOwnsSdkAccount"): "Without this, fleetgen manages the SDK account, " +
 			"its binding and the disruption budget.",
 		region.Get("mirrors"):     "The project's mirrors would rename these images, which replaces servers.",

@@ -24,8 +24,8 @@ type Checkout struct {
 
 // New returns the checkout of a folder, which need not be in a git repository.
 func New(dir string) *Checkout {
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
 	}
 	return &Checkout{dir, sync.OnceValues(func() (gitref.WorkTree, error) {
 		return gitref.ReadWorkTree(context.Background(), dir)
@@ -42,11 +42,11 @@ type Refusal struct {
 // Check returns nil if the file may be copied. It also returns nil if there is no such file.
 func (c *Checkout) Check(name string) *Refusal {
 	full := filepath.Join(c.dir, name)
-	real, err := filepath.EvalSymlinks(full)
+	resolved, err := filepath.EvalSymlinks(full)
 	if err != nil {
 		return nil
 	}
-	target, _ := filepath.Rel(c.dir, real)
+	target, _ := filepath.Rel(c.dir, resolved)
 	git, err := c.git()
 	switch {
 	case err != nil:
@@ -64,7 +64,7 @@ func (c *Checkout) Check(name string) *Refusal {
 	case git.Links[filepath.ToSlash(target)]:
 		return &Refusal{Message: name + " is a link in git, but this checkout has only the link's path in its place",
 			Remedy: "clone with `git clone -c core.symlinks=true`, or replace the link with the file itself"}
-	case isLFSPointer(real):
+	case isLFSPointer(resolved):
 		return &Refusal{Message: name + " is a Git LFS pointer, and not the file itself",
 			Remedy: "run `git lfs pull`; in CI, check out with lfs: true"}
 	}

@@ -92,7 +92,10 @@ func (s *scaler) object(o *manifest.Object) []*manifest.Object {
 			s.service(set.Name, set.Spec.Replicas, &set.Spec.MinReadySeconds, &set.Spec.Template)
 		})
 	case "DaemonSet.apps":
-		return edit(o, func(set *appsv1.DaemonSet) { s.service(set.Name, nil, &set.Spec.MinReadySeconds, &set.Spec.Template) })
+		return edit(o, func(set *appsv1.DaemonSet) {
+			s.service(set.Name, nil, &set.Spec.MinReadySeconds,
+				&set.Spec.Template)
+		})
 	case "Rollout.argoproj.io":
 		return s.rollout(o)
 	case "Job.batch":
