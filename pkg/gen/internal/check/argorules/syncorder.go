@@ -49,25 +49,28 @@ func (s syncStep) String() string {
 func syncOrder(c *check.Run, objects []*manifest.Object, use func(*manifest.Object)) {
 	made := map[manifest.Resource]syncStep{}
 	trials := map[string]syncStep{}
+	steps := map[*manifest.Object]syncStep{}
+	var waiting []*manifest.Object
 	for _, o := range objects {
+		steps[o] = stepOf(o)
+		// Argo CD does not wait for the pods of a CronJob. A release's own Jobs follow the waves of their fleets.
+		if o.Kind != "CronJob" && !o.Role.InRelease() {
+			waiting = append(waiting, o)
+		}
 		if o.IsTrial() {
-			trials[o.Fleet] = stepOf(o)
+			trials[o.Fleet] = steps[o]
 		}
 		for _, resource := range manifest.Provides(o) {
-			if earlier, ok := made[resource]; !ok || stepOf(o).before(earlier) {
-				made[resource] = stepOf(o)
+			if earlier, ok := made[resource]; !ok || steps[o].before(earlier) {
+				made[resource] = steps[o]
 			}
 		}
 	}
 	// All trials run together, ahead of the earliest fleet. So if that fleet is too early, it alone is to blame.
 	var blamed *syncStep
-	byStep := func(a, b *manifest.Object) int { return cmp.Compare(stepOf(a).wave, stepOf(b).wave) }
-	for _, o := range slices.SortedStableFunc(slices.Values(objects), byStep) {
-		// Argo CD does not wait for the pods of a CronJob. A release's own Jobs follow the waves of their fleets.
-		if o.Kind == "CronJob" || o.Role.InRelease() {
-			continue
-		}
-		what, step := "this syncs", stepOf(o)
+	slices.SortStableFunc(waiting, func(a, b *manifest.Object) int { return cmp.Compare(steps[a].wave, steps[b].wave) })
+	for _, o := range waiting {
+		what, step := "this syncs", steps[o]
 		if trial, onTrial := trials[o.Name]; onTrial && o.RunsServers() && (blamed == nil || *blamed == step) {
 			what, step = "the fleet's trial runs", trial
 		}
@@ -81,8 +84,8 @@ func syncOrder(c *check.Run, objects []*manifest.Object, use func(*manifest.Obje
 				at[2] = hookAnnotation(o)
 				remedy = fmt.Sprintf("make this a Sync hook in a wave after %d, or make what it needs an earlier hook", later.wave)
 			}
-			if step != stepOf(o) {
-				blamed = new(stepOf(o))
+			if step != steps[o] {
+				blamed = new(steps[o])
 			}
 			use(o)
 			c.Report(*c.Rule, at, need.Path).ErrorIf(c.Set.Generated).Fix(remedy).
