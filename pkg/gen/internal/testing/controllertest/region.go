@@ -40,9 +40,6 @@ func (r Region) SyncHasFailed() bool {
 	return sync.SyncResult.Revision == r.s.head && (sync.RetryCount > 0 || sync.Phase == "Failed" || sync.Phase == "Error")
 }
 
-// Synced is Scenario.Synced for this region alone.
-func (r Region) Synced() bool { return r.s.synced(r.Application()) }
-
 // NeedsNoSync returns the condition that the region is still Synced, and that no sync has started since this call.
 func (r Region) NeedsNoSync() func() bool {
 	last := r.Sync().StartedAt
