@@ -7,6 +7,9 @@ package schema
 
 	#ScaleValues
 
+	// For each number, the values that the input had when it was set. An edit to another value gets a warning.
+	replaces?: [string]: [...string]
+
 	// Values that apply on top of the others, and end by themselves.
 	temporary?: {
 		until!: #Time

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/yaml"
 
+	"fleetgen/pkg/gen/internal/input/resolve"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 )
@@ -18,7 +19,8 @@ import (
 type record struct {
 	Replicas *int32 `json:"replicas,omitempty"`
 	values
-	Temporary *values `json:"temporary,omitempty"`
+	Replaces  map[string][]string `json:"replaces,omitempty"`
+	Temporary *values             `json:"temporary,omitempty"`
 }
 
 // values is the schema's #ScaleValues. Only temporary values have an Until.
@@ -38,8 +40,12 @@ func (o Options) files(m *model.Project, sites []site) (files []manifest.File, e
 	for len(sites) > 0 {
 		region, key := sites[0].region, sites[0].running.Key
 		var running []string
+		inInput := map[string][]string{}
 		for ; len(sites) > 0 && sites[0].region == region; sites = sites[1:] {
 			running = append(running, model.ScheduleName(sites[0].running.ID))
+			for field, sizes := range resolve.WrittenSizes(sites[0].fleet, key) {
+				inInput[field] = append(inInput[field], sizes...)
+			}
 		}
 		records, file := map[string]record{}, manifest.File{Path: model.ScaleFile(region)}
 		written := m.Input.Get("scale", region)
@@ -51,7 +57,9 @@ func (o Options) files(m *model.Project, sites []site) (files []manifest.File, e
 		if o.Reset {
 			delete(records, o.Fleet)
 		} else {
-			records[o.Fleet] = o.change(records[o.Fleet], key, slices.Compact(slices.Sorted(slices.Values(running))))
+			r := o.change(records[o.Fleet], key, distinct(running))
+			o.noteReplaced(&r, inInput)
+			records[o.Fleet] = r
 		}
 		if len(records) > 0 {
 			data, err := yaml.Marshal(map[string]map[string]map[string]record{"scale": {region: records}})
@@ -65,6 +73,25 @@ func (o Options) files(m *model.Project, sites []site) (files []manifest.File, e
 		}
 	}
 	return files, nil
+}
+
+func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
+
+// given says which fields of a record the options set.
+func (o Options) given() map[string]bool {
+	return map[string]bool{"bufferSize": o.Buffer != nil, "min": o.Min != nil, "max": o.Max != nil}
+}
+
+// noteReplaced records the input's values that a lasting change overrides, so that a later edit to them is noticed.
+func (o Options) noteReplaced(r *record, inInput map[string][]string) {
+	for field, sizes := range inInput {
+		if o.For == 0 && (o.given()[field] || field == "replicas" && o.Replicas != nil) {
+			if r.Replaces == nil {
+				r.Replaces = map[string][]string{}
+			}
+			r.Replaces[field] = distinct(sizes)
+		}
+	}
 }
 
 // change returns a record with the options' values, given the unit and the names of the policies that are running.
@@ -96,7 +123,7 @@ func (o Options) set(v *values, key string, running []string) {
 	if v.Under == nil {
 		v.Under = map[string][]string{}
 	}
-	for field, given := range map[string]bool{"bufferSize": o.Buffer != nil, "min": o.Min != nil, "max": o.Max != nil} {
+	for field, given := range o.given() {
 		if given && slices.Equal(running, []string{model.FallbackID}) {
 			delete(v.Under, field)
 		} else if given {

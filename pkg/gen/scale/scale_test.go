@@ -170,3 +170,20 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditThatAnEarlierScaleOverridesIsReported(t *testing.T) {
+	const fixed = `regions: eu: fleets: game: {autoscaler: null, replicas: %d}`
+	const ceiling = `regions: eu: fleets: game: autoscaler: buffer: maxReplicas: %d`
+	for input, o := range map[string]Options{fixed: {Replicas: n(30)}, ceiling: {Max: n(30)}} {
+		p := project(t, fmt.Sprintf(input, 40))
+		if findings := run(t, p, o).Findings; len(findings) > 0 {
+			t.Errorf("the change itself gives %v", findings)
+		}
+		for size, want := range map[int]string{200: "x.cue:2", 10: "x.cue:2", 30: "[]", 40: "[]"} {
+			gentest.Write(t, p, "regions/x.cue", "package regions\n"+fmt.Sprintf(input, size))
+			if got := fmt.Sprint(gentest.Findings(t, p)); !strings.Contains(got, want) {
+				t.Errorf("with %d in the input, got %s", size, got)
+			}
+		}
+	}
+}

@@ -37,6 +37,8 @@ type Workload struct {
 type Fleet struct {
 	Workload
 	State State `json:"state"`
+	// Unscaled is Source without what `fleetgen scale` has set.
+	Unscaled *tree.Node
 	// CanaryOf is the key of the fleet whose canary this is, or "".
 	CanaryOf string
 	// Extends is the key of the fleet that this one starts from, or "".

@@ -18,12 +18,12 @@ func (w *workloads) fleet(s stack) {
 }
 
 func (w *workloads) decodeFleet(s stack) *model.Fleet {
-	scale := w.scaleOf(s.key)
+	scale, unscaled := w.scaleOf(s.key), s.merged
 	if scale != nil {
-		s.push(scaleLayer(s.merged, scale))
+		s.push(w.scaleLayer(s.merged, scale))
 	}
 	f := &model.Fleet{Workload: newWorkload(s, w.cluster.SyncWaves.Fleets), State: model.Active}
-	f.NativeSidecars = true
+	f.NativeSidecars, f.Unscaled = true, unscaled
 	f.Trial = true
 	complete := w.decode(followCeilings(s.merged), f)
 	complete = w.pod(s.merged, &f.Pod, &f.Container) && complete

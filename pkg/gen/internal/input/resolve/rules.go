@@ -23,6 +23,11 @@ var (
 		Purpose: "Raising an autoscaler's ceiling leaves no inherited schedule that would lower it again.",
 		Remedy:  "set the schedule's ceiling in the same layer, or set it to null so that it follows the autoscaler's",
 	}
+	ruleHiddenByScale = diag.Rule{
+		ID: "hidden-by-scale", Severity: diag.Warning,
+		Purpose: "Whoever edits a size is told when an earlier `fleetgen scale` overrides the edit.",
+		Remedy:  "run `fleetgen scale` with --reset, or with the new number",
+	}
 	ruleNamespace = diag.Rule{
 		ID: "namespace-name", Severity: diag.Error,
 		Purpose: "A default namespace fits in 63 characters.",
@@ -39,5 +44,6 @@ var (
 func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleUnknownName, ruleIncomplete, ruleExtends, ruleScheduleCeiling, ruleFailover, ruleNamespace, rulePassThrough,
+		ruleHiddenByScale,
 	}
 }

@@ -27,9 +27,10 @@ func (w *workloads) scaleOf(key string) *tree.Node {
 // A policy that was running when a number was set takes that number. Any other policy is only raised, since a number
 // that is a raise for the night may be a cut for a launch. A lasting change also passes over a schedule that was
 // written to be smaller than the autoscaler's own policy.
-func scaleLayer(fleet, record *tree.Node) (layer *tree.Node) {
+func (w *workloads) scaleLayer(fleet, record *tree.Node) (layer *tree.Node) {
 	autoscaler := followCeilings(fleet).Get("autoscaler")
-	if !autoscaler.Has() || record == nil {
+	if !autoscaler.Has() {
+		w.reportHidden(fleet.Get("replicas"), record, "replicas")
 		return wrap(record.Get("replicas"), "replicas")
 	}
 	_, own := numbersOf(autoscaler, record.Str("key"))
@@ -43,7 +44,7 @@ func scaleLayer(fleet, record *tree.Node) (layer *tree.Node) {
 			name, at = policy.Key, schedulePath(policy.Key)
 		}
 		after := before
-		for i, field := range []string{"bufferSize", "min", "max"} {
+		for i, field := range scaledFields() {
 			value := record.Get(field)
 			under := func(name string) bool {
 				names := record.Get("under", field).Children()
@@ -54,6 +55,7 @@ func scaleLayer(fleet, record *tree.Node) (layer *tree.Node) {
 			raised := below(before[i], value) && (record.Has("until") || !below(before[i], own[i]))
 			if value != nil && (under(name) || sharesCeiling || raised) {
 				after[i] = value
+				w.reportHidden(before[i], record, field)
 			}
 		}
 		for i, value := range fit(before, after) {
@@ -64,6 +66,33 @@ func scaleLayer(fleet, record *tree.Node) (layer *tree.Node) {
 	}
 	return layer
 }
+
+// reportHidden warns of a size that has been edited since the record was written, and that the record overrides.
+func (w *workloads) reportHidden(written, record *tree.Node, field string) {
+	replaced := record.Get("replaces", field)
+	same := func(n *tree.Node) bool { return n.Text == written.Text }
+	if written.Has() && replaced.Has() && record.Has(field) && !slices.ContainsFunc(replaced.Kids, same) &&
+		!same(record.Get(field)) {
+		w.report(ruleHiddenByScale, written, "this value has no effect, because `fleetgen scale` has set "+record.Str(field),
+			"to let the input decide again, run `fleetgen scale "+record.Key+" --reset` with --region")
+	}
+}
+
+// WrittenSizes lists the values that the input gives each field of a scale record, in any of a fleet's policies.
+func WrittenSizes(f *model.Fleet, key string) map[string][]string {
+	sizes := map[string][]string{"replicas": {f.Unscaled.Str("replicas")}}
+	autoscaler := followCeilings(f.Unscaled).Get("autoscaler")
+	for _, policy := range append([]*tree.Node{autoscaler}, autoscaler.Get("schedules").Children()...) {
+		_, values := numbersOf(policy, key)
+		for i, field := range scaledFields() {
+			sizes[field] = append(sizes[field], values[i].Str())
+		}
+	}
+	return sizes
+}
+
+// scaledFields are the names that a record has for the numbers.
+func scaledFields() []string { return []string{"bufferSize", "min", "max"} }
 
 // numbers are a policy's buffer, minimum and maximum.
 type numbers [3]*tree.Node
@@ -122,7 +151,7 @@ func fit(before, after numbers) numbers {
 // policies come before them in the chain, and get a start: the time at which the change ends.
 func (w *workloads) scaleForNow(f *model.Fleet, s stack, temporary *tree.Node) {
 	a := f.Autoscaler
-	layer := scaleLayer(s.merged, temporary)
+	layer := w.scaleLayer(s.merged, temporary)
 	if layer == nil || a.Buffer == nil && a.ByCapacity() == nil {
 		return
 	}
