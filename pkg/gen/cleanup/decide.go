@@ -173,7 +173,7 @@ func (f facts) deleteUnused(candidates []*object) []Item {
 			stays(o)
 		}
 	}
-	// A candidate that stays keeps others in use in its turn, as a secret does its store, and the store its account.
+	// A candidate that stays keeps other objects in use: a secret keeps its store, and the store keeps its account.
 	var waiting []Item
 	for before := -1; before != len(waiting); {
 		before = len(waiting)

@@ -13,7 +13,7 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// field is one difference. Its path names list items by their keys, where they have them.
+// field is one difference. The path names a list item by its key, if the item has a key.
 type field struct {
 	kind     string
 	path     tree.Path

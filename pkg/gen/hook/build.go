@@ -17,8 +17,8 @@ type build struct {
 // leaves its set's status at once.
 func (b build) starting() int32 { return max(b.wanted, b.existing) - b.ready - b.busy }
 
-// splitBuilds separates the Fleet's sets whose template has the digest from its other sets.
-// Like Agones, it compares the templates themselves, so they need no label.
+// splitBuilds separates the Fleet's sets whose template has the digest from the other sets. Like Agones, splitBuilds
+// compares the templates themselves, so the sets need no label.
 func splitBuilds(fleet *agones.Fleet, sets []agones.GameServerSet, digest string) (current, old build) {
 	current.sets, old.sets = map[string]bool{}, map[string]bool{}
 	for _, set := range sets {

@@ -20,7 +20,7 @@ import (
 
 // Options say what to import, and where it runs.
 type Options struct {
-	// Dir is the project, or the folder to create it in. Relative paths start from it, if it exists.
+	// Dir is the project's folder, which is created if need be. Relative paths start from Dir, if that folder exists.
 	Dir string
 	// Paths are files, folders, kustomizations, a chart, or "-" for Stdin.
 	Paths []string

@@ -36,7 +36,8 @@ func (w Where) IsSet() bool { return len(w.Regions) > 0 || w.Wave != nil || w.Al
 // Result is what was done. If Findings has errors, nothing was.
 type Result struct {
 	*gen.Result
-	// Revision is what a promotion gave its regions. It is "" if they got several, or if all were skipped.
+	// Revision is what a promotion gave the regions. It is "" if the regions got several revisions, or if all were
+	// skipped.
 	Revision string    `json:"revision,omitempty"`
 	Regions  []*Region `json:"targets"`
 	// Moves has the moves of one region together.

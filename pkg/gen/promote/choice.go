@@ -105,7 +105,7 @@ func oneBuild(images []string, problem string) (manifest.Image, diag.Findings) {
 	return first, nil
 }
 
-// unmirrored returns an image under its original name, if it was given as a target's mirror has it.
+// unmirrored returns an image's original name, if the user gave the name that a target's mirror has for the image.
 func (p *promotion) unmirrored(image manifest.Image) string {
 	for _, region := range p.targets {
 		for _, b := range region.BuildsByKey()[p.Workload] {

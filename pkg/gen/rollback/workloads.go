@@ -41,8 +41,8 @@ type undoing struct {
 	passed []string
 }
 
-// someWorkloads takes each named workload back by its own last change: its builds, its own entries and its configs.
-// Each region gets a new revision, in which all else stays as it is.
+// someWorkloads undoes the last change of each named workload: the workload's builds, own entries and configs. Each
+// region gets a new revision, in which nothing else changes.
 func (r *rollback) someWorkloads() (diag.Findings, error) {
 	all, known := map[string]*undoing{}, map[string]bool{}
 	for _, region := range r.targets {

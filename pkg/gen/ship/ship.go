@@ -1,6 +1,6 @@
 // Package ship takes a revision through every wave, and rolls it back if it fails.
 //
-// It joins promote, status and rollback. It acts only on a definite failure: when it cannot tell, it stops.
+// The package joins promote, status and rollback. Only a definite failure causes a rollback: doubt stops the release.
 package ship
 
 import (

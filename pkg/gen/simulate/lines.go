@@ -254,7 +254,7 @@ func (s *setting) override() tree.Path {
 	return scope.To("fleets", s.site.fleet).To(path[start : len(path)-1]...).To(s.line.name)
 }
 
-// editable reports whether a line is changed where it stands, which it is if one value suits all its users.
+// editable reports whether a line can be changed in place, because one value suits every fleet that uses the line.
 func (l *line) editable() bool {
 	first := l.users[0]
 	if l.written == nil || l.missing && len(l.users) != len(first.buffer.line.users) {

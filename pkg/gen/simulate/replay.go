@@ -220,7 +220,7 @@ func (r *replay) loseRegions() (found bool) {
 	return found
 }
 
-// reroute sends each site's demand to its own servers or, if it has none, along its failover.
+// reroute sends each site's demand to that site's servers. A site with no servers sends the demand along its failover.
 func (r *replay) reroute() {
 	for _, s := range r.states {
 		candidates := s.failover

@@ -34,7 +34,7 @@ func newCauses(ctx context.Context, c *cluster, s *snapshot) *causes {
 	}), map[string]map[string]bool{}}
 }
 
-// explain adds to a fleet what its trial, its servers and its check after the sync have to say.
+// explain adds the causes that are found in a fleet's trial, in its servers and in the check after the sync.
 func (c *causes) explain(w *Workload, t tally) {
 	switch w.State {
 	case Behind, Missing:

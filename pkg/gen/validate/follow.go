@@ -52,7 +52,7 @@ func (v *run) follow(found *source.Input) (apps []*application, rest []source.So
 	if apps, err = f.followFrom(0); err != nil {
 		return nil, nil, err
 	}
-	// Only now is it known which charts have no Application to give them values. They may hold Applications too.
+	// Only now is it known which charts have no Application to supply values. Those charts may hold Applications too.
 	done := len(f.all)
 	f.renderUnreached(found.Charts)
 	more, err := f.followFrom(done)

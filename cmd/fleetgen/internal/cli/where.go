@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// whereFlags gives a command --region, --wave and --all, of which it takes one.
-// The function that it returns reads them. For --all, both of its values are nil.
+// whereFlags gives a command --region, --wave and --all, which exclude each other. The returned function reads the
+// flags. For --all, the regions and the wave are both nil.
 func whereFlags(cmd *cobra.Command) func() (regions []string, wave *int, err error) {
 	flags := cmd.Flags()
 	regions := flags.StringSlice("region", nil, "a region; repeat or use commas for more")

@@ -37,7 +37,7 @@ type CRDs struct {
 	schemas       map[kubeschema.TypeName]*crdSchema
 }
 
-// crdSchema is one served version. Its validators are costly, so they are made when an object needs them.
+// crdSchema is one served version. The validators are costly, so each is made when an object first needs it.
 type crdSchema struct {
 	structure *structural.Structural
 	hasStatus bool

@@ -32,7 +32,7 @@ func (v *Validator) Inventory(sets []Set) *Inventory {
 	return inventory
 }
 
-// decodeQuietly gives an object its Go value, if it is well formed. Its own Set reports what is wrong with it.
+// decodeQuietly gives a well-formed object its Go value. The Set that owns a malformed object reports the mistake.
 func (c *Run) decodeQuietly(o *Object) {
 	if !c.Skips(o.Object) {
 		c.Self = o

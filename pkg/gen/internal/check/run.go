@@ -173,7 +173,7 @@ func Placeholder(text string) bool {
 		strings.Contains(text, "<") && strings.Contains(text, ">")
 }
 
-// RequireFormat reports text, at a field, unless it has the named format. It returns whether it has.
+// RequireFormat returns whether text has the named format, and reports a finding at the field if the text does not.
 func (c *Run) RequireFormat(name, text string, at *Field) bool {
 	f := c.Schemas.Format(name)
 	ok := f.AcceptsText(text)

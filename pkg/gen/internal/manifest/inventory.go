@@ -152,7 +152,7 @@ func (in *Inventory) addSources(objects []*Object) {
 		resource, keys, found := KeysOf(o)
 		switch {
 		case o.ConfigOf() != "":
-			// Once a config is gone, the pods that named it are left with its key or its plain name.
+			// Once a config is gone, a pod that named the config is left with the config's key or plain name.
 			plain := o.Name[:max(0, strings.LastIndexByte(o.Name, '-'))]
 			for _, name := range slices.Compact([]string{o.ConfigOf(), plain}) {
 				in.Provided = append(in.Provided, Resource{"ConfigMap", name})

@@ -43,7 +43,7 @@ func (r Role) InRelease() bool {
 	return r == RoleTrial || r == RoleCheck || r == RoleDrain || r == RoleForcedDrain || r == RoleAccess
 }
 
-// SetRole gives the object its role and its Fleet, and writes both as labels. The fleet may be "". It returns o.
+// SetRole records the object's role and Fleet, writes both as labels, and returns the object. The fleet may be "".
 func (o *Object) SetRole(role Role, fleet string) *Object {
 	o.Role, o.Fleet = role, fleet
 	labels := map[string]string{}

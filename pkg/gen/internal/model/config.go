@@ -20,7 +20,7 @@ type Config struct {
 	ObjectName string
 }
 
-// Config returns the config that pods mean by a name, which is its key or its Name. It returns nil if there is none.
+// Config returns the config that pods mean by a name, or nil. Pods use either the config's key or its Name.
 func (c *Cluster) Config(name string) *Config {
 	var named *Config
 	for _, config := range c.Configs {

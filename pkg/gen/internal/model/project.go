@@ -101,7 +101,8 @@ type Cluster struct {
 	// Context is the kubeconfig context. When it is empty, Server picks one.
 	Context   string     `json:"context"`
 	Allocator *Allocator `json:"allocator"`
-	// Peers are where its multi-cluster allocations go. It has none unless its region has a failover or an allocator.
+	// Peers are where the cluster's multi-cluster allocations go. The list is empty unless the region has a failover or
+	// an allocator.
 	Peers []Peer
 	Settings
 

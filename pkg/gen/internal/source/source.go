@@ -33,8 +33,8 @@ type Options struct {
 	Ignored map[string]bool
 	// Kubernetes is the version that charts are rendered for. Empty means the default.
 	Kubernetes string
-	// Built is called with each kustomization as soon as it is built, if it is set, and from several goroutines.
-	// It may free the objects that it has dealt with.
+	// Built, if set, is called with each kustomization as soon as that is built, from several goroutines. The function
+	// may free the objects that it has dealt with.
 	Built func(*Source)
 }
 

@@ -31,7 +31,7 @@ const protectedSync = argocd.NoPrune + "," + argocd.NoDelete
 // entry is one fleet, service, secret or object of the input.
 type entry struct {
 	collection, key string
-	// from holds the source's objects that it stands for. The first gives it its name.
+	// from holds the source's objects that the workload stands for. The workload is named after the first.
 	from []*manifest.Object
 	// want is the whole definition, less its name.
 	want *tree.Node

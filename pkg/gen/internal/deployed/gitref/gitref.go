@@ -99,7 +99,7 @@ func git(ctx context.Context, dir, stdin string, args ...string) ([]byte, error)
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...) //nolint:gosec // a user's ref only ever follows --end-of-options
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, strings.NewReader(stdin), &stderr
-	// Git sets these for its hooks. With them it would take a project's subfolder for the repository's root.
+	// Git sets these variables for its hooks. They would make git take a project's subfolder for the repository's root.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "GIT_DIR=") || strings.HasPrefix(variable, "GIT_WORK_TREE=")
 	})

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// remove cuts out a field and the comment that ends its line.
-// Comments above it stay, because they may describe other fields too.
+// remove cuts out a field and the comment that ends the field's line. Comments above the field stay, because they may
+// describe other fields too.
 func (d *document) remove(f *field) []splice {
 	for d.shorthand(f.in) {
 		f = f.in.owner

@@ -142,7 +142,8 @@ func (c *checker) structure(n *tree.Node, s *shape) {
 			c.field(kid, s)
 		}
 	}
-	// A misspelt field has been reported. Add it as invalid under its right name, so that it is not also found missing.
+	// A misspelt field has been reported. Add the field as invalid under the right name, so that the field is not also
+	// reported as missing.
 	for _, kid := range n.Kids {
 		if kid.Kind != tree.Invalid || s.fields[kid.Key] != nil {
 			continue

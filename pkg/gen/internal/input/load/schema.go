@@ -51,7 +51,8 @@ func definitions(files []*ast.File) []*ast.Field {
 	return fields
 }
 
-// importedSchemaFile is a file of the schema as the user's CUE imports it. Loading changes it, so it is a fresh copy.
+// importedSchemaFile is a file of the schema as the user's CUE imports it. Each call makes a fresh copy, because
+// loading changes the file.
 func importedSchemaFile(name string, openStructs bool) *ast.File {
 	file := parseSchemaFile(name)
 	for _, decl := range file.Decls {

@@ -40,8 +40,8 @@ func linkPeers(p *model.Project) diag.Findings {
 	return findings
 }
 
-// failoverOrder returns the region, and then those of its failover. An absent region keeps its place, as nil,
-// so that the regions after it keep their priorities.
+// failoverOrder returns the region, and then the regions of its failover. An absent region keeps its place, as nil, so
+// that no later region changes priority.
 func failoverOrder(p *model.Project, region *model.Region, regions map[string]*model.Region) (
 	order []*model.Region, mistakes diag.Findings,
 ) {

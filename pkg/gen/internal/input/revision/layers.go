@@ -172,7 +172,8 @@ func takePositions(frozen, live *tree.Node) {
 	}
 }
 
-// addLive adds the live fields of one scope of the input to its frozen copy. The nodes that it adds keep their parents.
+// addLive adds the live fields of one scope of the input to that scope's frozen copy. The added nodes keep their
+// parents.
 func addLive(frozen, live *tree.Node, shared bool) {
 	counterpart := func(parent, n *tree.Node) *tree.Node {
 		if kid := parent.Get(n.Key); kid != nil {

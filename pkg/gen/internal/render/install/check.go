@@ -111,8 +111,8 @@ func (c *cluster) checkChartValues() {
 	c.checkChartKeys()
 }
 
-// checkChartKeys keeps private keys out of git. It also keeps the chart from installing the sample key that it ships,
-// which it does where it neither generates a key nor leaves the Secret to someone else.
+// checkChartKeys keeps private keys out of git, and keeps the chart's sample key off the cluster. The chart installs
+// the sample key unless the values say to generate a key or to leave the Secret to someone else.
 func (c *cluster) checkChartKeys() {
 	values := c.Cluster.InstallAgones.Values
 	remedies := map[string]string{

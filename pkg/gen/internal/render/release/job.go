@@ -38,8 +38,8 @@ type hook struct {
 	flags []string
 }
 
-// hookJob renders the Job of a hook. It runs its pod once, since Argo CD retries the whole sync. It is kept for a day,
-// for its log.
+// hookJob renders the Job of a hook. The pod runs once, since Argo CD retries the whole sync. The Job is kept for a
+// day, so that users can read the log.
 func (c *cluster) hookJob(h hook) *manifest.Object {
 	args := []string{"hook", h.command, "--namespace=" + c.Cluster.Namespace}
 	for _, f := range h.fleets {

@@ -19,8 +19,8 @@ import (
 // That kind of apply keeps a copy of the object in an annotation, and annotations may hold 256 KiB.
 const clientSideLimit = 200 << 10
 
-// config renders one version of a config. Argo CD never prunes it: running matches mount it, and after a failed
-// trial the Fleet goes on starting servers with it. `fleetgen cleanup` deletes it once nothing uses it.
+// config renders one version of a config. Argo CD never prunes a version, because running matches mount it, and because
+// after a failed trial the Fleet goes on starting servers with it. `fleetgen cleanup` deletes unused versions.
 func (c *cluster) config(config *model.Config) *manifest.Object {
 	configMap := &corev1.ConfigMap{
 		TypeMeta: folder.Type("v1", "ConfigMap"), ObjectMeta: c.Meta(config.Metadata, config.SyncWave),

@@ -183,7 +183,7 @@ func (s *scaler) autoscaler(autoscaler *agones.FleetAutoscaler) {
 	autoscaler.Spec.Policy = agones.Policy{Type: "Buffer", Buffer: &agones.BufferPolicy{
 		BufferSize: intstr.FromInt32(1), MinReplicas: size, MaxReplicas: size,
 	}}
-	// An autoscaler may be applied before its Fleet. It then does nothing until its next run, by default in 30 seconds.
+	// An autoscaler that is applied before its Fleet does nothing until the next run, by default 30 seconds later.
 	s.note("runs every second")
 	autoscaler.Spec.Sync = &agones.Sync{Type: "FixedInterval", FixedInterval: agones.FixedInterval{Seconds: 1}}
 }
