@@ -153,8 +153,13 @@ func (o Options) find(m *model.Project) ([]site, diag.Findings) {
 	}
 	all, known := o.sitesIn(regions)
 	if all == nil {
+		if elsewhere, _ := o.sitesIn(m.Regions); elsewhere != nil {
+			return nil, lookup.Refuse("name a region that runs it, such as "+elsewhere[0].region,
+				"none of these regions runs %s", o.Fleet)
+		}
 		return nil, lookup.Unknown("fleet", o.Fleet, known)
-	} else if o.Reset {
+	}
+	if o.Reset {
 		return all, nil
 	}
 	active := slices.DeleteFunc(slices.Clone(all), func(s site) bool { return s.fleet.State == model.Draining })

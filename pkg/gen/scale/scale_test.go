@@ -142,7 +142,8 @@ func TestOtherKindsOfFleet(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	p := project(t, `fleets: fixed: {extends: "game", autoscaler: null, replicas: 2}
 		fleets: old: {extends: "game", state: "draining"}
-		fleets: hooked: {extends: "game", autoscaler: webhook: url: "http://sizer.example.com"}`)
+		fleets: hooked: {extends: "game", autoscaler: webhook: url: "http://sizer.example.com"}
+		regions: us: {clusters: main: server: "https://us.example.com", fleets: local: extends: "game"}`)
 	for want, o := range map[string]Options{
 		`no fleet "gaem"`:     {Fleet: "gaem", Max: n(5)},
 		`no wave "3"`:         {Wave: new(3), Max: n(5)},
@@ -152,6 +153,7 @@ func TestRefusals(t *testing.T) {
 		"is not active in eu": {Fleet: "old", Regions: []string{"eu"}, Max: n(5)},
 		"by a webhook":        {Fleet: "hooked", Max: n(5)},
 		"has a maximum of 20": {Min: n(50)},
+		"regions runs local":  {Fleet: "local", Regions: []string{"eu"}, Max: n(5)},
 		"would get":           {Min: n(50), Max: n(10)},
 	} {
 		if result := run(t, p, o); !result.Findings.HasErrors() || !strings.Contains(result.Findings[0].Message, want) {
