@@ -36,7 +36,6 @@ type tally struct {
 }
 
 // count tells builds apart as Agones does, by the template of each server's set.
-// A server whose set is newer than the list of sets is judged by its image.
 func (s *snapshot) count(fleet string, wanted agones.GameServerTemplateSpec) tally {
 	t := tally{digest: wanted.Digest(), sets: map[string]bool{}, states: map[string]int{}}
 	images := map[string]string{}
@@ -48,10 +47,7 @@ func (s *snapshot) count(fleet string, wanted agones.GameServerTemplateSpec) tal
 	}
 	builds := map[Build]Build{}
 	for group, n := range s.servers[fleet] {
-		key := Build{Image: images[group.set], Wanted: t.sets[group.set]}
-		if key.Image == "" {
-			key = Build{Image: group.image, Wanted: group.image == gameImage(wanted)}
-		}
+		key := Build{Image: cmp.Or(images[group.set], "unknown"), Wanted: t.sets[group.set]}
 		build := cmp.Or(builds[key], key)
 		if build.Wanted {
 			t.states[group.state] += n
@@ -119,22 +115,21 @@ func (s *snapshot) judgeFleet(want wantedFleet) (Workload, tally) {
 		scaler = s.autoscalers[want.autoscaler.Name]
 	}
 	w.AtCeiling, t.size, t.byCapacity = scaler.atCeiling(fleet), size(fleet), scaler.applied(fleet).ByCapacity()
-	w.State, w.Reason = Behind, cmp.Or(fleetDifference(want, fleet), s.autoscalerDifference(want, scaler))
-	if w.Reason == "" {
-		w.State, w.Reason = Rolling, cmp.Or(scaler.problem(t), t.shortfall(scaler != nil))
-	}
-	if w.Reason == "" {
+	differs := cmp.Or(fleetDifference(want, fleet), s.autoscalerDifference(want, scaler))
+	switch problem, lacks := scaler.problem(t), t.shortfall(scaler != nil); {
+	case differs != "":
+		w.State, w.Reason = Behind, differs
+	case problem != "":
+		w.State, w.Reason = Rolling, problem
+	case lacks != "":
+		w.State, w.Reason, w.refilling = Rolling, lacks, t.size > 0 && t.oldReady == 0
+	default:
 		w.State = Current
 	}
 	return w, t
 }
 
-func size(fleet *agones.Fleet) int {
-	if fleet.Spec.Replicas == nil {
-		return 0
-	}
-	return int(*fleet.Spec.Replicas)
-}
+func size(fleet *agones.Fleet) int { return int(*cmp.Or(fleet.Spec.Replicas, new(int32(0)))) }
 
 // fleetDifference says how a live Fleet's definition differs from out/, or returns "".
 func fleetDifference(want wantedFleet, fleet *agones.Fleet) string {

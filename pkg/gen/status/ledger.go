@@ -15,9 +15,9 @@ const (
 	fewestFailures = 3
 	oldShareTimes  = 1.5
 	spareShare     = 0.05
-	// emptyFor is how long a fleet may have no Ready server, through no rise in demand.
+	// emptyFor is how long a fleet may have no Ready server, through no rise in demand, on top of one boot.
 	emptyFor = time.Minute
-	// firstBoot is added to that until a new server has been up, since a Recreate waits for a whole boot.
+	// firstBoot is the longest that a boot counts for. It applies until a new server has been up.
 	firstBoot = 4 * time.Minute
 	// nodeLossWithin is how far apart the servers of a lost node may fail.
 	nodeLossWithin = 20 * time.Second
@@ -34,9 +34,10 @@ type Soak struct {
 
 	// starvedSince is when the fleet was left with no Ready server, unless demand or a lost node explains that.
 	starvedSince time.Time
-	booted       bool
-	details      []string
-	failed       bool
+	// boot is the longest time that a new server has taken to be up.
+	boot    time.Duration
+	details []string
+	failed  bool
 }
 
 // Seen counts servers and their matches. A match is lost when its server fails.
@@ -66,9 +67,10 @@ func newLedger() ledger {
 
 // entry is a server that exists.
 type entry struct {
-	fleet, state, node string
-	born               time.Time
-	failed             bool
+	pool           *pool
+	state, node    string
+	born           time.Time
+	booted, failed bool
 }
 
 type setRecord struct {
@@ -76,8 +78,8 @@ type setRecord struct {
 	fleet, template  string
 	servers, matches int
 	failures         []*failure
-	// booted is true once one of the set's servers has been up.
-	booted bool
+	// boots holds how long each server took to be up. For a server that was up when the watch began, that is zero.
+	boots []time.Duration
 }
 
 type failure struct {
@@ -93,8 +95,9 @@ type failure struct {
 type pool struct {
 	ready, busy int
 	// usualBusy is the demand when the fleet first had a Ready server.
-	hadReady   bool
-	usualBusy  int
+	hadReady  bool
+	usualBusy int
+	// emptySince is zero while the fleet has a Ready server, or more demand than usual.
 	emptySince time.Time
 }
 
@@ -108,13 +111,13 @@ func (p *pool) count(state string, n int) {
 }
 
 func (p *pool) settle(now time.Time) {
-	switch {
-	case p.ready > 0 && !p.hadReady:
+	if p.ready > 0 && !p.hadReady {
 		p.hadReady, p.usualBusy = true, p.busy
-	case p.ready > 0:
+	}
+	if p.ready > 0 || p.busy > p.usualBusy {
 		p.emptySince = time.Time{}
-	case p.hadReady && p.emptySince.IsZero():
-		p.emptySince = now
+	} else if p.hadReady {
+		p.emptySince = cmp.Or(p.emptySince, now)
 	}
 }
 
@@ -145,27 +148,30 @@ func (l *ledger) list(all []live.Server, now time.Time) {
 // note takes one change. It returns the server's failure, if this change is one.
 func (l *ledger) note(server live.Server, deleted bool, now time.Time) *failure {
 	f := l.record(server, now)
+	p := l.servers[server.Metadata.Name].pool
 	if deleted {
 		l.forget(server.Metadata.Name)
 	}
-	l.pools[server.Fleet()].settle(now)
+	p.settle(now)
 	return f
 }
 
 func (l *ledger) forget(name string) {
-	l.pools[l.servers[name].fleet].count(l.servers[name].state, -1)
+	l.servers[name].pool.count(l.servers[name].state, -1)
 	delete(l.servers, name)
 }
 
 func (l *ledger) record(server live.Server, now time.Time) (f *failure) {
 	set, e, state := l.set(server.Set(), server.Fleet()), l.servers[server.Metadata.Name], server.State()
 	if e == nil {
-		e = &entry{fleet: server.Fleet(), born: now}
-		l.servers[server.Metadata.Name], l.pools[e.fleet] = e, cmp.Or(l.pools[e.fleet], &pool{})
+		e = &entry{pool: cmp.Or(l.pools[server.Fleet()], &pool{}), born: now}
+		l.servers[server.Metadata.Name], l.pools[server.Fleet()] = e, e.pool
 		set.servers++
 	}
 	e.node = cmp.Or(server.Status.NodeName, e.node)
-	set.booted = set.booted || state == live.Ready || state == live.Allocated
+	if !e.booted && (state == live.Ready || state == live.Allocated) {
+		e.booted, set.boots = true, append(set.boots, now.Sub(e.born))
+	}
 	switch {
 	case state == live.Allocated && e.state != live.Allocated:
 		set.matches++
@@ -173,46 +179,54 @@ func (l *ledger) record(server live.Server, now time.Time) (f *failure) {
 		f = &failure{node: e.node, born: e.born, at: now, inMatch: e.state == live.Allocated}
 		e.failed, set.failures = true, append(set.failures, f)
 	}
-	l.pools[e.fleet].count(e.state, -1)
-	l.pools[e.fleet].count(state, 1)
+	e.pool.count(e.state, -1)
+	e.pool.count(state, 1)
 	e.state = state
 	return f
 }
 
 // sum adds up one fleet, whose wanted template has that digest, and which should have size servers.
 func (l *ledger) sum(fleet, digest string, size int, now time.Time) *Soak {
-	s := &Soak{}
-	var failures, all []*failure
+	var sets []*setRecord
+	var failures []*failure
 	for _, set := range l.sets {
-		if set.fleet != fleet || set.template == "" {
+		if set.fleet == fleet && set.template != "" {
+			sets, failures = append(sets, set), append(failures, set.failures...)
+		}
+	}
+	s, lost := &Soak{boot: firstBoot}, l.lostNode(failures, now)
+	for _, set := range sets {
+		// A lost node counts against neither revision. Against the old one, it would excuse a bad build.
+		counted := slices.DeleteFunc(slices.Clone(set.failures), func(f *failure) bool { return slices.Contains(lost, f) })
+		if set.template != digest {
+			s.Old = s.Old.Add(set.seen(counted))
 			continue
 		}
-		all = append(all, set.failures...)
-		seen := Seen{Servers: set.servers, Matches: set.matches}
-		if set.template == digest {
-			s.New, failures = s.New.Add(seen), append(failures, set.failures...)
-			s.booted = s.booted || set.booted
-		} else {
-			s.Old = s.Old.Add(seen).Add(failedOf(set.failures))
+		s.New, s.OnLostNode = s.New.Add(set.seen(counted)), s.OnLostNode+len(set.failures)-len(counted)
+		if len(set.boots) > 0 {
+			s.boot = min(slices.Max(set.boots), firstBoot)
+		}
+		for _, f := range counted {
+			if len(f.details) > len(s.details) {
+				s.details = f.details
+			}
 		}
 	}
-	lost := l.lostNode(all, now)
-	counted := slices.DeleteFunc(slices.Clone(failures), func(f *failure) bool { return slices.Contains(lost, f) })
-	s.New, s.OnLostNode = s.New.Add(failedOf(counted)), len(failures)-len(counted)
-	for _, f := range counted {
-		if len(f.details) > len(s.details) {
-			s.details = f.details
-		}
-	}
-	if p := l.pools[fleet]; p != nil && p.busy <= p.usualBusy && p.busy < size && s.New.Servers > 0 &&
-		!slices.ContainsFunc(lost, func(f *failure) bool { return p.emptySince.Sub(f.at).Abs() < nodeLossWithin }) {
+	p := cmp.Or(l.pools[fleet], &pool{})
+	switch {
+	case p.emptySince.IsZero():
+	case p.busy >= size: // The Fleet asks for no Ready server, so the time until now does not count.
+		p.emptySince = now
+	case s.New.Servers > 0 &&
+		!slices.ContainsFunc(lost, func(f *failure) bool { return p.emptySince.Sub(f.at).Abs() < nodeLossWithin }):
 		s.starvedSince = p.emptySince
 	}
 	return s
 }
 
-func failedOf(failures []*failure) Seen {
-	seen := Seen{Failed: len(failures)}
+// seen counts the set's servers and matches, with some of its failures.
+func (set *setRecord) seen(failures []*failure) Seen {
+	seen := Seen{Servers: set.servers, Matches: set.matches, Failed: len(failures)}
 	for _, f := range failures {
 		if f.inMatch {
 			seen.LostMatches++
@@ -221,8 +235,8 @@ func failedOf(failures []*failure) Seen {
 	return seen
 }
 
-// lostNode returns the most failures that the loss of one node explains. A lost node takes the servers that were on it,
-// all of them and together. Servers whose own programs ended, and the servers that replace the lost ones, are no part.
+// lostNode returns the largest group of failures that the loss of one node explains. A lost node ends all its servers
+// at about the same time. The group has no server whose own program ended, and none that started after the loss.
 func (l *ledger) lostNode(failures []*failure, now time.Time) (most []*failure) {
 	byNode := map[string][]*failure{}
 	for _, f := range failures {
@@ -282,10 +296,6 @@ func judgeSoaks(fleets []Workload, now time.Time) {
 
 // verdict says why the soak has failed, or returns "".
 func (s Soak) verdict(now time.Time) string {
-	patience := emptyFor
-	if !s.booted {
-		patience += firstBoot
-	}
 	switch n, o := s.New, s.Old; {
 	case worse(n.LostMatches, n.Matches, o.LostMatches, o.Matches):
 		return fmt.Sprintf("%d of %d matches lost their server, against %d of %d on the old revision",
@@ -293,7 +303,7 @@ func (s Soak) verdict(now time.Time) string {
 	case worse(n.Failed, n.Servers, o.Failed, o.Servers):
 		return fmt.Sprintf("%d of %d servers crashed, against %d of %d on the old revision",
 			n.Failed, n.Servers, o.Failed, o.Servers)
-	case !s.starvedSince.IsZero() && now.Sub(s.starvedSince) >= patience:
+	case !s.starvedSince.IsZero() && now.Sub(s.starvedSince) >= emptyFor+s.boot:
 		return fmt.Sprintf("the fleet has had no Ready server for %s, and demand has not risen",
 			now.Sub(s.starvedSince).Round(time.Second))
 	}

@@ -83,6 +83,15 @@ func TestTheSoaksVerdict(t *testing.T) {
 				f.crashed = true
 			}
 		}, "3 of 3 matches"},
+		"a node that was lost under the old revision": {func(s *story) {
+			s.start(5, "old", "a", allocated, unhealthy)
+			s.start(4, "new", "", allocated, unhealthy)
+		}, "4 of 4 matches lost their server, against 0 of 5"},
+		"a server that is taken out of its Fleet": {func(s *story) {
+			servers := s.start(1, "new", "a", ready)
+			servers[0].Metadata.Labels = nil
+			s.move(servers, ready)
+		}, ""},
 		"two nodes": {func(s *story) {
 			s.start(5, "new", "a", allocated, unhealthy)
 			s.start(4, "new", "b", allocated, unhealthy)
@@ -118,6 +127,35 @@ func TestAnEmptyFleetFailsUnlessDemandOrALostNodeEmptiedIt(t *testing.T) {
 		if got := s.sum("game", "new", 6, end).verdict(end); strings.Contains(got, "no Ready server") != c.fails {
 			t.Errorf("%s: got %q", name, got)
 		}
+	}
+}
+
+func TestTheTimeInWhichAFleetWasFullDoesNotCount(t *testing.T) {
+	for name, state := range map[string]string{"demand took its last server": live.Allocated, "it shrank": live.Shutdown} {
+		s := &story{ledger: newLedger(), now: time.Unix(1e9, 0)}
+		s.start(4, "new", "a", live.Allocated)
+		last := s.start(1, "new", "a", live.Ready)
+		s.move(last, state)
+		s.now = s.now.Add(10 * time.Minute)
+		s.sum("game", "new", s.pools["game"].busy, s.now)
+
+		s.move(last, live.Shutdown)
+		s.start(1, "new", "a", "Scheduled")
+		if got := s.sum("game", "new", 5, s.now).verdict(s.now); got != "" {
+			t.Errorf("%s: got %q while the next server starts", name, got)
+		}
+	}
+}
+
+func TestAnEmptyFleetIsGivenItsBootTime(t *testing.T) {
+	const boot = 3 * time.Minute
+	s := &story{ledger: newLedger(), now: time.Unix(1e9, 0)}
+	servers := s.start(1, "new", "a", "Scheduled")
+	s.now = s.now.Add(boot - time.Second)
+	s.move(servers, live.Ready, live.Allocated, live.Shutdown)
+	soak := s.sum("game", "new", 1, s.now)
+	if soak.verdict(s.now.Add(boot)) != "" || soak.verdict(s.now.Add(boot+emptyFor)) == "" {
+		t.Errorf("got %+v", soak)
 	}
 }
 

@@ -92,6 +92,8 @@ type Workload struct {
 	Failed bool `json:"failed"`
 	// untried is true when the failure is that of the trial's Job or of the cluster, and not of the build.
 	untried bool
+	// refilling is true when a fleet is rolling only because some of its servers are still starting.
+	refilling bool
 	// Soak is what a soak has seen of a fleet's servers.
 	Soak *Soak `json:"soak,omitempty"`
 	Advice

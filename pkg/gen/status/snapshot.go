@@ -31,30 +31,7 @@ type snapshot struct {
 }
 
 // serverGroup is the servers of one GameServerSet that are in one state.
-type serverGroup struct{ set, state, image string }
-
-// server adds to a live server the image of its game.
-type server struct {
-	live.Server
-	Spec struct {
-		Container string `json:"container"`
-		Template  struct {
-			Spec struct {
-				Containers []struct{ Name, Image string }
-			} `json:"spec"`
-		} `json:"template"`
-	} `json:"spec"`
-}
-
-func (s server) group() serverGroup {
-	group := serverGroup{set: s.Set(), state: s.State()}
-	for i, c := range s.Spec.Template.Spec.Containers {
-		if i == 0 || c.Name == s.Spec.Container {
-			group.image = c.Image
-		}
-	}
-	return group
-}
+type serverGroup struct{ set, state string }
 
 // readSnapshot lists only the kinds that the cluster needs to have.
 func (c *cluster) readSnapshot(ctx context.Context) (*snapshot, error) {
@@ -69,15 +46,16 @@ func (c *cluster) readSnapshot(ctx context.Context) (*snapshot, error) {
 		keep(s.autoscalers, a.Name, a)
 		s.scaled[a.Spec.FleetName] = true
 	})
-	list(l, agones.Version, "gameserversets", func(set *agones.GameServerSet) {
-		fleet := set.Labels[agones.FleetLabel]
-		s.sets[fleet] = append(s.sets[fleet], set)
-	})
-	list(l, agones.Version, "gameservers", func(server server) {
+	// Servers are read before sets, so that the set of each server is known.
+	list(l, agones.Version, "gameservers", func(server live.Server) {
 		if s.servers[server.Fleet()] == nil {
 			s.servers[server.Fleet()] = map[serverGroup]int{}
 		}
-		s.servers[server.Fleet()][server.group()]++
+		s.servers[server.Fleet()][serverGroup{server.Set(), server.State()}]++
+	})
+	list(l, agones.Version, "gameserversets", func(set *agones.GameServerSet) {
+		fleet := set.Labels[agones.FleetLabel]
+		s.sets[fleet] = append(s.sets[fleet], set)
 	})
 	if c.wants("Deployment") {
 		list(l, appsv1.SchemeGroupVersion.String(), "deployments", func(d *service) {

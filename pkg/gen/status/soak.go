@@ -25,8 +25,9 @@ type soak struct {
 
 // startSoak returns once the watch is running, or has met its first error. The watch ends with ctx.
 func (c *cluster) startSoak(ctx context.Context) {
-	if c.open() != nil {
-		return // each look reports it
+	// A cluster with no fleet may have no Agones. Each look reports a login that has failed.
+	if len(c.fleets) == 0 || c.open() != nil {
+		return
 	}
 	s := &soak{ledger: newLedger(), started: make(chan struct{})}
 	s.explain = func(server string) (trial.Verdict, error) { return trial.Explain(ctx, c.client, c.Namespace, server) }

@@ -86,16 +86,14 @@ func (c *causes) jobObstacle(job *batchv1.Job) (obstacle string) {
 		return w.Reason + ": " + w.Message
 	}
 	// The pod may have been refused, or be gone since the Job's deadline.
-	events := kube.Core("events", job.Namespace)
-	events.Fields = "type=Warning"
-	_ = kube.Each(c.ctx, c.cluster.client, events, func(e corev1.Event) {
+	for _, e := range c.warnings() {
 		about := e.InvolvedObject
 		ofPod := about.Kind == "Pod" && strings.HasPrefix(about.Name, job.Name+"-") &&
-			!e.CreationTimestamp.Before(&job.CreationTimestamp)
-		if (ofPod || about.UID == job.UID && e.Reason == "FailedCreate") && len(e.Message) > len(obstacle) {
+			!e.Metadata.CreationTimestamp.Before(job.CreationTimestamp.Time)
+		if (ofPod || about.UID == string(job.UID) && e.Reason == "FailedCreate") && len(e.Message) > len(obstacle) {
 			obstacle = e.Message // The longest message has the details.
 		}
-	})
+	}
 	return obstacle
 }
 

@@ -21,6 +21,8 @@ type wait struct {
 	// arrival is when the release was first seen everywhere.
 	arrival  time.Time
 	attempts map[workloadID]attempts
+	// wasCurrent holds the fleets that an earlier look has found current.
+	wasCurrent map[workloadID]bool
 }
 
 type workloadID struct {
@@ -35,11 +37,15 @@ type attempts struct {
 }
 
 func newWait(options Options, now time.Time) *wait {
-	return &wait{Options: options, deadline: now.Add(options.Wait), attempts: map[workloadID]attempts{}}
+	return &wait{
+		Options: options, deadline: now.Add(options.Wait),
+		attempts: map[workloadID]attempts{}, wasCurrent: map[workloadID]bool{},
+	}
 }
 
 // over gives a look its verdict, and reports whether it is the last look.
 func (w *wait) over(r *Report, now time.Time) bool {
+	w.overlookRefills(r.Fleets)
 	if w.arrival.IsZero() && r.arrived() {
 		// A soak may run over, to see a cluster answer again or an empty fleet fill.
 		w.arrival, w.deadline = now, now.Add(w.Soak+max(w.Timeout, 2*emptyFor))
@@ -60,7 +66,19 @@ func (w *wait) over(r *Report, now time.Time) bool {
 	return true
 }
 
-// blame tells a failure of the release from a failure of its trial's own means, which says nothing of the build.
+// overlookRefills keeps a fleet current while it replaces the servers of finished matches.
+// Under real players some fleet is always doing so, and no single look would find every fleet current.
+func (w *wait) overlookRefills(fleets []Workload) {
+	for i, f := range fleets {
+		id := workloadID{f.Place, f.Kind, f.Name}
+		if w.wasCurrent[id] && f.refilling && f.Trouble == "" && !f.Failed {
+			fleets[i].State, fleets[i].Advice = Current, Advice{}
+		}
+		w.wasCurrent[id] = w.wasCurrent[id] || f.State == Current
+	}
+}
+
+// blame returns Untried if only a trial's Job or its cluster has failed, which says nothing of the build.
 func blame(r *Report) Verdict {
 	workloads := r.Workloads()
 	if slices.ContainsFunc(workloads, func(w Workload) bool { return w.Failed && w.untried }) &&
@@ -70,8 +88,8 @@ func blame(r *Report) Verdict {
 	return Failed
 }
 
-// failing reports whether the release is going wrong for the workload. One that is behind runs another release,
-// and a soak judges a fleet's crashes by itself.
+// failing reports whether the release is going wrong for the workload. A crash loop does not count while the workload
+// is behind, and so runs another release, nor during a soak, which judges crashes by its own rules.
 func (w Workload) failing() bool {
 	return w.Failed || w.Trouble == CrashLoop && w.State != Behind && w.Soak == nil
 }

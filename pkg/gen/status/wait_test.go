@@ -61,3 +61,15 @@ func TestWhenAWaitEnds(t *testing.T) {
 		}
 	}
 }
+
+func TestBusyFleetsNeedNotAllBeFullInOneLook(t *testing.T) {
+	now := time.Unix(1e9, 0)
+	w := newWait(Options{Wait: time.Hour}, now)
+	for i, wantOver := range []bool{false, true} {
+		r := &Report{Fleets: []Workload{{Name: "a", State: Current}, {Name: "b", State: Current}}}
+		r.Fleets[i].State, r.Fleets[i].refilling = Rolling, true
+		if over := w.over(r, now); over != wantOver || r.Differs() == wantOver {
+			t.Errorf("look %d: over is %t, with %+v", i, over, r.Fleets)
+		}
+	}
+}

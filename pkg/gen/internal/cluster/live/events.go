@@ -14,11 +14,12 @@ const mostWarnings = 8
 
 // Event is as much of a Kubernetes Event as an explanation needs.
 type Event struct {
-	InvolvedObject struct{ Kind, Name string } `json:"involvedObject"`
-	Reason         string                      `json:"reason"`
-	Message        string                      `json:"message"`
-	Count          int                         `json:"count"`
-	LastTimestamp  time.Time                   `json:"lastTimestamp"`
+	Metadata       struct{ CreationTimestamp time.Time } `json:"metadata"`
+	InvolvedObject struct{ Kind, Name, UID string }      `json:"involvedObject"`
+	Reason         string                                `json:"reason"`
+	Message        string                                `json:"message"`
+	Count          int                                   `json:"count"`
+	LastTimestamp  time.Time                             `json:"lastTimestamp"`
 }
 
 // Crashes lists when servers of some GameServerSets went Unhealthy, or last had a container restarted, the earliest
@@ -26,7 +27,9 @@ type Event struct {
 func Crashes(warnings []Event, sets map[string]bool, after time.Time) []time.Time {
 	servers := map[string]time.Time{}
 	for _, e := range warnings {
-		failed := e.Reason == Unhealthy || e.Reason == "BackOff" && strings.Contains(e.Message, "restarting")
+		// A kubelet also says Unhealthy, of a pod that has missed one probe and may be well.
+		failed := e.Reason == Unhealthy && e.InvolvedObject.Kind == "GameServer" ||
+			e.Reason == "BackOff" && strings.Contains(e.Message, "restarting")
 		if failed && e.LastTimestamp.After(after) && madeBy(sets, e.InvolvedObject.Name) {
 			servers[e.InvolvedObject.Name] = e.LastTimestamp
 		}

@@ -3,6 +3,7 @@ package live
 import (
 	"slices"
 	"testing"
+	"time"
 )
 
 func TestWarningsAreFoldedAndBelongToTheNewBuild(t *testing.T) {
@@ -17,5 +18,15 @@ func TestWarningsAreFoldedAndBelongToTheNewBuild(t *testing.T) {
 	want := []string{"event (2x) Pod Failed: * broke", "event (1x) Fleet Failed: ranked broke"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAMissedProbeIsNoCrash(t *testing.T) {
+	for kind, want := range map[string]int{"GameServer": 1, "Pod": 0} {
+		e := Event{Reason: Unhealthy, LastTimestamp: time.Unix(1e9, 0)}
+		e.InvolvedObject.Kind, e.InvolvedObject.Name = kind, "ranked-new-aaaaa"
+		if got := Crashes([]Event{e}, map[string]bool{"ranked-new": true}, time.Time{}); len(got) != want {
+			t.Errorf("%s: got %v", kind, got)
+		}
 	}
 }
