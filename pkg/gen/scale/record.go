@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/yaml"
 
+	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/input/resolve"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
@@ -36,9 +37,9 @@ type values struct {
 const header = "# Written by `fleetgen scale`. These sizes win over all others, until `fleetgen scale --reset`.\n"
 
 // files returns the new file of each region. The sites of one region stand together.
-func (o Options) files(m *model.Project, sites []site) (files []manifest.File, err error) {
+func (o Options) files(m *model.Project, sites []site) (files []manifest.File, _ diag.Findings, _ error) {
 	for len(sites) > 0 {
-		region, key := sites[0].region, sites[0].running.Key
+		first, region, key := sites[0], sites[0].region, sites[0].running.Key
 		var running []string
 		inInput := map[string][]string{}
 		for ; len(sites) > 0 && sites[0].region == region; sites = sites[1:] {
@@ -51,8 +52,12 @@ func (o Options) files(m *model.Project, sites []site) (files []manifest.File, e
 		written := m.Input.Get("scale", region)
 		if written.Has() {
 			if err := json.Unmarshal(written.JSON(), &records); err != nil {
-				return nil, fmt.Errorf("%s: %w", file.Path, err)
+				return nil, nil, fmt.Errorf("%s: %w", file.Path, err)
 			}
+		}
+		if earlier := records[o.Fleet].Temporary; o.cutsShort(earlier, key) {
+			return nil, first.refuse("has a change until "+earlier.Until.UTC().Format("Mon 2 Jan 15:04 MST")+
+				", which would end early with this one", "give a longer --for, or give that change's numbers again"), nil
 		}
 		if o.Reset {
 			delete(records, o.Fleet)
@@ -64,7 +69,7 @@ func (o Options) files(m *model.Project, sites []site) (files []manifest.File, e
 		if len(records) > 0 {
 			data, err := yaml.Marshal(map[string]map[string]map[string]record{"scale": {region: records}})
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			file.Data = append([]byte(header), data...)
 		}
@@ -72,7 +77,16 @@ func (o Options) files(m *model.Project, sites []site) (files []manifest.File, e
 			files = append(files, file)
 		}
 	}
-	return files, nil
+	return files, nil, nil
+}
+
+// cutsShort reports whether the options would end a temporary number early that they do not set themselves.
+// All temporary numbers of a record share one end.
+func (o Options) cutsShort(earlier *values, key string) bool {
+	const slack = 5 * time.Minute // "until the same time" is not typed to the second
+	return earlier != nil && earlier.Key == key && o.For > 0 && earlier.Until.After(o.Now.Add(o.For+slack)) &&
+		(earlier.BufferSize != nil && o.Buffer == nil || earlier.Min != nil && o.Min == nil ||
+			earlier.Max != nil && o.Max == nil)
 }
 
 func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }

@@ -87,6 +87,8 @@ type Size struct {
 	// Until is when a temporary change ends, and Then is the policy from that time.
 	Until time.Time `json:"until,omitzero"`
 	Then  string    `json:"then,omitempty"`
+	// Lowered describes each policy that is not running, and that the change makes smaller.
+	Lowered []string `json:"lowered,omitempty"`
 }
 
 // Run writes the change and regenerates.
@@ -104,9 +106,9 @@ func Run(ctx context.Context, p *gen.Project, o Options) (*Result, error) {
 		if refusal != nil {
 			return nil, refusal, nil
 		}
-		files, err := o.files(before, sites)
-		if err != nil {
-			return nil, nil, err
+		files, refusal, err := o.files(before, sites)
+		if refusal != nil || err != nil {
+			return nil, refusal, err
 		}
 		after, findings, err := p.With(files...).LoadValid()
 		if after == nil {
@@ -218,9 +220,29 @@ func (o Options) sizes(before []site, after *model.Project) (sizes []Size, _ dia
 				size.Until, size.Then = until.UTC(), describe(then)
 			}
 		}
+		size.Lowered = lowered(was, all)
 		sizes = append(sizes, size)
 	}
 	return sizes, nil
+}
+
+// lowered describes the policies that are not running and have shrunk. That happens to a schedule that shares the
+// ceiling, and to a policy that an earlier scale had raised, since a record holds one value for each number.
+func lowered(was site, after agones.Sizings) (policies []string) {
+	for _, old := range was.fleet.Sizings() {
+		name := model.ScheduleName(old.ID)
+		i := slices.IndexFunc(after, func(s agones.Sizing) bool {
+			return s.ID == old.ID && (s.Floor() < old.Floor() || s.Ceiling() < old.Ceiling())
+		})
+		switch {
+		case i < 0 || name == model.ScheduleName(was.running.ID):
+		case name == model.FallbackID:
+			policies = append(policies, describe(after[i])+" outside the schedules")
+		default:
+			policies = append(policies, describe(after[i]))
+		}
+	}
+	return distinct(policies)
 }
 
 func describe(s agones.Sizing) string {

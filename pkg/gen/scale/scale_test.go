@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -101,8 +102,33 @@ func TestSaysWhatWillApply(t *testing.T) {
 		Region: "eu", Cluster: "main", Was: "buffer 8, min 10, max 20 under the schedule evening",
 		Now: "buffer 15, min 15, max 20 under the schedule evening", Until: at(23), Then: "buffer 2, min 2, max 20",
 	}
-	if result := run(t, project(t, schedules), o); result.Sizes[0] != want || result.Edited[0] != "regions/eu.scale.yaml" {
+	result := run(t, project(t, schedules), o)
+	if !reflect.DeepEqual(result.Sizes[0], want) || result.Edited[0] != "regions/eu.scale.yaml" {
 		t.Errorf("got %+v", result)
+	}
+}
+
+func TestSaysWhenAnEarlierRaiseIsTakenBack(t *testing.T) {
+	p := project(t, schedules)
+	run(t, p, Options{Max: n(50), Now: at(12)})
+	want := []string{
+		"buffer 2, min 2, max 20 outside the schedules", "buffer 8, min 10, max 20 under the schedule evening",
+	}
+	if got := run(t, p, Options{Max: n(7), Now: at(1)}).Sizes[0].Lowered; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAShortChangeDoesNotEndALongerOneUnasked(t *testing.T) {
+	p := project(t, "")
+	run(t, p, Options{Max: n(50), For: 12 * time.Hour, Now: at(1)})
+	short := Options{Buffer: size("9"), For: time.Hour, Now: at(2)}
+	if got := fmt.Sprint(run(t, p, short).Findings); !strings.Contains(got, "until Mon 1 Mar 13:30 UTC") {
+		t.Errorf("got %s", got)
+	}
+	short.Max = n(50)
+	if result := run(t, p, short); len(result.Sizes) != 1 || !result.Sizes[0].Until.Equal(at(3)) {
+		t.Errorf("with the number given again, got %+v", result)
 	}
 }
 

@@ -18,6 +18,9 @@ func (p Printer) Scaled(result *scale.Result) error {
 		if !s.Until.IsZero() {
 			rows = append(rows, []string{"", "from " + s.Until.Format("Mon 2 Jan 15:04 MST"), s.Then})
 		}
+		for _, policy := range s.Lowered {
+			rows = append(rows, []string{"", "also lowered", policy})
+		}
 	}
 	files := filesLine("deleted", result.Deleted) + filesLine("edited", result.Edited)
 	return p.write(files + table(rows) + "commit and push to apply it\n")
