@@ -124,17 +124,19 @@ func (f facts) retire(fleet *object, deletedAutoscalers []*object) Item {
 	} else if fleet.is("GameServer") {
 		return fleet.item(Delete, "")
 	}
+	autoscaler := slices.IndexFunc(f.objects, func(o *object) bool {
+		return o.is("FleetAutoscaler") && o.fleet == fleet.Name && !slices.Contains(deletedAutoscalers, o)
+	})
+	if f.departed && (!fleet.stopped || autoscaler >= 0) {
+		return fleet.item(Keep, "it was not drained before its cluster left git; deleting it ends its matches")
+	} else if autoscaler >= 0 {
+		return fleet.blocked("the FleetAutoscaler " + f.objects[autoscaler].Name + " would scale it up again")
+	}
 	sets, growing := map[string]bool{}, []*object{fleet}
 	for _, o := range f.objects {
-		if o.is("FleetAutoscaler") && o.fleet == fleet.Name && !slices.Contains(deletedAutoscalers, o) {
-			return fleet.blocked("the FleetAutoscaler " + o.Name + " would scale it up again")
-		}
 		if o.is("GameServerSet") && metav1.IsControlledBy(&o.meta, &fleet.meta) {
 			sets[o.Name], growing = true, append(growing, o)
 		}
-	}
-	if f.departed && !fleet.stopped {
-		return fleet.item(Keep, "it was not drained before its cluster left git; deleting it ends its matches")
 	}
 	matches, idle := 0, 0
 	for _, o := range f.objects {

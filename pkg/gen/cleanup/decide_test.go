@@ -69,7 +69,8 @@ func TestDecide(t *testing.T) {
 			[]string{fleet, service}, departed, []string{"keep game: it was not drained", "wait queue: the Fleets go first"},
 		},
 		"a departed Fleet that an autoscaler holds at zero": {
-			[]string{drained, "-" + autoscaler}, departed, []string{"wait game", "wait a: the Fleets go first"},
+			[]string{drained, "-" + autoscaler}, departed,
+			[]string{"keep game: it was not drained", "wait a: the Fleets go first"},
 		},
 		"a departed Fleet that was drained": {[]string{service, drained}, departed, []string{"delete game", "delete queue"}},
 		"a claim": {
