@@ -103,23 +103,19 @@ func Run(p *gen.Project, names []string, at *time.Time) (*Report, diag.Findings,
 	if out.Findings.HasErrors() {
 		return nil, out.Findings, nil
 	}
-	for _, name := range names {
-		if _, refusal := lookup.Region(out.Model, name); refusal != nil {
-			return nil, refusal, nil
-		}
+	chosen, refusal := lookup.Where{Regions: names}.Find(out.Model)
+	if refusal != nil {
+		return nil, refusal, nil
 	}
-	objects := ObjectsByCluster(out)
-	report := &Report{At: at, Regions: []Region{}}
+	report, rendered := &Report{At: at, Regions: []Region{}}, ByRegion(out)
 	var all []Fleet
 	for _, r := range out.Model.ByWave() {
-		if len(names) > 0 && !slices.Contains(names, r.Name) {
+		if !slices.Contains(chosen, r) {
 			continue
 		}
 		region := Region{Name: r.Name, Fleets: []Fleet{}}
-		for _, c := range r.Clusters {
-			for _, f := range FleetsOf(c, objects[[2]string{r.Name, c.Name}]) {
-				region.Fleets = append(region.Fleets, f.Measure(at))
-			}
+		for _, f := range rendered[r.Name] {
+			region.Fleets = append(region.Fleets, f.Measure(at))
 		}
 		region.Total, all = total(region.Fleets), append(all, region.Fleets...)
 		report.Regions = append(report.Regions, region)
@@ -128,13 +124,14 @@ func Run(p *gen.Project, names []string, at *time.Time) (*Report, diag.Findings,
 	return report, nil, nil
 }
 
-// ObjectsByCluster finds a build's objects by the names of their region and cluster.
-func ObjectsByCluster(out *gen.Output) map[[2]string][]*manifest.Object {
-	objects := map[[2]string][]*manifest.Object{}
+// ByRegion reads the Fleets of a build, and lists them by the name of their region.
+func ByRegion(out *gen.Output) map[string][]*Rendered {
+	fleets := map[string][]*Rendered{}
 	for _, target := range out.Targets {
-		objects[[2]string{target.Region, target.Cluster}] = target.Objects
+		cluster := out.Model.Region(target.Region).Cluster(target.Cluster)
+		fleets[target.Region] = append(fleets[target.Region], FleetsOf(cluster, target.Objects)...)
 	}
-	return objects
+	return fleets
 }
 
 // Measure sizes the Fleet under the policies that can apply at a time or, for nil, ever.

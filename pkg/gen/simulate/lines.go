@@ -45,7 +45,7 @@ type setting struct {
 	lowers bool
 	// inPlace is true where the line itself is edited, and false where a new line overrides it.
 	inPlace bool
-	// pinned is true where the value has to be written although it stays, because another edit would move it.
+	// pinned is true where an unchanged value has to be written out, because another edit would move that value.
 	pinned bool
 }
 
@@ -59,7 +59,7 @@ type line struct {
 	missing bool
 }
 
-// knobKey is equal for settings that take one value together. Without a site, those are all the users of the line.
+// knobKey is equal for settings that take one value together. If site is nil, all users of the line share the value.
 type knobKey struct {
 	line *line
 	site *site
@@ -88,9 +88,8 @@ func (s *setting) units(servers int64) int64 { return (servers-1)*s.policy.Room(
 // source is the project's CUE files.
 type source struct {
 	files map[string][]byte
-	// fields holds the fields that are on one line, by where they start. Files are parsed when they are first needed.
+	// fields holds the fields that are on one line, by where they start.
 	fields map[diag.Pos]*writtenField
-	parsed map[string]bool
 }
 
 // writtenField gives the columns at which a field's value starts and ends.
@@ -104,21 +103,21 @@ type writtenField struct {
 
 func readSource(p *gen.Project) (*source, error) {
 	files, err := p.Sources()
-	src := &source{files: map[string][]byte{}, fields: map[diag.Pos]*writtenField{}, parsed: map[string]bool{}}
+	src := &source{files: map[string][]byte{}, fields: map[diag.Pos]*writtenField{}}
 	for _, file := range files {
 		if strings.HasSuffix(file.Path, ".cue") {
-			src.files[file.Path] = tree.Text(file.Data)
+			src.add(file.Path, tree.Text(file.Data))
 		}
 	}
 	return src, err
 }
 
-func (src *source) fieldAt(pos diag.Pos) *writtenField {
-	if src.parsed[pos.File] || src.files[pos.File] == nil {
-		return src.fields[pos]
+func (src *source) add(path string, text []byte) {
+	src.files[path] = text
+	file, err := parser.ParseFile(path, text)
+	if err != nil {
+		return // The project has been loaded, so the project does not use this file.
 	}
-	src.parsed[pos.File] = true
-	file, _ := parser.ParseFile(pos.File, src.files[pos.File]) // The project has been loaded, so the file parses.
 	ast.Walk(file, nil, func(n ast.Node) {
 		block, ok := n.(*ast.StructLit)
 		if !ok {
@@ -127,13 +126,12 @@ func (src *source) fieldAt(pos diag.Pos) *writtenField {
 		for _, element := range block.Elts {
 			if f, ok := element.(*ast.Field); ok && f.Pos().Line() == f.Value.End().Line() {
 				_, literal := f.Value.(*ast.BasicLit)
-				src.fields[diag.Pos{File: pos.File, Line: f.Pos().Line(), Column: f.Pos().Column()}] = &writtenField{
+				src.fields[diag.Pos{File: path, Line: f.Pos().Line(), Column: f.Pos().Column()}] = &writtenField{
 					f.Value.Pos().Column(), f.Value.End().Column(), literal, block.Lbrace.IsValid(),
 				}
 			}
 		}
 	})
-	return src.fields[pos]
 }
 
 // settingsOf lists the settings of every fleet, and decides which of them take one value together.
@@ -222,7 +220,7 @@ func (src *source) locate(all *studio) []*setting {
 					}
 					at := key{s.node.Pos, name}
 					if lines[at] == nil {
-						lines[at] = &line{pos: at.pos, name: name, missing: missing, written: src.fieldAt(at.pos)}
+						lines[at] = &line{pos: at.pos, name: name, missing: missing, written: src.fields[at.pos]}
 					}
 					s.line = lines[at]
 					s.line.users, settings = append(s.line.users, s), append(settings, s)
@@ -329,7 +327,7 @@ func (s *setting) set(value agones.Amount) {
 	}
 }
 
-// pinMoved pins the settings that have another value in the edited project than they should, if there are any.
+// pinMoved pins each setting that has the wrong value in the edited project, and reports whether it found one.
 func pinMoved(settings []*setting, tuned *studio) (found bool) {
 	for _, s := range settings {
 		site := tuned.named[[2]string{s.site.region.Name, s.site.fleet}]

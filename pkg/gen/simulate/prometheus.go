@@ -79,7 +79,7 @@ func readHistory(ctx context.Context, all *studio, options Options) (*demand, er
 		region, address, named := strings.Cut(argument, "=")
 		if !named || strings.Contains(region, "/") {
 			region, address = "", argument
-		} else if all.regions[region] == nil {
+		} else if all.project.Region(region) == nil {
 			return nil, fmt.Errorf("--prometheus: there is no region %q", region)
 		}
 		parsed, err := url.Parse(address)
@@ -231,9 +231,10 @@ func (p *prometheus) each(
 func (p *prometheus) sitesOf(labels prom.Metric) []*site {
 	name, cluster := string(cmp.Or(labels["name"], labels["fleet_name"])), string(labels["cluster"])
 	var possible, named []*site
+	labelled := cmp.Or(p.all.project.Region(string(labels["region"])), p.all.project.Region(cluster))
 	for _, region := range p.all.project.Regions {
-		s, labelled := p.all.named[[2]string{region.Name, name}], p.all.regions[string(labels["region"])]
-		if labelled = cmp.Or(labelled, p.all.regions[cluster]); s == nil || labelled != nil && labelled != region {
+		s := p.all.named[[2]string{region.Name, name}]
+		if s == nil || labelled != nil && labelled != region {
 			continue
 		}
 		for _, place := range s.places {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"time"
@@ -90,7 +89,6 @@ type policyChange struct {
 type studio struct {
 	sites   []*site
 	project *model.Project
-	regions map[string]*model.Region
 	// named finds a site by its region, and by the fleet's key or its Fleet's name.
 	named  map[[2]string]*site
 	groups []*group
@@ -131,19 +129,15 @@ func (all *studio) withoutScale(drop func(region, fleet, field string) bool) (fi
 }
 
 func newStudio(out *gen.Output) *studio {
-	all := &studio{project: out.Model, regions: map[string]*model.Region{}, named: map[[2]string]*site{}}
-	objects := capacity.ObjectsByCluster(out)
+	all, rendered := &studio{project: out.Model, named: map[[2]string]*site{}}, capacity.ByRegion(out)
 	for _, region := range out.Model.Regions {
-		all.regions[region.Name] = region
-		for _, c := range region.Clusters {
-			for _, f := range capacity.FleetsOf(c, objects[[2]string{region.Name, c.Name}]) {
-				key := [2]string{region.Name, cmp.Or(f.Input.Key, f.Name)}
-				if all.named[key] == nil {
-					all.named[key] = &site{region: region, fleet: key[1], lostAt: never}
-					all.sites = append(all.sites, all.named[key])
-				}
-				all.named[key].addPool(f)
+		for _, f := range rendered[region.Name] {
+			key := [2]string{region.Name, cmp.Or(f.Input.Key, f.Name)}
+			if all.named[key] == nil {
+				all.named[key] = &site{region: region, fleet: key[1], lostAt: never}
+				all.sites = append(all.sites, all.named[key])
 			}
+			all.named[key].addPool(f)
 		}
 	}
 	for _, s := range all.sites {
@@ -242,12 +236,14 @@ func (s *site) join(other *site) {
 }
 
 func (all *studio) unknown(d *demand, c *curve) diag.Finding {
-	if all.regions[c.region] == nil {
-		known := slices.Sorted(maps.Keys(all.regions))
+	var known []string
+	if all.project.Region(c.region) == nil {
+		for _, region := range all.project.Regions {
+			known = append(known, region.Name)
+		}
 		return d.mistake(c.line, fmt.Sprintf("there is no region %q", c.region),
 			cmp.Or(diag.Suggest(c.region, known), "`fleetgen region list` shows the regions"))
 	}
-	var known []string
 	for _, s := range all.sites {
 		if s.region.Name == c.region {
 			known = append(known, s.fleet)

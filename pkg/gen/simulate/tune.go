@@ -87,8 +87,8 @@ func (sim *simulation) tune(ctx context.Context, p *gen.Project, all *studio, re
 	return nil
 }
 
-// makeAmple gives every policy more than it needs if too many requests waited. It finds the sites that this does not
-// help, and leaves those as they are.
+// makeAmple gives every policy more servers than any demand needs, if too many requests waited. A site where too many
+// requests still wait is marked as stuck, and gets its own values back.
 func (g *group) makeAmple(limit float64) {
 	tooMany := func(waited, requests int) bool { return float64(waited) > limit*float64(requests) }
 	if !slices.ContainsFunc(g.sites, func(s *site) bool {
@@ -213,10 +213,9 @@ type knob []*setting
 
 func (k knob) groups() []*group {
 	var groups []*group
-	seen := map[*group]bool{}
 	for _, s := range k {
-		if g := s.site.group; !seen[g] {
-			seen[g], groups = true, append(groups, g)
+		if !slices.Contains(groups, s.site.group) {
+			groups = append(groups, s.site.group)
 		}
 	}
 	return groups
@@ -321,7 +320,7 @@ func (s *search) run() {
 		if !s.lowers {
 			least = k.largest((*setting).givenNumber)
 		}
-		s.lower(least, func(p *policy, size int64) { setFixedSize(p, size) })
+		s.lower(least, setFixedSize)
 	default:
 		s.lower(k[0].givenNumber(), func(p *policy, ceiling int64) { p.Max = max(ceiling, p.given.Max) })
 	}
@@ -332,15 +331,19 @@ func (s *search) lower(least int64, set func(*policy, int64)) {
 	most := max(least, s.knob.largest(func(one *setting) int64 {
 		return min(one.policy.Max, one.site.ample()*int64(one.pool.capacity)/int64(one.pool.capacity-one.pool.taken))
 	}))
-	s.lowest(s.knob.groups(), least, most, math.Inf(1), func(value int64) {
+	setAll := func(value int64) {
 		for _, one := range s.knob {
 			set(one.policy, value)
 		}
-	})
+	}
+	// Where Agones cannot start servers fast enough, the ceiling must hold the whole buffer beside the matches.
+	if _, idle := s.lowest(s.knob.groups(), least, most, math.Inf(1), setAll); math.IsInf(idle, 1) {
+		s.lowest(s.knob.groups(), most, min(2*most, unlimited), math.Inf(1), setAll)
+	}
 }
 
-// try replays a group, and says whether few enough requests waited. Once too many have, it plays on only to learn
-// whether the idle cost reaches the budget.
+// try replays a group, and says whether few enough requests waited. After too many have waited, the replay goes on
+// only to learn whether the idle cost reaches the budget.
 func (s *search) try(g *group, budget float64) (enough bool, idle float64) {
 	tooMany := func(state *siteState) bool { return state.stuck == "" && state.waited > s.allowed[state.site] }
 	r, idle := g.play(func(r *replay, idle float64) bool {
@@ -375,8 +378,8 @@ func (s *search) lowest(groups []*group, value, most int64, budget float64, set 
 	return value, sum
 }
 
-// raise bisects between a value that is too low for a group, which had that cost, and most. It gives up, and sets
-// most, once a value that is too low already costs the budget.
+// raise bisects between low and most. The value low was not enough for the group, and its replay had the given cost.
+// If a value that is not enough already costs the whole budget, raise gives up and sets most.
 func (s *search) raise(g *group, low, most int64, cost, budget float64, set func(int64)) (int64, float64) {
 	high, idle := most+1, math.Inf(1)
 	for enough := false; high > most && low < most || high-low > max(1, low/200); {

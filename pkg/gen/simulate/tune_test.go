@@ -68,6 +68,15 @@ func TestTheTunerIdlesNoMoreThanAGuessThatIsEnough(t *testing.T) {
 	}
 }
 
+func TestTheTunerStocksUpWhereServersCannotStartFastEnough(t *testing.T) {
+	rows := rowsFor("eu", map[time.Duration]int{0: 1e6, 10 * time.Second: 0, time.Hour: 1e6})
+	options := Options{Boot: new(45 * time.Second), Match: new(20 * time.Minute), Tune: true, MaxWaiting: 1}
+	f := replayed(t, `fleets: game: autoscaler: buffer: {bufferSize: 2, maxReplicas: 20}`, rows, options)["eu"]
+	if f.NotTuned != "" || f.TunedOutcome.WaitedPercent() > 1 {
+		t.Errorf("%.2f%% wait: %s", f.TunedOutcome.WaitedPercent(), f.NotTuned)
+	}
+}
+
 func TestEditsSetEachLineOnceAndLeaveOtherFleetsAlone(t *testing.T) {
 	const shared = `fleets: game: autoscaler: buffer: {bufferSize: 5, maxReplicas: 100}`
 	const inEU = "+ regions: eu: fleets: game: autoscaler: buffer: "

@@ -23,7 +23,10 @@ Agones's own. Cost needs prices, in the project or in any layer.`,
   fleetgen capacity --region eu-west --at 2030-06-01T20:00:00Z
   fleetgen capacity --format json`,
 		Args: cobra.NoArgs,
-		RunE: a.inProject(func(_ *cobra.Command, p *gen.Project, _ []string) error {
+		RunE: a.inProject(func(cmd *cobra.Command, p *gen.Project, _ []string) error {
+			if cmd.Flags().Changed("region") && len(regions) == 0 {
+				return errEmptyRegion
+			}
 			at, err := parseTime(when)
 			if err != nil {
 				return err
