@@ -63,8 +63,8 @@ func (r *retirement) checkDrained(ctx context.Context, p *gen.Project) (diag.Fin
 func (r *retirement) affects() func(manifest.Workload) bool {
 	fleets := map[[3]string]bool{}
 	for _, s := range r.sites {
-		for _, name := range s.names() {
-			fleets[[3]string{s.region.Name, s.cluster.Name, name}] = true
+		for _, f := range s.fleets {
+			fleets[[3]string{s.region.Name, s.cluster.Name, f.Name}] = true
 		}
 	}
 	return func(w manifest.Workload) bool {
@@ -76,12 +76,4 @@ func (r *retirement) affects() func(manifest.Workload) bool {
 		}
 		return fleets[[3]string{w.Region, w.Cluster, w.Name}]
 	}
-}
-
-func (s site) names() []string {
-	var names []string
-	for _, f := range s.fleets {
-		names = append(names, f.Name)
-	}
-	return names
 }

@@ -101,7 +101,8 @@ func (r *retirement) undoDrain() []edit.Change {
 	return changes
 }
 
-// statePath is the fleet's path in the last editable layer that gives it a state, or else in the first that has it.
+// statePath says where to write the fleet's state: in the last editable layer that has a state for the fleet, or else
+// in the first editable layer that may name the fleet.
 func (r *retirement) statePath(s site) tree.Path {
 	var chosen tree.Path
 	for _, layer := range s.layers()[r.firstLayer():] {
@@ -115,7 +116,7 @@ func (r *retirement) statePath(s site) tree.Path {
 	return chosen
 }
 
-// homeOf is the file to add a line to, for a value under n: where n was written, unless that is in a library.
+// homeOf returns the file of regions/ in which n, or else its nearest parent, was written. A new line goes there.
 func homeOf(n *tree.Node) string {
 	for ; n.Parent != nil; n = n.Parent {
 		if path.Dir(n.Pos.File) == gen.InputDir {
@@ -152,7 +153,7 @@ func (r *retirement) remove(d gen.Draft) (next gen.Draft, deleted bool, refusal 
 	return next.TidyPins(), false, nil
 }
 
-// definitions lists all that is written of the subject, or nothing where it is defined for others too.
+// definitions lists the paths at which the input defines the subject. It is nil if other regions use the definition.
 func (r *retirement) definitions() []tree.Path {
 	if r.Fleet == "" {
 		return []tree.Path{r.scope()}
@@ -166,7 +167,7 @@ func (r *retirement) definitions() []tree.Path {
 		paths = append(paths, layers[r.firstLayer():]...)
 	}
 	if r.Region == "" {
-		// Where the fleet is switched off, that would now name nothing.
+		// A layer that only switches the fleet off would now name a fleet that does not exist.
 		fleet := r.sites[0].layers()[model.SharedLayer]
 		scopes := r.model.Input.Get("environments").Children()
 		for _, region := range r.model.Input.Get("regions").Children() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -63,18 +64,16 @@ func (p Printer) troubleText(r *status.Report) string {
 
 // revisionLines says which regions git gives each revision, and which of them do not have it yet.
 func revisionLines(r *status.Report) (lines string) {
-	var revisions distinct
-	regions, awaited := map[string]*distinct{}, map[string]bool{}
+	var revisions []string
+	regions, awaited := map[string][]string{}, map[string]bool{}
 	for _, w := range r.Workloads() {
 		if w.Revision != "" {
-			revisions.add(w.Revision)
-			regions[w.Revision] = cmp.Or(regions[w.Revision], &distinct{})
-			regions[w.Revision].add(w.Region)
+			revisions, regions[w.Revision] = withName(revisions, w.Revision), withName(regions[w.Revision], w.Region)
 			awaited[w.Region] = awaited[w.Region] || !w.Arrived() && w.State != status.Degraded
 		}
 	}
-	for _, revision := range revisions.list {
-		names := regions[revision].list
+	for _, revision := range revisions {
+		names := regions[revision]
 		for i, name := range names {
 			if awaited[name] {
 				names[i] += " (not confirmed)"
@@ -208,4 +207,83 @@ func awaited(r *status.Report) string {
 		}
 	}
 	return ""
+}
+
+// screenRows is how many rows the table of a status may have before it folds its fleets by build.
+const screenRows = 20
+
+// runningRow adds up the servers of one build.
+type runningRow struct {
+	image            string
+	old              bool
+	ready, allocated int
+	fleet            bool
+	names, regions   []string
+}
+
+// withName adds a name to a list that does not have the name yet.
+func withName(names []string, name string) []string {
+	if slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
+
+// runningTable has a row for each build of each workload, over all clusters. A build that git no longer wants is old.
+func runningTable(r *status.Report) string {
+	rows := runningRows(r, true)
+	if len(rows) > screenRows {
+		rows = runningRows(r, false)
+	}
+	if len(rows) == 0 {
+		return ""
+	}
+	cells := [][]string{{"NAME", "BUILD", "READY", "ALLOCATED", "REGIONS"}}
+	for _, row := range rows {
+		image, allocated := row.image, "-"
+		if row.old {
+			image += " (old)"
+		}
+		if row.fleet {
+			allocated = strconv.Itoa(row.allocated)
+		}
+		cells = append(cells, []string{
+			abridge(row.names, 2), image, strconv.Itoa(row.ready), allocated, abridge(row.regions, 3),
+		})
+	}
+	return table(cells)
+}
+
+func runningRows(r *status.Report, byName bool) []*runningRow {
+	type key struct {
+		name, image string
+		old, fleet  bool
+	}
+	var rows []*runningRow
+	byKey := map[key]*runningRow{}
+	sorted := func(workloads []status.Workload) []status.Workload {
+		return slices.SortedStableFunc(slices.Values(workloads), func(a, b status.Workload) int {
+			return cmp.Compare(a.Name, b.Name)
+		})
+	}
+	for _, w := range append(sorted(r.Fleets), sorted(r.Services)...) {
+		builds := w.Builds
+		if w.Image != "" && w.State != status.Unreachable && (len(builds) == 0 || !builds[0].Wanted) {
+			builds = append([]status.Build{{Image: w.Image, Wanted: true}}, builds...)
+		}
+		for _, build := range builds {
+			k := key{image: build.Image, old: !build.Wanted, fleet: w.Kind == "Fleet"}
+			if byName {
+				k.name = w.Name
+			}
+			if byKey[k] == nil {
+				byKey[k] = &runningRow{image: k.image, old: k.old, fleet: k.fleet}
+				rows = append(rows, byKey[k])
+			}
+			row := byKey[k]
+			row.ready, row.allocated = row.ready+build.Ready, row.allocated+build.Allocated
+			row.names, row.regions = withName(row.names, w.Name), withName(row.regions, w.Region)
+		}
+	}
+	return rows
 }
