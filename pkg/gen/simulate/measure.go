@@ -105,13 +105,12 @@ func (m *meter) finish(g *group) *Outcome {
 	var prices []*Cost
 	for _, p := range s.pools {
 		o.PerServer, o.BootSeconds = p.capacity-p.taken, max(o.BootSeconds, p.boot.Seconds())
-		if p.Hourly == nil {
-			return o
+		if p.Hourly != nil {
+			prices = append(prices, &Cost{Currency: p.Cluster.Prices.Currency})
 		}
-		prices = append(prices, &Cost{Currency: p.Cluster.Prices.Currency})
 	}
-	if o.Cost = sumOf(prices); o.Cost != nil {
-		o.Cost.Amount = hours(m.cost)
+	if cost := sumOf(prices); cost != nil && len(prices) == len(s.pools) {
+		o.Cost = &Cost{hours(m.cost), cost.Currency}
 	}
 	return o
 }

@@ -84,37 +84,22 @@ func (r *replay) advance() {
 
 func (r *replay) seconds() int64 { return r.start + int64(r.now*r.step) }
 
-// cursor reads a curve from its start to its end.
-type cursor struct {
-	points []point
-	// next is the first point that is not in the past. The line to it starts at from, and ends at until.
-	next  int
-	from  point
-	until int64
-	slope float64
-}
+// cursor reads a curve from its start to its end. It drops each point once the next one has been reached.
+type cursor struct{ points []point }
 
 // demandAt reads the demand. Times must not go backwards. Outside the curve, its nearest end holds.
 func (c *cursor) demandAt(at int64) int {
-	if at > c.until || c.until == 0 {
-		c.moveTo(at)
+	if len(c.points) == 0 {
+		return 0
 	}
-	const half = 0.5000001 // The excess rounds an exact half up, however the product is rounded.
-	return int(c.from.value + c.slope*float64(at-c.from.at) + half)
-}
-
-func (c *cursor) moveTo(at int64) {
-	for c.next < len(c.points) && c.points[c.next].at < at {
-		c.next++
+	for len(c.points) > 1 && c.points[1].at <= at {
+		c.points = c.points[1:]
 	}
-	c.until, c.slope = never, 0
-	if len(c.points) > 0 {
-		c.from = c.points[max(c.next-1, 0)]
+	from, rise := c.points[0], 0.0
+	if len(c.points) > 1 && at > from.at {
+		rise = (c.points[1].value - from.value) * float64(at-from.at) / float64(c.points[1].at-from.at)
 	}
-	if c.next < len(c.points) {
-		to := c.points[c.next]
-		c.until, c.slope = to.at, (to.value-c.from.value)/float64(max(to.at-c.from.at, 1))
-	}
+	return int(from.value + rise + 0.5)
 }
 
 // home is the site in which a request counts if it has to wait.
