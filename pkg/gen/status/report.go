@@ -122,6 +122,8 @@ type Sync struct {
 	State string `json:"state"`
 	// Failed is true when it was the commit that is checked out that failed.
 	Failed bool `json:"failed"`
+	// unpruned is true when only prune: false keeps the Application out of sync, which no wait changes.
+	unpruned bool
 	Advice
 }
 
@@ -149,7 +151,7 @@ func (w Workload) Arrived() bool {
 
 // arrived reports whether every cluster was read, and has the release.
 func (r *Report) arrived() bool {
-	return len(r.Unreadable)+len(r.Syncs) == 0 &&
+	return len(r.Unreadable) == 0 && !slices.ContainsFunc(r.Syncs, func(s Sync) bool { return !s.unpruned }) &&
 		!slices.ContainsFunc(r.Workloads(), func(w Workload) bool { return !w.Arrived() })
 }
 

@@ -22,8 +22,13 @@ const (
 
 // application is the fields that status reads of an Argo CD Application.
 type application struct {
-	Metadata struct{ Name string } `json:"metadata"`
+	Metadata struct{ Name string }                  `json:"metadata"`
+	Spec     struct{ SyncPolicy argocd.SyncPolicy } `json:"spec"`
 	Status   struct {
+		Resources []struct {
+			Status          string
+			RequiresPruning bool
+		} `json:"resources"`
 		Sync       struct{ Status, Revision string } `json:"sync"`
 		Conditions []struct{ Type, Message string }  `json:"conditions"`
 		Operation  struct {
@@ -79,8 +84,21 @@ func judgeSync(name string, app *application, head string, now time.Time) Sync {
 			return s
 		}
 	}
-	if compared.Status != "Synced" {
+	if s.unpruned = app.unpruned(); s.unpruned {
+		s.State, s.Reason = "out-of-sync", "prune: false keeps objects that have left git; `fleetgen cleanup` lists them"
+	} else if compared.Status != "Synced" {
 		s.State, s.Reason = "out-of-sync", "Argo CD has not synced its latest commit"
 	}
 	return s
+}
+
+// unpruned reports whether the Application differs from git only by objects that it may not prune.
+func (a *application) unpruned() bool {
+	for _, r := range a.Status.Resources {
+		if r.Status == "OutOfSync" && !r.RequiresPruning {
+			return false
+		}
+	}
+	automated := a.Spec.SyncPolicy.Automated
+	return a.Status.Sync.Status == "OutOfSync" && automated != nil && !automated.Prune
 }

@@ -3,6 +3,8 @@ package status
 import (
 	"testing"
 	"time"
+
+	"sigs.k8s.io/yaml"
 )
 
 // look makes the report that a letter stands for.
@@ -70,6 +72,25 @@ func TestBusyFleetsNeedNotAllBeFullInOneLook(t *testing.T) {
 		r.Fleets[i].State, r.Fleets[i].refilling = Rolling, true
 		if over := w.over(r, now); over != wantOver || r.Differs() == wantOver {
 			t.Errorf("look %d: over is %t, with %+v", i, over, r.Fleets)
+		}
+	}
+}
+
+func TestObjectsThatMayNotBePrunedHoldUpNoRelease(t *testing.T) {
+	for change, want := range map[string]bool{
+		`{}`: true, `spec: {syncPolicy: {automated: {prune: true}}}`: false, `status: {sync: {status: Unknown}}`: false,
+		`status: {resources: [{status: OutOfSync, requiresPruning: false}]}`: false,
+	} {
+		app := &application{}
+		for _, text := range []string{`{spec: {syncPolicy: {automated: {}}},
+			status: {sync: {status: OutOfSync}, resources: [{status: OutOfSync, requiresPruning: true}]}}`, change} {
+			if err := yaml.Unmarshal([]byte(text), app); err != nil {
+				t.Fatal(err)
+			}
+		}
+		r := Report{Syncs: []Sync{judgeSync("g-eu", app, "", time.Time{})}}
+		if r.arrived() != want || !r.Differs() {
+			t.Errorf("%s: got %+v", change, r.Syncs)
 		}
 	}
 }
