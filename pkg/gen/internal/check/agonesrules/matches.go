@@ -71,16 +71,18 @@ func preemptsServers(c *check.Run, p *check.Pod) {
 	}
 }
 
-// mayShareNodes is false if two pods ask for labels that no node can both have,
-// or if one of them asks for particular nodes and tolerates a taint that the other does not.
+// mayShareNodes is false if two pods ask for labels that no node can both have, or if a taint keeps them apart.
 func mayShareNodes(a, b *corev1.PodSpec) bool {
-	termsA, termsB := nodeTerms(a), nodeTerms(b)
-	if len(termsA[0]) > 0 && toleratesMore(a, b) || len(termsB[0]) > 0 && toleratesMore(b, a) {
-		return false
+	aTolerates, bTolerates := toleratesMore(a, b), toleratesMore(b, a)
+	for _, x := range nodeTerms(a) {
+		for _, y := range nodeTerms(b) {
+			tainted := aTolerates && x.picksOwnPool(y) || bTolerates && y.picksOwnPool(x)
+			if !tainted && !x.excludes(y) && !y.excludes(x) {
+				return true
+			}
+		}
 	}
-	return slices.ContainsFunc(termsA, func(x nodeTerm) bool {
-		return slices.ContainsFunc(termsB, func(y nodeTerm) bool { return !x.excludes(y) && !y.excludes(x) })
-	})
+	return false
 }
 
 // nodeTerm is a list of requirements that one node must meet together.
@@ -106,10 +108,26 @@ func nodeTerms(spec *corev1.PodSpec) (terms []nodeTerm) {
 	return terms
 }
 
+// picksOwnPool reports whether the term needs a label that the other term does not need. A pod that picks a pool
+// and tolerates a taint is taken to run only on tainted nodes. A system, an architecture or a zone is no pool.
+func (t nodeTerm) picksOwnPool(other nodeTerm) bool {
+	general := []string{corev1.LabelOSStable, corev1.LabelArchStable, corev1.LabelTopologyZone, corev1.LabelTopologyRegion}
+	return slices.ContainsFunc(t, func(need corev1.NodeSelectorRequirement) bool {
+		return needsLabel(need) && !slices.Contains(general, need.Key) &&
+			!slices.ContainsFunc(other, func(test corev1.NodeSelectorRequirement) bool {
+				return test.Key == need.Key && needsLabel(test)
+			})
+	})
+}
+
+func needsLabel(test corev1.NodeSelectorRequirement) bool {
+	return test.Operator == corev1.NodeSelectorOpIn || test.Operator == corev1.NodeSelectorOpExists
+}
+
 // excludes reports whether the term needs a label that the other term forbids.
 func (t nodeTerm) excludes(other nodeTerm) bool {
 	for _, need := range t {
-		if need.Operator != corev1.NodeSelectorOpIn && need.Operator != corev1.NodeSelectorOpExists {
+		if !needsLabel(need) {
 			continue
 		}
 		for _, test := range other {
