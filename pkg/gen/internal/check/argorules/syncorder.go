@@ -87,9 +87,13 @@ func syncOrder(c *check.Run, objects []*manifest.Object, use func(*manifest.Obje
 			if step != steps[o] {
 				blamed = new(steps[o])
 			}
+			when := later.String()
+			if step.phase == preSync && later.phase == duringSync {
+				when += " of the sync itself"
+			}
 			use(o)
 			c.Report(*c.Rule, at, need.Path).ErrorIf(c.Set.Generated).Fix(remedy).
-				Say("%s in %s, but needs %s, which is made only in %s", what, step, need.Resource, later)
+				Say("%s in %s, but needs %s, which is made only in %s", what, step, need.Resource, when)
 			break
 		}
 	}
