@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/source"
@@ -20,7 +19,7 @@ type application struct {
 	from   *source.Source
 	object *manifest.Object
 	at     tree.Path
-	// example marks one that stands for whatever a generator gets from a cluster, and that may hold placeholders.
+	// example is true if the generator needs a cluster. The Application then has placeholders for its parameters.
 	example bool
 	// synced is what it syncs from this repository.
 	synced []*source.Source
@@ -90,31 +89,24 @@ func unfilled(text string) bool {
 	return strings.ContainsAny(text, "{<$") || strings.Contains(text, "map[")
 }
 
-// locate finds a field of one of the Application's sources, by its index in source.Of.
-func (a *application) locate(index int, field ...string) (diag.Pos, string) {
-	at := a.at.To("source")
-	if a.Spec.SourceHydrator != nil {
-		at = a.at.To("sourceHydrator", "drySource")
-	} else if len(a.Spec.Sources) > 0 {
-		at = a.at.To("sources").At(index)
+// sourceField returns the path to a field of one of the Application's sources, given its index in source.Of.
+func (a *application) sourceField(index int, field ...string) tree.Path {
+	switch {
+	case a.Spec.SourceHydrator != nil:
+		return a.at.To("sourceHydrator", "drySource").To(field...)
+	case len(a.Spec.Sources) > 0:
+		return a.at.To("sources").At(index).To(field...)
 	}
-	return a.object.Locate(at.To(field...))
-}
-
-func (a *application) finding(rule diag.Rule, index int, field tree.Path, message string) diag.Finding {
-	pos, path := a.locate(index, field...)
-	finding := rule.At(pos, path, message)
-	finding.Object = a.object.String()
-	return finding
+	return a.at.To("source").To(field...)
 }
 
 // locatePatches gives a position to the Application's own patches, which are in no file that Kustomize has read.
 func (a *application) locatePatches(src *source.Source) {
-	index := slices.IndexFunc(source.Of(&a.Spec), func(s argocd.ApplicationSource) bool { return s.Kustomize != nil })
-	if index < 0 {
+	if !src.Kustomized {
 		return
 	}
-	patches, _ := a.locate(index, "kustomize", "patches")
+	index := slices.IndexFunc(source.Of(&a.Spec), func(s argocd.ApplicationSource) bool { return s.Kustomize != nil })
+	patches, _ := a.object.Locate(a.sourceField(max(index, 0), "kustomize", "patches"))
 	for _, o := range src.Objects {
 		o.Node.Walk(func(n *tree.Node) bool {
 			n.Pos = cmp.Or(n.Pos, patches)

@@ -1,7 +1,10 @@
 package validate
 
 import (
+	"slices"
+
 	"fleetgen/pkg/gen/diag"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/source"
 )
 
@@ -16,7 +19,7 @@ func (f *follower) renderUnreached(charts []source.Source) {
 	}
 }
 
-// renderIdleFleets deals with charts that have a Fleet which none of their values turn on. It tries each file of
+// renderIdleFleets deals with charts that have a Fleet which none of their own values render. It tries each file of
 // values that fits the chart and that nothing else uses, and reports the Fleets that are still not rendered.
 func (f *follower) renderIdleFleets(charts []source.Source) error {
 	var spare []string
@@ -25,7 +28,10 @@ func (f *follower) renderIdleFleets(charts []source.Source) error {
 			spare = append(spare, src.File)
 		}
 	}
-	for chart := range f.idleFleets(charts) {
+	charts = slices.DeleteFunc(slices.Clone(charts), func(chart source.Source) bool {
+		return f.reached[chart.File] || len(f.idleFleets(chart)) == 0
+	})
+	for _, chart := range charts {
 		for _, settings := range source.Fitting(f.reading, chart.Path, spare) {
 			f.render(chart.Path, settings, true, chart.Within)
 		}
@@ -33,33 +39,29 @@ func (f *follower) renderIdleFleets(charts []source.Source) error {
 	if err := f.readPending(); err != nil {
 		return err
 	}
-	for _, templates := range f.idleFleets(charts) {
-		for _, template := range templates {
-			f.report(source.NotChecked.At(template, "", "none of the values that were found turn this Fleet on").
-				WithRemedy("add a file of values that does, such as ci/fleet-values.yaml in the chart's folder"))
+	for _, chart := range charts {
+		// A chart that never rendered has its own finding.
+		rendered := slices.ContainsFunc(f.all, func(src *source.Source) bool {
+			return src.File == chart.File && (len(src.Objects) > 0 || len(src.Findings) == 0)
+		})
+		for _, template := range f.idleFleets(chart) {
+			if rendered {
+				f.report(source.NotChecked.At(template, "", "none of the values that were found turn this Fleet on").
+					WithRemedy("add a file of values that does, such as ci/fleet-values.yaml in the chart's folder"))
+			}
 		}
 	}
 	return nil
 }
 
-// idleFleets returns, by chart, the templates that have given no Fleet. A chart that failed has its own finding.
-func (f *follower) idleFleets(charts []source.Source) map[*source.Source][]diag.Pos {
-	worked, gaveFleet := map[string]bool{}, map[string]bool{}
-	for _, src := range f.all {
-		worked[src.File] = worked[src.File] || len(src.Objects) > 0 || len(src.Findings) == 0
-		for _, o := range src.Objects {
-			if src.Chart && o.Kind == "Fleet" {
-				gaveFleet[f.reading.Abs(o.Node.Pos.File)] = true
-			}
+// idleFleets returns the templates of a chart that hold a Fleet, and that have not rendered one yet.
+func (f *follower) idleFleets(chart source.Source) []diag.Pos {
+	return slices.DeleteFunc(source.FleetTemplates(f.reading, chart.Path), func(template diag.Pos) bool {
+		isItsFleet := func(o *manifest.Object) bool {
+			return o.Kind == "Fleet" && f.reading.Abs(o.Node.Pos.File) == f.reading.Abs(template.File)
 		}
-	}
-	idle := map[*source.Source][]diag.Pos{}
-	for i, chart := range charts {
-		for _, template := range source.FleetTemplates(f.reading, chart.Path) {
-			if worked[chart.File] && !f.reached[chart.File] && !gaveFleet[f.reading.Abs(template.File)] {
-				idle[&charts[i]] = append(idle[&charts[i]], template)
-			}
-		}
-	}
-	return idle
+		return slices.ContainsFunc(f.all, func(src *source.Source) bool {
+			return src.Chart && slices.ContainsFunc(src.Objects, isItsFleet)
+		})
+	})
 }

@@ -75,6 +75,15 @@ func TestCharts(t *testing.T) {
 			map[string]string{"game/values.yaml": "{enabled: false, name: a, replicas: -1}", "eu-values.yaml": "enabled: true"},
 			size, 1,
 		},
+		"a chart that renders only with values from elsewhere": {map[string]string{
+			"game/templates/a.yaml": "# {{ .Values.builder.image }}",
+			"eu.values.yaml":        "{name: eu, replicas: 2, builder: {image: a}}",
+		}, "game/templates/a.yaml:1 warning not-checked", 1},
+		"a parameter from .argocd-source": {map[string]string{
+			"app.yaml":                    chartApplication("{parameters: [{name: replicas, value: '4'}]}"),
+			"game/.argocd-source-eu.yaml": "helm: {parameters: [{name: replicas, value: '-1'}]}",
+			"game/.argocd-source-us.yaml": "helm: {parameters: [{name: replicas, value: '4'}]}",
+		}, size, 1},
 		"a Fleet that nothing turns on": {map[string]string{
 			"game/values.yaml": "enabled: false", "map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}",
 		}, "game/templates/fleet.yaml:3 warning not-checked", 0},

@@ -28,9 +28,9 @@ type follower struct {
 	pending []func() error
 	// reached holds the absolute paths of the files that some Application syncs.
 	reached map[string]bool
-	// settings holds those of the files that give Helm values, or a generator's parameters.
+	// settings holds the absolute paths of the files that give Helm values, or a generator's parameters.
 	settings map[string]bool
-	// pluginFolders holds those of the folders that a plugin renders, each with a separator at its end.
+	// pluginFolders holds the absolute paths of the folders that a plugin renders, each with a separator at its end.
 	pluginFolders []string
 }
 
@@ -116,7 +116,8 @@ func (f *follower) holdsOnlySettings(src *source.Source) bool {
 	return f.settings[src.File] && !src.Findings.HasErrors() && !slices.ContainsFunc(src.Objects, isManifest)
 }
 
-// asWritten allows for a plugin, whose input need not build, and may have blanks that the plugin fills in.
+// asWritten turns the errors of a source in a plugin's folder into warnings.
+// A plugin's input need not build, and may have blanks that the plugin fills in.
 func (f *follower) asWritten(src source.Source) source.Source {
 	if slices.ContainsFunc(f.pluginFolders, func(folder string) bool { return strings.HasPrefix(src.File, folder) }) {
 		src.Guessed, src.Unused = true, false
@@ -136,13 +137,9 @@ func (f *follower) repositoryOf(folder string) *repository {
 	return f.repositories[folder]
 }
 
-func (f *follower) report(finding diag.Finding) {
-	f.result.Findings = append(f.result.Findings, finding)
-}
-
 // leaveUnchecked reports a field of an Application's source. Findings with one cause are reported as one.
 func (f *follower) leaveUnchecked(app *application, index int, field tree.Path, cause, message, remedy string) {
-	finding := app.finding(source.NotChecked, index, field, message).WithRemedy(remedy)
+	finding := findingAt(source.NotChecked, app.object, app.sourceField(index, field...), message).WithRemedy(remedy)
 	finding.Cause = cause
 	f.report(finding)
 }
@@ -183,10 +180,16 @@ func (f *follower) followApplication(app *application) error {
 }
 
 func (f *follower) followSource(app *application, index int, dir string, folder source.SyncedFolder) error {
+	tools, err := folder.Tools()
+	if err != nil {
+		f.report(findingAt(source.Syntax, app.object, app.sourceField(index, "path"), err.Error()).
+			WithRemedy("correct that file, which is in the Application's folder"))
+		return nil
+	}
 	var files []string
-	err := fs.ErrNotExist // Argo CD refuses a path that leaves the repository
+	err = fs.ErrNotExist // Argo CD refuses a path that leaves the repository
 	if filepath.IsLocal(folder.Source.Path) {
-		files, err = source.Synced(f.reading, dir, folder.Source.Tools)
+		files, err = source.Synced(f.reading, dir, tools)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		f.reportMissing(app, index, tree.Path{"path"}, fmt.Sprintf("the repository has no folder %q", folder.Source.Path))
@@ -229,7 +232,7 @@ func (f *follower) followChart(app *application, index int, dir string, folder s
 // reportMissing reports an error only where the checkout is certainly the one that Argo CD would read.
 func (f *follower) reportMissing(app *application, index int, field tree.Path, message string) {
 	s := source.Of(&app.Spec)[index]
-	finding := app.finding(source.MissingPath, index, field, message)
+	finding := findingAt(source.MissingPath, app.object, app.sourceField(index, field...), message)
 	if field[0] == "helm" {
 		finding.Remedy = "write the path from the chart's folder, or set ignoreMissingValueFiles"
 	}

@@ -18,7 +18,6 @@ import (
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/source"
-	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/layout"
 )
 
@@ -98,7 +97,7 @@ func (v *run) loadOutput(root string) *output {
 // generated checks kustomizations of a project's out/ as they are on disk.
 func (v *run) generated(root string, sources []source.Source) error {
 	o := v.outputOf(root)
-	v.result.Findings = append(v.result.Findings, o.findings...)
+	v.report(o.findings...)
 	if o.validator == nil {
 		return o.err
 	}
@@ -120,7 +119,7 @@ func (v *run) generated(root string, sources []source.Source) error {
 			found[i] = o.check(folders[i], sources[i].Objects)
 		}
 	})
-	v.result.Findings = append(v.result.Findings, slices.Concat(found...)...)
+	v.report(slices.Concat(found...)...)
 	return nil
 }
 
@@ -148,13 +147,7 @@ func (o *output) folderOf(path string) string {
 
 // readArgo reads the Applications and AppProjects of out/argocd. Mistakes in them are reported with that folder.
 func (o *output) readArgo(objects []*manifest.Object) {
-	o.applications, o.projects = map[string]*argocd.Application{}, map[string]*argocd.AppProject{}
-	for _, object := range objects {
-		var project argocd.AppProject
-		if object.Kind == "AppProject" && len(tree.Decode(object.Node, &project)) == 0 {
-			o.projects[project.Name] = &project
-		}
-	}
+	o.applications, o.projects = map[string]*argocd.Application{}, projectsIn(objects)
 	deployed, _ := gen.ExpandArgo(objects)
 	for i, target := range deployed.Targets {
 		o.applications[target.Dir] = &deployed.Applications[i]
@@ -183,32 +176,18 @@ func (o *output) agonesVersions(folders []string) (versions []string) {
 }
 
 func (o *output) check(folder string, objects []*manifest.Object) diag.Findings {
+	set := check.Set{Objects: objects, Generated: true}
 	region, c := o.placeOf(folder)
-	if region == nil {
-		return o.checkShared(objects)
+	if region == nil { // The folder serves every region, so any region's waiver covers it.
+		set.Platform = o.model.OverriddenBy(o.platform)
+		return gen.Verdict(o.model, o.validator.Check(set), nil)
 	}
-	if c != nil {
-		return o.checkOn(region, c, objects, o.applications[folder], true)
+	if c == nil { // An overlay holds the objects of its region's first cluster.
+		c = region.Clusters[0]
+		set.Application = o.applications[layout.ClusterDir(region.Name, c.Name)]
+	} else if set.Application = o.applications[folder]; set.Application != nil {
+		set.Project = o.projects[set.Application.Spec.Project]
 	}
-	first := region.Clusters[0] // an overlay holds the objects of its region's first cluster
-	return o.checkOn(region, first, objects, o.applications[layout.ClusterDir(region.Name, first.Name)], false)
-}
-
-func (o *output) checkOn(
-	region *model.Region, c *model.Cluster, objects []*manifest.Object, app *argocd.Application, synced bool,
-) diag.Findings {
-	set := check.Set{
-		Objects: objects, Platform: c.OverriddenBy(o.platform),
-		Application: app, ChartOwnsSDKAccount: c.ChartOwnsSDKAccount, Generated: true,
-	}
-	if synced && app != nil {
-		set.Project = o.projects[app.Spec.Project]
-	}
+	set.Platform, set.ChartOwnsSDKAccount = c.OverriddenBy(o.platform), c.ChartOwnsSDKAccount
 	return gen.Verdict(o.model, o.validator.Check(set).InRegion(region.Name), nil)
-}
-
-// checkShared checks a folder that serves every region, so that any region's waiver covers it.
-func (o *output) checkShared(objects []*manifest.Object) diag.Findings {
-	platform := o.model.OverriddenBy(o.platform)
-	return gen.Verdict(o.model, o.validator.Check(check.Set{Objects: objects, Platform: platform, Generated: true}), nil)
 }

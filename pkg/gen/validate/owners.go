@@ -28,7 +28,10 @@ func (f *follower) checkOwners(apps []*application, rest []source.Source) {
 		id              manifest.ID
 	}
 	owners := map[place]*application{}
-	for _, app := range slices.DeleteFunc(slices.Clone(apps), func(app *application) bool { return app.example }) {
+	for _, app := range apps {
+		if app.example {
+			continue
+		}
 		argoCD := app.origin(parents)
 		for _, o := range app.objects() {
 			id := o.ID()
@@ -95,9 +98,8 @@ func (f *follower) reportUnlisted(apps []*application, rest []source.Source) {
 }
 
 func (f *follower) reportAt(o *manifest.Object, rule diag.Rule, cause, message string) {
-	pos, path := o.Locate(tree.Path{"metadata", "name"})
-	finding := rule.At(pos, path, message)
-	finding.Object, finding.Cause = o.String(), cause
+	finding := findingAt(rule, o, tree.Path{"metadata", "name"}, message)
+	finding.Cause = cause
 	f.report(finding)
 }
 

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -8,9 +9,11 @@ import (
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/parallel"
 	"fleetgen/pkg/gen/internal/source"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 // plain checks manifests that are no project's output: what each Application syncs, and then the rest.
@@ -19,9 +22,12 @@ func (v *run) plain(apps []*application, rest []source.Source) error {
 		return err
 	}
 	all := &source.Input{Sources: slices.Concat(syncedBy(apps), rest)}
-	validator, crdFindings := v.validator(check.Options{Expansions: v.expansions}, nil)
-	v.result.Findings = append(v.result.Findings, crdFindings...)
+	// A repository holds other projects' kinds, and its clusters may have any feature gate.
+	isRepository := slices.ContainsFunc(all.Sources, func(src source.Source) bool { return src.Within != "" })
+	validator, crdFindings := v.validator(check.Options{Expansions: v.expansions, SkipUnknown: isRepository}, nil)
+	v.report(crdFindings...)
 	v.count(all.Sources, validator)
+	v.reportSkipped(all.Objects(), validator)
 	projects := projectsIn(all.Objects())
 	sets := setsOf(validator, apps, projects)
 	for _, objects := range appliedTogether(rest) {
@@ -34,9 +40,35 @@ func (v *run) plain(apps []*application, rest []source.Source) error {
 	})
 	found := slices.Concat(findings...)
 	allowForValues(found, syncedBy(apps), rest)
-	v.result.Findings = append(v.result.Findings, found...)
+	gatesUnknown := isRepository && len(v.Platform.FeatureGates) == 0 && v.Platform.Versions.Agones == ""
+	for i := range found {
+		if gatesUnknown && found[i].Rule == diag.FeatureGate {
+			found[i].Severity = diag.Warning
+		}
+	}
+	v.report(found...)
 	v.result.Checked.Applications = len(apps)
 	return nil
+}
+
+// reportSkipped reports each kind that is left unchecked although no flag says so. The finding is an error if the
+// kind cannot exist, or if no object at all was checked.
+func (v *run) reportSkipped(objects []*manifest.Object, validator *check.Validator) {
+	for _, o := range objects {
+		if v.SkipUnknown || slices.Contains(v.Skip, o.Kind) || !validator.Skips(o) {
+			continue
+		}
+		message := fmt.Sprintf("there is no schema for %s in %s", o.Kind, o.APIVersion)
+		finding := findingAt(source.NotChecked, o, tree.Path{"kind"}, message).
+			WithRemedy("give its CRD with --crds, or pass --skip-unknown")
+		finding.Cause = message
+		if kubeschema.KnowsEveryKind(o.APIVersion) {
+			finding.Rule, finding.Severity, finding.Remedy = diag.UnknownKind, diag.Error, "correct the kind or apiVersion"
+		} else if v.result.Checked.Objects == 0 {
+			finding.Severity = diag.Error
+		}
+		v.report(finding)
+	}
 }
 
 // syncedBy returns each source once, however many Applications sync it.

@@ -19,6 +19,7 @@ import (
 	"fleetgen/pkg/gen/internal/check/rulebooks"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/source"
+	"fleetgen/pkg/gen/internal/tree"
 	"fleetgen/pkg/gen/layout"
 )
 
@@ -35,7 +36,7 @@ type Options struct {
 	CRDs []string
 	// Skip names kinds that are left unchecked.
 	Skip []string
-	// SkipUnknown leaves unchecked every custom kind for which there is no schema.
+	// SkipUnknown leaves unchecked, with no finding, every custom kind for which there is no schema.
 	SkipUnknown bool
 	// Exclude holds patterns for the files and folders to pass over.
 	Exclude []string
@@ -92,21 +93,20 @@ func Run(options Options) (*Result, error) {
 		root := v.projectOf(src)
 		byProject[root] = append(byProject[root], src)
 	}
+	unowned := byProject[""]
+	delete(byProject, "")
 	for _, root := range slices.Sorted(maps.Keys(byProject)) {
-		if root == "" {
-			continue
-		}
 		if err := v.generated(root, byProject[root]); err != nil {
 			return nil, err
 		}
 	}
-	if len(apps)+len(byProject[""]) > 0 {
-		if err := v.plain(apps, byProject[""]); err != nil {
+	if len(apps)+len(unowned) > 0 {
+		if err := v.plain(apps, unowned); err != nil {
 			return nil, err
 		}
 	}
 	if checked := v.result.Checked; checked.Objects+len(checked.Skipped) == 0 && !v.result.Findings.HasErrors() {
-		v.result.Findings = append(v.result.Findings, source.Nothing(strings.Join(v.Paths, ", ")))
+		v.report(source.Nothing(strings.Join(v.Paths, ", ")))
 	}
 	v.result.Findings = v.result.Findings.Fold()
 	return &v.result, nil
@@ -151,7 +151,7 @@ func (v *run) readPaths() (apps []*application, rest []source.Source, err error)
 	all := source.Input{Sources: slices.Concat(syncedBy(apps), rest)}
 	v.definitions = append(all.Objects(), v.definitions...)
 	for _, src := range all.Sources {
-		v.result.Findings = append(v.result.Findings, src.Findings...)
+		v.report(src.Findings...)
 	}
 	if in.Ignored > 0 {
 		v.result.Checked.PassedOver[source.GitIgnored] = in.Ignored
@@ -172,11 +172,23 @@ type run struct {
 	result  Result
 }
 
+func (v *run) report(findings ...diag.Finding) {
+	v.result.Findings = append(v.result.Findings, findings...)
+}
+
+// findingAt returns a finding about a field of an object.
+func findingAt(rule diag.Rule, o *manifest.Object, field tree.Path, message string) diag.Finding {
+	pos, path := o.Locate(field)
+	finding := rule.At(pos, path, message)
+	finding.Object = o.String()
+	return finding
+}
+
 // validator returns a Validator, and what is wrong with its CRDs. more may hold further CRDs.
 func (v *run) validator(options check.Options, more []*manifest.Object) (*check.Validator, diag.Findings) {
 	crds, findings := check.ParseCRDs(slices.Concat(more, v.definitions))
 	options.Now, options.CRDs, options.Skip = v.Now, crds, slices.Concat(options.Skip, v.Skip)
-	options.SkipUnknown = v.SkipUnknown
+	options.SkipUnknown = options.SkipUnknown || v.SkipUnknown
 	return rulebooks.New(options), findings
 }
 
@@ -212,8 +224,7 @@ func (v *run) checkGiven(agones string) error {
 		if !problem.Rule.Policy {
 			return fmt.Errorf("%s: %s", problem.Message, problem.Remedy)
 		}
-		finding := problem.Rule.At(diag.Pos{}, "", problem.Message).WithRemedy(problem.Remedy)
-		v.result.Findings = append(v.result.Findings, finding)
+		v.report(problem.Rule.At(diag.Pos{}, "", problem.Message).WithRemedy(problem.Remedy))
 	}
 	return nil
 }

@@ -2,6 +2,8 @@ package kubeschema
 
 import (
 	"reflect"
+	"strings"
+	"sync"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
@@ -71,9 +73,10 @@ func Kinds() map[TypeName]reflect.Type {
 	kinds := customKinds()
 	kinds[TypeName{apiregistration.Version, "APIService"}] = of[apiregistration.APIService]()
 	kinds[TypeName{agones.AllocationVersion, "GameServerAllocation"}] = of[agones.GameServerAllocation]()
-	kinds[TypeName{secrets.ExternalBetaVersion, "ExternalSecret"}] = of[secrets.ExternalSecret]()
 	kinds[TypeName{monitoring.Version, "PrometheusRule"}] = of[monitoring.PrometheusRule]()
 	for _, version := range []string{secrets.ExternalVersion, secrets.ExternalBetaVersion} {
+		kinds[TypeName{version, "ExternalSecret"}] = of[secrets.ExternalSecret]()
+		kinds[TypeName{version, "ClusterExternalSecret"}] = of[secrets.ClusterExternalSecret]()
 		kinds[TypeName{version, "SecretStore"}] = of[secrets.SecretStore]()
 		kinds[TypeName{version, "ClusterSecretStore"}] = of[secrets.SecretStore]()
 	}
@@ -83,4 +86,21 @@ func Kinds() map[TypeName]reflect.Type {
 		}
 	}
 	return kinds
+}
+
+// KnownNames holds the kinds, API versions and groups that need no CRD.
+var KnownNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for name := range Kinds() {
+		group, _, _ := strings.Cut(name.APIVersion, "/")
+		names[name.Kind], names[name.APIVersion], names[group] = true, true, true
+	}
+	return names
+})
+
+// KnowsEveryKind reports whether an API version is Agones's, or a stable one of Kubernetes's.
+// Other groups, such as argoproj.io, have more kinds than fleetgen knows.
+func KnowsEveryKind(apiVersion string) bool {
+	return strings.Contains("."+apiVersion, "."+agones.Group+"/") ||
+		strings.Contains(apiVersion, ".k8s.io/") && KnownNames()[apiVersion]
 }

@@ -64,8 +64,9 @@ func BuildWith(fsys fs.FS, dir string, options Options) (objects []*manifest.Obj
 	}
 	files := newFiles(fsys, dir, options)
 	if objects, err = files.build(dir); err != nil && len(files.omitted) > 0 {
-		files = newFiles(fsys, dir, options)
-		files.loose = true
+		second := newFiles(fsys, dir, options)
+		second.loose, second.lacksPatch = true, files.lacksPatch
+		files = second
 		objects, err = files.build(dir)
 	}
 	return objects, files.omitted, err

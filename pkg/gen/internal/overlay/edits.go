@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
+	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
 
@@ -95,14 +96,10 @@ func parseImage(text string) types.Image {
 	if !renames {
 		name = text
 	}
-	var image types.Image
-	name, image.Digest, _ = strings.Cut(name, "@")
-	if colon := strings.LastIndexByte(name, ':'); colon > strings.LastIndexByte(name, '/') {
-		name, image.NewTag = name[:colon], name[colon+1:]
-	}
-	image.Name = name
+	parts := manifest.SplitImage(name)
+	tag, digest, _ := strings.Cut(strings.TrimPrefix(parts.Version, ":"), "@")
 	if renames {
-		image.Name, image.NewName = old, name
+		return types.Image{Name: old, NewName: parts.Repository, NewTag: tag, Digest: digest}
 	}
-	return image
+	return types.Image{Name: parts.Repository, NewTag: tag, Digest: digest}
 }

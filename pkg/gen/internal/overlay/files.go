@@ -3,7 +3,7 @@ package overlay
 import (
 	"bytes"
 	"cmp"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"path"
@@ -29,6 +29,8 @@ type files struct {
 	// omitted holds the parts that Partly has left out. loose is for a second try, if the rest fails without them.
 	omitted []*Error
 	loose   bool
+	// lacksPatch is true if an omitted part may change the objects that remain.
+	lacksPatch bool
 
 	// contents holds each file that has been read and inspected.
 	contents map[string][]byte
@@ -104,21 +106,18 @@ func (f *files) load(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	docs, isJSON := tree.ParseJSON(name, data)
-	if !isJSON {
-		docs, err = tree.ParseYAML(name, data)
-	}
-	if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
+	docs, syntax := parse(name, data)
+	if syntax != nil {
 		f.unreadable[name] = &Error{Pos: syntax.Pos, Message: syntax.Message}
 	}
 	isRoot := IsKustomization(name) && f.root.Line == 0
 	if isRoot {
 		f.root = diag.Pos{File: name, Line: 1, Column: 1}
 	}
-	if IsKustomization(name) && err == nil && len(docs) == 1 {
+	if IsKustomization(name) && syntax == nil && len(docs) == 1 {
 		return f.loadKustomization(name, data, docs[0], isRoot)
 	}
-	if _, isPatch := f.patches.targets[name]; isPatch && !isJSON && bytes.HasPrefix(data, []byte("[")) {
+	if _, isPatch := f.patches.targets[name]; isPatch && bytes.HasPrefix(data, []byte("[")) && !json.Valid(data) {
 		f.suspect = &Error{Pos: diag.Pos{File: name, Line: 1, Column: 1}, Message: "Kustomize reads a patch that " +
 			"starts with [ as JSON, which this is not: put its keys and strings in double quotes, or write a - list"}
 	}

@@ -6,7 +6,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/tree"
@@ -32,6 +31,7 @@ func (f *files) omit(dir string, kustomization *tree.Node) (changed bool) {
 			failure := f.cannotBuild(dir, field.Key, entry)
 			if failure != nil {
 				f.omitted = append(f.omitted, failure)
+				f.lacksPatch = f.lacksPatch || slices.Contains([]string{"patches", "components", "transformers"}, field.Key)
 			}
 			return failure != nil
 		})
@@ -64,10 +64,7 @@ func (f *files) cannotBuild(dir, field string, entry *tree.Node) *Error {
 		return nil
 	}
 	for _, n := range references {
-		reference := n.Str()
-		if _, file, keyed := strings.Cut(reference, "="); keyed && !remote(reference) {
-			reference = file
-		}
+		reference := withoutKey(n.Str())
 		if remote(reference) {
 			return remoteError(n.Pos, reference)
 		}
@@ -94,7 +91,8 @@ func (f *files) documentsOf(dir string, entry *tree.Node) []*tree.Node {
 }
 
 // loosen rewrites whatever would fail for want of an omitted object. A patch that names its object gets a target,
-// since a target may match nothing. The other settings that name an object are dropped.
+// since a target may match nothing. The other settings that name an object are dropped. So are JSON patches, if the
+// fields that they change may come from an omitted patch.
 func (f *files) loosen(dir string, kustomization *tree.Node) {
 	patches := &tree.Node{Kind: tree.List, Key: "patches"}
 	for _, old := range kustomization.Get("patchesStrategicMerge").Children() {
@@ -106,25 +104,26 @@ func (f *files) loosen(dir string, kustomization *tree.Node) {
 		}
 		patches.Add(entry)
 	}
-	patches.Kids = slices.DeleteFunc(append(patches.Kids, kustomization.Get("patches").Children()...),
-		func(entry *tree.Node) bool { return !entry.Has("target") && !f.giveTarget(dir, entry) })
+	patches.Kids = append(patches.Kids, kustomization.Get("patches").Children()...)
+	patches.Kids = slices.DeleteFunc(patches.Kids, func(entry *tree.Node) bool {
+		docs := slices.Concat(f.documentsOf(dir, entry.Get("path")), f.documentsOf(dir, entry.Get("patch")))
+		if len(docs) != 1 {
+			return len(docs) > 1 && !entry.Has("target") // A patch of several objects cannot be given a target.
+		}
+		if !entry.Has("target") && docs[0].Has("kind") {
+			entry.Default(docs[0].Str("kind"), "target", "kind")
+			entry.Default(regexp.QuoteMeta(docs[0].Str("metadata", "name")), "target", "name")
+		}
+		return f.lacksPatch && docs[0].Kind == tree.List
+	})
 	kustomization.Kids = slices.DeleteFunc(kustomization.Kids, func(field *tree.Node) bool {
 		if field.Key == "configMapGenerator" || field.Key == "secretGenerator" {
 			field.Kids = slices.DeleteFunc(field.Kids, func(entry *tree.Node) bool {
 				return entry.Str("behavior") == "merge" || entry.Str("behavior") == "replace"
 			})
 		}
-		return slices.Contains([]string{"patches", "patchesStrategicMerge", "replacements", "vars", "replicas"}, field.Key)
+		return f.lacksPatch && field.Key == "patchesJson6902" ||
+			slices.Contains([]string{"patches", "patchesStrategicMerge", "replacements", "vars", "replicas"}, field.Key)
 	})
 	kustomization.Add(patches)
-}
-
-// giveTarget returns false for a patch of several objects, which cannot have a target.
-func (f *files) giveTarget(dir string, entry *tree.Node) bool {
-	docs := slices.Concat(f.documentsOf(dir, entry.Get("path")), f.documentsOf(dir, entry.Get("patch")))
-	if len(docs) == 1 && docs[0].Has("kind") {
-		entry.Default(docs[0].Str("kind"), "target", "kind")
-		entry.Default(regexp.QuoteMeta(docs[0].Str("metadata", "name")), "target", "name")
-	}
-	return len(docs) <= 1
 }

@@ -38,9 +38,7 @@ func (f *files) screen(dir string, n *tree.Node, field string, pos diag.Pos) {
 			}
 		}
 	case "files":
-		if _, file, keyed := strings.Cut(n.Text, "="); keyed && !remote(n.Text) {
-			reference = file
-		}
+		reference = withoutKey(n.Text)
 	case "resources", "bases", "components", "crds", "configurations", "path", "env", "envs", "targetfilepath":
 	default:
 		return
@@ -54,15 +52,29 @@ func (f *files) screen(dir string, n *tree.Node, field string, pos diag.Pos) {
 
 // inlineYAML parses YAML that a kustomization holds as a string, and refuses it if that fails.
 func (f *files) inlineYAML(text string, pos diag.Pos) []*tree.Node {
-	docs, isJSON := tree.ParseJSON("", []byte(text))
-	if isJSON {
-		return docs
-	}
-	docs, err := tree.ParseYAML("", []byte(text))
-	if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
+	docs, syntax := parse("", []byte(text))
+	if syntax != nil {
 		f.refused = &Error{Pos: pos, Message: "the YAML in this string cannot be read: " + syntax.Message}
 	}
 	return docs
+}
+
+// parse reads JSON or YAML.
+func parse(name string, data []byte) ([]*tree.Node, *tree.SyntaxError) {
+	if docs, isJSON := tree.ParseJSON(name, data); isJSON {
+		return docs, nil
+	}
+	docs, err := tree.ParseYAML(name, data)
+	syntax, _ := errors.AsType[*tree.SyntaxError](err)
+	return docs, syntax
+}
+
+// withoutKey returns the FILE of a generator's KEY=FILE.
+func withoutKey(reference string) string {
+	if _, file, keyed := strings.Cut(reference, "="); keyed && !remote(reference) {
+		return file
+	}
+	return reference
 }
 
 // readsYAML is false for the fields of a generator, which takes a file's bytes as they are.

@@ -20,7 +20,6 @@ import (
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/helm"
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/tree"
 )
 
 // UnnamedRelease is the name that Helm gives a release that has none.
@@ -94,21 +93,14 @@ func Variants(options Options, dir string) []argocd.ApplicationSourceHelm {
 	return variants
 }
 
-// Fitting returns settings for each of some files that is named like values, and sets only what the chart has.
+// Fitting returns settings for each of some files that is named like values, and whose keys are mostly the chart's.
 func Fitting(options Options, dir string, files []string) (variants []argocd.ApplicationSourceHelm) {
-	keysOf := func(file string) []string {
-		data, _ := options.content(file) // A file that cannot be read fits no chart.
-		if docs, _ := tree.ParseYAML(file, data); len(docs) > 0 {
-			return docs[0].Keys()
-		}
-		return nil
-	}
-	known := keysOf(filepath.Join(dir, "values.yaml"))
+	known := sets.New(options.firstDocument(filepath.Join(dir, "values.yaml")).Keys()...)
 	for _, file := range files {
 		if !strings.Contains(filepath.Base(file), "values") {
 			continue
 		}
-		if keys := keysOf(file); len(keys) > 0 && sets.New(known...).HasAll(keys...) {
+		if keys := sets.New(options.firstDocument(file).Keys()...); 2*keys.Intersection(known).Len() > keys.Len() {
 			variants = append(variants, argocd.ApplicationSourceHelm{ValueFiles: []string{file}})
 		}
 	}

@@ -9,11 +9,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/internal/tree"
 )
 
 const stdinName = "<stdin>"
@@ -93,7 +93,7 @@ func mayHoldManifests(data []byte) bool {
 
 // isManifest tells a Kubernetes object, even one with a mistake in its type, from other data and other tools' settings.
 func isManifest(o *manifest.Object) bool {
-	group, known := o.GroupKind().Group, knownNames()
+	group, known := o.GroupKind().Group, kubeschema.KnownNames()
 	switch hasMetadata := o.Node.Has("metadata"); {
 	case toolGroup.MatchString(group):
 		return false
@@ -110,17 +110,16 @@ var toolGroup = regexp.MustCompile(`^((.*\.)?config\.k8s\.io|(audit|kubeadm)\.k8
 	`eksctl\.io|backstage\.io|kpt\.dev|ctlptl\.dev|kuttl\.dev|viaduct\.ai|(chainsaw|cli)\.kyverno\.io|score\.dev|` +
 	`deploy\.cloud\.google\.com|kops\.k8s\.io|k0sctl\.k0sproject\.io|skaffold)$`)
 
-// knownNames holds the kinds, API versions and groups that need no CRD.
-var knownNames = sync.OnceValue(func() map[string]bool {
-	names := map[string]bool{}
-	for name := range kubeschema.Kinds() {
-		group, _, _ := strings.Cut(name.APIVersion, "/")
-		names[name.Kind], names[name.APIVersion], names[group] = true, true, true
-	}
-	return names
-})
-
 func isEncrypted(o *manifest.Object) bool { return o.Node.Has("sops", "mac") }
+
+// firstDocument returns nil for a file that cannot be read or parsed.
+func (o Options) firstDocument(path string) *tree.Node {
+	data, _ := o.content(path)
+	if docs, _ := tree.ParseYAML(path, data); len(docs) > 0 {
+		return docs[0]
+	}
+	return nil
+}
 
 // content reads at most one byte more than the limit.
 func (o Options) content(path string) ([]byte, error) {

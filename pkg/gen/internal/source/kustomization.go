@@ -74,7 +74,7 @@ func buildKustomization(options Options, kustomization listed, edits *argocd.App
 		foundBelow := kustomization.within != "" && kustomization.within != dir
 		if failure.Cause != "" {
 			finding = options.unbuilt(failure.Pos, failure.Cause, failure.Message)
-		} else if foundBelow && isComponent(file) {
+		} else if foundBelow && options.firstDocument(file).Str("kind") == "Component" {
 			finding = NotChecked.At(failure.Pos, "", "this Component does not build alone, and no working build uses it").
 				WithRemedy("list it under components in a kustomization, or leave it out with --exclude")
 		}
@@ -104,12 +104,6 @@ func buildKustomization(options Options, kustomization listed, edits *argocd.App
 		Path: d.dir, Kustomized: true, File: file, Uses: d.read, Within: kustomization.within,
 		Objects: objects, Findings: d.failure, failed: err != nil,
 	}
-}
-
-func isComponent(file string) bool {
-	data, _ := os.ReadFile(file) // the build reports a file that cannot be read
-	docs, _ := tree.ParseYAML(file, data)
-	return len(docs) > 0 && docs[0].Str("kind") == "Component"
 }
 
 // disk is the whole file system, as one kustomization sees it: its bases may be anywhere.

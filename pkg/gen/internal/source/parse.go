@@ -39,7 +39,7 @@ func Parse(name string, data []byte) ([]*manifest.Object, diag.Findings) {
 
 // syntaxFinding names the cause where it is a common one. The parser's own line is often one or two off.
 func syntaxFinding(syntax *tree.SyntaxError, data []byte) diag.Finding {
-	finding := ruleSyntax.At(syntax.Pos, "", syntax.Message)
+	finding := Syntax.At(syntax.Pos, "", syntax.Message)
 	lines := strings.Split(string(data), "\n")
 	for i := max(0, syntax.Pos.Line-3); i < min(syntax.Pos.Line+1, len(lines)); i++ {
 		if message, remedy := commonCause(lines[i]); message != "" {

@@ -7,7 +7,8 @@ import (
 )
 
 var (
-	ruleSyntax = diag.Rule{
+	// Syntax is the rule for a file that cannot be parsed.
+	Syntax = diag.Rule{
 		ID: "syntax", Severity: diag.Error,
 		Purpose: "Every file can be read.",
 		Remedy:  "correct the syntax at this line, or just above it",
@@ -52,7 +53,7 @@ var (
 
 // Rules lists what reading manifests can report.
 func Rules() []diag.Rule {
-	return []diag.Rule{ruleSyntax, ruleKustomization, ruleChart, NotChecked, MissingPath, SharedObject, Unlisted}
+	return []diag.Rule{Syntax, ruleKustomization, ruleChart, NotChecked, MissingPath, SharedObject, Unlisted}
 }
 
 func startOf(path string) diag.Pos { return diag.Pos{File: filepath.ToSlash(path), Line: 1, Column: 1} }

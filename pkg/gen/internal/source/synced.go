@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"sigs.k8s.io/yaml"
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/overlay"
@@ -93,6 +96,29 @@ type Unavailable struct {
 	Elsewhere bool
 }
 
+// Tools returns the source's settings, as the .argocd-source files in its folder override them.
+// Argo CD Image Updater, for one, writes each new image there. The error is for a file that Argo CD cannot read.
+func (s SyncedFolder) Tools() (argocd.Tools, error) {
+	tools := s.Source.Tools
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.Application.Name + ".yaml"} {
+		file := filepath.Join(s.Dir, name)
+		if !isRegular(file) {
+			continue
+		}
+		data, readErr := os.ReadFile(file)
+		patch, syntaxErr := yaml.YAMLToJSON(data)
+		if readErr == nil && string(patch) == "null" {
+			continue
+		}
+		merged, mergeErr := jsonpatch.MergePatch(tree.Encode(&tools).JSON(), patch)
+		tools = argocd.Tools{}
+		if err := cmp.Or(readErr, syntaxErr, mergeErr, json.Unmarshal(merged, &tools)); err != nil {
+			return s.Source.Tools, fmt.Errorf("%s cannot be read: %w", name, err)
+		}
+	}
+	return tools, nil
+}
+
 // expand fills in Argo CD's build variables. Any commit will do for the revision.
 func (s SyncedFolder) expand(text string) string {
 	const commit = "abcdef0123456789abcdef0123456789abcdef01"
@@ -109,7 +135,8 @@ func (s SyncedFolder) expand(text string) string {
 
 // Kustomize returns the Application's edits to a kustomization, with the build variables filled in, or nil.
 func (s SyncedFolder) Kustomize() *argocd.ApplicationSourceKustomize {
-	if s.Source.Kustomize == nil {
+	tools, _ := s.Tools()
+	if tools.Kustomize == nil {
 		return nil
 	}
 	expandAll := func(written map[string]string) map[string]string {
@@ -119,9 +146,9 @@ func (s SyncedFolder) Kustomize() *argocd.ApplicationSourceKustomize {
 		}
 		return expanded
 	}
-	edits := *s.Source.Kustomize
+	edits := *tools.Kustomize
 	edits.Images, edits.CommonLabels = nil, expandAll(edits.CommonLabels)
-	for _, image := range s.Source.Kustomize.Images {
+	for _, image := range tools.Kustomize.Images {
 		edits.Images = append(edits.Images, s.expand(image))
 	}
 	if edits.CommonAnnotationsEnvsubst {
@@ -132,7 +159,11 @@ func (s SyncedFolder) Kustomize() *argocd.ApplicationSourceKustomize {
 
 // Helm returns the settings with which Argo CD renders the chart, without the files that are unavailable.
 func (s SyncedFolder) Helm() (settings argocd.ApplicationSourceHelm, unavailable []Unavailable) {
-	written := cmp.Or(s.Source.Helm, &argocd.ApplicationSourceHelm{})
+	tools, err := s.Tools()
+	if err != nil {
+		unavailable = []Unavailable{{Field: tree.Path{"path"}, Message: err.Error()}}
+	}
+	written := cmp.Or(tools.Helm, &argocd.ApplicationSourceHelm{})
 	settings = *written
 	settings.ReleaseName = cmp.Or(written.ReleaseName, s.Application.Name)
 	settings.Namespace = cmp.Or(written.Namespace, s.Application.Spec.Destination.Namespace)

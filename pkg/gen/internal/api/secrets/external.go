@@ -14,6 +14,16 @@ type ExternalSecret struct {
 	Status            *tree.Node         `json:"status,omitempty"`
 }
 
+// ClusterExternalSecret makes the same ExternalSecret in several namespaces.
+type ClusterExternalSecret struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+	Spec              struct {
+		ExternalSecretSpec ExternalSecretSpec `json:"externalSecretSpec" schema:"required"`
+	} `json:"spec" schema:"required,open"`
+	Status *tree.Node `json:"status,omitempty"`
+}
+
 // ExternalSecretSpec says what is fetched, from where and how often.
 type ExternalSecretSpec struct {
 	RefreshInterval string `json:"refreshInterval,omitempty" schema:"format=duration"`

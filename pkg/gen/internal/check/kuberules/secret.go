@@ -41,8 +41,10 @@ func plainSecret(c *check.Run, s *corev1.Secret) {
 }
 
 var (
-	// unfilledValue matches a value that is empty, or that another tool fills in, such as <path:vault/data/game#key>.
-	unfilledValue = regexp.MustCompile(`^\s*(|<[^<>\n]+>|\$\{\w+\}|\{\{[^\n]*\}\}|\{\})\s*$`)
+	// unfilledValue matches a value that is empty, or that another tool fills in: <path:vault/data/game#key>, ${KEY},
+	// $GAME_KEY, or a reference of 1Password, vals or Bank-Vaults.
+	unfilledValue = regexp.MustCompile(`^\s*(|<[^<>\n]+>|\$\{\w+\}|\$[A-Z]+_[A-Z0-9_]+|\{\{[^\n]*\}\}|\{\}|` +
+		`op://[^\n]+|ref\+\w+://\S+|vault:\S+#\S+)\s*$`)
 	// credential matches a URL with a user in it, or the fields of an Argo CD cluster's config that let someone log in.
 	credential = regexp.MustCompile(`(?i)https?://[^/]*@|://[^/]*:[^/]*@|"(bearerToken|password|keyData|env)"`)
 )
