@@ -84,6 +84,12 @@ func TestCharts(t *testing.T) {
 			"game/.argocd-source-eu.yaml": "helm: {parameters: [{name: replicas, value: '-1'}]}",
 			"game/.argocd-source-us.yaml": "helm: {parameters: [{name: replicas, value: '4'}]}",
 		}, size, 1},
+		"a key that is written again": {map[string]string{
+			"game/templates/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: A, name: B, name: c}}",
+		}, "", 1},
+		"a struct that is written again": {map[string]string{
+			"game/templates/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {a: b}, labels: {}}}",
+		}, "game/templates/a.yaml:1 error duplicate-key", 1},
 		"a Fleet that nothing turns on": {map[string]string{
 			"game/values.yaml": "enabled: false", "map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}",
 		}, "game/templates/fleet.yaml:3 warning not-checked", 0},

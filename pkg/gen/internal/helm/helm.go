@@ -155,7 +155,7 @@ func (c Chart) read(file string) ([]byte, error) {
 	return os.ReadFile(file)
 }
 
-// display names an absolute path by the way to it from the chart's folder.
+// display returns the path by which the user knows a file, given its absolute path.
 func (c Chart) display(file string) string {
 	if path, err := filepath.Rel(c.Dir, file); err == nil {
 		file = filepath.Join(c.Name, path)

@@ -50,12 +50,14 @@ func (c Chart) template(name string) (string, []string) {
 	return c.display(file), strings.Split(string(tree.Text(data)), "\n")
 }
 
-// dropHarmlessRepeats removes a field that is written twice with one value, as when two helpers add the same label.
-// Helm and Argo CD accept that, and nothing is lost.
+// dropHarmlessRepeats keeps the last of two values for one key, as Helm and Argo CD do. Charts rely on that when two
+// helpers add the same label, or when extra values override a default. A repeat that loses a struct or a list stays,
+// and so does one at the top, where a --- line is probably missing.
 func dropHarmlessRepeats(doc *tree.Node) {
 	for _, again := range doc.RepeatedKeys() {
-		if parent := again.Parent; tree.Equal(parent.Get(again.Key), again) {
-			parent.Kids = slices.DeleteFunc(parent.Kids, func(kid *tree.Node) bool { return kid == again })
+		parent := again.Parent
+		if first := parent.Get(again.Key); tree.Equal(first, again) || len(first.Kids) == 0 && parent != doc {
+			parent.Kids = slices.DeleteFunc(parent.Kids, func(kid *tree.Node) bool { return kid == first })
 		}
 	}
 }
@@ -124,7 +126,7 @@ func (a alignment) find(line string, indent, from, to int) int {
 	return from + i
 }
 
-// end returns the line after the field or the list item that starts at a line, in the column after indent.
+// end returns the first line after a field or a list item. That starts at line at, after indent spaces.
 func (a alignment) end(at, to, indent int, isItem bool) int {
 	for at++; at < to; at++ {
 		text := strings.TrimLeft(a.template[at], " ")
