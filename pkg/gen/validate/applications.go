@@ -68,7 +68,7 @@ func (f *follower) applicationsOf(o *manifest.Object, from *source.Source) []*ap
 	expansion, files := repo.expand(&set)
 	f.expansions[o] = expansion
 	for _, file := range files {
-		f.settings[f.reading.Abs(file)] = true
+		f.settings[file] = true
 	}
 	if expansion.Partial {
 		f.result.Checked.PartlyExpanded++

@@ -25,7 +25,6 @@ func (v *run) plain(apps []*application, rest []source.Source) error {
 	// A repository holds other projects' kinds, and its clusters may have any feature gate.
 	isRepository := slices.ContainsFunc(all.Sources, func(src source.Source) bool { return src.Within != "" })
 	validator, crdFindings := v.validator(check.Options{Expansions: v.expansions, SkipUnknown: isRepository}, nil)
-	v.report(crdFindings...)
 	v.count(all.Sources, validator)
 	v.reportSkipped(all.Objects(), validator)
 	projects := projectsIn(all.Objects())
@@ -38,11 +37,17 @@ func (v *run) plain(apps []*application, rest []source.Source) error {
 		sets[i].Platform, sets[i].Projects = v.Platform, projects
 		findings[i] = validator.Check(sets[i])
 	})
-	found := slices.Concat(findings...)
+	found := append(slices.Concat(findings...), crdFindings...)
 	allowForValues(found, syncedBy(apps), rest)
+	// A file that its kustomization does not use may be a patch, which need not be a whole object.
+	unused := map[string]bool{}
+	for _, src := range rest {
+		unused[filepath.ToSlash(src.Path)] = src.Unused
+	}
 	gatesUnknown := isRepository && len(v.Platform.FeatureGates) == 0 && v.Platform.Versions.Agones == ""
-	for i := range found {
-		if gatesUnknown && found[i].Rule == diag.FeatureGate {
+	for i, f := range found {
+		incomplete := f.Rule == "missing-field" || f.Rule == "invalid-crd"
+		if incomplete && unused[f.File] || f.Rule == diag.FeatureGate && gatesUnknown {
 			found[i].Severity = diag.Warning
 		}
 	}

@@ -23,7 +23,7 @@ type repository struct {
 	reading source.Options
 	// folder is the one that the user named.
 	folder string
-	// gitRoot is empty outside a git checkout. Like every folder here, it is spelt the way the user's path leads to it.
+	// gitRoot is empty outside a git checkout. Every folder here is spelt from the path that the user gave.
 	gitRoot string
 	remotes []string
 	// candidates are the folders at which the checkout may start.
@@ -119,7 +119,7 @@ func (r *repository) learnFrom(spec *argocd.ApplicationSpec) {
 	}
 }
 
-// expand runs an ApplicationSet's generators, and returns the paths of the files that gave parameters too.
+// expand runs an ApplicationSet's generators, and returns the absolute paths of the files that gave parameters too.
 func (r *repository) expand(set *argocd.ApplicationSet) (expansion *appset.Expansion, files []string) {
 	root := ""
 	expansion = appset.Inspect(set, func(g *argocd.GitGenerator) fs.FS {
@@ -127,8 +127,8 @@ func (r *repository) expand(set *argocd.ApplicationSet) (expansion *appset.Expan
 		if r.root(g.RepoURL) == "" {
 			return nil
 		}
-		root = r.root(g.RepoURL)
-		return os.DirFS(r.reading.Abs(root))
+		root = r.absoluteRoot(g.RepoURL)
+		return os.DirFS(root)
 	})
 	for _, name := range expansion.Files {
 		files = append(files, filepath.Join(root, name))

@@ -68,7 +68,7 @@ func buildKustomization(options Options, kustomization listed, edits *argocd.App
 	if options.Everything {
 		objects = slices.DeleteFunc(objects, isEncrypted)
 	}
-	if failure, ok := errors.AsType[*overlay.Error](err); ok && d.failure == nil {
+	if failure, ok := errors.AsType[*overlay.Error](err); ok && d.findings == nil {
 		failure.Pos.File = d.display(failure.Pos.File)
 		finding := ruleKustomization.At(failure.Pos, "", failure.Message)
 		foundBelow := kustomization.within != "" && kustomization.within != dir
@@ -78,11 +78,11 @@ func buildKustomization(options Options, kustomization listed, edits *argocd.App
 			finding = NotChecked.At(failure.Pos, "", "this Component does not build alone, and no working build uses it").
 				WithRemedy("list it under components in a kustomization, or leave it out with --exclude")
 		}
-		d.failure = diag.Findings{finding}
+		d.findings = diag.Findings{finding}
 	}
 	for _, part := range omitted {
 		part.Pos.File = d.display(part.Pos.File)
-		d.failure = append(d.failure, options.unbuilt(part.Pos, part.Cause, part.Message))
+		d.findings = append(d.findings, options.unbuilt(part.Pos, part.Cause, part.Message))
 	}
 	names := map[string]string{"": ""} // An Application's own patch is in no file.
 	rename := func(pos *diag.Pos) {
@@ -102,7 +102,7 @@ func buildKustomization(options Options, kustomization listed, edits *argocd.App
 	}
 	return Source{
 		Path: d.dir, Kustomized: true, File: file, Uses: d.read, Within: kustomization.within,
-		Objects: objects, Findings: d.failure, failed: err != nil,
+		Objects: objects, Findings: d.findings, failed: err != nil,
 	}
 }
 
@@ -113,8 +113,8 @@ type disk struct {
 	// root is where FS starts, file the kustomization's absolute path, and dir its folder as the user named it.
 	root, file, dir string
 
-	read    []string
-	failure diag.Findings
+	read     []string
+	findings diag.Findings
 }
 
 // Stat implements fs.StatFS.
@@ -128,13 +128,13 @@ func (d *disk) ReadFile(name string) ([]byte, error) {
 	}
 	d.read = append(d.read, filepath.Join(d.root, name))
 	if info.Size() > d.maxBytes {
-		d.failure = diag.Findings{tooLarge(d.display(name), d.maxBytes)}
+		d.findings = diag.Findings{tooLarge(d.display(name), d.maxBytes)}
 		return nil, fs.ErrInvalid
 	}
 	return fs.ReadFile(d.FS, name)
 }
 
-// display names a file of FS by the way to it from the kustomization's folder.
+// display returns the path by which the user knows a file of FS, such as deploy/base/fleet.yaml.
 func (d *disk) display(name string) string {
 	path, err := filepath.Rel(filepath.Dir(d.file), filepath.Join(d.root, name))
 	if err != nil {

@@ -60,7 +60,7 @@ func (l *listing) add(entry listed) error {
 	case !entry.named && err == nil && info.IsDir() && holdsLibraries(l.Abs(entry.path)):
 	case err == nil && info.IsDir():
 		return l.addFolder(entry)
-	case !entry.named && !wanted:
+	case !entry.named && (!wanted || errors.Is(err, os.ErrNotExist)): // A link may lead into a missing submodule.
 	case err != nil:
 		return pathError(entry.path, err)
 	case !l.first(l.Abs(entry.path)):
