@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -99,14 +100,12 @@ func referencesOf(pipe *parse.PipeNode) []reference {
 
 // checkReferences records a Problem for each field that needs a parameter which an element lacks.
 func (e *expander) checkReferences(references []reference, params parameters) {
+	problemOf := legacyProblem
+	if e.goTemplate() {
+		problemOf = goProblem
+	}
 	for _, ref := range references {
-		var problem *Problem
-		if e.goTemplate() {
-			problem = goProblem(ref, params)
-		} else {
-			problem = legacyProblem(ref, params)
-		}
-		if problem != nil && !e.reported[ref.at.String()] {
+		if problem := problemOf(ref, params); problem != nil && !e.reported[ref.at.String()] {
 			e.reported[ref.at.String()] = true
 			problem.Path, problem.Harmless = ref.at, !essential(ref.at) && !e.strict
 			e.result.Problems = append(e.result.Problems, *problem)
@@ -195,8 +194,5 @@ func hasLegacy(params parameters, name string) bool {
 }
 
 func suggest(name string, params parameters) string {
-	if guess := diag.DidYouMean(name, slices.Sorted(maps.Keys(params))); guess != "" {
-		return guess
-	}
-	return addParameter
+	return cmp.Or(diag.DidYouMean(name, slices.Sorted(maps.Keys(params))), addParameter)
 }

@@ -1,8 +1,6 @@
 package kubeschema
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/internal/tree"
@@ -14,14 +12,9 @@ func configRows(t tables) {
 }
 
 func keyInBothMaps(n *tree.Node) (string, string) {
-	if !n.Has("binaryData") {
-		return "", ""
-	}
-	keys := slices.Concat(n.Get("data").Keys(), n.Get("binaryData").Keys())
-	slices.Sort(keys)
-	for i := 1; i < len(keys); i++ {
-		if keys[i] == keys[i-1] {
-			return "binaryData", "the key " + quoted(keys[i]) + " is in data too"
+	for _, key := range n.Get("binaryData").Keys() {
+		if n.Get("data", key) != nil {
+			return "binaryData", "the key " + quoted(key) + " is in data too"
 		}
 	}
 	return "", ""

@@ -112,7 +112,7 @@ func (f *files) locate(o *manifest.Object, written []*tree.Node) {
 	}
 }
 
-// claim points at a JSON patch's value whatever of n still equals that value.
+// claim gives the position of a JSON patch's value to each part of n that still equals the value.
 func claim(n, value *tree.Node) {
 	if tree.Equal(n, value) {
 		n.Pos = value.Pos
@@ -124,8 +124,8 @@ func claim(n, value *tree.Node) {
 	}
 }
 
-// position points n at the source that wrote it: the last one with the same value, else a setting of a
-// kustomization with that value, else the first source that has the field at all, else wherever its parent points.
+// position points n at the source that wrote it. That is the last source with the same value, or else a setting of a
+// kustomization with that value, or else the first source that has the field. Failing those, n points at parent.
 func (f *files) position(n *tree.Node, written []*tree.Node, parent diag.Pos) {
 	n.Pos = parent
 	if len(written) > 0 {

@@ -25,14 +25,14 @@ func autoscalerRules() []check.Rule {
 			"A webhook or Wasm module has exactly one usable address, and a usable certificate.",
 			"give either url or service", onPolicy(policyEndpoint)),
 		check.Refusal("autoscaler-schedule", "A schedule has both its ends, and a period that can be active.",
-			"correct the value", onPolicy(scheduleTimes), onPolicy(schedulePeriod)),
+			"correct the value", onSchedule(scheduleTimes), onSchedule(schedulePeriod)),
 		check.Refusal(diag.ScheduleEnded,
 			"No autoscaler is created or changed with a schedule that has ended, since Agones refuses it. "+
 				"For an autoscaler that is deployed already and does not change, this is a warning.",
-			"remove the schedule, or move its end", onPolicy(scheduleEnded)),
+			"remove the schedule, or move its end", onSchedule(scheduleEnded)),
 		check.Warning("schedule-ending",
 			"No schedule ends within 30 days, after which Agones refuses every change to the autoscaler.",
-			"move between.end later, or remove the schedule before it ends", onPolicy(scheduleEnding)),
+			"move between.end later, or remove the schedule before it ends", onSchedule(scheduleEnding)),
 		check.Warning("chain-order", "A chain ends with a policy that always applies, and has nothing after it.",
 			"put schedules and webhooks first, and one Buffer, Counter or List policy last", onPolicy(chainOrder)),
 	}
@@ -199,19 +199,17 @@ func chainOrder(c *check.Run, p scalingPolicy) {
 	}
 }
 
-func (p scalingPolicy) schedule() *agones.SchedulePolicy {
-	if p.Type != "Schedule" {
-		return nil
-	}
-	return p.Schedule
+// onSchedule runs f for each schedule of a FleetAutoscaler, with the field that holds the schedule.
+func onSchedule(f func(*check.Run, *agones.SchedulePolicy, *check.Field)) func(*check.Run) {
+	return onPolicy(func(c *check.Run, p scalingPolicy) {
+		if p.Type == "Schedule" && p.Schedule != nil {
+			f(c, p.Schedule, p.block())
+		}
+	})
 }
 
-func scheduleTimes(c *check.Run, p scalingPolicy) {
-	s := p.schedule()
-	if s == nil {
-		return
-	}
-	at, start, end := p.at.To("schedule.between"), s.Between.Start.Time, s.Between.End.Time
+func scheduleTimes(c *check.Run, s *agones.SchedulePolicy, parent *check.Field) {
+	at, start, end := parent.To("between"), s.Between.Start.Time, s.Between.End.Time
 	const both = "give both start and end; for a schedule with no end, use a far date"
 	switch {
 	case start.IsZero() && end.IsZero():
@@ -225,19 +223,15 @@ func scheduleTimes(c *check.Run, p scalingPolicy) {
 	}
 }
 
-func scheduleEnded(c *check.Run, p scalingPolicy) {
-	if s := p.schedule(); s != nil && !s.Between.End.IsZero() && s.Between.End.Time.Before(c.Options.Now) {
-		c.At(p.at.To("schedule.between.end")).Say("the schedule ended on %s, so Agones refuses to create or change "+
-			"this autoscaler", s.Between.End.UTC().Format(time.DateOnly))
+func scheduleEnded(c *check.Run, s *agones.SchedulePolicy, parent *check.Field) {
+	if end := s.Between.End.UTC(); !end.IsZero() && end.Before(c.Options.Now) {
+		c.At(parent.To("between.end")).
+			Say("the schedule ended on %s, so Agones refuses to create or change this autoscaler", end.Format(time.DateOnly))
 	}
 }
 
-func schedulePeriod(c *check.Run, p scalingPolicy) {
-	s := p.schedule()
-	if s == nil {
-		return
-	}
-	at, period := p.at.To("schedule.activePeriod"), s.ActivePeriod
+func schedulePeriod(c *check.Run, s *agones.SchedulePolicy, parent *check.Field) {
+	at, period := parent.To("activePeriod"), s.ActivePeriod
 	if period.Timezone != "" {
 		c.RequireFormat("zone", period.Timezone, at.To("timezone"))
 	}
@@ -251,10 +245,10 @@ func schedulePeriod(c *check.Run, p scalingPolicy) {
 	}
 }
 
-func scheduleEnding(c *check.Run, p scalingPolicy) {
+func scheduleEnding(c *check.Run, s *agones.SchedulePolicy, parent *check.Field) {
 	const notice = 30 * 24 * time.Hour
-	if s := p.schedule(); s != nil && !s.Between.End.IsZero() && s.Between.End.Time.Before(c.Options.Now.Add(notice)) {
-		c.At(p.at.To("schedule.between.end")).
-			Say("the schedule ends on %s, and Agones refuses every change after that", s.Between.End.UTC().Format(time.DateOnly))
+	if end := s.Between.End.UTC(); !end.IsZero() && end.Before(c.Options.Now.Add(notice)) {
+		c.At(parent.To("between.end")).
+			Say("the schedule ends on %s, and Agones refuses every change after that", end.Format(time.DateOnly))
 	}
 }

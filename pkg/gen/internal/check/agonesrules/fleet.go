@@ -63,8 +63,8 @@ func priorityKeys(c *check.Run, f *agones.Fleet) {
 	}
 }
 
-// rewrites calls visit for each scalar of the present object that does not survive a
-// trip through its Go type, with what it becomes, or nil if it is dropped.
+// rewrites calls visit for each scalar that changes when the present object is decoded and encoded again.
+// For example, "1000m" becomes "1". kept is nil for a scalar that is dropped.
 func rewrites(c *check.Run, visit func(written, kept *tree.Node)) {
 	if c.Self.Typed != nil {
 		return // it was written from that type

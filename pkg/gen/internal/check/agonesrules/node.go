@@ -97,10 +97,7 @@ func avoids(p *check.Pod, other *check.Pod) bool {
 }
 
 func hostPortRollout(c *check.Run, d *appsv1.Deployment) {
-	p, replicas := c.Self.Pod, 1
-	if d.Spec.Replicas != nil {
-		replicas = int(*d.Spec.Replicas)
-	}
+	p, replicas := c.Self.Pod, int(*cmp.Or(d.Spec.Replicas, new(int32(1))))
 	nodes := p.NamedNodes()
 	if nodes == 0 || nodes > replicas || len(fixedHostPorts(p)) == 0 {
 		return

@@ -141,18 +141,13 @@ type hostSocket struct {
 }
 
 func hostPorts(c *check.Run, p *check.Pod) {
-	var claimed map[hostSocket]bool
+	claimed := map[hostSocket]bool{}
 	claim := func(s hostSocket, inside int32, at *check.Field) {
 		if p.Spec.HostNetwork && s.port == 0 {
 			s.port = inside // as the API server fills it in
 		}
-		switch {
-		case s.port == 0:
-			return
-		case claimed[s]:
+		if s.port != 0 && claimed[s] {
 			c.At(at).Say("the pod claims host port %d/%s twice", s.port, s.protocol)
-		case claimed == nil:
-			claimed = map[hostSocket]bool{}
 		}
 		claimed[s] = true
 	}

@@ -101,14 +101,10 @@ func requireServicePort(c *check.Run, o *check.Object, port int32, at *check.Fie
 
 // namespaceOfService returns where the Set has a Service of a name, or "" if it has none or does not say where.
 func namespaceOfService(c *check.Run, name string) string {
-	type namespaces map[string]string
-	return check.Kept(c, func() namespaces {
-		byName := namespaces{}
-		for o := range c.Objects() {
-			if o.Kind == "Service" && (o.Namespace != "" || c.Set.Application != nil) {
-				byName[o.Name] = cmp.Or(byName[o.Name], o.CreatedIn)
-			}
+	for o := range c.Objects() {
+		if o.Kind == "Service" && o.Name == name && (o.Namespace != "" || c.Set.Application != nil) {
+			return o.CreatedIn
 		}
-		return byName
-	})[name]
+	}
+	return ""
 }

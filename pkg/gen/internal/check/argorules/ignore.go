@@ -61,11 +61,6 @@ func onIgnore(f func(*check.Run, ignore)) func(*check.Run) {
 
 // shapeOf returns what is known of a kind's fields, and the groups that have a kind of that name.
 func shapeOf(c *check.Run, group, kind string) (shape *kubeschema.Schema, groups []string) {
-	key := manifest.ID{Group: group, Kind: kind}
-	shapes := check.Kept(c, func() map[manifest.ID]kindShape { return map[manifest.ID]kindShape{} })
-	if known, ok := shapes[key]; ok {
-		return known.schema, known.groups
-	}
 	latest := ""
 	for name, t := range c.Kinds() {
 		if name.Kind != kind {
@@ -78,13 +73,7 @@ func shapeOf(c *check.Run, group, kind string) (shape *kubeschema.Schema, groups
 		}
 	}
 	slices.Sort(groups)
-	shapes[key] = kindShape{shape, groups}
 	return shape, groups
-}
-
-type kindShape struct {
-	schema *kubeschema.Schema
-	groups []string
 }
 
 func splitPointer(pointer string) tree.Path {
@@ -169,34 +158,15 @@ func ignoreRespected(c *check.Run, rule ignore) {
 
 // replicasLeftAlone reports whether a sync keeps the present workload's live count.
 func replicasLeftAlone(c *check.Run) bool {
-	o, byName := c.Self, rulesThatKeepReplicas(c)
-	covers := func(rule *argocd.ResourceIgnoreDifferences) bool {
-		return (rule.Namespace == "" || rule.Namespace == o.CreatedIn) &&
-			argocd.Match(rule.Kind, o.Kind) && argocd.Match(rule.Group, o.GroupKind().Group)
+	o := c.Self
+	covers := func(rule argocd.ResourceIgnoreDifferences) bool {
+		return (rule.Name == "" || rule.Name == o.Name) && (rule.Namespace == "" || rule.Namespace == o.CreatedIn) &&
+			argocd.Match(rule.Kind, o.Kind) && argocd.Match(rule.Group, o.GroupKind().Group) &&
+			(ignoresReplicas(&rule) || len(rule.ManagedFieldsManagers) > 0)
 	}
-	return slices.ContainsFunc(byName[o.Name], covers) || slices.ContainsFunc(byName[""], covers)
-}
-
-// rulesThatKeepReplicas returns those of the Applications that may sync the present object, by the name in each rule.
-func rulesThatKeepReplicas(c *check.Run) map[string][]*argocd.ResourceIgnoreDifferences {
-	// The rules are kept by the namespace as it is written, and then by the name that they apply to.
-	type replicaRules map[string]map[string][]*argocd.ResourceIgnoreDifferences
-	known := check.Kept(c, func() replicaRules { return replicaRules{} })
-	if byName := known[c.Self.Namespace]; byName != nil {
-		return byName
-	}
-	byName := map[string][]*argocd.ResourceIgnoreDifferences{}
-	for _, app := range c.AppSpecs() {
-		for i := range app.IgnoreDifferences {
-			rule := &app.IgnoreDifferences[i]
-			if app.HasSyncOption(argocd.RespectIgnoreDifferences) &&
-				(ignoresReplicas(rule) || len(rule.ManagedFieldsManagers) > 0) {
-				byName[rule.Name] = append(byName[rule.Name], rule)
-			}
-		}
-	}
-	known[c.Self.Namespace] = byName
-	return byName
+	return slices.ContainsFunc(c.AppSpecs(), func(app check.AppSpec) bool {
+		return app.HasSyncOption(argocd.RespectIgnoreDifferences) && slices.ContainsFunc(app.IgnoreDifferences, covers)
+	})
 }
 
 func ignoreInsideList(c *check.Run, rule ignore) {

@@ -79,9 +79,7 @@ func hookLeftover(c *check.Run, _ *check.Pod) {
 }
 
 func jobTTL(c *check.Run, job *batchv1.Job) {
-	o := c.Self
-	isHook := o.Annotation(argocd.HookAnnotation) != "" || o.Annotation(helmHookAnnotation) != ""
-	if job.Spec.TTLSecondsAfterFinished == nil || isHook {
+	if job.Spec.TTLSecondsAfterFinished == nil || isHook(c.Self.Object) {
 		return
 	}
 	automated := func(app check.AppSpec) bool {

@@ -29,7 +29,7 @@ func syncRules() []check.Rule {
 }
 
 // onEachNamespace runs f once for each namespace of the Set, with its objects and the cluster-scoped ones.
-// They include skipped kinds, so f must read them as trees. To report on one, f passes it to use.
+// The objects include skipped kinds, so f must read each as a tree. Before f reports on an object, f calls use with it.
 func onEachNamespace(f func(c *check.Run, objects []*manifest.Object, use func(*manifest.Object))) func(*check.Run) {
 	return func(c *check.Run) {
 		if c.Self != c.FirstWellFormed() {
@@ -51,16 +51,6 @@ func onEachNamespace(f func(c *check.Run, objects []*manifest.Object, use func(*
 
 func annotation(key string) *check.Field { return check.Root("metadata.annotations").Key(key) }
 
-// destructiveOption returns the option with which a sync overwrites or recreates an object, or "".
-func destructiveOption(options []string) string {
-	for _, option := range options {
-		if option == argocd.Replace || option == "Force=true" {
-			return option
-		}
-	}
-	return ""
-}
-
 func destructiveAnnotations(c *check.Run, objects []*manifest.Object, use func(*manifest.Object)) {
 	// A lone GameServer that is a hook is a test server, unless a project lists it under objects.
 	holdsMatches := func(o *manifest.Object) bool {
@@ -79,9 +69,12 @@ func destructiveAnnotations(c *check.Run, objects []*manifest.Object, use func(*
 			continue
 		}
 		use(o)
-		if option := destructiveOption(argocd.Options(o.Annotation(argocd.SyncOptionsAnnotation))); option != "" {
-			c.At(annotation(argocd.SyncOptionsAnnotation)).ErrorIf(c.Set.Generated).
-				Say("with %s a sync overwrites or recreates the %s: %s", option, o.Kind, harm)
+		for _, option := range argocd.Options(o.Annotation(argocd.SyncOptionsAnnotation)) {
+			if option == argocd.Replace || option == "Force=true" {
+				c.At(annotation(argocd.SyncOptionsAnnotation)).ErrorIf(c.Set.Generated).
+					Say("with %s a sync overwrites or recreates the %s: %s", option, o.Kind, harm)
+				break
+			}
 		}
 		if key := hookAnnotation(o); key != "" {
 			c.At(annotation(key)).ErrorIf(c.Set.Generated).Fix("remove the annotation; to order a sync, use waves").

@@ -103,10 +103,6 @@ func probes(c *check.Run, _ *check.Pod, one check.Container) {
 	})
 }
 
-func hasPort(one check.Container, name string) bool {
-	return slices.ContainsFunc(one.Ports, func(port corev1.ContainerPort) bool { return port.Name == name })
-}
-
 func probePorts(c *check.Run, _ *check.Pod, one check.Container) {
 	eachProbe(one, func(name string, probe *corev1.Probe) {
 		var port intstr.IntOrString
@@ -116,7 +112,8 @@ func probePorts(c *check.Run, _ *check.Pod, one check.Container) {
 		} else if probe.TCPSocket != nil {
 			port, handler = probe.TCPSocket.Port, "tcpSocket.port"
 		}
-		if port.Type == intstr.String && !hasPort(one, port.StrVal) {
+		named := func(own corev1.ContainerPort) bool { return own.Name == port.StrVal }
+		if port.Type == intstr.String && !slices.ContainsFunc(one.Ports, named) {
 			c.At(one.At.To(name).To(handler)).Say("the container has no port named %q, so the probe can never pass", port.StrVal)
 		}
 	})

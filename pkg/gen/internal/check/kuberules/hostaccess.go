@@ -1,6 +1,7 @@
 package kuberules
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,13 +28,13 @@ func hostNamespaces(c *check.Run, p *check.Pod) {
 				Say("only a pod with its own users can have an Unmasked /proc")
 		}
 	}
-	if spec.SecurityContext != nil {
-		podSecurityContext(c, p, p.At.To("securityContext"))
-	}
 }
 
-func podSecurityContext(c *check.Run, p *check.Pod, at *check.Field) {
-	s := p.Spec.SecurityContext
+func podSecurityContext(c *check.Run, p *check.Pod) {
+	s, at := p.Spec.SecurityContext, p.At.To("securityContext")
+	if s == nil {
+		return
+	}
 	if policy := s.SELinuxChangePolicy; policy != nil && *policy != corev1.SELinuxChangePolicyRecursive &&
 		c.Cluster.KubernetesMinor < 37 {
 		c.At(at.To("seLinuxChangePolicy")).Say("MountOption needs the feature gate SELinuxMount, which is off by default")
@@ -50,17 +51,10 @@ func podSecurityContext(c *check.Run, p *check.Pod, at *check.Field) {
 }
 
 func containerUser(c *check.Run, p *check.Pod, one check.Container) {
-	var nonRoot *bool
-	var user *int64
-	at := p.At
-	if s := p.Spec.SecurityContext; s != nil {
-		nonRoot, user = s.RunAsNonRoot, s.RunAsUser
-	}
-	if s := one.SecurityContext; s != nil && s.RunAsNonRoot != nil {
-		nonRoot = s.RunAsNonRoot
-	}
-	if s := one.SecurityContext; s != nil && s.RunAsUser != nil {
-		user, at = s.RunAsUser, one.At
+	own, shared := containerSecurity(one), podSecurityOf(p)
+	nonRoot, user, at := cmp.Or(own.RunAsNonRoot, shared.RunAsNonRoot), own.RunAsUser, one.At
+	if user == nil {
+		user, at = shared.RunAsUser, p.At
 	}
 	if check.IsTrue(nonRoot) && user != nil && *user == 0 {
 		c.At(at.To("securityContext.runAsUser")).Fix("run as another user, or set runAsNonRoot: false").

@@ -160,7 +160,7 @@ func ownersAndFinalizers(c *check.Run) {
 		finalizers(c, meta.GetFinalizers(), c.Self.GroupKind().Group, nil)
 	}
 	p := c.Self.Pod
-	if p == nil || p.Local || len(p.Meta.Finalizers)+len(p.Meta.OwnerReferences) == 0 {
+	if p == nil || p.Local {
 		return
 	}
 	finalizers(c, p.Meta.Finalizers, corev1.GroupName, p.At.Parent)
@@ -189,9 +189,6 @@ func owners(c *check.Run, refs []metav1.OwnerReference, parent *check.Field) {
 }
 
 func finalizers(c *check.Run, names []string, group string, parent *check.Field) {
-	if len(names) == 0 {
-		return
-	}
 	// These groups refuse a finalizer without a domain. The others only warn.
 	strict := []string{"", "apps", "autoscaling", "batch", "discovery.k8s.io", "networking.k8s.io",
 		"rbac.authorization.k8s.io", "scheduling.k8s.io", "storage.k8s.io"}

@@ -16,9 +16,6 @@ import (
 // podAnnotations tests the annotations that the API server reads on a pod.
 func podAnnotations(c *check.Run, p *check.Pod) {
 	for key, value := range p.Meta.Annotations {
-		if !strings.Contains(key, "kubernetes.io/") {
-			continue
-		}
 		if problem, remedy := annotationProblem(c, p, key, value); problem != "" {
 			c.At(p.MetaAt().To("annotations").Key(key)).Fix(remedy).Say("%s", problem)
 		}

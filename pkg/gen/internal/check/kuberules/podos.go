@@ -1,6 +1,7 @@
 package kuberules
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -52,19 +53,13 @@ func operatingSystem(c *check.Run, p *check.Pod) {
 // hostProcesses tests the pods that run as processes on a Windows node.
 func hostProcesses(c *check.Run, p *check.Pod) {
 	const path = "securityContext.windowsOptions.hostProcess"
-	var shared *bool
-	if s := p.Spec.SecurityContext; s != nil && s.WindowsOptions != nil {
-		shared = s.WindowsOptions.HostProcess
-	}
+	unset := &corev1.WindowsSecurityContextOptions{}
+	shared := cmp.Or(podSecurityOf(p).WindowsOptions, unset).HostProcess
 	var at *check.Field
 	// The SDK sidecar has only the pod's setting.
 	everyOne := p.Server == nil || check.IsTrue(shared)
 	for _, one := range p.Containers {
-		var own *bool
-		if s := one.SecurityContext; s != nil && s.WindowsOptions != nil {
-			own = s.WindowsOptions.HostProcess
-		}
-		switch {
+		switch own := cmp.Or(containerSecurity(one).WindowsOptions, unset).HostProcess; {
 		case own != nil && shared != nil && *own != *shared:
 			c.At(one.At.To(path), p.At.To(path)).Say("the container's hostProcess differs from the pod's")
 			return

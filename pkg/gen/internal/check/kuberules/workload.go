@@ -68,9 +68,6 @@ func selectsOwnPods(c *check.Run, selector *metav1.LabelSelector, p *check.Pod) 
 				Say("the selector asks for a value of %s that the pod template does not have", key)
 		}
 	}
-	if len(selector.MatchExpressions) == 0 {
-		return
-	}
 	parsed, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: selector.MatchExpressions})
 	if err == nil && !parsed.Matches(labels.Set(p.Meta.Labels)) {
 		c.At(check.Root("spec.selector.matchExpressions")).Fix(remedy).
@@ -112,11 +109,7 @@ func rollingSteps(c *check.Run, at *check.Field, surge, unavailable *intstr.IntO
 }
 
 func progressDeadline(c *check.Run, written *int32, minReady int32) {
-	deadline := int32(600)
-	if written != nil {
-		deadline = *written
-	}
-	if deadline <= minReady {
+	if deadline := *cmp.Or(written, new(int32(600))); deadline <= minReady {
 		c.At(check.Root("spec.progressDeadlineSeconds"), check.Root("spec.minReadySeconds")).Fix("raise it").
 			Say("progressDeadlineSeconds %d must be above minReadySeconds %d", deadline, minReady)
 	}

@@ -27,7 +27,7 @@ func networkPolicyRules() []check.Rule {
 }
 
 func sidecarEgress(c *check.Run, _ *networkingv1.NetworkPolicy) {
-	cutOff := cutOffBy(c, c.Self)
+	cutOff := check.Kept(c, func() cutOffPods { return findCutOff(c) })[c.Self]
 	if len(cutOff) == 0 {
 		return
 	}
@@ -148,13 +148,8 @@ func admitsOutsiders(rule networkingv1.NetworkPolicyIngressRule) bool {
 		slices.ContainsFunc(rule.From, func(peer networkingv1.NetworkPolicyPeer) bool { return peer.IPBlock != nil })
 }
 
-// cutOffBy returns the values of manifest.ComponentLabel on the pods that a policy of the Set keeps from the API
-// server. The value is "" for a fleet's own servers.
-func cutOffBy(c *check.Run, policy *check.Object) map[string]bool {
-	return check.Kept(c, func() cutOffPods { return findCutOff(c) })[policy]
-}
-
-// cutOffPods holds what cutOffBy returns for each NetworkPolicy.
+// cutOffPods holds, for each NetworkPolicy, the values of manifest.ComponentLabel on the pods that it keeps from the
+// API server. The value is "" for a fleet's own servers.
 type cutOffPods map[*check.Object]map[string]bool
 
 func findCutOff(c *check.Run) cutOffPods {
