@@ -51,7 +51,7 @@ func servers(c *check.Run) allServers {
 }
 
 func preemptsServers(c *check.Run, p *check.Pod) {
-	// Without a class of its own or a negative one among the servers, a pod outranks nothing.
+	// A pod that names no class can outrank a server only if some class is the default, or is negative.
 	if p.Spec.PriorityClassName == "" && len(c.OfKind("PriorityClass", "")) == 0 {
 		return
 	}

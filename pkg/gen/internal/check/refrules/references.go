@@ -1,11 +1,15 @@
 package refrules
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/agones"
+	"fleetgen/pkg/gen/internal/api/secrets"
 	"fleetgen/pkg/gen/internal/check"
+	"fleetgen/pkg/gen/internal/kubeschema"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/tree"
 )
@@ -45,12 +49,10 @@ func podReferences(c *check.Run, p *check.Pod) {
 		}
 	}
 	// A cluster's priority classes are rarely a game project's to define, so there the warning would only be noise.
-	if name := p.Spec.PriorityClassName; name != "" && name != "system-cluster-critical" &&
-		name != "system-node-critical" && !c.Set.Generated {
-		if _, found := c.Lookup(manifest.ID{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: name}); !found {
-			c.Missing(c.RuleNamed(check.UndefinedReference), manifest.ID{Kind: "PriorityClass", Name: name},
-				p.At.To("priorityClassName"))
-		}
+	name := p.Spec.PriorityClassName
+	if _, builtIn := kubeschema.SystemPriority(name); name != "" && !builtIn && !c.Set.Generated &&
+		c.First(manifest.ID{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: name}) == nil {
+		c.Missing(*c.Rule, manifest.ID{Kind: "PriorityClass", Name: name}, p.At.To("priorityClassName"))
 	}
 }
 
@@ -109,5 +111,41 @@ func allocationPolicy(c *check.Run, p *agones.GameServerAllocationPolicy) {
 				return
 			}
 		}
+	}
+}
+
+func externalSecretData(c *check.Run, s *secrets.ExternalSecret) {
+	if len(s.Spec.Data)+len(s.Spec.DataFrom) == 0 {
+		c.At(check.Root("spec.data")).Say("data or dataFrom is required")
+	}
+	needsStore := slices.ContainsFunc(s.Spec.Data, func(d secrets.ExternalSecretData) bool { return d.SourceRef == nil })
+	for i, from := range s.Spec.DataFrom {
+		needsStore = needsStore || from.SourceRef == nil
+		at := check.Root("spec.dataFrom").Item(i)
+		extracts, finds := from.Extract != nil, from.Find != nil
+		generates := from.SourceRef != nil && from.SourceRef.GeneratorRef != nil
+		switch {
+		case !extracts && !finds && from.SourceRef == nil:
+			c.At(at).Fix("set one of them").Say("extract, find or sourceRef is required")
+		case extracts && finds, generates && (extracts || finds):
+			c.At(at).Fix("give each an entry of its own").Say("an entry can have only one of extract, find and generatorRef")
+		}
+	}
+	if needsStore && s.Spec.SecretStoreRef.Name == "" {
+		c.At(check.Root("spec.secretStoreRef.name")).Say("the name of a store is required")
+	}
+}
+
+func externalSecretTarget(c *check.Run, s *secrets.ExternalSecret) {
+	target, at := s.Spec.Target, check.Root("spec.target")
+	creation, deletion := target.CreationPolicy, target.DeletionPolicy
+	if deletion == "Delete" && slices.Contains([]string{"Merge", "CreateOrMerge", "None"}, creation) ||
+		deletion == "Merge" && creation == "None" {
+		c.At(at.To("deletionPolicy"), at.To("creationPolicy")).Fix("use deletionPolicy: Retain, or creationPolicy: Owner").
+			Say("deletionPolicy %s cannot go with creationPolicy %s", deletion, creation)
+	}
+	if target.Template != nil && target.Template.EngineVersion == "v1" && c.Self.APIVersion == secrets.ExternalVersion {
+		c.At(at.To("template.engineVersion")).Fix("use v2, and rewrite the templates for it").
+			Say("only %s has the template engine v1", secrets.ExternalBetaVersion)
 	}
 }
