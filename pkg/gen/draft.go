@@ -39,13 +39,15 @@ func (d Draft) Apply(changes ...edit.Change) (Draft, diag.Findings) {
 		n := d.Input.Get(c.Path...)
 		return c.Delete && n == nil || !c.Delete && n.Has() && n.Text == c.Value
 	})
+	if len(changes) == 0 {
+		return d, nil
+	}
 	// The preferred way nearly always works, and then one evaluation checks all the changes.
-	next := d.with(edit.Preferred(d.Sources, changes))
-	if ok, _ := next.evaluate(changes); ok {
+	if next, ok := d.try(edit.Preferred(d.Sources, changes), changes...); ok {
 		return next, nil
 	}
 	if len(changes) == 1 {
-		return d.applyOne(changes[0])
+		return d.applyAnotherWay(changes[0])
 	}
 	// Halving finds the changes that need another way in few evaluations.
 	next, refusal := d.Apply(changes[:len(changes)/2]...)
@@ -58,21 +60,13 @@ func (d Draft) Apply(changes ...edit.Change) (Draft, diag.Findings) {
 	return next, nil
 }
 
-func (d Draft) applyOne(c edit.Change) (Draft, diag.Findings) {
+func (d Draft) applyAnotherWay(c edit.Change) (Draft, diag.Findings) {
 	if n := d.Input.Get(c.Path...); n != nil {
 		c.At = n.Pos
 	}
-	for _, files := range edit.Proposals(d.Sources, c) {
-		next := d.with(files)
-		ok, findings := next.evaluate([]edit.Change{c})
-		if ok {
+	for _, files := range edit.Alternatives(d.Sources, c) {
+		if next, ok := d.try(files, c); ok {
 			return next, nil
-		}
-		for _, f := range findings {
-			if f.Rule == diag.InputValue && f.Path == c.Path.String() {
-				f.Pos = diag.Pos{} // the value is at fault, and it came from the command line
-				return d, diag.Findings{f}
-			}
 		}
 	}
 	n, _ := d.Input.Nearest(c.Path)
@@ -91,20 +85,15 @@ func (d Draft) with(files []manifest.File) Draft {
 	return d
 }
 
-// evaluate loads the edited files, and takes the result as the draft's input if it differs by just these changes.
-func (d *Draft) evaluate(changes []edit.Change) (bool, diag.Findings) {
-	if len(changes) == 0 {
-		return true, nil
+// try returns the draft with some edited files, and reports whether its input then differs by just these changes.
+func (d Draft) try(files []manifest.File, changes ...edit.Change) (Draft, bool) {
+	next := d.with(files)
+	m, _, _ := d.project.With(next.Edits...).load() // a failure to read leaves no model
+	if m == nil || !m.Input.Valid() || !edit.DiffersOnlyBy(d.Input, m.Input, changes) {
+		return d, false
 	}
-	m, findings, _ := d.project.With(d.Edits...).load() // a failure to read leaves no model
-	if m == nil || !m.Input.Valid() {
-		return false, findings
-	}
-	if !edit.DiffersOnlyBy(d.Input, m.Input, changes) {
-		return false, findings
-	}
-	d.Input = m.Input
-	return true, nil
+	next.Input = m.Input
+	return next, true
 }
 
 // TidyPins deletes the holds, and each region's pins, that this draft has left empty, unless a comment would go too.

@@ -1,4 +1,4 @@
-// Package gitref reads files as they are in git commits. Every path is relative to the folder dir.
+// Package gitref runs git, mostly to read files as they are in commits. Every path is relative to the folder dir.
 package gitref
 
 import (
@@ -19,9 +19,9 @@ var ErrNoCommit = errors.New("no such commit")
 // Resolve returns the id of the commit that a ref names.
 func Resolve(ctx context.Context, dir, ref string) (string, error) {
 	// This takes two steps, because in a ref such as :/text the suffix would count as part of the text.
-	id, err := line(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", ref)
+	id, err := Run(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", ref)
 	if err == nil {
-		id, err = line(ctx, dir, "rev-parse", "--verify", "--quiet", id+"^{commit}")
+		id, err = Run(ctx, dir, "rev-parse", "--verify", "--quiet", id+"^{commit}")
 	}
 	// Git exits 1 for an unknown name, and 128 if it cannot read the repository.
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
@@ -40,7 +40,7 @@ func Log(ctx context.Context, dir, revisions string, limit int, paths ...string)
 
 // MergeBase returns the newest ancestor that two commits share, or "" if the clone has none.
 func MergeBase(ctx context.Context, dir, a, b string) string {
-	id, _ := line(ctx, dir, "merge-base", a, b)
+	id, _ := Run(ctx, dir, "merge-base", a, b)
 	return id
 }
 
@@ -52,7 +52,7 @@ func Base(ctx context.Context, dir, ref string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	name, _ := line(ctx, dir, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", ref)
+	name, _ := Run(ctx, dir, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", ref)
 	if !strings.HasPrefix(name, "refs/heads/") && !strings.HasPrefix(name, "refs/remotes/") {
 		return commit, nil
 	}
@@ -60,39 +60,43 @@ func Base(ctx context.Context, dir, ref string) (string, error) {
 	if merging, err := Resolve(ctx, dir, "MERGE_HEAD"); err == nil {
 		args = append(args, merging)
 	}
-	base, _ := line(ctx, dir, args...) // a shallow clone may lack it
+	base, _ := Run(ctx, dir, args...) // a shallow clone may lack it
 	return cmp.Or(base, commit), nil
 }
 
 // MovedFrom finds the folders that had a file at a commit, such as "out/.fleetgen-index", and have it no longer.
 // It returns each as a tree that Read accepts.
 func MovedFrom(ctx context.Context, dir, commit, file string) ([]string, error) {
-	gone, err := git(ctx, dir, "", "diff-index", "--name-only", "--diff-filter=D", "-z", commit, "--",
-		":(top,glob)**/"+file)
+	gone, err := list(ctx, dir, "diff-index", "--name-only", "--diff-filter=D", "-z", commit, "--", ":(top,glob)**/"+file)
 	var trees []string
-	for name := range strings.SplitSeq(string(gone), "\x00") {
-		if folder, found := strings.CutSuffix(name, file); found {
-			trees = append(trees, commit+":"+folder)
-		}
+	for _, name := range gone {
+		trees = append(trees, commit+":"+strings.TrimSuffix(name, file))
 	}
 	return trees, err
 }
 
 // Branch returns the branch that is checked out, or "" if HEAD is detached.
 func Branch(ctx context.Context, dir string) string {
-	name, _ := line(ctx, dir, "branch", "--show-current")
+	name, _ := Run(ctx, dir, "branch", "--show-current")
 	return name
 }
 
 // IsShallow reports whether the clone lacks older history.
 func IsShallow(ctx context.Context, dir string) bool {
-	answer, _ := line(ctx, dir, "rev-parse", "--is-shallow-repository")
+	answer, _ := Run(ctx, dir, "rev-parse", "--is-shallow-repository")
 	return answer == "true"
 }
 
-func line(ctx context.Context, dir string, args ...string) (string, error) {
+// Run runs any git command in dir, and returns its output without the space around it. An error has what git said.
+func Run(ctx context.Context, dir string, args ...string) (string, error) {
 	out, err := git(ctx, dir, "", args...)
 	return strings.TrimSpace(string(out)), err
+}
+
+// list runs a git command that ends each entry of its output with a zero byte, as -z asks for.
+func list(ctx context.Context, dir string, args ...string) ([]string, error) {
+	out, err := git(ctx, dir, "", args...)
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
 }
 
 func git(ctx context.Context, dir, stdin string, args ...string) ([]byte, error) {

@@ -21,13 +21,13 @@ func Read(ctx context.Context, dir, commit string, paths ...string) (map[string]
 	if strings.Contains(commit, ":") {
 		args = append(args, "--full-tree")
 	}
-	listing, err := git(ctx, dir, "", slices.Concat(args, []string{commit, "--"}, paths)...)
+	listing, err := list(ctx, dir, slices.Concat(args, []string{commit, "--"}, paths)...)
 	if err != nil {
 		return nil, err
 	}
 	var names []string
 	var ids strings.Builder
-	for entry := range strings.SplitSeq(string(listing), "\x00") {
+	for _, entry := range listing {
 		about, name, _ := strings.Cut(entry, "\t")
 		if f := strings.Fields(about); len(f) == 3 && strings.HasPrefix(f[0], "100") {
 			names = append(names, name)

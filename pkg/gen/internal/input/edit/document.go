@@ -60,9 +60,10 @@ type field struct {
 func parse(source manifest.File) *document {
 	d := &document{name: source.Path, text: string(tree.UTF8(source.Data)), encoding: encodingOf(source.Data)}
 	read := d.readCUE
-	if isYAML(d.name) {
+	switch strings.ToLower(path.Ext(d.name)) {
+	case ".yaml", ".yml":
 		d.language, read = yamlLanguage, d.readYAML
-	} else if strings.EqualFold(path.Ext(d.name), ".json") {
+	case ".json":
 		d.language = jsonLanguage
 	}
 	excluded := strings.HasSuffix(d.name, "_tool.cue") || strings.HasSuffix(d.name, "_test.cue")
@@ -153,8 +154,6 @@ func (d *document) find(p tree.Path) []place {
 func (d *document) shorthand(o *object) bool {
 	return d.language == cueLanguage && o.owner != nil && !o.bracketed()
 }
-
-func (d *document) fieldAt(pos diag.Pos) *field { return d.byPosition[pos] }
 
 func (d *document) lineStart(offset int) int { return strings.LastIndexByte(d.text[:offset], '\n') + 1 }
 

@@ -20,21 +20,32 @@ type Change struct {
 	Path   tree.Path
 	Value  string
 	Delete bool
-	// Home is the file for a value that has no better place. It need not exist.
+	// Home is the file for a value that has no better place.
 	// For a deletion, it is a file that holds nothing else and may be deleted.
 	Home string
 	// At is where the present value was written, if there is one.
 	At diag.Pos
 }
 
-// Proposals returns the ways to make a change, the preferred one first. Each way is the
-// files that it rewrites, with nil Data for one that it removes.
-func Proposals(sources []manifest.File, c Change) [][]manifest.File {
-	documents := newFileSet(sources).mentioning(c)
+// Alternatives returns the ways to make a change if the Preferred way does not work, the best first.
+// Each way is the files that it rewrites, with nil Data for a file that it removes.
+func Alternatives(sources []manifest.File, c Change) (ways [][]manifest.File) {
 	if c.Delete {
-		return deleteProposals(documents, c)
+		c.Home = "" // the file holds more than this value, so only the value is cut out
+		return [][]manifest.File{Preferred(sources, []Change{c})}
 	}
-	return setProposals(documents, c)
+	documents := newFileSet(sources).mentioning(c)
+	_, places := placesFor(documents, c)
+	for _, s := range places {
+		ways = append(ways, []manifest.File{s.document.with(s.insert(c.Path, c.Value)...)})
+	}
+	// The present value may be in a helper, such as _eu: state: "active".
+	for _, d := range documents {
+		if f := d.byPosition[c.At]; f != nil && f.key == c.Path[len(c.Path)-1] {
+			ways = append(ways, []manifest.File{d.with(d.replace(f, c.Value))})
+		}
+	}
+	return ways
 }
 
 // fileSet parses source files when they are first needed.
@@ -52,10 +63,14 @@ func newFileSet(sources []manifest.File) *fileSet {
 	return s
 }
 
-// mentioning returns the documents that a change may have to edit, and its home if that is a file to create.
-func (s *fileSet) mentioning(c Change) []*document {
-	var documents []*document
-	add := func(source manifest.File) {
+// mentioning returns the documents that a change may have to edit. Parsing is slow, so it skips the files whose text
+// lacks the path's second key, such as the region's name.
+func (s *fileSet) mentioning(c Change) (documents []*document) {
+	key := c.Path[min(1, len(c.Path)-1)]
+	for i, source := range s.sources {
+		if source.Path != c.Home && source.Path != c.At.File && !strings.Contains(s.texts[i], key) {
+			continue
+		}
 		if _, done := s.parsed[source.Path]; !done {
 			s.parsed[source.Path] = parse(source)
 		}
@@ -63,28 +78,10 @@ func (s *fileSet) mentioning(c Change) []*document {
 			documents = append(documents, d)
 		}
 	}
-	homeIsNew := !c.Delete && isYAML(c.Home)
-	for i, source := range s.sources {
-		homeIsNew = homeIsNew && source.Path != c.Home
-		// Parsing is slow, so skip the files that cannot hold the path.
-		if source.Path == c.Home || source.Path == c.At.File || strings.Contains(s.texts[i], c.Path[min(1, len(c.Path)-1)]) {
-			add(source)
-		}
-	}
-	if homeIsNew {
-		add(manifest.File{Path: c.Home})
-	}
 	return documents
 }
 
-func isYAML(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(name)))
-}
-
 func isPinFile(name string) bool { return path.Dir(name) == "regions/images" }
-
-// holdsOneValue reports whether a file is named after the one pin, hold or state in it, so that nothing else fits.
-func holdsOneValue(name string) bool { return isPinFile(name) || strings.HasSuffix(name, ".state.cue") }
 
 // placesFor returns the fields that hold the value already, and the places to add it at, the best first.
 func placesFor(documents []*document, c Change) (existing, places []place) {
@@ -95,8 +92,9 @@ func placesFor(documents []*document, c Change) (existing, places []place) {
 				existing = append(existing, s)
 			case d.name == c.Home:
 				places = append(places, s)
-			case s.depth >= 2 && !holdsOneValue(d.name):
+			case s.depth >= 2 && !strings.HasSuffix(d.name, ".state.cue"):
 				// A file that matches only the first key may belong to another region, so nothing is added to it.
+				// Nor is anything added to a file that is named after the one state in it.
 				places = append(places, s)
 			}
 		}
@@ -109,66 +107,6 @@ func placesFor(documents []*document, c Change) (existing, places []place) {
 	}
 	slices.SortStableFunc(places, func(a, b place) int { return cmp.Or(b.depth-a.depth, homeFirst(a)-homeFirst(b)) })
 	return existing, places
-}
-
-func setProposals(documents []*document, c Change) [][]manifest.File {
-	existing, places := placesFor(documents, c)
-	var replaced, indirect []manifest.File
-	for _, d := range documents {
-		var splices []splice
-		for _, s := range existing {
-			if s.document == d {
-				splices = append(splices, d.replace(s.field, c.Value))
-			}
-		}
-		if len(splices) > 0 {
-			replaced = append(replaced, d.with(splices...))
-		}
-		if f := d.fieldAt(c.At); f != nil && f.key == c.Path[len(c.Path)-1] {
-			indirect = append(indirect, d.with(d.replace(f, c.Value)))
-		}
-	}
-	proposals := [][]manifest.File{replaced}
-	for _, s := range places {
-		proposals = append(proposals, []manifest.File{s.document.with(s.insert(c.Path, c.Value)...)})
-	}
-	return nonEmpty(append(proposals, indirect)...)
-}
-
-func deleteProposals(documents []*document, c Change) [][]manifest.File {
-	var cut, whole []manifest.File
-	for _, d := range documents {
-		file, changed := d.without(c.Path)
-		if changed {
-			cut = append(cut, file)
-		}
-		if d.name == c.Home {
-			whole = append(whole, manifest.File{Path: d.name})
-		} else if changed {
-			whole = append(whole, file)
-		}
-	}
-	return nonEmpty(whole, cut)
-}
-
-func nonEmpty(proposals ...[]manifest.File) [][]manifest.File {
-	return slices.DeleteFunc(proposals, func(files []manifest.File) bool { return len(files) == 0 })
-}
-
-// without deletes every declaration of a path.
-func (d *document) without(p tree.Path) (file manifest.File, changed bool) {
-	for current := d; current != nil; current = parse(file) {
-		places := current.find(p)
-		i := slices.IndexFunc(places, func(s place) bool { return s.field != nil && s.depth == len(p) })
-		if i < 0 {
-			break
-		}
-		file, changed = current.with(current.remove(places[i].field)...), true
-		if places[i].field.in.list {
-			break // the index now names the next item
-		}
-	}
-	return deletedIfEmpty(file), changed
 }
 
 // deletedIfEmpty deletes a CUE file that has only its package clause left, and a pin's file that has lost its pin.

@@ -14,7 +14,7 @@ import (
 const cueHead = "package regions\n\n"
 
 // Each case is also run with CRLF, with a byte order mark, and in UTF-16.
-func TestPreferredProposal(t *testing.T) {
+func TestPreferred(t *testing.T) {
 	for _, tc := range []struct {
 		name, ext, before string
 		// change is "path=value", or a path to delete.
@@ -148,11 +148,11 @@ func TestPreferredProposal(t *testing.T) {
 				if set {
 					change.Home = source.Path
 				}
-				proposals := edit.Proposals([]manifest.File{source}, change)
-				if len(proposals) == 0 {
-					t.Fatal("no proposal")
+				files := edit.Preferred([]manifest.File{source}, []edit.Change{change})
+				if len(files) != 1 {
+					t.Fatalf("got %q", files)
 				}
-				if got := string(proposals[0][0].Data); got != save(tc.after) {
+				if got := string(files[0].Data); got != save(tc.after) {
 					t.Errorf("got\n%q, want\n%q", got, save(tc.after))
 				}
 			})
@@ -182,12 +182,16 @@ func FuzzProposals(f *testing.F) {
 		for _, path := range []string{"images.eu.a", "images.eu", "images.us.b", "images.l.0", "holds.eu"} {
 			sources := []manifest.File{{Path: name, Data: []byte(text)}}
 			change := edit.Change{Path: tree.ParsePath(path), Value: "new-build", Home: name}
-			for _, files := range edit.Proposals(sources, change) {
+			ways := edit.Alternatives(sources, change)
+			if files := edit.Preferred(sources, []edit.Change{change}); len(files) > 0 {
+				ways = append(ways, files)
+			}
+			for _, files := range ways {
 				if len(files) != 1 || files[0].Path != name || !strings.Contains(string(files[0].Data), "new-build") {
 					t.Errorf("setting %s proposes %q", path, files)
 				}
 			}
-			edit.Proposals(sources, edit.Change{Path: tree.ParsePath(path), Delete: true})
+			edit.Alternatives(sources, edit.Change{Path: tree.ParsePath(path), Delete: true})
 			if string(sources[0].Data) != text {
 				t.Errorf("a proposal for %s changed its source", path)
 			}

@@ -13,13 +13,8 @@ func DiffersOnlyBy(before, after *tree.Node, changes []Change) bool {
 		c.applyTo(want)
 	}
 	for _, c := range changes {
-		for _, root := range []*tree.Node{want, got} {
-			pruneEmpty(root, c.Path)
-			// A region may use its own pin, for example to label its servers with the build.
-			if c.Path[0] == "images" && !c.Delete {
-				detach(root.Get("regions", c.Path[1]))
-			}
-		}
+		pruneEmpty(want, c.Path)
+		pruneEmpty(got, c.Path)
 	}
 	return tree.Equal(want, got)
 }
