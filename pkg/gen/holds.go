@@ -14,7 +14,6 @@ import (
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/agones"
-	"fleetgen/pkg/gen/internal/input/revision"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/model"
 	"fleetgen/pkg/gen/internal/overlay"
@@ -30,15 +29,15 @@ var ruleBreaksHold = diag.Rule{
 	Remedy:  "undo the change, or let it through with `fleetgen promote --region REGION --hold REASON`",
 }
 
-// BrokenHolds reports each held region whose servers would be replaced. A hold in a record has the templates that the
-// last command to name the region left it with. Any other template is compared with out/ at a git ref or, for "", on
-// disk.
+// BrokenHolds reports each held region whose servers would be replaced. A hold in a record lists a digest of each
+// Fleet's template, from the last command that named the region. A Fleet that the hold does not list is compared with
+// out/ at a git ref or, for "", on disk.
 func (p *Project) BrokenHolds(ctx context.Context, m *model.Project, ref string, severity diag.Severity) (
 	diag.Findings, error,
 ) {
 	held := slices.DeleteFunc(slices.Clone(m.Regions), func(r *model.Region) bool { return m.HoldOf(r.Name) == nil })
 	deployed := p
-	if ref != "" && slices.ContainsFunc(held, func(r *model.Region) bool { return !isSealed(r, m.HoldOf(r.Name)) }) {
+	if ref != "" && len(held) > 0 {
 		at, done, err := p.OutputAt(ctx, ref)
 		if err != nil {
 			return nil, err
@@ -57,35 +56,33 @@ func (p *Project) BrokenHolds(ctx context.Context, m *model.Project, ref string,
 			return
 		}
 		f := ruleBreaksHold.At(hold.Source.Pos, "", "region "+region.Name+" is held ("+hold.Reason+"), and "+what)
-		f.Severity, f.Regions, f.Remedy = severity, []string{region.Name}, strings.Replace(f.Remedy, "REGION", region.Name, 1)
+		f.Severity, f.Regions = severity, []string{region.Name}
 		if region.Revision == "" && !region.FollowsInput() {
 			f.Remedy += "\nto take a shared edit to the other regions, run `fleetgen promote --wave N` in place of generate"
 		}
 		findings[i] = diag.Findings{f}
 	})
-	return slices.Concat(findings...), nil
-}
-
-// isSealed reports whether a hold has the template of each of a region's fleets.
-func isSealed(region *model.Region, hold *revision.Hold) bool {
-	for _, c := range region.Clusters {
-		for _, f := range c.Fleets {
-			if hold.Templates[TemplateKey(c.Name, "Fleet", f.Name)] == "" {
-				return false
-			}
-		}
+	// One command must name all the regions, since the holds of those that it leaves out would refuse it.
+	broken := slices.Concat(findings...)
+	var names []string
+	for _, f := range broken {
+		names = append(names, f.Regions...)
 	}
-	return true
+	for i := range broken {
+		broken[i].Remedy = strings.Replace(broken[i].Remedy, "REGION", strings.Join(names, ","), 1)
+	}
+	return broken, nil
 }
 
-// replacedFleet names the first fleet of a region whose template differs from the sealed one, or else the deployed one.
-func replacedFleet(m *model.Project, region *model.Region, sealed map[string]string, root string) string {
+// replacedFleet names the first fleet of a region whose template differs from the one that its hold lists, or else from
+// the one in the out/ below root.
+func replacedFleet(m *model.Project, region *model.Region, listed map[string]string, root string) string {
 	for _, c := range region.Clusters {
 		now := renderedTemplates(m, region, c)
 		var deployed map[string]string
 		for _, f := range c.Fleets {
 			key := TemplateKey(c.Name, "Fleet", f.Name)
-			before := sealed[key]
+			before := listed[key]
 			if before == "" {
 				if deployed == nil {
 					deployed, _ = deployedTemplates(root, region, c)

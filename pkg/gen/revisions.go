@@ -35,8 +35,8 @@ var (
 )
 
 // PromoteFirst is the remedy for a live setting that needs a newer revision.
-const PromoteFirst = "promote first: this needs an edit that the region's revision does not have. " +
-	"Leave this setting out until `fleetgen promote` has taken that edit to the region"
+const PromoteFirst = "promote first: a change that is live at once needs an edit that the region's revision lacks. " +
+	"Take that change back until `fleetgen promote` has taken the edit to the region"
 
 // IgnoringWaiting returns a project that neither lists nor checks the edits that wait for a promotion, so that a
 // mistake in one cannot stop a rollback or a hotfix.
@@ -212,8 +212,8 @@ func isPartial(region *model.Region) bool {
 	return slices.ContainsFunc(region.Clusters, func(c *model.Cluster) bool { return c.Partial })
 }
 
-// differing lists the regions that have, on a cluster that is in the out/ below root, a template or a config
-// that is not there.
+// differing lists the regions in which the model gives a template or a config that the out/ below root lacks.
+// It ignores the clusters that have no folder in that out/.
 func differing(m *model.Project, root string) []*model.Region {
 	regions := make([]*model.Region, len(m.Regions))
 	parallel.Each(len(regions), func(i int) {

@@ -14,12 +14,10 @@ type pair struct {
 	// moved is true where the server or the namespace differs.
 	moved       bool
 	disruptions []disruption.Edit
-	// renames is made on first use, by renamed.
-	renames map[string]string
 }
 
 func (p *pair) compare() []*Change {
-	if p.old != nil && p.old.Unreadable {
+	if p.old != nil && p.old.unreadable {
 		return p.gradeDisruptions(p.assumeReplaced())
 	}
 	old, now := cmp.Or(p.old, &Target{}), cmp.Or(p.now, &Target{})
@@ -45,16 +43,15 @@ func (p *pair) compare() []*Change {
 func (p *pair) object(old, now *manifest.Object) *Change {
 	c := newChange(cmp.Or(now, old))
 	switch {
-	case old == nil && p.earlierVersion(now) != nil:
-		describeConfig(c, p.earlierVersion(now), now)
-	case now == nil && p.laterVersion(old) != nil:
+	case old == nil && otherVersion(now, p.old, p.now) != nil:
+		describeConfig(c, otherVersion(now, p.old, p.now), now)
+	case now == nil && otherVersion(old, p.now, p.old) != nil: // the new version has the entry
 	case old == nil:
 		p.added(c, now)
 	case now == nil:
 		p.removed(c, old)
 	case p.moved:
 		p.relocated(c, old)
-	case old == now:
 	default:
 		p.edited(c, old, now)
 	}

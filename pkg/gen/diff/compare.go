@@ -15,7 +15,6 @@ type Side struct {
 	Argo    []*manifest.Object
 	Targets []Target
 	// Recorded are the workloads that generate would compare, which a hand edit of out/ does not change.
-	// On the later side they must include those of every target that has Read.
 	Recorded []manifest.Workload
 }
 
@@ -30,23 +29,14 @@ type Target struct {
 	// ServerSide is true where Argo CD syncs it by server-side apply.
 	ServerSide bool
 
-	// Unreadable is true where the folder does not build, so that Objects is unknown.
-	Unreadable bool
-
-	indexed *targetIndex
-}
-
-func (s Side) workloads() []manifest.Workload {
-	workloads := slices.Clone(s.Recorded)
-	for _, t := range s.Targets {
-		workloads = append(workloads, t.Workloads()...)
-	}
-	return workloads
+	// unreadable is true where the folder does not build, so that Objects is unknown.
+	unreadable bool
+	indexed    *targetIndex
 }
 
 // Compare lists what changes from one side to the other, the worst first.
 func Compare(before, after Side) []Change {
-	recorded, kept := map[[2]string][]manifest.Workload{}, disruption.ByID(after.workloads())
+	recorded, kept := map[[2]string][]manifest.Workload{}, disruption.ByID(after.Recorded)
 	for _, w := range before.Recorded {
 		cluster := [2]string{w.Region, w.Cluster}
 		recorded[cluster] = append(recorded[cluster], w)
@@ -94,7 +84,7 @@ func (t *Target) withObjects() *Target {
 	whole := *t
 	if t.Read != nil {
 		objects, readable := t.Read()
-		whole.Objects, whole.Unreadable = objects, !readable
+		whole.Objects, whole.unreadable = objects, !readable
 	}
 	return &whole
 }

@@ -45,6 +45,6 @@ func sideOf(t *testing.T, yaml []byte) diff.Side {
 			target.Objects = append(target.Objects, o)
 		}
 	}
-	side.Targets = []diff.Target{{Target: target}}
+	side.Targets, side.Recorded = []diff.Target{{Target: target}}, target.Workloads()
 	return side
 }

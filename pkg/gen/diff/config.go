@@ -9,26 +9,14 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-// earlierVersion returns the ConfigMap that a new version of a config takes over from, or nil.
-// The two have different names, since a config is named after its content.
-func (p *pair) earlierVersion(now *manifest.Object) *manifest.Object {
-	return otherVersion(now, p.old, p.now)
-}
-
-// laterVersion is the reverse of earlierVersion.
-func (p *pair) laterVersion(old *manifest.Object) *manifest.Object {
-	return otherVersion(old, p.now, p.old)
-}
-
-// otherVersion looks in side for another version of the config that o is a version of. It skips the versions that
-// own, which is the target that holds o, has too.
+// otherVersion returns the ConfigMap that stands for the same config as o on the other side, or nil. The two have
+// different names, since a config is named after its content. A version that o's own side has too does not count.
 func otherVersion(o *manifest.Object, side, own *Target) *manifest.Object {
 	if o.ConfigOf() == "" || side == nil {
 		return nil
 	}
 	for _, other := range side.Objects {
-		same := func(kept *manifest.Object) bool { return kept.Kind == other.Kind && kept.Name == other.Name }
-		if other.ConfigOf() == o.ConfigOf() && !slices.ContainsFunc(own.Objects, same) {
+		if other.ConfigOf() == o.ConfigOf() && own.index().objects[other.String()] == nil {
 			return other
 		}
 	}

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"slices"
 
 	"fleetgen/pkg/gen/internal/agones"
@@ -11,7 +10,8 @@ import (
 
 // fleet grades an edit to a Fleet. Only its template and its count touch servers.
 func (p *pair) fleet(c *Change, old, now *manifest.Object, changed []field) {
-	rolls := replacesServers(old, now)
+	rolls := !sameAt(old, now, "spec", "template") &&
+		manifest.TemplateDigest(old.Node) != manifest.TemplateDigest(now.Node)
 	for _, f := range changed {
 		if rolls || !f.under("spec", "template") {
 			c.detail("%s", f)
@@ -41,14 +41,6 @@ func (p *pair) fleet(c *Change, old, now *manifest.Object, changed []field) {
 			c.detail("the template changes")
 		}
 	}
-}
-
-// replacesServers reports whether two Fleets have different templates. The two usual cases need no digest.
-func replacesServers(old, now *manifest.Object) bool {
-	image := manifest.PodSpecPath(now).To("containers", "0", "image")
-	return !sameAt(old, now, "spec", "template") &&
-		(old.Node.Str(image...) != now.Node.Str(image...) ||
-			manifest.TemplateDigest(old.Node) != manifest.TemplateDigest(now.Node))
 }
 
 // service grades an edit to a Deployment or a Rollout, whose pods hold no match.
@@ -103,17 +95,19 @@ func (p *pair) droppedFleet(c *Change, old *manifest.Object) {
 // renamed says which new Fleet takes a dropped one's place: one with the same template,
 // or else the only new one if only one is dropped. It returns "" if there is none.
 func (p *pair) renamed(old *manifest.Object) string {
-	if p.renames == nil && p.now != nil {
-		p.renames = map[string]string{}
-		added := p.now.fleetsNotIn(p.old)
-		for _, o := range slices.Backward(added) {
-			p.renames[manifest.TemplateDigest(o.Node)] = "renamed to " + o.Name
-		}
-		if len(added) == 1 && len(p.old.fleetsNotIn(p.now)) == 1 {
-			p.renames[""] = "perhaps renamed to " + added[0].Name
+	if p.now == nil {
+		return ""
+	}
+	added := p.now.fleetsNotIn(p.old)
+	for _, o := range added {
+		if manifest.TemplateDigest(o.Node) == manifest.TemplateDigest(old.Node) {
+			return "renamed to " + o.Name
 		}
 	}
-	return cmp.Or(p.renames[manifest.TemplateDigest(old.Node)], p.renames[""])
+	if len(added) == 1 && len(p.old.fleetsNotIn(p.now)) == 1 {
+		return "perhaps renamed to " + added[0].Name
+	}
+	return ""
 }
 
 func (t *Target) fleetsNotIn(other *Target) []*manifest.Object {

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/diag"
@@ -42,8 +41,6 @@ type Result struct {
 	Regions  []*Region `json:"targets"`
 	// Moves has the moves of one region together.
 	Moves []Move `json:"promotions"`
-	// Delays lists the moved regions that a sync window keeps from syncing now.
-	Delays []Delay `json:"delays"`
 	// Edited lists the files of regions/ that changed, and Deleted those that are gone.
 	Edited  []string `json:"edited"`
 	Deleted []string `json:"deleted,omitempty"`
@@ -64,6 +61,8 @@ type Region struct {
 	Edits []string `json:"edits,omitempty"`
 	// Drained are the fleets that the region ran, and To lacks.
 	Drained []string `json:"drained,omitempty"`
+	// Emptied is true if draining those fleets leaves a cluster with no fleet that serves.
+	Emptied bool `json:"-"`
 
 	buildsChanged bool
 }
@@ -84,13 +83,6 @@ type Move struct {
 
 // Changes reports whether the region will run another image.
 func (m Move) Changes() bool { return m.To != "" && !slices.Equal(m.From, []string{m.To}) }
-
-// Delay is a region that its sync windows keep from syncing now.
-type Delay struct {
-	Region string `json:"region"`
-	// Until is in the region's time zone. It is zero if the windows never open.
-	Until time.Time `json:"until,omitzero"`
-}
 
 // Change is a command at work. Nothing is written until the command has returned and the project generates.
 type Change struct {
@@ -130,13 +122,6 @@ func Apply(ctx context.Context, p *gen.Project, decide func(*Change) (diag.Findi
 		return &Result{Result: generated}, err
 	}
 	c.Result.Result = generated
-	for _, region := range c.Model.Regions {
-		if row := c.rows[region.Name]; row != nil && row.Moved() {
-			if until, delayed := region.SyncDelay(time.Now()); delayed {
-				c.Delays = append(c.Delays, Delay{region.Name, until})
-			}
-		}
-	}
 	return &c.Result, nil
 }
 
@@ -162,7 +147,7 @@ func (c *Change) files() ([]manifest.File, diag.Findings, error) {
 	return draft.Edits, nil, nil
 }
 
-// sealHolds writes into the hold of each region that the command reached what the region now runs.
+// sealHolds records in each hold the revision and the templates that the command leaves the region with.
 func (c *Change) sealHolds(input *tree.Node) error {
 	var names []string
 	for _, row := range c.Regions {

@@ -49,35 +49,26 @@ func (c *Change) Move(entries map[string]revision.Entry, request Request) error 
 	if err != nil {
 		return err
 	}
-	type step struct{ from, to, environment string }
-	edits := map[step][]string{}
-	before := map[string]*model.Region{}
-	for _, region := range c.Model.Regions {
-		before[region.Name] = region
-	}
 	for _, after := range tried.ByWave() {
 		row := c.rows[after.Name]
 		a := arrival{Change: c, Request: request, row: row, old: c.Store.Current(after.Name)}
 		a.entry.Revision, a.old.Builds = after.Revision, slices.Clone(a.old.Builds)
-		a.containers(before[after.Name], after)
-		a.drain(before[after.Name], after)
+		before := c.Model.Region(after.Name)
+		a.containers(before, after)
+		a.drain(before, after)
 		a.listUnreached(after)
 		c.Store.Put(after.Name, a.old)
 		c.Store.Put(after.Name, a.entry)
 
 		row.From, row.To = a.old.Revision, after.Revision
-		s := step{row.From, row.To, after.Environment}
-		if _, known := edits[s]; !known {
-			edits[s] = nil
-			for _, e := range c.Store.Get(s.to).EditsSince(c.Store.Get(s.from), s.environment) {
-				// A fleet or service that has left the input does not come back with a revision.
-				if path := tree.ParsePath(e.Path); len(path) != 2 || path[0] != "fleets" && path[0] != "services" ||
-					c.Model.Input.Has(path...) {
-					edits[s] = append(edits[s], e.Path)
-				}
+		for _, e := range c.Store.Get(row.To).EditsSince(c.Store.Get(row.From), after.Environment) {
+			// A fleet or service that has left the input does not come back with a revision.
+			path := tree.ParsePath(e.Path)
+			isWorkload := len(path) == 2 && (path[0] == "fleets" || path[0] == "services")
+			if !isWorkload || c.Model.Input.Has(path...) {
+				row.Edits = append(row.Edits, e.Path)
 			}
 		}
-		row.Edits = edits[s]
 	}
 	return nil
 }
@@ -87,7 +78,8 @@ type arrival struct {
 	*Change
 	Request
 	row *Region
-	// old gains the builds of the pins that are superseded, so that a rollback restores them.
+	// old is what the region ran, and entry is what it will run. If the move deletes a pin, old gets the pin's build,
+	// so that a rollback restores that build.
 	old, entry revision.Entry
 }
 
@@ -184,15 +176,19 @@ func (a *arrival) keep(next model.Build, image string) {
 
 // drain keeps each fleet that the new revision lacks, as it was and with no idle servers.
 func (a *arrival) drain(before, after *model.Region) {
+	serves := func(f *model.Fleet) bool { return f.State != model.Draining }
 	for _, cluster := range before.Clusters {
+		next := after.Cluster(cluster.Name)
 		for _, f := range cluster.Fleets {
-			if next := after.Cluster(cluster.Name); f.CanaryOf != "" || next == nil || next.Fleet(f.Key) != nil {
+			if f.CanaryOf != "" || next == nil || next.Fleet(f.Key) != nil {
 				continue
 			}
 			if a.entry.Draining == nil {
 				a.entry.Draining = map[string]string{}
 			}
 			a.entry.Draining[f.Key] = cmp.Or(a.old.Draining[f.Key], a.old.Revision)
+			// A Partial cluster lacks a fleet because of a mistake, which generating reports.
+			a.row.Emptied = a.row.Emptied || serves(f) && !next.Partial && !slices.ContainsFunc(next.Fleets, serves)
 		}
 	}
 	a.row.Drained = slices.Sorted(maps.Keys(a.entry.Draining))

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -43,16 +44,14 @@ func (c *comparison) addCost(target manifest.Target, objects []*manifest.Object,
 	}
 }
 
-// pricedAs returns the cluster whose prices apply to a target. One that has left the input takes the nearest there are.
+// pricedAs returns the cluster whose prices apply to a target. A cluster that has left the input takes the
+// prices of its region's first cluster, or else the project's.
 func pricedAs(project *model.Project, target manifest.Target) *model.Cluster {
-	i, found := slices.BinarySearchFunc(project.Regions, target.Region, func(r *model.Region, name string) int {
-		return strings.Compare(r.Name, name)
-	})
-	if !found {
+	region := project.Region(target.Region)
+	if region == nil {
 		return &model.Cluster{Settings: project.Settings}
 	}
-	clusters := project.Regions[i].Clusters
-	return clusters[max(slices.IndexFunc(clusters, func(c *model.Cluster) bool { return c.Name == target.Cluster }), 0)]
+	return cmp.Or(region.Cluster(target.Cluster), region.Clusters[0])
 }
 
 // costChanges returns the change in each currency that has one. It is unknown if a part of the old out/ did not build.

@@ -112,13 +112,11 @@ func (c *comparison) readArgo(now gen.Deployed) {
 		}
 	}
 	c.before.Argo = slices.Concat(old.Argo, old.Expanded)
+	known := map[string]bool{}
 	for i, target := range old.Targets {
+		known[target.Dir] = true
 		serverSide := old.Applications[i].Spec.HasSyncOption(argocd.ServerSideApply)
 		c.before.Targets = append(c.before.Targets, diff.Target{Target: target, ServerSide: serverSide})
-	}
-	known := map[string]bool{}
-	for _, target := range old.Targets {
-		known[target.Dir] = true
 	}
 	for _, w := range c.before.Recorded {
 		if dir := layout.ClusterDir(w.Region, w.Cluster); !known[dir] {

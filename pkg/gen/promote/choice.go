@@ -42,41 +42,32 @@ func (p *promotion) namedChoice(r repositories, source *model.Region) (choice, d
 	if refusal := checkWorkload(p.Model, p.Workload); refusal != nil {
 		return nil, refusal
 	}
-	var next choice
+	var image manifest.Image
+	var refusal diag.Findings
+	keepsRegistry := source != nil || len(p.Where.Regions) == 0
 	switch {
 	case p.Tag != "":
-		version, refusal := tagVersion(p.Tag)
-		if refusal != nil {
-			return nil, refusal
-		}
-		next = func(b model.Build) (string, diag.Findings) {
-			return manifest.SplitImage(b.Image).Repository + version, nil
-		}
+		image.Version, refusal = tagVersion(p.Tag)
+	case source != nil && len(source.Images(p.Workload)) == 0:
+		refusal = lookup.Refuse("name a region that does, or give the image", "region %s does not run %s", p.From, p.Workload)
 	case source != nil:
-		images := source.Images(p.Workload)
-		if len(images) == 0 {
-			return nil, lookup.Refuse("name a region that does, or give the image",
-				"region %s does not run %s", p.From, p.Workload)
-		}
-		image, refusal := oneBuild(images, "the clusters of "+p.From+" run different builds of "+p.Workload)
-		if refusal != nil {
-			return nil, refusal
-		}
-		next = func(b model.Build) (string, diag.Findings) { return r.keepRegistry(b, image) }
-	case len(p.Where.Regions) == 0:
-		next = func(b model.Build) (string, diag.Findings) {
-			return r.keepRegistry(b, manifest.SplitImage(p.Images[0]))
-		}
+		image, refusal = oneBuild(source.Images(p.Workload), "the clusters of "+p.From+" run different builds of "+p.Workload)
+	case keepsRegistry:
+		image = manifest.SplitImage(p.Images[0])
 	default:
-		image := p.unmirrored(manifest.SplitImage(p.Images[0]))
-		next = func(model.Build) (string, diag.Findings) { return image, nil }
+		image = p.unmirrored(manifest.SplitImage(p.Images[0]))
 	}
 	return func(b model.Build) (string, diag.Findings) {
-		if b.Workload != p.Workload {
+		switch {
+		case b.Workload != p.Workload:
 			return "", nil
+		case p.Tag != "":
+			return manifest.SplitImage(b.Image).Repository + image.Version, nil
+		case keepsRegistry:
+			return r.keepRegistry(b, image)
 		}
-		return next(b)
-	}, nil
+		return image.String(), nil
+	}, refusal
 }
 
 var tagPattern = sync.OnceValue(func() *regexp.Regexp {
@@ -98,7 +89,7 @@ func tagVersion(tag string) (string, diag.Findings) {
 func oneBuild(images []string, problem string) (manifest.Image, diag.Findings) {
 	first := manifest.SplitImage(images[0])
 	for _, image := range images[1:] {
-		if other := manifest.SplitImage(image); other.Base() != first.Base() || other.Version != first.Version {
+		if !sameBuild(first, manifest.SplitImage(image)) {
 			return first, lookup.Refuse("give one image: "+strings.Join(images, " or "), "%s", problem)
 		}
 	}
@@ -106,18 +97,19 @@ func oneBuild(images []string, problem string) (manifest.Image, diag.Findings) {
 }
 
 // unmirrored returns an image's original name, if the user gave the name that a target's mirror has for the image.
-func (p *promotion) unmirrored(image manifest.Image) string {
+func (p *promotion) unmirrored(image manifest.Image) manifest.Image {
 	for _, region := range p.targets {
 		for _, b := range region.BuildsByKey()[p.Workload] {
 			if manifest.SplitImage(b.Mirrors.Apply(b.Image)).Repository == image.Repository {
-				return manifest.SplitImage(b.Image).Repository + image.Version
+				image.Repository = manifest.SplitImage(b.Image).Repository
+				return image
 			}
 		}
 	}
-	return image.String()
+	return image
 }
 
-// keepRegistry returns a build of the container's own workload, as the registry that the container uses has it.
+// keepRegistry returns the name that an image has in the registry which a container pulls from.
 func (r repositories) keepRegistry(b model.Build, image manifest.Image) (string, diag.Findings) {
 	now := manifest.SplitImage(b.Image)
 	sameRegistry := now.Registry() == image.Registry()
@@ -134,8 +126,8 @@ func (r repositories) keepRegistry(b model.Build, image manifest.Image) (string,
 // imagesChoice reaches every container that runs the repository of one of the images.
 func (r repositories) imagesChoice(images []string) (choice, diag.Findings) {
 	for _, image := range images {
-		if split := manifest.SplitImage(image); !r.known(split) {
-			known := slices.Sorted(maps.Keys(r.groups))
+		if split := manifest.SplitImage(image); r[split.FullRepository()] == nil {
+			known := slices.Sorted(maps.Keys(r))
 			return nil, lookup.Refuse(diag.Suggest(split.FullRepository(), known), "no container runs %s", split.Repository)
 		}
 	}

@@ -59,6 +59,8 @@ type Options struct {
 	Release bool
 	// Again allows a withdrawn revision or build, which is then no longer withdrawn.
 	Again bool
+	// StartsRelease allows named regions that do not run the Images, which may be for a later wave.
+	StartsRelease bool
 }
 
 // NamesBuilds reports whether the options name a build or a revision in any way.
@@ -103,7 +105,7 @@ func (p *promotion) promote(ctx context.Context) (diag.Findings, error) {
 			p.Row(region.Name).Skipped = "it follows the input"
 		}
 	}
-	if p.dropSkipped(); len(p.targets) == 0 {
+	if p.targets = p.targetsIn(p.Model); len(p.targets) == 0 {
 		return nil, nil
 	}
 	p.started = !p.Store.Started()
@@ -121,7 +123,6 @@ func (p *promotion) promote(ctx context.Context) (diag.Findings, error) {
 	if err != nil || refusal != nil {
 		return refusal, err
 	}
-	p.dropSkipped()
 	entries, names := map[string]revision.Entry{}, map[string]bool{}
 	for _, region := range p.targets {
 		r := revisions[region.Name]
@@ -139,21 +140,30 @@ func (p *promotion) promote(ctx context.Context) (diag.Findings, error) {
 	if slices.ContainsFunc(p.targets, func(r *model.Region) bool { return revisions[r.Name].Name != p.Revision }) {
 		p.Revision = ""
 	}
-	request := move.Request{Workloads: []string{p.Workload}, ListUnchanged: len(p.Images) > 0 || p.Workload != ""}
+	return nil, p.Move(entries, move.Request{
+		Choose: p.chosen, Workloads: []string{p.Workload}, ListUnchanged: len(p.Images) > 0 || p.Workload != "",
+	})
+}
+
+// chosen returns the image that the promotion gives a container, or "" if it gives none or cannot tell which.
+func (p *promotion) chosen(b model.Build) string {
 	if p.choose != nil {
-		request.Choose = func(b model.Build) string {
-			image, refusal := p.choose(b)
-			if refusal != nil {
-				return ""
-			}
+		if image, refusal := p.choose(b); refusal == nil {
 			return image
 		}
 	}
-	return nil, p.Move(entries, request)
+	return ""
 }
 
-func (p *promotion) dropSkipped() {
-	p.targets = slices.DeleteFunc(p.targets, func(r *model.Region) bool { return p.Row(r.Name).Skipped != "" })
+// isTarget reports whether the promotion is aimed at a region, and has not skipped it.
+func (p *promotion) isTarget(region *model.Region) bool {
+	row := p.Row(region.Name)
+	return row != nil && row.Skipped == ""
+}
+
+// targetsIn returns the targets among the regions of a model, in the order of their waves.
+func (p *promotion) targetsIn(m *model.Project) []*model.Region {
+	return slices.DeleteFunc(m.ByWave(), func(r *model.Region) bool { return !p.isTarget(r) })
 }
 
 // checkWithdrawn refuses to give a region what was rolled back or, with Again, reinstates that.
@@ -206,7 +216,7 @@ func (p *promotion) holds() (warnings diag.Findings) {
 	return warnings
 }
 
-// earlierWaves warns of the active regions before the last moved wave that lack a build or an edit which it gets.
+// earlierWaves warns if a region gets a build or an edit that an active region of an earlier wave does not run.
 func (p *promotion) earlierWaves() diag.Findings {
 	var last *model.Region
 	for _, region := range p.targets {
@@ -227,19 +237,14 @@ func (p *promotion) earlierWaves() diag.Findings {
 		image, moves := arriving[b.Workload]
 		return moves && !sameBuild(image, manifest.SplitImage(b.Image))
 	}
-	lacksEdit := map[string]bool{row.To: false}
+	lacksEdit := func(region *model.Region) bool {
+		edits := p.Store.Get(row.To).EditsSince(p.Store.Get(p.Store.Current(region.Name).Revision))
+		return slices.ContainsFunc(edits, func(e revision.Edit) bool { return slices.Contains(row.Edits, e.Path) })
+	}
 	var behind []string
 	for _, region := range p.Model.ByWave() {
-		if region.Wave >= last.Wave || region.State != model.Active || region.FollowsInput() {
-			continue
-		}
-		name := p.Store.Current(region.Name).Revision
-		if _, known := lacksEdit[name]; !known {
-			lacksEdit[name] = slices.ContainsFunc(p.Store.Get(row.To).EditsSince(p.Store.Get(name)),
-				func(e revision.Edit) bool { return slices.Contains(row.Edits, e.Path) })
-		}
-		if own := p.Row(region.Name); own != nil && own.Skipped == "" ||
-			!lacksEdit[name] && !slices.ContainsFunc(region.Builds(), lacksBuild) {
+		if region.Wave >= last.Wave || region.State != model.Active || region.FollowsInput() || p.isTarget(region) ||
+			!lacksEdit(region) && !slices.ContainsFunc(region.Builds(), lacksBuild) {
 			continue
 		}
 		held := ""

@@ -8,16 +8,14 @@ import (
 // repositories knows which repositories of a project are copies of one another, so that builds are compared
 // without their registry. Two are copies if one container runs both, in different regions or layers or through
 // a mirror, and their names end alike. A name alone is not enough: two teams may each have a "server".
-type repositories struct {
-	// groups lists for each full repository the groups that it is in.
-	groups map[string]map[copyGroup]bool
-}
+// The map has, for each full repository, the groups of copies that it is in.
+type repositories map[string]map[copyGroup]bool
 
 // copyGroup stands for the repositories of one container whose names end in base.
 type copyGroup struct{ key, base string }
 
 func newRepositories(regions []*model.Region) repositories {
-	r := repositories{groups: map[string]map[copyGroup]bool{}}
+	r := repositories{}
 	type use struct{ key, image string }
 	seen := map[use]bool{}
 	add := func(key, image string) {
@@ -27,10 +25,10 @@ func newRepositories(regions []*model.Region) repositories {
 		seen[use{key, image}] = true
 		split := manifest.SplitImage(image)
 		name := split.FullRepository()
-		if r.groups[name] == nil {
-			r.groups[name] = map[copyGroup]bool{}
+		if r[name] == nil {
+			r[name] = map[copyGroup]bool{}
 		}
-		r.groups[name][copyGroup{key, split.Base()}] = true
+		r[name][copyGroup{key, split.Base()}] = true
 	}
 	for _, region := range regions {
 		for _, b := range region.Builds() {
@@ -48,17 +46,13 @@ func newRepositories(regions []*model.Region) repositories {
 	return r
 }
 
-func (r repositories) known(image manifest.Image) bool {
-	return r.groups[image.FullRepository()] != nil
-}
-
 // copies reports whether two images are of one repository, or of copies of one.
 func (r repositories) copies(a, b manifest.Image) bool {
 	if a.Base() != b.Base() {
 		return false
 	}
-	others := r.groups[b.FullRepository()]
-	for group := range r.groups[a.FullRepository()] {
+	others := r[b.FullRepository()]
+	for group := range r[a.FullRepository()] {
 		if others[group] {
 			return true
 		}

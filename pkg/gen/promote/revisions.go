@@ -32,9 +32,7 @@ func (p *promotion) start(ctx context.Context) (diag.Findings, error) {
 	if p.Model, _, err = p.Project.Resolve(p.Model, p.Store.Clone(), nil); err != nil {
 		return nil, err
 	}
-	p.targets = slices.DeleteFunc(p.Model.ByWave(), func(r *model.Region) bool {
-		return p.Row(r.Name) == nil || p.Row(r.Name).Skipped != ""
-	})
+	p.targets = p.targetsIn(p.Model)
 	return nil, nil
 }
 
@@ -86,7 +84,7 @@ func (p *promotion) release() (map[string]*revision.Revision, diag.Findings, err
 			return nil, refusal, nil
 		}
 	}
-	targets := slices.DeleteFunc(slices.Clone(tried.Regions), func(r *model.Region) bool { return p.Row(r.Name) == nil })
+	targets := p.targetsIn(tried)
 	changes, refusal := p.checkTargets(targets, source)
 	if refusal != nil {
 		return nil, refusal, nil
@@ -95,7 +93,7 @@ func (p *promotion) release() (map[string]*revision.Revision, diag.Findings, err
 	if changes || fromInput {
 		builds := withContainers(base.Builds, targets)
 		for i, b := range builds {
-			if image, refusal := p.chooseFor(b); refusal == nil && !b.Frozen && image != "" && image != b.Image {
+			if image := p.newImage(b); !b.Frozen && image != b.Image {
 				builds[i] = p.stamped(b, image, true)
 			}
 		}
@@ -118,11 +116,9 @@ func (p *promotion) release() (map[string]*revision.Revision, diag.Findings, err
 	return revisions, nil, nil
 }
 
-func (p *promotion) chooseFor(b revision.Build) (string, diag.Findings) {
-	if p.choose == nil {
-		return "", nil
-	}
-	return p.choose(model.Build{Workload: b.Key, Image: b.Image})
+// newImage returns the image that the promotion leaves one of a revision's containers with.
+func (p *promotion) newImage(b revision.Build) string {
+	return cmp.Or(p.chosen(model.Build{Workload: b.Key, Image: b.Image}), b.Image)
 }
 
 // stamped returns a container's build with another image, which counts as newer than the one that it replaces.
@@ -171,8 +167,8 @@ func (p *promotion) stored() (*revision.Revision, *model.Region, diag.Findings) 
 	return nil, nil, nil
 }
 
-// runsImages reports whether a region runs all the promotion's images. For an image whose repository it does not run
-// at all, its revision counts.
+// runsImages reports whether a region runs all the promotion's images. If the region runs no container of an image's
+// repository, it is enough that its revision has the image.
 func (p *promotion) runsImages(region *model.Region, r *revision.Revision) bool {
 	builds := slices.DeleteFunc(region.Builds(), func(b model.Build) bool { return b.Owner.Frozen || !b.TakesBuilds() })
 	for _, text := range p.Images {
@@ -195,15 +191,15 @@ func (p *promotion) fromInput() (*revision.Revision, *model.Project, diag.Findin
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	// A new container starts on what its kin really run, even where a pin gives them that.
+	// A new container starts on what the containers with the same input image really run, even if that is a pin.
 	newest := p.Store.NewestBuilds()
-	kin := slices.Clone(newest)
+	running := slices.Clone(newest)
 	for _, b := range p.targets[0].Builds() {
-		if known := kin.Find(b.Choice.Container); known != nil && known.Release+known.Fix == 0 {
+		if known := running.Find(b.Choice.Container); known != nil && known.Release+known.Fix == 0 {
 			known.Image = b.Image
 		}
 	}
-	tried, found, err := p.try(layers.With(kin), p.Model.Regions)
+	tried, found, err := p.try(layers.With(running), p.Model.Regions)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -222,7 +218,6 @@ func (p *promotion) fromInput() (*revision.Revision, *model.Project, diag.Findin
 // checkLaterWaves makes sure that the regions which the promotion leaves out could run its revision. Generating checks
 // the targets. Another region needs rendering only if it would get an edit, or a build that no region before it has.
 func (p *promotion) checkLaterWaves(next *revision.Revision) (diag.Findings, error) {
-	isTarget := func(r *model.Region) bool { return p.Row(r.Name) != nil && p.Row(r.Name).Skipped == "" }
 	tried, found, err := p.try(next, p.Model.Regions)
 	if err != nil {
 		return nil, err
@@ -235,7 +230,7 @@ func (p *promotion) checkLaterWaves(next *revision.Revision) (diag.Findings, err
 			unchecked = unchecked || b.Revised != b.Written && !seen[b.Revised]
 			seen[b.Revised] = true
 		}
-		if unchecked && !isTarget(region) {
+		if unchecked && !p.isTarget(region) {
 			later = append(later, region)
 		}
 	}
@@ -252,9 +247,6 @@ func (p *promotion) checkTargets(targets []*model.Region, source *model.Region) 
 		inSource = source.BuildsByKey()
 	}
 	for _, region := range targets {
-		if p.Row(region.Name).Skipped != "" {
-			continue
-		}
 		reached := false
 		for _, b := range region.Builds() {
 			b.Image = cmp.Or(b.Revised, b.Image)
@@ -272,7 +264,7 @@ func (p *promotion) checkTargets(targets []*model.Region, source *model.Region) 
 			}
 		}
 		switch what := cmp.Or(p.Workload, strings.Join(p.Images, " or ")); {
-		case reached || what == "":
+		case reached || what == "" || p.StartsRelease:
 		case len(p.Where.Regions) > 0:
 			return false, lookup.Refuse("leave that region out", "region %s does not run %s", region.Name, what)
 		case p.Workload != "":
@@ -298,7 +290,7 @@ func (p *promotion) hotfix() (map[string]*revision.Revision, diag.Findings, erro
 	if refusal != nil {
 		return nil, refusal, nil
 	}
-	p.dropSkipped()
+	p.targets = p.targetsIn(p.Model)
 	groups := map[string][]*model.Region{}
 	for _, region := range p.targets {
 		groups[region.Revision] = append(groups[region.Revision], region)
@@ -312,7 +304,7 @@ func (p *promotion) hotfix() (map[string]*revision.Revision, diag.Findings, erro
 		builds, changed := withContainers(base.Builds, regions), false
 		for i, b := range builds {
 			// The revision may go on to other regions, so the build changes whichever image their input gives.
-			if image, refusal := p.chooseFor(b); refusal == nil && image != "" && image != b.Image {
+			if image := p.newImage(b); image != b.Image {
 				builds[i], changed = p.stamped(b, p.inOwnRegistry(b, image, regions), release), true
 			}
 		}

@@ -123,6 +123,13 @@ func (r *rollback) wholeRegions() (diag.Findings, error) {
 	if err := r.Move(r.entries, move.Request{Back: true}); err != nil {
 		return nil, err
 	}
+	for _, row := range r.Regions {
+		if row.Emptied {
+			return refuse("resume a fleet that the earlier revision has; or, to have no servers, drain "+row.Drained[0]+" first",
+				"%s would have no servers: the earlier revision lacks %s, and has no other fleet that serves",
+				row.Name, strings.Join(row.Drained, ", ")), nil
+		}
+	}
 	onlyFrozen := len(r.Moves) > 0 &&
 		!slices.ContainsFunc(r.Moves, func(m move.Move) bool { return m.Skipped != move.Frozen }) &&
 		!slices.ContainsFunc(r.Regions, func(row *move.Region) bool { return len(row.Edits)+len(row.Drained) > 0 })
@@ -147,19 +154,13 @@ func (r *rollback) nothingToDo() diag.Findings {
 
 // withdraw marks what the regions have left, and holds them.
 func (r *rollback) withdraw() {
-	number, good := r.Store.NextNumber(), r.Store.All()
-	regions := slices.Sorted(maps.Keys(r.entries))
-	left := slices.Concat(slices.Collect(maps.Values(r.left))...)
-	good = slices.DeleteFunc(good, func(g *revision.Revision) bool {
+	number, left := r.Store.NextNumber(), slices.Concat(slices.Collect(maps.Values(r.left))...)
+	good := slices.DeleteFunc(r.Store.All(), func(g *revision.Revision) bool {
 		return slices.Contains(left, g.Name) || !r.Store.Good(g.Name)
 	})
-	marks := map[string]revision.Mark{}
-	for _, region := range regions {
+	for _, region := range slices.Sorted(maps.Keys(r.entries)) {
 		for _, name := range r.left[region] {
-			if _, known := marks[name]; !known {
-				marks[name] = revision.Mark{Revision: name, Builds: r.buildsOnlyIn(name, good), Number: number}
-			}
-			r.Store.AddMark(region, marks[name])
+			r.Store.AddMark(region, revision.Mark{Revision: name, Builds: r.buildsOnlyIn(name, good), Number: number})
 		}
 		// A hold that was set by hand stays one, so that a wave's --release does not lift it.
 		hold := revision.Hold{Reason: "rolled back from revision " + r.Row(region).From, Rollback: true}

@@ -261,3 +261,32 @@ func TestAnAutoscalerIsNotLeftWithoutItsCounter(t *testing.T) {
 	s.input("size", "")
 	s.must(s.try(in("eu")))
 }
+
+func TestDoesNotDrainTheLastFleetThatServes(t *testing.T) {
+	const renamed = `fleets: next: extends: "game"` + "\n"
+	s := newStudio(t, "")
+	s.input("more", renamed)
+	s.promote(promote.Options{Where: in("eu")})
+	s.input("more", renamed+`regions: eu: fleets: game: state: "draining"`)
+	s.refused("no-rollback")(s.try(in("eu")))
+
+	s.input("more", renamed)
+	s.must(s.try(in("eu")))
+	game, next := s.fleet("eu", "game"), s.fleet("eu", "next")
+	if game.State != model.Active || next.State != model.Draining {
+		t.Errorf("game is %s and next is %s", game.State, next.State)
+	}
+}
+
+func TestALiveSettingThatNeedsTheNewerRevisionIsNamed(t *testing.T) {
+	const sidecar = `fleets: game: sidecars: log: image: "r.example.com/log:1"` + "\n"
+	s := newStudio(t, "")
+	s.input("more", sidecar)
+	s.promote(promote.Options{Where: in("eu")})
+	s.input("more", sidecar+`regions: eu: fleets: game: sidecars: log: env: LEVEL: "debug"`)
+	result, err := s.try(in("eu"))
+	s.refused(diag.Incomplete)(result, err)
+	if remedy := result.Findings[0].Remedy; !strings.Contains(remedy, "undo the setting") {
+		t.Errorf("the remedy is %q", remedy)
+	}
+}

@@ -154,7 +154,7 @@ func (b *branch) update(ctx context.Context) error {
 	}
 	b.tip = tip
 	if _, err = gitref.Run(ctx, b.worktree, "reset", "--quiet", "--hard", tip); err == nil {
-		_, err = gitref.Run(ctx, b.worktree, "clean", "--quiet", "--force", "-d")
+		_, err = gitref.Run(ctx, b.worktree, "clean", "--quiet", "--force", "-dx")
 	}
 	return err
 }
@@ -193,7 +193,8 @@ func (b *branch) publish(ctx context.Context, edit func() (message string, err e
 }
 
 func (b *branch) commit(ctx context.Context, message string) (string, error) {
-	if _, err := gitref.Run(ctx, b.project.Root, "add", "--all", "."); err != nil {
+	// Only fleetgen has written here. A .gitignore line such as release/ must not keep a part of that out of the commit.
+	if _, err := gitref.Run(ctx, b.project.Root, "add", "--all", "--force", "."); err != nil {
 		return "", err
 	}
 	if _, err := gitref.Run(ctx, b.worktree, "commit", "--quiet", "--allow-empty", "--message", message); err != nil {

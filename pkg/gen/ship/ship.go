@@ -163,12 +163,8 @@ func (r *run) reload() (*model.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	regions := map[string]*model.Region{}
-	for _, region := range m.Regions {
-		regions[region.Name] = region
-	}
 	for _, row := range r.in(func(*Region) bool { return true }) {
-		region := regions[row.Name]
+		region := m.Region(row.Name)
 		if region == nil {
 			row.State, row.Why = Skipped, "it has been removed"
 		} else if row.State == Waiting {
@@ -199,7 +195,7 @@ func (r *run) promote(ctx context.Context, wave int) (moved bool, err error) {
 		}
 		options := promote.Options{Where: move.Where{Regions: names(regions)}, To: r.Revision}
 		if first {
-			options.To, options.Images, options.Again = "", r.Images, r.Again
+			options.To, options.Images, options.Again, options.StartsRelease = "", r.Images, r.Again, true
 		}
 		if result, err = r.done(promote.Run(ctx, r.branch.project, options)); err != nil {
 			return "", err

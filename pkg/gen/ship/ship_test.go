@@ -35,6 +35,8 @@ type team struct {
 	mine, theirs *gen.Project
 	// clusters answers a wait for some regions, such as "b c". Nil, or a nil answer, means that the wait passes.
 	clusters func(regions string, options status.Options) *status.Report
+	// repository is the one whose builds are shipped.
+	repository string
 	// waits lists the regions of each wait.
 	waits []string
 }
@@ -43,7 +45,7 @@ func newTeam(t *testing.T) *team {
 	t.Helper()
 	t.Parallel()
 	dir := t.TempDir()
-	m := &team{T: t, remote: filepath.Join(dir, "remote.git")}
+	m := &team{T: t, repository: "game", remote: filepath.Join(dir, "remote.git")}
 	projecttest.Git(t, dir, "init", "--bare", "--initial-branch=trunk", "remote.git")
 	projecttest.Git(t, dir, "init", "--initial-branch=trunk", "theirs")
 	m.theirs = &gen.Project{Root: filepath.Join(dir, "theirs/deploy"), Limits: gen.DefaultLimits()}
@@ -97,7 +99,8 @@ func (m *team) hook(path, script string) {
 
 func (m *team) run(ctx context.Context, tag string) (*Result, error) {
 	m.waits = nil
-	options := Options{Images: []string{"r.example.com/game:" + tag}, Timeout: time.Hour, Progress: func(*Result) {}}
+	image := "r.example.com/" + m.repository + ":" + tag
+	options := Options{Images: []string{image}, Timeout: time.Hour, Progress: func(*Result) {}}
 	options.look = func(_ context.Context, _ *gen.Project, o status.Options) (*status.Report, diag.Findings, error) {
 		regions := "all"
 		if o.Progress != nil {
@@ -242,6 +245,27 @@ func TestHeldRegionsAreSkipped(t *testing.T) {
 	}
 	if r := m.ship("2", Shipped, "a, c", "2121"); r.Regions[1].Why != "held: final" || r.Regions[3].State != Skipped {
 		t.Errorf("got %+v and %+v", r.Regions[1], r.Regions[3])
+	}
+}
+
+func TestAnImageThatOnlyALaterWaveRunsIsShipped(t *testing.T) {
+	m := newTeam(t)
+	m.teammate(func(p *gen.Project) {
+		gentest.Write(t, p, "regions/more.cue", `package regions
+			regions: d: services: web: {image: "r.example.com/web:1", replicas: 2}`)
+	})
+	m.repository = "web"
+	m.ship("2", Shipped, "a, b c, d", "1111")
+	m.git(m.mine, "grep", "--quiet", "web:2", "HEAD", "--", "out/overlays/d")
+}
+
+func TestWhatGitIgnoresOfTheOutputIsPushedToo(t *testing.T) {
+	m := newTeam(t)
+	m.teammate(func(p *gen.Project) { gentest.Write(t, p, ".gitignore", "revisions/\n") })
+	m.ship("2", Shipped, "a, b c, d", "2222")
+	m.clone()
+	if result := gentest.Generate(t, m.mine); len(result.Drift) > 0 {
+		t.Errorf("a new clone generates another out/: %+v", result.Drift)
 	}
 }
 

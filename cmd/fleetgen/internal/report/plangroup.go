@@ -44,20 +44,20 @@ func placeOf(c diff.Change) string {
 	return c.Region + "/" + strings.Join(c.Clusters, "+")
 }
 
-// classify sorts items into classes by their text, in order of appearance. An item's region is
-// replaced by anyRegion in its text if that puts it in a larger class.
-func classify[T any](items []T, of func(T) (text, region string)) (texts []string, classes map[string][]T) {
-	exact, general := map[string]int{}, map[string]int{}
+// classify sorts items into classes by their text, in order of appearance. Each item has an exact text and a general
+// one, such as with anyRegion for its region. The general text counts if it puts the item in a larger class.
+func classify[T any](items []T, textsOf func(T) (exact, general string)) (texts []string, classes map[string][]T) {
+	exactCount, generalCount := map[string]int{}, map[string]int{}
 	for _, item := range items {
-		text, region := of(item)
-		exact[text]++
-		general[replaceWord(text, region, anyRegion)]++
+		exact, general := textsOf(item)
+		exactCount[exact]++
+		generalCount[general]++
 	}
 	classes = map[string][]T{}
 	for _, item := range items {
-		text, region := of(item)
-		if g := replaceWord(text, region, anyRegion); general[g] > exact[text] {
-			text = g
+		text, general := textsOf(item)
+		if generalCount[general] > exactCount[text] {
+			text = general
 		}
 		if classes[text] == nil {
 			texts = append(texts, text)
@@ -91,13 +91,13 @@ func replaceWord(text, name, with string) string {
 // groupChanges says each thing once, with where it holds. It keeps the order of changes.
 func groupChanges(changes []diff.Change) []group {
 	keys, members := classify(changes, func(c diff.Change) (string, string) {
-		// Upper case keeps a region called none or fleet out of it.
-		return strings.ToUpper(string(c.Impact)+" "+c.Kind) + " " + c.Name, c.Region
+		prefix := string(c.Impact) + " " + c.Kind + " "
+		return prefix + c.Name, prefix + replaceWord(c.Name, c.Region, anyRegion)
 	})
 	groups := make([]group, len(keys))
 	for i, key := range keys {
-		first := members[key][0]
-		g := group{impact: first.Impact, objects: []string{first.Kind + " " + strings.SplitN(key, " ", 3)[2]}}
+		_, object, _ := strings.Cut(key, " ")
+		g := group{impact: members[key][0].Impact, objects: []string{object}}
 		for _, c := range members[key] {
 			g.places = append(g.places, placeOf(c))
 		}
@@ -124,9 +124,9 @@ func (g *group) add(role lineRole, changes []diff.Change, texts func(diff.Change
 	}
 	keys, classes := classify(all, func(s said) (string, string) {
 		if role == commandLine {
-			return s.text, "" // it is there to be pasted
+			return s.text, s.text // a command is there to be pasted
 		}
-		return s.text, s.region
+		return s.text, replaceWord(s.text, s.region, anyRegion)
 	})
 	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(len(classes[b]), len(classes[a])) })
 	for _, key := range keys {
@@ -175,27 +175,18 @@ func (g group) shown(all bool) []planLine {
 // anyName stands for each object's own name, in what is otherwise the same for several objects.
 const anyName = "<name>"
 
-// merged joins the groups that say the same of the same places, such as one new build in many fleets.
-func merged(groups []group) []group {
-	exact, general := make([]string, len(groups)), make([]string, len(groups))
-	count := map[string]int{}
-	for i, g := range groups {
-		exact[i], general[i] = "exact"+g.key(g.lines), "general"+g.key(g.withoutName())
-		count[exact[i]]++
-		count[general[i]]++
-	}
-	var result []group
-	position := map[string]int{}
-	for i, g := range groups {
-		key := exact[i]
-		if count[general[i]] > count[key] {
-			key, g.lines = general[i], g.withoutName()
+// merged joins the groups that have the same lines and places, such as one new build in many fleets.
+func merged(groups []group) (result []group) {
+	keys, classes := classify(groups, func(g group) (string, string) { return g.key(g.lines), g.key(g.withoutName()) })
+	for _, key := range keys {
+		joined := classes[key][0]
+		if key != joined.key(joined.lines) {
+			joined.lines = joined.withoutName()
 		}
-		if at, seen := position[key]; seen {
-			result[at].objects = append(result[at].objects, g.objects...)
-		} else {
-			position[key], result = len(result), append(result, g)
+		for _, other := range classes[key][1:] {
+			joined.objects = append(joined.objects, other.objects...)
 		}
+		result = append(result, joined)
 	}
 	return result
 }

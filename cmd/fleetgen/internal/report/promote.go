@@ -15,8 +15,7 @@ import (
 func (p Printer) Promoted(result *move.Result) error {
 	if p.Format == JSON {
 		fillOutcome(result.Result)
-		result.Regions, result.Moves = orEmpty(result.Regions), orEmpty(result.Moves)
-		result.Delays, result.Edited = orEmpty(result.Delays), orEmpty(result.Edited)
+		result.Regions, result.Moves, result.Edited = orEmpty(result.Regions), orEmpty(result.Moves), orEmpty(result.Edited)
 		return p.json(result)
 	}
 	moves := map[string][]move.Move{}

@@ -17,8 +17,8 @@ var (
 		ID: "drops-fleet", Severity: diag.Error, Policy: true,
 		Purpose: "A Fleet leaves out/ only after it has been draining. " +
 			"Otherwise it runs on unmanaged, and deleting it ends its matches.",
-		Remedy: `put it back with state: "draining" (a renamed or moved fleet goes beside it), generate, commit and push, ` +
-			"wait for its matches to end, and then remove it",
+		Remedy: `put it back with state: "draining", generate, commit and push, wait for its matches to end, ` +
+			"and then remove it; to rename or move it, first add the new fleet beside it, and promote that to every region",
 	}
 	ruleDropsReplicas = diag.Rule{
 		ID: "drops-replicas", Severity: diag.Error, Policy: true,
@@ -35,8 +35,9 @@ var (
 	}
 	ruleDropsDependency = diag.Rule{
 		ID: "drops-dependency", Severity: diag.Error, Policy: true,
-		Purpose: "A secret, config or account, or a key of one, is not removed or renamed while a Fleet uses it.",
-		Remedy:  "put it back, or stop using it in the same change",
+		Purpose: "A secret, config or account, or a key of one, is not removed or renamed while a Fleet uses it. " +
+			"Nor is a service removed while the one that replaces it waits for a promotion.",
+		Remedy: "put it back, or stop using it in the same change",
 	}
 	ruleSecretOwner = diag.Rule{
 		ID: "secret-owner", Severity: diag.Error, Policy: true,
@@ -52,31 +53,26 @@ func Rules() []diag.Rule {
 	return []diag.Rule{ruleDropsFleet, ruleDropsReplicas, ruleAddsReplicas, ruleDropsDependency, ruleSecretOwner}
 }
 
-func isRule(id string) bool {
-	return slices.ContainsFunc(Rules(), func(rule diag.Rule) bool { return rule.ID == id })
-}
-
 // Refusals has a finding for each workload and region that would be disrupted by going from before to after,
 // which m generates. Before may list a cluster several times. Waive the findings, and then pass them to Explain.
-func Refusals(before, after []manifest.Inventory, m *model.Project, severity diag.Severity) diag.Findings {
-	var findings diag.Findings
-	add := func(f diag.Finding, region, object string) {
-		f.Severity, f.Regions, f.Object = severity, []string{region}, object
-		findings = append(findings, f)
-	}
-	in := newInput(m)
+func Refusals(before, after []manifest.Inventory, m *model.Project, severity diag.Severity) (findings diag.Findings) {
+	in := input{m}
 	for _, d := range disruption.Between(manifest.WorkloadsOf(before), manifest.WorkloadsOf(after)) {
+		var f diag.Finding
 		switch d.Cause {
 		case disruption.DroppedFleet:
-			add(in.droppedFleet(d.Workload), d.Region, d.Kind+"/"+d.Name)
+			f = in.droppedFleet(d.Workload)
 		case disruption.DroppedReplicas:
-			add(in.droppedReplicas(d.Workload), d.Region, d.Kind+"/"+d.Name)
+			f = in.droppedReplicas(d.Workload)
 		case disruption.AddedReplicas:
-			add(in.addedReplicas(d.Workload), d.Region, d.Kind+"/"+d.Name)
+			f = in.addedReplicas(d.Workload)
 		}
+		f.Regions, f.Object = []string{d.Region}, d.Kind+"/"+d.Name
+		findings = append(findings, f)
 	}
-	for _, f := range dependencyRefusals(before, after) {
-		add(f, f.Regions[0], f.Object)
+	findings = append(findings, in.dependencyRefusals(before, after)...)
+	for i := range findings {
+		findings[i].Severity = severity
 	}
 	return findings
 }
@@ -95,9 +91,10 @@ func Explain(findings diag.Findings) diag.Findings {
 			fleets[e], regions[e] = appendNew(fleets[e], f.Object), appendNew(regions[e], f.Regions[0])
 		}
 	}
+	rules := Rules()
 	for i := range findings {
 		f := &findings[i]
-		if !isRule(f.Rule) {
+		if !slices.ContainsFunc(rules, func(rule diag.Rule) bool { return rule.ID == f.Rule }) {
 			continue
 		}
 		e, objects := edit{f.Pos, f.Message}, []string{f.Object}

@@ -21,8 +21,8 @@ type History struct {
 	Read func(ctx context.Context, commit string) ([]manifest.Inventory, error)
 }
 
-// At returns what is deployed at a ref. Moving or deleting out/ leaves the clusters as they were. So if the commit
-// has no out/ here, one that has since left its place counts, or else the last one that was here.
+// At returns what is deployed at a ref. Moving or deleting out/ leaves the clusters as they were. So if the commit has
+// no out/ in the project's folder, At reads an out/ that has been moved since, or else the folder's last out/.
 func (h History) At(ctx context.Context, ref string) ([]manifest.Inventory, error) {
 	commit, err := gitref.Resolve(ctx, h.Dir, ref)
 	if err != nil {
@@ -105,8 +105,8 @@ func (h History) Head(ctx context.Context) (deployed []manifest.Inventory, mergi
 	return append(ours, without(theirs, func(w manifest.Workload) bool { return unchanged[w] })...), true, err
 }
 
-// retiredSafely finds the workloads whose change from base to tip would be a disruption in one step,
-// and that the other side's commits took through a state from which it is none, such as draining.
+// retiredSafely finds the workloads that the other side of a merge changed in safe steps, although going from base to
+// tip in one step would be refused. An example is a Fleet that one commit drained and a later commit removed.
 func (h History) retiredSafely(
 	ctx context.Context, other string, base, tip []manifest.Workload,
 ) (map[manifest.WorkloadID]bool, error) {

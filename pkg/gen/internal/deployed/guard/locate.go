@@ -14,18 +14,7 @@ import (
 )
 
 // input finds the line of the input that causes a refusal.
-type input struct {
-	*model.Project
-	regions map[string]*model.Region
-}
-
-func newInput(m *model.Project) input {
-	in := input{m, make(map[string]*model.Region, len(m.Regions))}
-	for _, region := range m.Regions {
-		in.regions[region.Name] = region
-	}
-	return in
-}
+type input struct{ *model.Project }
 
 // wholeInput is the position of an edit that left no line behind.
 var wholeInput = diag.Pos{File: "regions"}
@@ -41,9 +30,9 @@ func (in input) droppedFleet(w manifest.Workload) diag.Finding {
 		}
 		return ruleDropsFleet.At(pos, path, what+" without having drained ("+string(diff.EndsMatches)+")")
 	}
-	c := in.regions[w.Region].Cluster(w.Cluster)
+	c := in.Region(w.Region).Cluster(w.Cluster)
 	switch {
-	case in.regions[w.Region] == nil:
+	case in.Region(w.Region) == nil:
 		return report(region.Get("state"), "regions."+w.Region, "region "+w.Region+" would be dropped")
 	case c == nil:
 		return report(cmp.Or(cluster.Get("state"), region.Get("clusters")), "", "cluster "+w.Cluster+" would be dropped")
@@ -69,7 +58,7 @@ func (in input) droppedReplicas(w manifest.Workload) diag.Finding {
 	message := fmt.Sprintf("dropping replicas would empty %s %s (%s)", w.Kind, w.Name, diff.EmptiesPool)
 	finding := in.atReplicas(ruleDropsReplicas, w, message)
 	context := ""
-	if c := in.regions[w.Region].Cluster(w.Cluster); c != nil {
+	if c := in.Region(w.Region).Cluster(w.Cluster); c != nil {
 		context = c.Context
 	}
 	finding.Remedy += "\n" + disruption.Handover(w, context)
@@ -89,7 +78,7 @@ func (in input) addedReplicas(w manifest.Workload) diag.Finding {
 
 func (in input) atReplicas(rule diag.Rule, w manifest.Workload, message string) diag.Finding {
 	source := in.Input
-	if c := in.regions[w.Region].Cluster(w.Cluster); c != nil {
+	if c := in.Region(w.Region).Cluster(w.Cluster); c != nil {
 		for _, f := range c.Fleets {
 			if f.Name == w.Name && w.Kind == "Fleet" {
 				source = f.Source

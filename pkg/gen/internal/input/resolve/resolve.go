@@ -110,9 +110,6 @@ func (r *resolver) region(n *tree.Node) *model.Region {
 	}
 
 	region := &model.Region{Name: n.Key, Revision: r.entry.Revision, State: model.Active, TimeZone: "UTC"}
-	if r.view != nil {
-		region.Previous = r.project.Revisions.Previous(n.Key).Revision
-	}
 	region.AppProject.Name = r.project.Name + "-" + n.Key
 	settings := merge(settingsOf(environment), settingsOf(n), nil)
 	tree.Decode(settings, region)

@@ -48,22 +48,24 @@ func (w *workloads) exists(collection, key string, own entries) bool {
 	environment := w.input.Get("environments", w.region.Environment)
 	frozenEnvironment := cmp.Or(w.view.Layers.Get("environments", w.region.Environment), environment)
 	for range len(w.fleets.entries) + 1 { // a cycle of extends has its own error
-		now := w.inherits(w.input, environment, collection, key)
-		then := w.inherits(w.view.Layers, frozenEnvironment, collection, key)
+		inInput := w.inherits(w.input, environment, collection, key)
+		inRevision := w.inherits(w.view.Layers, frozenEnvironment, collection, key)
 		regional := cmp.Or(own[2], own[3])
+		definedByRegion := regional.Has("extends") || regional.Has("image") && regional.Has("ports")
 		switch {
-		case now && !then && !regional.Has("extends") && (!regional.Has("image") || !regional.Has("ports")):
+		case inRevision:
+			return inInput || regional.Has() || collection == "configs"
+		case inInput && !definedByRegion:
 			return false
-		case then:
-			return now || regional.Has() || collection == "configs"
 		case collection != "fleets" || !extendsOf(own).Has():
 			return true
 		}
 		// A region's own fleet waits for the fleet that it extends.
 		key = extendsOf(own).Text
-		if own = w.fleets.entries[key]; own[0] != nil {
+		if w.view.Layers.Has("fleets", key) {
 			return true
 		}
+		own = w.fleets.entries[key]
 	}
 	return true
 }
@@ -77,8 +79,8 @@ func (w *workloads) inherits(shared, environment *tree.Node, collection, key str
 	return shared.Has(collection, key) || n != nil && len(rest) == 0 && w.defines(collection, n)
 }
 
-// addDraining adds the fleets that the region ran before and its revision lacks. Each is as its own revision has it,
-// and brings the configs that the cluster lacks.
+// addDraining adds the fleets that the region ran before and that its revision lacks. Each fleet is taken from the last
+// revision that had it, together with the configs that it uses.
 func (w *workloads) addDraining() {
 	for _, name := range slices.Compact(slices.Sorted(maps.Values(w.entry.Draining))) {
 		r := resolver{index: w.index, project: w.project, pins: w.pins, view: w.views[name]}
@@ -145,8 +147,9 @@ func (w *workloads) pushImage(s *stack, suffix string, path ...string) {
 	s.choices = append(s.choices, c)
 }
 
-// revisionBuild finds a container's build in the region's revision. A container that is newer than the revision takes
-// the build of the fleet that it extends, or of its kin, unless its image was written in order to differ from theirs.
+// revisionBuild finds a container's build in the region's revision. A container that the revision lacks takes the build
+// of the fleet that it extends, or else of the containers that the input gives the same image. It takes no build if its
+// image is meant to differ: a region's override, or a frozen workload's own image.
 func (w *workloads) revisionBuild(s *stack, c model.Choice, suffix string) *revision.Build {
 	if w.view == nil {
 		return nil

@@ -153,12 +153,12 @@ func (r *Revision) Over(input *tree.Node) *tree.Node {
 	environments := layers.Get("environments")
 	for _, live := range input.Get("environments").Children() {
 		if frozen := environments.Get(live.Key); frozen != nil {
-			addLive(frozen, live, false)
+			addLive(frozen, live)
 		} else {
 			environments.Kids = append(environments.Kids, live)
 		}
 	}
-	addLive(layers, input, true)
+	addLive(layers, input)
 	return layers
 }
 
@@ -174,7 +174,7 @@ func takePositions(frozen, live *tree.Node) {
 
 // addLive adds the live fields of one scope of the input to that scope's frozen copy. The added nodes keep their
 // parents.
-func addLive(frozen, live *tree.Node, shared bool) {
+func addLive(frozen, live *tree.Node) {
 	counterpart := func(parent, n *tree.Node) *tree.Node {
 		if kid := parent.Get(n.Key); kid != nil {
 			return kid
@@ -196,8 +196,8 @@ func addLive(frozen, live *tree.Node, shared bool) {
 		case slices.Contains(collections, field.Key):
 			entries := counterpart(frozen, field)
 			for _, entry := range field.Kids {
-				// An entry that the revision lacks waits for a promotion. An environment's may only adjust live fields.
-				if entries.Kind == tree.Map && (entries.Get(entry.Key) != nil || !shared && entry.Has()) {
+				// The revision may define the workload in another layer, so an entry that this layer lacks counts too.
+				if entries.Kind == tree.Map && entry.Has() {
 					addFields(field.Key, counterpart(entries, entry), entry)
 				}
 			}
@@ -246,8 +246,9 @@ func (d *differ) compare(parent, before, after *tree.Node) {
 	add := func() { d.edits = append(d.edits, Edit{n.Path().String(), cmp.Or(after, parent).Pos}) }
 	// A group such as fleets or allFleets is left out when it is empty, so its entries are compared even then.
 	group := len(path) < 2 && n.Kind == tree.Map && (before == nil || after == nil) && len(n.Kids) > 0
+	removed := after == nil && n.Path()[0] != "environments" || after != nil && after.Kind == tree.Null
 	switch {
-	case after == nil && len(path) == 2 && n.Path()[0] != "environments" && slices.Contains(collections[1:], path[0]):
+	case removed && len(path) == 2 && (path[0] == "fleets" || path[0] == "services"):
 		// A fleet or service that has left the input has left every revision.
 	case group, before != nil && after != nil && before.Kind == tree.Map && after.Kind == tree.Map:
 		count := len(d.edits)
