@@ -82,8 +82,9 @@ func (p *Project) Mistakes(m *model.Project, regions []*model.Region, found diag
 	return slices.DeleteFunc(out.Findings, func(f diag.Finding) bool { return f.Severity != diag.Error }), nil
 }
 
-// judgeWaiting looks at the edits that regions have not been promoted to. An error that those edits would mend gets
-// the remedy to promote first. With report, it also lists the edits, and tries them on the first regions to get them.
+// judgeWaiting looks at the edits that wait for a promotion. An error that those edits would mend gets the remedy to
+// promote first. With report, it also lists the edits, and checks them on the first wave and on the first region of
+// each environment.
 func (p *Project) judgeWaiting(out *Output, report bool) error {
 	m, failing := out.Model, map[string]bool{}
 	for _, f := range out.Findings {
@@ -176,7 +177,8 @@ func (p *Project) DeployedLayers(
 	return layers, nil, err
 }
 
-// committedLayers returns nil if head has no out/, or if no input that it tries gives that out/.
+// committedLayers looks for the input that gives the out/ of the commit head: on disk, at head, and at the last commit
+// that changed out/. It returns nil if head has no out/, or if none of those inputs gives it.
 func (p *Project) committedLayers(ctx context.Context, m *model.Project, head string) (*revision.Revision, error) {
 	deployed, done, err := p.OutputAt(ctx, head)
 	if err != nil {

@@ -29,6 +29,7 @@ func (f *hookFilter) note(old, now *manifest.Object) {
 	}
 }
 
+// follows reports whether a change to a hook is only the result of a change to its fleet, so that plan leaves it out.
 func (f *hookFilter) follows(old, now *manifest.Object) bool {
 	if f.old == nil || f.now == nil || f.moved {
 		return true

@@ -59,7 +59,7 @@ func (p *pair) service(c *Change, old, now *manifest.Object, changed []field) {
 	}
 }
 
-// count grades what happens to a workload's size. Dropping or adding a count is a Disruption.
+// count grades what happens to a workload's size. gradeDisruptions grades a count that is dropped or added.
 func (p *pair) count(c *Change, o *manifest.Object) {
 	old, _ := p.old.workload(o)
 	now, _ := p.now.workload(o)
@@ -80,7 +80,7 @@ func (p *pair) count(c *Change, o *manifest.Object) {
 	}
 }
 
-// droppedFleet describes a Fleet that leaves git. If it was not draining, it is a Disruption too.
+// droppedFleet describes a Fleet that leaves git. gradeDisruptions grades one that was not draining.
 func (p *pair) droppedFleet(c *Change, old *manifest.Object) {
 	c.detail("removed")
 	if renamed := p.renamed(old); renamed != "" {

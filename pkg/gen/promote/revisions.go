@@ -122,7 +122,7 @@ func (p *promotion) newImage(b revision.Build) string {
 }
 
 // stamped returns a container's build with another image, which counts as newer than the one that it replaces.
-// A build that comes with a hold is a way back, and so is never the newest.
+// A build that is promoted with a hold is a rollback by hand, and so is never the newest.
 func (p *promotion) stamped(b revision.Build, image string, release bool) revision.Build {
 	b.Image, b.Fix = image, p.number
 	if release {
@@ -320,7 +320,8 @@ func (p *promotion) hotfix() (map[string]*revision.Revision, diag.Findings, erro
 	return revisions, nil, nil
 }
 
-// inOwnRegistry leaves a build in its registry if the hotfix reaches no region that has the container.
+// inOwnRegistry returns the image for a container of a revision. If none of the regions runs the container, the
+// container stays in its registry, and takes only the version.
 func (p *promotion) inOwnRegistry(b revision.Build, image string, regions []*model.Region) string {
 	for _, region := range regions {
 		if slices.ContainsFunc(region.Builds(), func(own model.Build) bool { return own.Choice.Container == b.Container }) {

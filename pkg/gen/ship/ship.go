@@ -249,7 +249,7 @@ func (r *run) done(result *move.Result, err error) (*move.Result, error) {
 	return result, err
 }
 
-// warn keeps a command's new warnings, such as of a sync window, but not those that are meant for a person's promotion.
+// warn keeps a command's new warnings, such as of a sync window. It drops those that only a person's promotion needs.
 func (r *run) warn(result *move.Result) {
 	argoCD := layout.FromRoot(layout.ArgoCD)
 	if slices.ContainsFunc(result.Drift, func(d gen.Drift) bool { return strings.HasPrefix(d.Path, argoCD+"/") }) {
@@ -266,7 +266,8 @@ func (r *run) warn(result *move.Result) {
 	}
 }
 
-// unproven reports whether a wave that had the revision already must still be watched. last is where ship left off.
+// unproven reports whether a wave that had the revision already must still be watched. The step is the last one of an
+// earlier run.
 func (r *run) unproven(wave int, last step) bool {
 	if last.revision == r.Revision {
 		reached, unfinished := last.wave()

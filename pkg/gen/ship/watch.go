@@ -34,8 +34,8 @@ func (r *run) ask(ctx context.Context, regions []*Region, options status.Options
 	return report, nil
 }
 
-// watch returns the last look at some regions. Until they have arrived it follows the branch, because the clusters do:
-// if a teammate changes out/, they will never be as ship's own commit says.
+// watch waits for some regions, and returns the last report on them. Until the revision has arrived, the watch starts
+// again whenever a teammate changes out/, because the clusters then sync that commit and never match ship's own.
 func (r *run) watch(
 	ctx context.Context, regions []*Region, wait time.Duration, options status.Options,
 ) (*status.Report, error) {

@@ -301,8 +301,8 @@ func (s *Store) historyOf(wave int, waves map[string]int) []Entry {
 	return history
 }
 
-// Waiting returns a function that lists the edits in r that a region has not been promoted to. It compares r with each
-// revision only once for each environment, and is not safe for concurrent use.
+// Waiting returns a function that lists the edits which r has and a region's revision lacks. The function remembers its
+// answers, and is not safe for concurrent use.
 func (r *Revision) Waiting(s *Store) func(region, environment string) []Edit {
 	known := map[[2]string][]Edit{}
 	return func(region, environment string) []Edit {
