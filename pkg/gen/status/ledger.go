@@ -15,6 +15,8 @@ const (
 	fewestFailures = 3
 	oldShareTimes  = 1.5
 	spareShare     = 0.05
+	// One or two failures of the old template are too few to set a standard, so they count out of at least smallSample.
+	smallSample = 10
 	// emptyFor is how long a fleet may have no Ready server, through no rise in demand, on top of one boot.
 	emptyFor = time.Minute
 	// firstBoot is the longest that a boot counts for. It applies until a new server has been up.
@@ -312,5 +314,8 @@ func (s Soak) verdict(now time.Time) string {
 
 func worse(failed, of, oldFailed, oldOf int) bool {
 	share := func(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
+	if oldFailed < fewestFailures {
+		oldOf = max(oldOf, smallSample)
+	}
 	return failed >= fewestFailures && share(failed, of) > oldShareTimes*share(oldFailed, oldOf)+spareShare
 }

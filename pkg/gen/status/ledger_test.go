@@ -72,6 +72,10 @@ func TestTheSoaksVerdict(t *testing.T) {
 				s.start(5, set, "", allocated, unhealthy)
 			}
 		}, ""},
+		"the old revision's only match was lost": {func(s *story) {
+			s.start(1, "old", "", allocated, unhealthy)
+			s.start(3, "new", "", allocated, unhealthy)
+		}, "3 of 3 matches lost their server, against 1 of 1"},
 		"the old revision's crashes": {func(s *story) { s.start(9, "old", "", allocated, unhealthy) }, ""},
 		"a lost node": {func(s *story) {
 			s.start(30, "new", "a", allocated, unhealthy)
