@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	prom "github.com/prometheus/common/model"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -32,7 +33,7 @@ For a counter or list autoscaler, the numbers are capacity and not servers.`,
 	flags.Int32("min", 0, "the autoscaler's minimum")
 	flags.Int32("max", 0, "the autoscaler's maximum")
 	flags.Int32("replicas", 0, "the size of a fleet that has no autoscaler")
-	flags.DurationVar(&o.For, "for", 0, "end the change after this long, counted from now")
+	flags.Var((*prom.Duration)(&o.For), "for", "end the change after this long, such as 90m, 12h or 3d")
 	flags.BoolVar(&o.Reset, "reset", false, "take back all that scale has set for the fleet")
 	given := func(name string) *int32 {
 		if value, _ := flags.GetInt32(name); flags.Changed(name) {
