@@ -76,6 +76,27 @@ func TestPolicies(t *testing.T) {
 				`regions: eu: fleets: game: {image: "x.example.com/game:1", autoscaler: buffer: maxReplicas: 501}`,
 			"z.cue:3 policy/ceiling",
 		},
+		"a list that only the policy has": {`#Policies: safe: fleet: args: ["--safe", ...]`, "", "project.cue:4 policy/safe"},
+		"a field that a pattern picks": {
+			`#Policies: team: fleet: [=~"abels$"]: team?: "core"`, `fleets: game: labels: team: "web"`, "z.cue:2 policy/team",
+		},
+		"a condition on an alias": {
+			`#Policies: spot: fleet: F={if F.spot != _|_ {eviction: safe: "Always"}}`,
+			`fleets: game: {spot: true, eviction: safe: "Never"}`, "z.cue:2 policy/spot",
+		},
+		"one of two structs": {
+			`#Policies: sized: fleet: matchN(>0, [{replicas!: <=5}, {autoscaler!: _}])`, "", "",
+		},
+		"neither of two structs": {
+			`#Policies: sized: fleet: matchN(>0, [{replicas!: <=5}, {spot!: true}])`, "", "project.cue:4 policy/sized",
+		},
+		"a temporary size": {
+			ceiling, `scale: eu: game: temporary: {until: "2099-01-01T00:00:00Z", max: 5000}`, "z.cue:2 policy/ceiling",
+		},
+		"a bound on a quantity": {
+			`#Policies: a: fleet: resources: limits?: memory?: <=_most, _most: "2Gi"`, "", "rules.cue:2 policy",
+		},
+		"a list of environments": {`#Policies: a: {environment: ["prod"], fleet: image: string}`, "", "rules.cue:2 policy"},
 		"a misspelt field":       {`#Policies: a: fleet: autoscaler?: buffer?: maxReplica?: <=5`, "", "rules.cue:2 policy"},
 		"a misspelt entry field": {`#Policies: a: fleet: sidecars?: [string]: imag: "x"`, "", "rules.cue:2 policy"},
 		"a misspelt part":        {`#Policies: a: fleets: image: string`, "", "rules.cue:2 policy"},
@@ -97,6 +118,14 @@ func TestPolicies(t *testing.T) {
 				t.Errorf("got %q, want %q: %v", got, c.want, findings)
 			}
 		})
+	}
+}
+
+func TestPoliciesUnderAnotherNameGetAWarning(t *testing.T) {
+	p := gentest.New(t)
+	gentest.Write(t, p, "regions/rules.cue", "package regions\n"+strings.ToLower(ownRegistry))
+	if f := gentest.Findings(t, p); len(f) != 1 || !strings.Contains(f[0].Message, "nothing is held to #policies") {
+		t.Errorf("got %v", f)
 	}
 }
 

@@ -5,13 +5,16 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/cuecontext"
 	"cuelang.org/go/cue/token"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/model"
@@ -38,8 +41,10 @@ type constraint struct {
 	cue.Value
 	// workload is the type of the model, which knows every field.
 	workload reflect.Type
-	// mentions holds every name in the constraint's source. A workload's other fields cannot change the verdict.
-	mentions map[string]bool
+	// mentions holds every name in the constraint's source. A workload's other fields cannot change the verdict,
+	// unless the constraint picks fields with a pattern, such as [=~"Labels$"].
+	mentions   map[string]bool
+	hasPattern bool
 	// verdicts remembers the breaches for each distinct input, since regions mostly repeat each other.
 	verdicts sync.Map
 }
@@ -55,61 +60,69 @@ type breach struct {
 func readPolicies(pkg cue.Value, input *tree.Node) (model.Policies, diag.Findings) {
 	value := pkg.LookupPath(cue.MakePath(cue.Def("Policies")))
 	if !value.Exists() {
+		for _, name := range []string{"policies", "Policy"} {
+			if near := pkg.LookupPath(cue.MakePath(cue.Def(name))); near.Exists() {
+				f := policyMistake(near, "fleetgen reads only #Policies, so nothing is held to #"+name, "")
+				f.Severity = diag.Warning
+				return nil, diag.Findings{f}
+			}
+		}
 		return nil, nil
 	}
-	var findings diag.Findings
-	report := func(v cue.Value, message, remedy string) {
-		findings = append(findings, rulePolicy.At(position(v.Pos()), v.Path().String(), message).WithRemedy(remedy))
-	}
-	ps := &policies{open: cuecontext.New(cuecontext.CUE_DEBUG("opendef"))}
 	entries, err := value.Fields(cue.Optional(true))
 	if err != nil {
-		report(value, "#Policies is not a struct of policies by name", "")
+		return nil, diag.Findings{policyMistake(value, "#Policies is not a struct of policies by name", "")}
 	}
-	for err == nil && entries.Next() {
-		p := &policy{name: entries.Selector().Unquoted()}
-		p.rule = diag.Rule{
-			ID: rulePolicy.ID + "/" + p.name, Severity: diag.Error, Policy: true,
-			Remedy: "change the value, or waive the rule with a reason",
+	ps := &policies{open: cuecontext.New(cuecontext.CUE_DEBUG("opendef"))}
+	var findings diag.Findings
+	for entries.Next() {
+		p, mistakes := readPolicy(entries.Selector().Unquoted(), entries.Value(), input)
+		if mistakes.HasErrors() {
+			p.fleet, p.service = nil, nil // its breaches would only repeat the mistake
 		}
-		parts, err := entries.Value().Fields(cue.Optional(true))
-		for err == nil && parts.Next() {
-			switch part, v := parts.Selector().Unquoted(), parts.Value(); part {
-			case "environment":
-				p.environment = v
-				findings = append(findings, checkEnvironment(v, input)...)
-			case "fleet":
-				p.fleet = newConstraint(v, reflect.TypeFor[model.Fleet]())
-			case "service":
-				p.service = newConstraint(v, reflect.TypeFor[model.Service]())
-			default:
-				report(v, fmt.Sprintf("unknown field %q", part), diag.Suggest(part, []string{"environment", "fleet", "service"}))
-			}
-		}
-		if p.fleet == nil && p.service == nil && !findings.HasErrors() {
-			report(entries.Value(), "the policy constrains neither fleet nor service", "")
-		}
-		before := len(findings)
-		for _, k := range []*constraint{p.fleet, p.service} {
-			if k == nil {
-				continue
-			}
-			for _, b := range k.misspelt(k.Value) {
-				path := k.Path().String() + "." + b.path.String()
-				findings = append(findings, rulePolicy.At(b.pos, path, b.message).WithRemedy(b.remedy))
-			}
-		}
-		if len(findings) > before {
-			p.fleet, p.service = nil, nil
-		}
-		ps.all = append(ps.all, p)
+		ps.all, findings = append(ps.all, p), append(findings, mistakes...)
 	}
 	return ps, findings
+}
+
+func readPolicy(name string, value cue.Value, input *tree.Node) (*policy, diag.Findings) {
+	p := &policy{name: name, rule: diag.Rule{
+		ID: rulePolicy.ID + "/" + name, Severity: diag.Error, Policy: true,
+		Remedy: "change the value, or waive the rule with a reason",
+	}}
+	var findings diag.Findings
+	parts, err := value.Fields(cue.Optional(true))
+	for err == nil && parts.Next() {
+		var mistakes diag.Findings
+		switch part, v := parts.Selector().Unquoted(), parts.Value(); part {
+		case "environment":
+			p.environment, mistakes = v, checkEnvironment(v, input)
+		case "fleet":
+			p.fleet, mistakes = readConstraint(v, reflect.TypeFor[model.Fleet]())
+		case "service":
+			p.service, mistakes = readConstraint(v, reflect.TypeFor[model.Service]())
+		default:
+			remedy := diag.Suggest(part, []string{"environment", "fleet", "service"})
+			mistakes = diag.Findings{policyMistake(v, fmt.Sprintf("unknown field %q", part), remedy)}
+		}
+		findings = append(findings, mistakes...)
+	}
+	if p.fleet == nil && p.service == nil && !findings.HasErrors() {
+		findings = append(findings, policyMistake(value, "the policy constrains neither fleet nor service", ""))
+	}
+	return p, findings
+}
+
+func policyMistake(v cue.Value, message, remedy string) diag.Finding {
+	return rulePolicy.At(position(v.Pos()), v.Path().String(), message).WithRemedy(remedy)
 }
 
 // checkEnvironment reports an environment that the project lacks. A policy from a shared package may name one on
 // purpose, so it is an error only if it looks like a misspelling.
 func checkEnvironment(v cue.Value, input *tree.Node) diag.Findings {
+	if v.IncompleteKind()&cue.StringKind == 0 {
+		return diag.Findings{policyMistake(v, "this is not an environment's name", `for several, write "live" | "beta"`)}
+	}
 	known := input.Get("environments").Keys()
 	for _, region := range input.Get("regions").Children() {
 		known = append(known, region.Str("environment"))
@@ -117,8 +130,7 @@ func checkEnvironment(v cue.Value, input *tree.Node) diag.Findings {
 	if slices.ContainsFunc(known, func(name string) bool { return name != "" && accepts(v, name) }) {
 		return nil
 	}
-	f := rulePolicy.At(position(v.Pos()), v.Path().String(),
-		fmt.Sprintf("no environment is %v, so the policy holds nowhere", v))
+	f := policyMistake(v, fmt.Sprintf("no environment is %v, so the policy holds nowhere", v), "")
 	name, _ := v.String()
 	if f.Remedy = diag.DidYouMean(name, known); f.Remedy == "" {
 		f.Severity, f.Remedy = diag.Warning, "name one of the project's environments"
@@ -128,21 +140,52 @@ func checkEnvironment(v cue.Value, input *tree.Node) diag.Findings {
 
 func accepts(v cue.Value, text string) bool { return v.FillPath(cue.Path{}, text).Validate() == nil }
 
-func newConstraint(v cue.Value, workload reflect.Type) *constraint {
+func readConstraint(v cue.Value, workload reflect.Type) (*constraint, diag.Findings) {
 	k := &constraint{Value: v, workload: workload, mentions: map[string]bool{}}
+	var mistakes diag.Findings
 	ast.Walk(v.Syntax(cue.InlineImports(true)), nil, func(node ast.Node) {
-		if label, isLabel := node.(ast.Label); isLabel {
-			k.mentions[labelOf(label)] = true
+		switch n := node.(type) {
+		case *ast.Ident, *ast.BasicLit:
+			k.mentions[labelOf(n.(ast.Label))] = true
+		case *ast.UnaryExpr:
+			if amount := boundOnText(n); amount != "" {
+				mistakes = append(mistakes, policyMistake(v,
+					fmt.Sprintf(`%s%q compares text letter by letter, so "16Gi" counts as less than "2Gi"`, n.Op, amount),
+					`list the values that are allowed, as in "512Mi" | "1Gi" | "2Gi", or match them with =~`))
+			}
 		}
 	})
-	return k
+	fields, err := v.Fields(cue.Patterns(true))
+	for err == nil && fields.Next() {
+		k.hasPattern = k.hasPattern || fields.Selector().ConstraintType() == cue.PatternConstraint
+	}
+	for _, b := range k.misspelt(v) {
+		path := v.Path().String() + "." + b.path.String()
+		mistakes = append(mistakes, rulePolicy.At(b.pos, path, b.message).WithRemedy(b.remedy))
+	}
+	return k, mistakes
+}
+
+// boundOnText returns the quantity or duration of a bound such as <="2Gi". For any other expression it returns "".
+func boundOnText(bound *ast.UnaryExpr) string {
+	operand, isLiteral := bound.X.(*ast.BasicLit)
+	if !isLiteral || !slices.Contains([]token.Token{token.LSS, token.LEQ, token.GTR, token.GEQ}, bound.Op) {
+		return ""
+	}
+	text, _ := strconv.Unquote(operand.Value)
+	_, notQuantity := resource.ParseQuantity(text)
+	if _, notDuration := time.ParseDuration(text); notQuantity != nil && notDuration != nil {
+		return ""
+	}
+	return text
 }
 
 // misspelt lists the fields of a constraint that no workload has.
 func (k *constraint) misspelt(v cue.Value) (found []breach) {
 	for _, p := range tree.Decode(outline(v, 0), reflect.New(k.workload).Interface()) {
 		if p.Unknown && p.Node.Key != anyKey {
-			found = append(found, breach{p.Node.Path(), p.Message, p.Remedy, p.Node.Pos})
+			remedy := cmp.Or(p.Remedy, "spell it as a workload does in the input, where a field of the pod goes in pod")
+			found = append(found, breach{p.Node.Path(), p.Message, remedy, p.Node.Pos})
 		}
 	}
 	return found
@@ -196,8 +239,12 @@ func (ps *policies) Check(m *model.Project) diag.Findings {
 			}
 			for _, c := range region.Clusters {
 				for _, f := range c.Fleets {
-					if f.State != model.Draining {
-						findings = append(findings, ps.hold(p, p.fleet, &f.Workload, "Fleet", f.CanaryOf != "")...)
+					if f.State == model.Draining {
+						continue
+					}
+					findings = append(findings, ps.hold(p, p.fleet, &f.Workload, "Fleet", f.CanaryOf != "")...)
+					if scaled := scaledForNow(f); scaled != nil {
+						findings = append(findings, ps.hold(p, p.fleet, scaled, "Fleet", false)...)
 					}
 				}
 				for _, s := range c.Services {
@@ -210,8 +257,25 @@ func (ps *policies) Check(m *model.Project) diag.Findings {
 	return slices.Concat(byRegion...)
 }
 
-// hold reports each breach at the line that set the value. A canary has no size of its own, and takes the rest from
-// its fleet, so what a canary lacks is not reported.
+// scaledForNow returns a fleet with the sizes that `scale --for` has given it, or nil if it has no such sizes.
+func scaledForNow(f *model.Fleet) *model.Workload {
+	if f.Autoscaler == nil {
+		return nil
+	}
+	for _, schedule := range f.Autoscaler.Schedules {
+		if schedule.Key == model.ScalePrefix+model.FallbackID {
+			scaled := f.Workload
+			scaled.Source = new(*f.Source)
+			scaled.Source.Kids = slices.Clone(f.Source.Kids)
+			scaled.Source.Kids[slices.Index(f.Source.Keys(), "autoscaler")] = schedule.Source
+			return &scaled
+		}
+	}
+	return nil
+}
+
+// hold reports each breach at the line that set the value. A field that a canary lacks is not reported: either it is
+// a size, which a canary does not inherit, or the stable fleet lacks it too.
 func (ps *policies) hold(
 	p *policy, k *constraint, w *model.Workload, kind string, canary bool,
 ) (findings diag.Findings) {
@@ -220,7 +284,7 @@ func (ps *policies) hold(
 	}
 	data := &tree.Node{Kind: tree.Map}
 	for _, field := range w.Source.Kids {
-		if k.mentions[field.Key] && field.Kind != tree.Null {
+		if (k.hasPattern || k.mentions[field.Key]) && field.Kind != tree.Null {
 			data.Kids = append(data.Kids, withoutNulls(field))
 		}
 	}
@@ -268,6 +332,8 @@ func (k *constraint) judge(workload cue.Value, data *tree.Node) []breach {
 		reason := describe(f.errs[0])
 		if f.isChoice() {
 			reason = "it is none of the policy's choices"
+		} else if strings.HasPrefix(reason, "incomplete value {") {
+			reason = "CUE cannot choose between the policy's structs; in place of A | B, write matchN(>0, [A, B])"
 		}
 		what := cmp.Or(f.path.String(), "this workload")
 		if n := data.Get(f.path...); n != nil && len(n.Kids) == 0 && !strings.Contains(reason, n.Text) {
@@ -295,7 +361,10 @@ func unset(merged cue.Value, data *tree.Node, path tree.Path) (found []breach) {
 			continue
 		}
 		name, v := fields.Selector().Unquoted(), fields.Value()
-		_, hasDefault := v.Default()
+		fallback, hasDefault := v.Default()
+		if items, err := fallback.List(); err == nil && items.Next() {
+			hasDefault = false // CUE takes ["--safe"] for the default of ["--safe", ...]
+		}
 		required := fields.Selector().ConstraintType() == cue.RequiredConstraint
 		if kid := data.Get(name); kid != nil || !required && v.IncompleteKind() == cue.StructKind {
 			found = append(found, unset(v, kid, path.To(name))...)
