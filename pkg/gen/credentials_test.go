@@ -86,6 +86,27 @@ func TestAWildcardLeavesOutWhatGitIgnores(t *testing.T) {
 	}
 }
 
+func TestNoFieldHidesAPrivateKey(t *testing.T) {
+	for _, input := range []string{
+		fmt.Sprintf("fleets: game: env: tlsKey: %q", madeUpKey),
+		fmt.Sprintf("configs: game: data: tlsKey: %q", madeUpKey),
+		`configs: game: data: "a.txt": "public", regions: eu: configs: game: files: ["regions/text/a.txt"]`,
+	} {
+		p := newCheckout(t)
+		gentest.Write(t, p, "regions/text/a.txt", madeUpKey)
+		gentest.Write(t, p, "regions/z.cue", "package regions\n"+input)
+		gentest.Refused(t, p, "private-key")
+	}
+}
+
+func TestGitsOwnFilesAreNoConfig(t *testing.T) {
+	p := newCheckout(t)
+	gentest.Write(t, p, "regions/z.cue", "package regions\n"+`configs: game: files: [".*/config"]`)
+	if f := gentest.Refused(t, p, "config-file"); !strings.Contains(f.Message, "git's own files") {
+		t.Errorf("got %v", f)
+	}
+}
+
 func TestAPrivateKeyInAConfigIsRefusedAndNeverInThePlan(t *testing.T) {
 	p := newCheckout(t)
 	gentest.Write(t, p, "regions/text/a.txt", "tick = 60\n"+madeUpKey)

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"fleetgen/pkg/gen/internal/deployed/gitref"
@@ -61,6 +63,9 @@ func (c *Checkout) Check(name string) *Refusal {
 	case ignored(git, filepath.ToSlash(target)):
 		return &Refusal{Message: name + " is a link to a file that git ignores, and out/ would publish that file",
 			Remedy: "add the file to git or, if it is private, make it a secret"}
+	case slices.Contains(strings.Split(filepath.ToSlash(target), "/"), ".git"):
+		return &Refusal{Message: name + " is one of git's own files, which may hold a login",
+			Remedy: "copy what the server needs into a file of the project"}
 	case git.Links[filepath.ToSlash(target)]:
 		return &Refusal{Message: name + " is a link in git, but this checkout has only the link's path in its place",
 			Remedy: "clone with `git clone -c core.symlinks=true`, or replace the link with the file itself"}

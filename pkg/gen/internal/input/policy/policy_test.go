@@ -54,6 +54,7 @@ func TestCheck(t *testing.T) {
 		"an unknown zone":       {`regions: eu: timeZone: "Europe/Dublinn"`, "region-time-zone"},
 		"the machine's zone":    {`regions: eu: timeZone: "Local"`, "region-time-zone"},
 		"one server, respelt":   {`regions: eu: clusters: b: server: "https://EU.example.com:443/"`, "shared-destination"},
+		"a placeholder server":  {`regions: eu: clusters: b: server: "https://replace-me.invalid"`, "server-placeholder"},
 		"one AppProject name":   {us + `regions: us: appProject: name: "p-eu"`, "name-clash"},
 		"a service like fleet":  {`services: game: {image: "r.example.com/mm:1", replicas: 1}`, "name-clash"},
 		"a service last":        {service + `services: mm: syncWave: 50`, "wave-after-fleet"},

@@ -10,14 +10,9 @@ import (
 )
 
 func timeZones(r *reporter, p *model.Project) {
-	known := map[string]bool{}
 	for _, r.region = range p.Regions {
 		zone := r.region.TimeZone
-		if _, seen := known[zone]; !seen {
-			_, err := time.LoadLocation(zone)
-			known[zone] = err == nil && zone != "Local"
-		}
-		if !known[zone] {
+		if _, err := time.LoadLocation(zone); err != nil || zone == "Local" {
 			r.at(r.region.Source, tree.Path{"timeZone"}, "", fmt.Sprintf("%q is not a time zone", zone))
 		}
 	}
@@ -34,6 +29,12 @@ func destinations(r *reporter, p *model.Project) {
 			}
 			owners[place] = r.region.Name + "/" + c.Name
 		}
+	}
+}
+
+func placeholderServer(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+	if c.Server == manifest.PlaceholderServer {
+		r.at(c.Source, tree.Path{"server"}, "", "this is a placeholder, to which Argo CD can sync nothing")
 	}
 }
 

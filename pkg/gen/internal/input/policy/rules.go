@@ -68,6 +68,11 @@ func table() []rule {
 			Remedy:  makeHookImage,
 		}, project: placeholderHookImage},
 		{Rule: diag.Rule{
+			ID: "server-placeholder", Severity: diag.Warning,
+			Purpose: "No cluster's server is the placeholder that init writes.",
+			Remedy:  "set it to the cluster's API server, exactly as Argo CD knows it",
+		}, cluster: placeholderServer},
+		{Rule: diag.Rule{
 			ID: "no-trial", Severity: diag.Warning,
 			Purpose: "A fleet whose builds cannot be tried says so, since a bad build then reaches its Fleet.",
 			Remedy:  "set trial: false on the fleet to accept that, and release it to a test region first",
