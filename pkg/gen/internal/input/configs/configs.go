@@ -117,35 +117,26 @@ func checkRemoval(config *model.Config, null *tree.Node, values map[string]value
 
 // readPatterns returns, by key, the files that a config's patterns name.
 func (f *files) readPatterns(config *model.Config) (map[string]value, diag.Findings) {
-	values, total := map[string]value{}, 0
+	values := map[string]value{}
 	var findings diag.Findings
 	for _, pattern := range config.Source.Get("files").Children() {
-		from := f.sourceOf(config, pattern)
-		names, problem := from.match(pattern.Text)
-		for _, name := range names {
+		// A revision has the files of the shared and environment layers. A region's own patterns are live.
+		contents, frozen := config.Revision.Matches(pattern.Text)
+		if !frozen || model.LayerOf(pattern) >= model.RegionLayer {
+			var failure *problem
+			if contents, failure = f.readPattern(pattern.Text); failure != nil {
+				findings = append(findings, pattern.Finding(failure.rule, failure.message).WithRemedy(failure.remedy))
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(contents)) {
 			key := path.Base(name)
-			other, taken := values[key]
-			if taken && other.file != name {
+			if other, taken := values[key]; !taken {
+				values[key] = value{contents[name], name, pattern}
+			} else if other.file != name {
 				message := fmt.Sprintf("%s and %s would both have the key %q", other.file, name, key)
 				findings = append(findings, pattern.Finding(ruleKey, message).
 					WithRemedy("rename one of the files, or give it a config of its own"))
 			}
-			if taken {
-				continue
-			}
-			var content string
-			if content, problem = from.read(name); problem != nil {
-				break
-			}
-			values[key] = value{content, name, pattern}
-			// Later layers may still remove files, so the exact limit is checked afterwards.
-			total += len(content)
-			if total > 16*maxBytes {
-				return nil, append(findings, pattern.Finding(ruleSize, "these files hold far more than 1 MiB"))
-			}
-		}
-		if problem != nil {
-			findings = append(findings, pattern.Finding(problem.rule, problem.message).WithRemedy(problem.remedy))
 		}
 	}
 	return values, findings

@@ -19,13 +19,12 @@ type files struct {
 	// root refuses to follow a link out of the project.
 	root     fs.FS
 	checkout *checkout.Checkout
-	matches  map[string][]string
-	contents map[string]string
+	// byPattern holds the results of readPattern.
+	byPattern map[string]map[string]string
 }
 
 func newFiles(root *os.Root) *files {
-	return &files{root: root.FS(), checkout: checkout.New(root.Name()),
-		matches: map[string][]string{}, contents: map[string]string{}}
+	return &files{root: root.FS(), checkout: checkout.New(root.Name()), byPattern: map[string]map[string]string{}}
 }
 
 // problem is a finding that has yet to be placed at a pattern's line.
@@ -34,13 +33,33 @@ type problem struct {
 	message, remedy string
 }
 
+// readPattern returns the content of each file that a pattern names, by the file's path.
+func (f *files) readPattern(pattern string) (map[string]string, *problem) {
+	if known := f.byPattern[pattern]; known != nil {
+		return known, nil
+	}
+	names, failure := f.match(pattern)
+	if failure != nil {
+		return nil, failure
+	}
+	contents, total := map[string]string{}, 0
+	for _, name := range names {
+		if contents[name], failure = f.read(name); failure != nil {
+			return nil, failure
+		}
+		// Later layers may still remove files, so the exact limit is checked afterwards.
+		if total += len(contents[name]); total > 16*maxBytes {
+			return nil, &problem{ruleSize, "these files hold far more than 1 MiB", ""}
+		}
+	}
+	f.byPattern[pattern] = contents
+	return contents, nil
+}
+
 // match lists the files that a pattern names, in order. As in a shell, a wildcard skips names that start with a dot.
 // It also skips the files that git ignores.
 // Names are compared with their case, even where the file system ignores it, so that every checkout agrees.
 func (f *files) match(pattern string) ([]string, *problem) {
-	if known := f.matches[pattern]; known != nil {
-		return known, nil
-	}
 	if _, err := path.Match(pattern, ""); err != nil {
 		return nil, &problem{ruleFile, fmt.Sprintf("%q is not a valid pattern", pattern), "close each [ with a ]"}
 	}
@@ -82,7 +101,6 @@ func (f *files) match(pattern string) ([]string, *problem) {
 	if kept == nil {
 		return nil, &problem{ruleFile, fmt.Sprintf("%q matches no file", pattern) + ignored, ""}
 	}
-	f.matches[pattern] = kept
 	return kept, nil
 }
 
@@ -120,9 +138,6 @@ func unreadable(name string, err error) *problem {
 
 // read returns a file's content. Text gets LF line ends, so that a Windows checkout gives the same bytes.
 func (f *files) read(name string) (string, *problem) {
-	if content, known := f.contents[name]; known {
-		return content, nil
-	}
 	// Line ends can at most double a file's size.
 	if info, err := fs.Stat(f.root, name); err == nil && info.Size() > 2*maxBytes {
 		return "", &problem{ruleSize, fmt.Sprintf("%s has %d bytes, and a ConfigMap may hold 1 MiB", name, info.Size()), ""}
@@ -134,8 +149,7 @@ func (f *files) read(name string) (string, *problem) {
 	if text := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")); isTextToGit(text) {
 		data = text
 	}
-	f.contents[name] = string(data)
-	return f.contents[name], nil
+	return string(data), nil
 }
 
 // isTextToGit reports whether git would change a file's line ends on checkout. Git takes a file for binary if it has
