@@ -22,6 +22,8 @@ regions: eu: fleets: ranked: autoscaler: buffer: maxReplicas: 90
 regions: eu: clusters: b: fleets: old: autoscaler: {webhook: url: "https://sizer.example.com", schedules: null}
 images: eu: ranked: "game:2"
 regions: us: {timeZone: "UTC", clusters: a: server: "https://c.example.com", allFleets: state: "absent"}
+fleets: event: autoscaler: buffer: {bufferSize: 2, maxReplicas: 20}
+scale: eu: event: temporary: {until: "2099-01-01T00:00:00Z", max: 500}
 `
 
 func TestValuesAreTracedToTheirLines(t *testing.T) {
@@ -47,6 +49,9 @@ func TestValuesAreTracedToTheirLines(t *testing.T) {
 		}},
 		{"a", "ranked-canary", "image", []string{
 			`shared 4 "game:1" from allFleets`, `pin 11 "game:2"`, `shared 5 "game:3"`,
+		}},
+		{"a", "event", "maxReplicas", []string{
+			"shared 13 20", "derived 14 500 until 2099-01-01T00:00:00Z, from scale --for",
 		}},
 		{"a", "old", "name", []string{`default 0 "old"`}},
 		{"a", "old", "scheduling", []string{`agones 0 "Packed"`}},

@@ -2,6 +2,8 @@ package explain
 
 import (
 	"cmp"
+	"slices"
+	"time"
 
 	"fleetgen/pkg/gen/internal/agones"
 	"fleetgen/pkg/gen/internal/manifest"
@@ -82,14 +84,44 @@ func impliedForFleet(region *model.Region, c *model.Cluster, f *model.Fleet, obj
 	if a := f.Autoscaler; a != nil {
 		all.add(Default, a.Name, nil, "autoscaler", "name")
 		all.add(AgonesDefault, agones.DefaultSyncSeconds, nil, "autoscaler", "sync", "fixedInterval", "seconds")
+		all.scaledForNow(a)
 		for _, s := range a.Schedules {
+			if !a.Source.Has("schedules", s.Key) {
+				continue // `scale --for` has added it
+			}
 			all.add(Default, s.TimeZone, region.Source.Get("timeZone"), "autoscaler", "schedules", s.Key, "timeZone")
 			all.add(Default, s.Between.Start, nil, "autoscaler", "schedules", s.Key, "between", "start")
 			all.add(Default, s.Between.End, nil, "autoscaler", "schedules", s.Key, "between", "end")
 		}
 	}
-	all.agones(f)
+	// Agones gives these to each server, and never writes them to the Fleet.
+	for _, d := range mapping.ServerDefaults {
+		for _, path := range d.PathsIn(f.Source) {
+			all.add(AgonesDefault, d.Value, nil, path...)
+		}
+	}
 	return all
+}
+
+// scaledForNow records the sizes that `scale --for` has set.
+func (all *implications) scaledForNow(a *model.Autoscaler) {
+	i := slices.IndexFunc(a.Schedules, func(s model.Schedule) bool { return s.Key == model.AfterScaleID })
+	if i < 0 {
+		return
+	}
+	note := "until " + a.Schedules[i].Between.Start.UTC().Format(time.RFC3339) + ", from scale --for"
+	var compare func(scaled *tree.Node, path tree.Path)
+	compare = func(scaled *tree.Node, path tree.Path) {
+		if scaled.Kind == tree.Map {
+			for _, kid := range scaled.Kids {
+				compare(kid, path.To(kid.Key))
+			}
+		} else if !tree.Equal(scaled, a.Source.Get(path[1:]...)) {
+			*all = append(*all, implied{path, Setting{Layer: Derived, Value: scaled, Pos: scaled.Pos, Note: note}})
+		}
+	}
+	// The last entry of the chain is the autoscaler's own policy, with the new sizes.
+	compare(a.Schedules[len(a.Schedules)-1].Source, tree.Path{"autoscaler"})
 }
 
 // mirrored records the name under which the cluster pulls the main image, if a mirror changes it.
@@ -121,15 +153,6 @@ func (all *implications) draining(region *model.Region, c *model.Cluster, f *mod
 	all.add(Derived, f.Replicas, cause, "replicas")
 	all.add(Derived, nil, cause, "autoscaler")
 	all.add(Derived, f.Trial, cause, "trial")
-}
-
-// agones adds what Agones gives each server, and never writes to the Fleet.
-func (all *implications) agones(f *model.Fleet) {
-	for _, d := range mapping.ServerDefaults {
-		for _, path := range d.PathsIn(f.Source) {
-			all.add(AgonesDefault, d.Value, nil, path...)
-		}
-	}
 }
 
 func impliedForService(c *model.Cluster, s *model.Service, objects []*manifest.Object) []implied {

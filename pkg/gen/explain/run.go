@@ -17,7 +17,7 @@ import (
 type Question struct{ Region, Cluster, Workload, Field string }
 
 // Run traces a workload's values, once for each set of clusters on which they agree.
-// It validates nothing, so that it can be asked where a value that generate refuses comes from.
+// It does not check the rendered objects, so it can also trace a value that generate refuses.
 func Run(p *gen.Project, q Question) ([]Explanation, diag.Findings, error) {
 	m, findings, err := p.LoadValid()
 	if m == nil {
