@@ -10,7 +10,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find go.mod go.sum cmd pkg schema -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        digest=$(find go.mod go.sum cmd pkg schema -type f -print0 | LC_ALL=C sort -z | xargs -0 git hash-object | git hash-object --stdin)
         echo "digest=$digest" >> "$GITHUB_OUTPUT"
         echo "go=$(sed -n 's/^go \([0-9]*\.[0-9]*\).*/\1/p' go.mod)" >> "$GITHUB_OUTPUT"
         echo "$RUNNER_TEMP/fleetgen-bin" >> "$GITHUB_PATH"

@@ -72,7 +72,7 @@ func Init(ctx context.Context, dir string, options InitOptions) (*Result, error)
 		result.AddStep("set the cluster's server in %s, and register that cluster with Argo CD", region.File().Path)
 	}
 	if options.HookImage == "" {
-		result.AddStep("%s", HookImageStep)
+		result.AddStep(HookImageStep)
 	}
 	result.AddStep("describe your game server in regions/fleets.cue")
 	result.AddStep("run `fleetgen generate`, then commit and push regions/ and out/")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +13,9 @@ import (
 	"fleetgen/pkg/gen/internal/deployed/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
 )
+
+// PlaceholderGitURL stands until the project has a remote.
+const PlaceholderGitURL = "https://replace-me.invalid/deploy.git"
 
 // Describe fills in a new project from its folder and the git repository around it.
 func Describe(ctx context.Context, root, name, gitURL string) Project {
@@ -27,10 +29,8 @@ func Describe(ctx context.Context, root, name, gitURL string) Project {
 	var inGit bool
 	if project.GitPath, inGit = gitref.PathFromRoot(root); inGit {
 		ask := func(args ...string) string {
-			cmd := exec.CommandContext(ctx, "git", args...)
-			cmd.Dir = filepath.Join(root, toGitRoot(project.GitPath))
-			answer, _ := cmd.Output() // with no answer, a placeholder stands
-			return strings.TrimSpace(string(answer))
+			answer, _ := gitref.Run(ctx, filepath.Join(root, toGitRoot(project.GitPath)), args...)
+			return answer // with no answer, a placeholder stands
 		}
 		remote = ask("config", "--get", "remote.origin.url")
 		branch = mainBranch(ask)
@@ -65,13 +65,16 @@ func mainBranch(ask func(args ...string) string) string {
 func publicRemote(remote string) string {
 	u, err := url.Parse(remote)
 	switch {
-	case err != nil && strings.Contains(remote, "@") && !strings.Contains(remote, "://"), err == nil && u.Scheme == "ssh":
-		return remote
-	case err == nil && strings.HasPrefix(u.Scheme, "http"):
-		u.User = nil
-		return u.String()
+	case err != nil && strings.Contains(remote, "@") && !strings.Contains(remote, "://"):
+		return remote // as in git@example.com:arena.git
+	case err != nil || !slices.Contains([]string{"http", "https", "ssh"}, u.Scheme):
+		return ""
 	}
-	return ""
+	public := url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}
+	if u.Scheme == "ssh" && u.User != nil {
+		public.User = url.User(u.User.Username())
+	}
+	return public.String()
 }
 
 // SupportFiles returns the editor support and the CI workflows, less what the project at root has already.
@@ -88,16 +91,11 @@ func toGitRoot(gitPath string) string {
 
 // Absent returns those of files that do not exist under root yet.
 func Absent(root string, files []manifest.File) []manifest.File {
-	return slices.DeleteFunc(files, func(f manifest.File) bool {
-		_, err := os.Lstat(filepath.Join(root, f.Path))
-		return err == nil
-	})
+	return slices.DeleteFunc(files, func(f manifest.File) bool { return Exists(root, f) })
 }
-
-// PlaceholderGitURL stands until the project has a remote.
-const PlaceholderGitURL = "https://replace-me.invalid/deploy.git"
 
 // Exists reports whether the project at root already has a file at this path.
 func Exists(root string, file manifest.File) bool {
-	return len(Absent(root, []manifest.File{file})) == 0
+	_, err := os.Lstat(filepath.Join(root, file.Path))
+	return err == nil
 }

@@ -24,3 +24,17 @@ func TestANewProjectFollowsTheRepositorysOwnBranch(t *testing.T) {
 		}
 	}
 }
+
+func TestARemotesLoginStaysOutOfTheProject(t *testing.T) {
+	for remote, want := range map[string]string{
+		"git@git.example.com:a/b.git":                     "git@git.example.com:a/b.git",
+		"ssh://git:made-up@git.example.com:22/b.git":      "ssh://git@git.example.com:22/b.git",
+		"https://ci:made-up@git.example.com/a%20b.git":    "https://git.example.com/a%20b.git",
+		"https://git.example.com/b.git?token=made-up#top": "https://git.example.com/b.git",
+		"../b.git": "",
+	} {
+		if got := publicRemote(remote); got != want {
+			t.Errorf("%s: got %q, want %q", remote, got, want)
+		}
+	}
+}
