@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -22,11 +21,8 @@ type Helm struct {
 	Values, Set []string
 }
 
-// unnamedNamespace shows whether a chart uses a namespace that it was not given.
-const unnamedNamespace = "release-namespace"
-
-// renderChart adds to the input the objects of its chart, if it has one. Where the chart's values, release name or
-// namespace would have to be guessed, it stops: a wrong guess would replace every server.
+// renderChart adds to the input the objects of its chart, if it has one. It stops where the result depends on a
+// guess, because a wrong guess would replace every server.
 func (o *Options) renderChart(reading source.Options, in *source.Input) error {
 	switch {
 	case len(in.Charts) == 0 && (o.Helm.Release != "" || len(o.Helm.Values)+len(o.Helm.Set) > 0):
@@ -46,16 +42,38 @@ func (o *Options) renderChart(reading source.Options, in *source.Input) error {
 	if err != nil {
 		return err
 	}
-	for _, object := range rendered.Objects {
-		text := object.Node.JSON()
-		if settings.ReleaseName == "" && bytes.Contains(text, []byte(source.UnnamedRelease)) {
-			return errors.New("the chart uses its release's name: give that with --release, or name its Application's file")
+	// The chart is rendered again as it is, and then with a made-up value for each setting that nobody gave.
+	renamed, moved := settings, settings
+	renamed.ReleaseName, moved.Namespace = cmp.Or(settings.ReleaseName, "other"), cmp.Or(settings.Namespace, "other")
+	for _, again := range []struct {
+		settings argocd.ApplicationSourceHelm
+		refusal  string
+	}{
+		{settings, "the chart gives %s a random value, or the time: import what `kubectl get -o yaml` prints"},
+		{renamed, "the chart's %s uses the release's name: give that with --release, or name its Application's file"},
+		{moved, "the chart's %s uses the release's namespace: give that with --namespace"},
+	} {
+		other, err := source.Render(reading, dir, again.settings, false)
+		if err != nil {
+			return err
 		}
-		if bytes.Contains(text, []byte(unnamedNamespace)) && settings.Namespace == unnamedNamespace {
-			return errors.New("the chart uses its release's namespace: give that with --namespace")
+		if changed := firstChanged(rendered.Objects, other.Objects); changed != nil {
+			return fmt.Errorf(again.refusal, changed)
 		}
 	}
 	in.Sources, in.Findings = append(in.Sources, rendered), append(in.Findings, rendered.Findings...)
+	return nil
+}
+
+// firstChanged returns an object that the other rendering lacks, or nil. It passes over Secrets, whose values are not
+// imported, and hooks, which are made anew for each sync.
+func firstChanged(objects, others []*manifest.Object) *manifest.Object {
+	for _, o := range objects {
+		same := func(other *manifest.Object) bool { return tree.Equal(o.Node, other.Node) }
+		if o.Kind != "Secret" && o.Annotation("helm.sh/hook") == "" && !slices.ContainsFunc(others, same) {
+			return o
+		}
+	}
 	return nil
 }
 
@@ -82,7 +100,7 @@ func (o *Options) chartSettings(
 			"or its values.yaml if the defaults are what runs", filepath.Base(variants[0].ValueFiles[0]))
 	}
 	settings.ReleaseName = cmp.Or(o.Helm.Release, settings.ReleaseName)
-	settings.Namespace = cmp.Or(settings.Namespace, o.Namespace, unnamedNamespace)
+	settings.Namespace = cmp.Or(settings.Namespace, o.Namespace)
 	for _, file := range o.Helm.Values {
 		settings.ValueFiles = append(settings.ValueFiles, reading.Abs(file))
 	}

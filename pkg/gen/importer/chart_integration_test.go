@@ -74,3 +74,20 @@ func TestImportDoesNotGuessHowAChartIsInstalled(t *testing.T) {
 		}
 	}
 }
+
+func TestAChartIsRefusedIfItsTemplateCannotBeKnown(t *testing.T) {
+	for expression, want := range map[string]string{
+		"randAlphaNum 12": "a random value", ".Release.Name | sha256sum": "--release",
+		".Release.Namespace | upper": "--namespace",
+	} {
+		options := chartOptions(t, "", Helm{Values: []string{"chart/values-eu.yaml"}})
+		fleet := `{apiVersion: agones.dev/v1, kind: Fleet, metadata: {name: duel, namespace: games},
+spec: {template: {metadata: {annotations: {roll: '{{ ` + expression + ` }}' } } } } }`
+		if err := os.WriteFile(options.Dir+"/chart/templates/fleet.yaml", []byte(fleet), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Run(t.Context(), options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", expression, err)
+		}
+	}
+}

@@ -14,8 +14,6 @@ import (
 	"fleetgen/pkg/gen"
 	"fleetgen/pkg/gen/importer/internal/adopt"
 	"fleetgen/pkg/gen/internal/agones"
-	"fleetgen/pkg/gen/internal/deployed/outdir"
-	"fleetgen/pkg/gen/internal/input/edit"
 	"fleetgen/pkg/gen/internal/input/scaffold"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/source"
@@ -28,7 +26,6 @@ type destination struct {
 	fresh   *scaffold.Project
 	sources []manifest.File
 	before  *gen.Output
-	unlock  func()
 }
 
 // sourceOptions starts paths from the project's folder, as other commands do, unless one of them is not there.
@@ -44,13 +41,13 @@ func (o *Options) sourceOptions() source.Options {
 	return options
 }
 
-// openDestination opens and locks the project around a folder, or describes a new one in it.
+// openDestination opens the project around a folder, or describes a new one in it.
 func openDestination(ctx context.Context, options Options) (*destination, error) {
 	root, err := filepath.Abs(options.Dir)
 	if err != nil {
 		return nil, err
 	}
-	d := &destination{unlock: func() {}}
+	d := &destination{}
 	if d.Project, err = gen.Open(root); err == nil {
 		d.Limits = options.Limits
 		d.sources, err = d.Sources()
@@ -61,16 +58,14 @@ func openDestination(ctx context.Context, options Options) (*destination, error)
 	// A chart's repository may have a regions/ of its own, full of values files.
 	switch {
 	case slices.ContainsFunc(d.sources, declaresProject):
-		return d, d.load(ctx, options.Region)
+		return d, nil
 	case len(d.sources) > 0 && d.Root == root:
 		return nil, fmt.Errorf("%s has a regions/ folder that is not a fleetgen project: "+
 			"name another folder with -C", options.Dir)
 	}
 	d.Project = &gen.Project{Root: root, Limits: options.Limits}
 	d.fresh = new(scaffold.Describe(ctx, d.Root, options.Name, options.GitURL))
-	d.sources = []manifest.File{d.fresh.File()}
-	d.before, err = d.With(d.sources...).BuildFiles()
-	return d, err
+	return d, nil
 }
 
 func declaresProject(file manifest.File) bool {
@@ -79,28 +74,23 @@ func declaresProject(file manifest.File) bool {
 		(strings.Contains(text, "package regions") || strings.Contains(text, "project") && strings.Contains(text, "git"))
 }
 
-func (d *destination) load(ctx context.Context, region string) error {
-	unlock, err := outdir.Lock(ctx, d.Root)
-	if err != nil {
+// load builds the project as it is before the import, and makes sure that the region is new to it.
+func (d *destination) load(region string) (err error) {
+	project := d.Project
+	if d.fresh != nil {
+		d.sources = []manifest.File{d.fresh.File()}
+		project = d.With(d.sources...)
+	} else if d.sources, err = d.Sources(); err != nil { // they may have changed while another fleetgen held the lock
 		return err
 	}
-	// The files may have changed while another fleetgen held the lock.
-	if d.sources, err = d.Sources(); err == nil {
-		d.before, err = d.BuildFiles()
+	if d.before, err = project.BuildFiles(); err != nil {
+		return err
 	}
-	if err == nil && d.before.Model != nil && d.before.Model.Input.Has("regions", region) {
-		err = fmt.Errorf("region %s already exists, at %s; import only adds regions",
-			region, d.before.Model.Input.Get("regions", region).Pos)
+	if m := d.before.Model; m != nil && m.Input.Has("regions", region) {
+		return fmt.Errorf("region %s already exists, at %s; import only adds regions",
+			region, m.Input.Get("regions", region).Pos)
 	}
-	file := scaffold.Region{Name: region}.File()
-	if err == nil && scaffold.Exists(d.Root, file) {
-		err = fmt.Errorf("%s already exists, and import overwrites nothing", file.Path)
-	}
-	d.unlock = unlock
-	if err != nil {
-		unlock()
-	}
-	return err
+	return d.refuseExisting(scaffold.Region{Name: region}.File())
 }
 
 // platform is what the project says about a cluster, overridden by the flags that the user gave.
@@ -131,12 +121,12 @@ func (d *destination) skeleton() []manifest.File {
 	return slices.Concat(d.sources, pins, d.fresh.SupportFiles(d.Root))
 }
 
-// create writes files that must all be new. The copy of the schema is fleetgen's own.
-func (d *destination) create(files []manifest.File) error {
+// refuseExisting returns an error if one of the files exists. The copy of the schema is fleetgen's own, and may.
+func (d *destination) refuseExisting(files ...manifest.File) error {
 	for _, file := range files {
 		if !strings.HasSuffix(path.Dir(file.Path), scaffold.SchemaDir) && scaffold.Exists(d.Root, file) {
 			return fmt.Errorf("%s already exists, and import overwrites nothing", file.Path)
 		}
 	}
-	return edit.Save(d.Root, files)
+	return nil
 }

@@ -2,8 +2,8 @@
 package importer
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -13,6 +13,8 @@ import (
 	"fleetgen/pkg/gen/importer/internal/adopt"
 	"fleetgen/pkg/gen/internal/check"
 	"fleetgen/pkg/gen/internal/check/rulebooks"
+	"fleetgen/pkg/gen/internal/deployed/outdir"
+	"fleetgen/pkg/gen/internal/input/edit"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/source"
 	"fleetgen/pkg/gen/onboard"
@@ -41,7 +43,7 @@ type Result struct {
 // Run adds a region that generates existing manifests again, having proved in memory that no server
 // would be replaced. It only creates files, and none in out/: placeholders may have to be filled in first.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	if err := options.check(); err != nil {
+	if err := onboard.CheckRegionName(options.Region); err != nil {
 		return nil, err
 	}
 	reading := options.sourceOptions()
@@ -59,7 +61,16 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer into.unlock()
+	if into.fresh == nil {
+		unlock, err := outdir.Lock(ctx, into.Root)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	if err := into.load(options.Region); err != nil {
+		return nil, err
+	}
 	if into.before.Findings.HasErrors() {
 		return refused(into.before.Findings), nil
 	}
@@ -72,23 +83,10 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err != nil || result.Findings.HasErrors() {
 		return result, err
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), into.refuseExisting(files...)); err != nil {
 		return nil, err
 	}
-	return result, into.create(files)
-}
-
-func (o *Options) check() error {
-	if o.Cluster == "" {
-		o.Cluster = "main"
-	}
-	if o.Limits == (gen.Limits{}) {
-		o.Limits = gen.DefaultLimits()
-	}
-	if len(o.Paths) == 0 {
-		return errors.New("name the manifests to import, or - for standard input")
-	}
-	return onboard.CheckRegionName(o.Region)
+	return result, edit.Save(into.Root, files)
 }
 
 // refused keeps the errors alone, since the warnings describe an import that was written.
@@ -103,7 +101,7 @@ func (d *destination) adopt(in *source.Input, target adopt.Target) (*Result, []m
 	d.completeSource(existing)
 	checked := rulebooks.New(check.Options{Skip: d.before.Model.SkipKinds}).
 		Check(check.Set{Objects: existing.Objects, Platform: d.platform(existing.Platform)})
-	findings := append(existing.Refusals(checked, slices.Concat(gen.Rules(), Rules())), in.Findings...)
+	findings := append(existing.Refusals(checked, gen.Rules()), in.Findings...)
 	if findings.HasErrors() {
 		return refused(findings), nil, nil
 	}
@@ -164,7 +162,7 @@ func (d *destination) generate(draft *adopt.Draft, region string) ([]manifest.Fi
 			files = append(files, own...)
 		}
 		out, err := d.With(files...).Build()
-		if err != nil || !draft.Allow(out.Findings, slices.Concat(gen.Rules(), Rules())) {
+		if err != nil || !draft.Allow(out.Findings, gen.Rules()) {
 			return files, out, err
 		}
 	}

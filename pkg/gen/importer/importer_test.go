@@ -35,6 +35,7 @@ func importFixture(t testing.TB, name string) string {
 
 func importOptions(dir, region, source string) Options {
 	options := Options{Dir: dir, Paths: []string{"-"}, Stdin: strings.NewReader(source), Name: "arena"}
+	options.Cluster, options.Limits = "main", gen.DefaultLimits()
 	options.Region, options.Server, options.Namespace = region, "https://"+region+".example.com", "games"
 	return options
 }
@@ -354,5 +355,24 @@ func TestImportSaysWhenASecondContainerOutlivesTheGame(t *testing.T) {
 		if strings.Contains(fmt.Sprint(result.Findings), "[dead-game]") != warns {
 			t.Errorf("%s: got %v", second, result.Findings)
 		}
+	}
+}
+
+func TestHelmHooksKeepTheirOrder(t *testing.T) {
+	source := ""
+	for name, weight := range map[string]string{"migrate": "-5", "seed": "2"} {
+		source += `---
+{apiVersion: batch/v1, kind: Job,
+  metadata: {name: ` + name + `, annotations: {helm.sh/hook: pre-upgrade, helm.sh/hook-weight: "` + weight + `"}},
+  spec: {template: {spec: {restartPolicy: Never, containers: [{name: job, image: "job:1"}]}}}}
+`
+	}
+	_, objects := mustImport(t, importOptions(t.TempDir(), "eu", source))
+	waves := map[string]string{}
+	for _, o := range objects {
+		waves[o.Name] = o.Annotation("argocd.argoproj.io/sync-wave")
+	}
+	if waves["migrate"] != "-5" || waves["seed"] != "2" {
+		t.Errorf("the waves are %v", waves)
 	}
 }

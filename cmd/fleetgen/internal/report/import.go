@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"fleetgen/pkg/gen/importer"
 )
@@ -83,11 +82,9 @@ func (g *groups) section(heading string, most int) string {
 	if len(g.titles) == 0 {
 		return ""
 	}
-	var b strings.Builder
-	b.WriteString(heading + "\n")
+	var lines []string
 	for _, title := range g.titles {
-		// The dash keeps users' text from starting a line, where a CI runner could take it for a command.
-		fmt.Fprintf(&b, "  - %s (%s)\n", oneLine(title), oneLine(abridge(g.objects[title], most)))
+		lines = append(lines, fmt.Sprintf("%s (%s)", title, abridge(g.objects[title], most)))
 	}
-	return b.String() + "\n"
+	return bullets(heading, lines) + "\n"
 }

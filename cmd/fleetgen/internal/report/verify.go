@@ -100,6 +100,8 @@ func (p Printer) failedStep(step verify.Step, hasFindings bool) string {
 	return p.paint("failed:", color.FgRed, color.Bold) + " " + oneLine(stepName(step)) + "\n" + diagnosisLine(f) + "\n"
 }
 
+// bullets lists lines under a title. The dash keeps users' text from starting a line, where a CI runner could take
+// it for a command.
 func bullets(title string, lines []string) string {
 	if len(lines) == 0 {
 		return ""

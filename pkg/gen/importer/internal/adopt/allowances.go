@@ -35,8 +35,8 @@ func (s *Source) images() (images []string) {
 	return images
 }
 
-// Allow adds what lets the draft past those of its findings that a cluster would not mind:
-// kinds without a schema, and policy rules. It reports whether it added anything.
+// Allow adds a skipped kind or a waiver for each error that a cluster would not mind: a kind without a schema, or a
+// breach of a waivable rule. It reports whether it added anything.
 func (d *Draft) Allow(findings diag.Findings, rules []diag.Rule) bool {
 	before := len(d.kinds) + len(d.waived)
 	for _, f := range findings {

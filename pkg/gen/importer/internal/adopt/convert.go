@@ -129,11 +129,15 @@ func (c *converter) begin(collection string, o *manifest.Object, wave int) (*ent
 	return e, n
 }
 
-// givenWave is the wave that an object has to keep. One without the annotation may take fleetgen's default wave,
-// unless that would put it ahead of something that it needs. Then it stays in Argo CD's default, which is 0.
+// givenWave is the wave that an object has to keep. An object that names no wave may take fleetgen's default.
+// If that default would come before a secret or an account that the object needs, the object stays in wave 0.
 func (c *converter) givenWave(o *manifest.Object, defaultWave int) (wave int, isGiven bool) {
 	if wave, err := strconv.Atoi(o.Annotation(argocd.WaveAnnotation)); err == nil {
 		return wave, true
+	}
+	if o.Annotation("helm.sh/hook") != "" {
+		weight, _ := strconv.Atoi(o.Annotation("helm.sh/hook-weight")) // Argo CD reads it as the hook's wave
+		return weight, true
 	}
 	for _, need := range manifest.Needs(o) {
 		if wave, isPlaced := c.placed[need.Resource]; isPlaced && wave > defaultWave {
@@ -175,7 +179,8 @@ func (c *converter) companion(
 	return n, definition
 }
 
-// moveLabelsAndAnnotations moves an object's own metadata into a definition, less what places it in a sync.
+// moveLabelsAndAnnotations moves an object's labels and annotations into a definition.
+// It leaves out the annotations that fleetgen writes by itself, such as the sync wave.
 func moveLabelsAndAnnotations(to, object *tree.Node) {
 	meta := object.Get("metadata")
 	take(meta, "annotations", argocd.WaveAnnotation)
@@ -185,7 +190,7 @@ func moveLabelsAndAnnotations(to, object *tree.Node) {
 	move(to, meta, "labels", "annotations")
 }
 
-// object passes an object through, less what each region fills in.
+// object copies an object for the collection objects, without the name and the namespace, which generate fills in.
 func (c *converter) object(o *manifest.Object) *tree.Node {
 	n := o.Node.Clone()
 	model.Arrange(n.Kids, []string{"apiVersion", "kind", "metadata"}, keyOf)
@@ -246,7 +251,7 @@ func dropDestructiveOptions(meta *tree.Node) {
 	trim(meta, "annotations")
 }
 
-// dropProtection takes out of an object's metadata what fleetgen adds by itself to those that matches depend on.
+// dropProtection removes the annotations that protect a Fleet or a secret from pruning. fleetgen adds them by itself.
 func dropProtection(meta *tree.Node) {
 	takeIf(meta, protectedSync, "annotations", argocd.SyncOptionsAnnotation)
 	takeIf(meta, argocd.IgnoreExtraneous, "annotations", argocd.CompareOptionsAnnotation)

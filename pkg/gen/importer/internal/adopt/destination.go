@@ -45,7 +45,7 @@ func (s *Source) chooseApplication(all []*manifest.Object) {
 	}
 }
 
-// namespaces lists those that some of the objects name. An object that names none adds "".
+// namespaces lists the namespaces of the objects that pass the test. An object that has no namespace adds "".
 func (s *Source) namespaces(of func(*manifest.Object) bool) []string {
 	var names []string
 	for _, o := range s.Objects {

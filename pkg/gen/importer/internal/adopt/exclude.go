@@ -31,7 +31,7 @@ func (s *Source) reasonToExclude(o *manifest.Object) string {
 		return "fleetgen writes its own in out/argocd"
 	case is(o, "GameServerAllocation.allocation.agones.dev"):
 		return "a request, which a cluster does not store"
-	case isOwnHook(o):
+	case o.Role.InRelease():
 		return "fleetgen's own check of a rollout; trial, drain and project.hookImage bring it back"
 	case strings.Contains(o.Annotation("helm.sh/hook"), "test"):
 		return "a Helm test, which Argo CD never runs"
@@ -56,28 +56,6 @@ func isMadeByCluster(o *manifest.Object) bool {
 		return o.Name == "default"
 	case "Secret":
 		return slices.Contains([]string{"helm.sh/release.v1", "kubernetes.io/service-account-token"}, o.Node.Str("type"))
-	}
-	return false
-}
-
-// isOwnHook recognises the objects of a trial, and the drain and verify Jobs with their accounts.
-func isOwnHook(o *manifest.Object) bool {
-	own := func(name string) bool {
-		return slices.Contains([]string{
-			manifest.TrialAccount, manifest.SyncStartHook,
-			manifest.VerifyAccount, manifest.GentleDrainAccount, manifest.ForcedDrainAccount,
-		}, name)
-	}
-	if o.Role.InRelease() {
-		return true
-	}
-	switch o.Kind {
-	case "GameServer": // A trial may also be a hook, where an older fleetgen generated it.
-		return strings.HasSuffix(o.Name, manifest.TrialSuffix) && o.Annotation(argocd.HookAnnotation) != ""
-	case "Job":
-		return own(o.Node.Str("spec", "template", "spec", "serviceAccountName"))
-	case "ServiceAccount", "Role", "RoleBinding":
-		return own(o.Name)
 	}
 	return false
 }

@@ -65,14 +65,14 @@ func (d *Draft) assignKeys() {
 	}
 	for _, collection := range collections() {
 		for _, e := range d.in(collection) {
-			free := func(key string) bool { return !taken[slot(collection, key)] }
-			if e.base == nil {
-				e.key = d.portableName(e)
-				if !free(e.key) {
-					e.key = unique(e.name()+"-"+strings.ToLower(e.from[0].Kind), func(key string) bool { return !free(key) })
-				}
-				taken[slot(collection, e.key)] = true
+			if e.base != nil {
+				continue
 			}
+			isTaken := func(key string) bool { return taken[slot(collection, key)] }
+			if e.key = d.portableName(e); isTaken(e.key) {
+				e.key = unique(e.name()+"-"+strings.ToLower(e.from[0].Kind), isTaken)
+			}
+			taken[slot(collection, e.key)] = true
 		}
 	}
 }

@@ -136,7 +136,8 @@ func keepOrder(base, want *tree.Node, main string) {
 	}
 }
 
-// refersAhead reports whether a variable refers to a later one. generate would mend that order, and so replace servers.
+// refersAhead reports whether a variable refers to a later variable.
+// Without an order field, generate would swap the two, which replaces servers.
 func refersAhead(env *tree.Node) bool {
 	for i, variable := range env.Children() {
 		for _, name := range manifest.VariablesIn(cmp.Or(variable.Text, variable.Str("value"))) {

@@ -44,7 +44,8 @@ func put(m, value *tree.Node, path ...string) {
 	}
 }
 
-// take removes the field at a path and returns it, or nil. So what is left of an object is what has no short form.
+// take removes the field at a path and returns it, or nil.
+// Converting takes each field that has a short form, so the fields that remain in an object have none.
 func take(m *tree.Node, path ...string) *tree.Node {
 	parent, n := m.Get(path[:len(path)-1]...), m.Get(path...)
 	if n == nil || !isMap(parent) {

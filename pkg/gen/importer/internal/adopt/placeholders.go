@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"fleetgen/pkg/gen/diag"
 	"fleetgen/pkg/gen/internal/manifest"
@@ -15,10 +14,8 @@ import (
 
 // Kubernetes's own references are written $(NAME), and are not placeholders.
 var (
-	placeholder      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[A-Za-z_][^}\n]*\}`) })
-	imagePlaceholder = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\$\{[^}]*\}|\$\(?\w+\)?|\{\{.*\}\}|<[^>]*>`)
-	})
+	placeholder      = regexp.MustCompile(`\$\{[A-Za-z_][^}\n]*\}`)
+	imagePlaceholder = regexp.MustCompile(`\$\{[^}]*\}|\$\(?\w+\)?|\{\{.*\}\}|<[^>]*>`)
 )
 
 // checkPlaceholders finds text that a deploy script fills in. What runs then differs from the file, so importing
@@ -32,24 +29,22 @@ func (s *Source) checkPlaceholders(o *manifest.Object) {
 		if n.Kind != tree.String || n.Key != "image" && !strings.Contains(n.Text, "${") {
 			return true
 		}
-		path, pattern := n.Path(), placeholder()
+		path, pattern := n.Path(), placeholder
 		under := func(keys ...string) bool {
 			return slices.ContainsFunc(path, func(key string) bool { return slices.Contains(keys, key) })
 		}
 		image := n.Key == "image" && under("containers", "initContainers")
 		if image {
-			pattern = imagePlaceholder()
+			pattern = imagePlaceholder
 		}
 		found, free := pattern.FindString(n.Text), under("env", "args", "command", "annotations")
 		switch {
 		case found == "" && image && hasUpperCasePath(n.Text):
-			finding := s.report(rulePlaceholder, o, path,
+			s.report(maybePlaceholder, o, path,
 				"no registry has an image with upper case in its name, so %s looks like a placeholder", n.Text)
-			finding.Severity, finding.Remedy = diag.Warning, undoIfFilledIn
 		case found == "", !known && !image && (free || !under("metadata")), isShellScript(n):
 		case free:
-			finding := s.report(rulePlaceholder, o, path, "%s looks like a placeholder, and is imported as it is", found)
-			finding.Severity, finding.Remedy = diag.Warning, undoIfFilledIn
+			s.report(maybePlaceholder, o, path, "%s looks like a placeholder, and is imported as it is", found)
 		default:
 			s.report(rulePlaceholder, o, path, "%s is a placeholder that was never filled in", found)
 		}
@@ -57,8 +52,10 @@ func (s *Source) checkPlaceholders(o *manifest.Object) {
 	})
 }
 
-const undoIfFilledIn = "if your deploy fills it in, this import would replace what runs: " +
-	"undo it, and import the rendered file"
+var maybePlaceholder = diag.Rule{
+	ID: rulePlaceholder.ID, Severity: diag.Warning,
+	Remedy: "if your deploy fills it in, this import would replace what runs: undo it, and import the rendered file",
+}
 
 // hasUpperCasePath looks at an image less its registry and its tag, which may have upper case.
 func hasUpperCasePath(image string) bool {
@@ -85,10 +82,8 @@ func (s *Source) checkRendering() {
 		return
 	}
 	warn := func(o *manifest.Object, path tree.Path, message string) {
-		finding := s.report(rulePlaceholder, o, path, "%s", message)
-		finding.Severity = diag.Warning
-		finding.Remedy = "unless the source was rendered that way, undo this import, " +
-			"and import what `argocd app manifests` prints"
+		s.report(maybePlaceholder, o, path, "%s", message).Remedy = "unless the source was rendered that way, " +
+			"undo this import, and import what `argocd app manifests` prints"
 	}
 	if o := s.Objects[i]; bytes.Contains(bytes.ToLower(o.Node.JSON()), []byte("release-name")) {
 		warn(o, tree.Path{"metadata", "name"},

@@ -83,14 +83,14 @@ func harmOf(o *manifest.Object, path tree.Path) string {
 }
 
 func newDifference(o *manifest.Object, path tree.Path, from, to *tree.Node) Difference {
-	return Difference{Object: o.String(), Path: path.String(), From: asJSON(from), To: asJSON(to)}
-}
-
-func asJSON(n *tree.Node) string {
-	if n == nil {
-		return ""
+	d := Difference{Object: o.String(), Path: path.String()}
+	if from != nil {
+		d.From = string(from.JSON())
 	}
-	return string(n.JSON())
+	if to != nil {
+		d.To = string(to.JSON())
+	}
+	return d
 }
 
 // ProveOthers checks that no file of another region's changes. Paths are inside out/.
@@ -111,8 +111,8 @@ func ProveOthers(before, after []manifest.File) diag.Findings {
 	return findings
 }
 
-// Trace moves a finding about the draft, which will not be written, to the line of the source that it stems from.
-// One that stems from a flag is left without a position.
+// Trace points a finding about the draft at the line of the source that caused it, since a refused draft is never
+// written. A finding that a flag caused gets no position.
 func (d *Draft) Trace(f diag.Finding) diag.Finding {
 	inOwnFile := slices.ContainsFunc(d.project.Sources, func(file manifest.File) bool { return file.Path == f.File })
 	if inOwnFile && !d.project.New {

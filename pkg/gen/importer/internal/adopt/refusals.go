@@ -14,28 +14,22 @@ import (
 
 // currentVersion returns the apiVersion that replaces an object's own, or "".
 func currentVersion(o *manifest.Object) string {
-	current := ""
-	switch o.Kind {
-	case "Fleet", "GameServer", "GameServerSet":
-		current = agones.Version
-	case "FleetAutoscaler":
-		current = agones.AutoscalingVersion
-	case "GameServerAllocationPolicy":
-		current = agones.MulticlusterVersion
-	case "ExternalSecret":
-		current = secrets.ExternalVersion
-	case "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet":
-		current = "apps/v1"
-	case "HorizontalPodAutoscaler":
-		current = "autoscaling/v2"
-	case "Ingress", "NetworkPolicy":
-		current = "networking.k8s.io/v1"
-	case "PodDisruptionBudget":
-		current = "policy/v1"
-	case "CronJob":
-		current = "batch/v1"
-	case "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding":
-		current = "rbac.authorization.k8s.io/v1"
+	var current string
+	for version, kinds := range map[string][]string{
+		agones.Version:                 {"Fleet", "GameServer", "GameServerSet"},
+		agones.AutoscalingVersion:      {"FleetAutoscaler"},
+		agones.MulticlusterVersion:     {"GameServerAllocationPolicy"},
+		secrets.ExternalVersion:        {"ExternalSecret"},
+		"apps/v1":                      {"Deployment", "DaemonSet", "StatefulSet", "ReplicaSet"},
+		"autoscaling/v2":               {"HorizontalPodAutoscaler"},
+		"networking.k8s.io/v1":         {"Ingress", "NetworkPolicy"},
+		"policy/v1":                    {"PodDisruptionBudget"},
+		"batch/v1":                     {"CronJob"},
+		"rbac.authorization.k8s.io/v1": {"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"},
+	} {
+		if slices.Contains(kinds, o.Kind) {
+			current = version
+		}
 	}
 	// Other projects have kinds of the same names.
 	group := o.GroupKind().Group
