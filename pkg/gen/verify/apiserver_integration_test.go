@@ -30,6 +30,17 @@ func offline(t *testing.T, backend Backend) Options {
 	}
 }
 
+// runOnServer tests the plan as the apiserver backend does, on a running server that has the CRDs.
+// It takes its objects off again, so one server can serve many plans.
+func runOnServer(ctx context.Context, server *apiserver.Server, plan deployment) Report {
+	r := newRun(APIServer, Options{})
+	if r.step(ctx, apiServerScope, "connect", func() error { return r.connect(server.Config) }) {
+		r.applyAll(ctx, r.prepare(plan).all())
+		r.step(ctx, apiServerScope, "remove the objects", func() error { return r.clear(ctx) })
+	}
+	return r.finish()
+}
+
 func without(target Target, kinds ...string) Target {
 	target.Objects = slices.DeleteFunc(target.Objects, func(o *manifest.Object) bool {
 		return slices.Contains(kinds, o.Kind)

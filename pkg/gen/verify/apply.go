@@ -13,10 +13,6 @@ import (
 
 func (r *run) namespaceOf(o *manifest.Object) string { return cmp.Or(o.Namespace, r.target.Namespace) }
 
-func (r *run) find(ctx context.Context, o *manifest.Object) (kube.Resource, error) {
-	return r.client.Find(ctx, o.APIVersion, o.Kind, r.namespaceOf(o))
-}
-
 // apply sends an object the way Argo CD does: client-side, unless its sync options or its Application's say otherwise.
 func (r *run) apply(ctx context.Context, resource kube.Resource, o *manifest.Object, w kube.Write) error {
 	w.DryRun = w.DryRun || divertsRequests(o)
@@ -58,9 +54,9 @@ func (r *run) waitServed(ctx context.Context, crd *manifest.Object) error {
 func (r *run) each(
 	ctx context.Context, objects []*manifest.Object, send func(kube.Resource, *manifest.Object) error,
 ) error {
-	var rs refusals
+	var rs refused
 	for _, o := range objects {
-		resource, err := r.find(ctx, o)
+		resource, err := r.client.Find(ctx, o.APIVersion, o.Kind, r.namespaceOf(o))
 		if err == nil {
 			err = send(resource, o)
 		}
@@ -69,6 +65,12 @@ func (r *run) each(
 		}
 	}
 	return rs.err()
+}
+
+func (r *run) applyEach(ctx context.Context, objects []*manifest.Object, w kube.Write) error {
+	return r.each(ctx, objects, func(resource kube.Resource, o *manifest.Object) error {
+		return r.apply(ctx, resource, o, w)
+	})
 }
 
 // divertsRequests reports whether o sends later requests to a webhook or API server, which is not running here.

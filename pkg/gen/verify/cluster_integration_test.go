@@ -81,7 +81,7 @@ func (c *cluster) put(text string) {
 	ctx := context.Background()
 	c.target.Namespace = "games"
 	for _, o := range parse(strings.ReplaceAll(text, "\t", " ")) {
-		resource := must(c.find(ctx, o))
+		resource := must(c.client.Find(ctx, o.APIVersion, o.Kind, c.namespaceOf(o)))
 		must(0, c.client.ApplyServerSide(ctx, resource, o.Name, o.Node.JSON(), kube.Write{}))
 		if status := o.Node.Get("status"); status != nil && o.Kind != "GameServer" {
 			must(0, c.client.MergePatch(ctx, resource.Path(o.Name, "status"), fmt.Appendf(nil, `{"status":%s}`, status.JSON())))

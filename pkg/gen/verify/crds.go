@@ -15,14 +15,29 @@ import (
 	"fleetgen/pkg/gen/internal/manifest"
 )
 
+// findCRDs finds the CRDs that each group of targets needs, and puts them at the group's index of into.
+func (r *run) findCRDs(ctx context.Context, groups [][]Target, into []apiserver.CRDs) (err error) {
+	local := apiserver.CRDs{}
+	for _, dir := range r.CRDDirs {
+		crds, err := apiserver.ReadCRDs(dir)
+		if err != nil {
+			return missingCRD("%v", err)
+		}
+		maps.Copy(local, crds)
+	}
+	for i := 0; i < len(groups) && err == nil; i++ {
+		into[i], err = r.crdsFor(ctx, local, groups[i])
+	}
+	return err
+}
+
 // crdsFor finds the CRD of every custom kind that targets of one Agones version use:
 // in local if it is there, or else among the pinned downloads.
 func (r *run) crdsFor(ctx context.Context, local apiserver.CRDs, targets []Target) (apiserver.CRDs, error) {
 	release := agones.CheckedAs(targets[0].Platform.Versions.Agones)
 	crds, pins := apiserver.CRDs{}, apiserver.Pins(release)
 	_, knownAgones := agones.SupportedKubernetes(release)
-	available := apiserver.CRDs{}
-	maps.Copy(available, local)
+	available := local
 	for _, kind := range customKinds(targets) {
 		ofAgones := kind.Group == agones.Group || strings.HasSuffix(kind.Group, "."+agones.Group)
 		pin := slices.IndexFunc(pins, func(p apiserver.Pin) bool { return slices.Contains(p.Kinds, kind) })
@@ -59,18 +74,6 @@ func missingCRD(format string, args ...any) error {
 		Cause: "missing-crd", Fault: Environment, Summary: fmt.Sprintf(format, args...),
 		Remedy: "pass --crds with a folder that holds the CRD",
 	}
-}
-
-func (r *run) localCRDs() (apiserver.CRDs, error) {
-	local := apiserver.CRDs{}
-	for _, dir := range r.CRDDirs {
-		crds, err := apiserver.ReadCRDs(dir)
-		if err != nil {
-			return nil, missingCRD("%v", err)
-		}
-		maps.Copy(local, crds)
-	}
-	return local, nil
 }
 
 // customKinds lists the kinds that neither Kubernetes nor the target itself defines.

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -41,23 +40,19 @@ type deployment struct {
 	SkipKinds []string
 }
 
-// prepare returns a copy of p with default versions, and without the kinds that it skips.
+// prepare takes out of the plan the objects that a test cluster has no CRD for.
 func (r *run) prepare(p deployment) deployment {
-	p.Targets = slices.Clone(p.Targets)
-	for i := range p.Targets {
-		t := &p.Targets[i]
-		t.Platform.Versions.Agones = cmp.Or(t.Platform.Versions.Agones, manifest.DefaultAgonesVersion)
-		t.Platform.Versions.Kubernetes = cmp.Or(t.Platform.Versions.Kubernetes, manifest.DefaultKubernetesVersion)
-		t.Objects = slices.DeleteFunc(slices.Clone(t.Objects), func(o *manifest.Object) bool {
-			skipped := slices.Contains(p.SkipKinds, o.Kind)
-			if o.Role == manifest.RoleAlerts {
+	for i, t := range p.Targets {
+		p.Targets[i].Objects = slices.DeleteFunc(t.Objects, func(o *manifest.Object) bool {
+			switch {
+			case o.Role == manifest.RoleAlerts:
 				r.notProved("that the alerts apply, which needs the Prometheus Operator")
-				return true
-			}
-			if skipped {
+			case slices.Contains(p.SkipKinds, o.Kind):
 				r.notProved("that objects of kind %s apply: project.skipKinds lists it", o.Kind)
+			default:
+				return false
 			}
-			return skipped
+			return true
 		})
 	}
 	return p

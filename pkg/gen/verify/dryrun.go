@@ -8,7 +8,6 @@ import (
 	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
@@ -24,7 +23,7 @@ const rbacLag = 3 * time.Second
 
 // dryRunPods asks the server whether it would admit each workload's pod to its namespace.
 func (r *run) dryRunPods(ctx context.Context) error {
-	var rs refusals
+	var rs refused
 	checked := map[string]bool{}
 	for _, o := range r.target.Objects {
 		w, err := workloadOf(o)
@@ -32,7 +31,7 @@ func (r *run) dryRunPods(ctx context.Context) error {
 			continue
 		}
 		blame := func(d diagnosed) {
-			rs.findings = append(rs.findings, finding(d.Cause, o, w.template, d.Summary, d.Remedy))
+			rs = append(rs, finding(d.Cause, o, w.template, d.Summary, d.Remedy))
 		}
 		if err != nil {
 			blame(because(diagnose.PodRefused, "%v", err))
@@ -91,10 +90,6 @@ func (r *run) addSDKRole(ctx context.Context) error {
 			{APIGroups: []string{agones.Group}, Resources: []string{"gameservers"}, Verbs: []string{"list", "patch", "watch"}},
 		},
 	})
-	err := r.client.Create(ctx, kube.Resource{APIVersion: rbacVersion, Plural: "clusterroles"}, role.Node.JSON(),
-		kube.Write{})
-	if apierrors.IsAlreadyExists(err) {
-		return nil
-	}
-	return err
+	roles := kube.Resource{APIVersion: rbacVersion, Plural: "clusterroles"}
+	return r.client.ApplyServerSide(ctx, roles, role.Name, role.Node.JSON(), kube.Write{})
 }

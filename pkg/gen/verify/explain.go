@@ -21,22 +21,6 @@ func because(cause diagnose.Cause, format string, args ...any) diagnosed {
 	return diagnosed(diagnose.Of(cause, fmt.Sprintf(format, args...)))
 }
 
-// refused is a list of fields that the cluster would not take.
-type refused diag.Findings
-
-func (r refused) Error() string {
-	first := r[0]
-	text := first.Object + ": "
-	if !strings.Contains(first.Message, first.Path) {
-		text += first.Path + ": "
-	}
-	text += first.Message
-	if len(r) > 1 {
-		text += fmt.Sprintf(" (and %d more)", len(r)-1)
-	}
-	return text
-}
-
 // unmet is a wait that ran out, or that can no longer succeed. The cluster's state says why.
 type unmet string
 
@@ -58,13 +42,13 @@ func (r *run) explain(ctx context.Context, err error) *Failure {
 		if r.moreDump != nil {
 			failure.Dump = append(failure.Dump, r.moreDump(context.WithoutCancel(ctx))...)
 		}
-		found, _ = evidence.Diagnose(r.namespaces)
+		found = evidence.Diagnose(r.namespaces)
 	}
 	findings, isRefusal := errors.AsType[refused](err)
 	known, isKnown := errors.AsType[diagnosed](err)
 	_, isUnmet := errors.AsType[unmet](err)
 	_, isProgram := errors.AsType[*exec.ExitError](err) // kind or helm, which says why it failed
-	lost, isLost := errors.AsType[lostMatch](err)
+	_, isLost := errors.AsType[lostMatch](err)
 	plain := func(cause string, fault Fault, remedy string) Diagnosis {
 		return Diagnosis{Cause: cause, Fault: fault, Summary: failure.Error, Remedy: remedy}
 	}
@@ -83,7 +67,9 @@ func (r *run) explain(ctx context.Context, err error) *Failure {
 	case found.Cause != "" && !isProgram && (isUnmet || found.Fault == Environment):
 		failure.Diagnosis = found
 	case isLost:
-		failure.Diagnosis = lost.diagnosis()
+		failure.Diagnosis = plain("match-lost", Manifests,
+			"see whether the game shuts down when no player joins, or on an allocationOverflow mark; "+
+				"--arg and --env can turn that off for the test")
 	case isUnmet && len(r.namespaces) > 0:
 		failure.Diagnosis = plain("unexplained", Manifests,
 			"nothing on the cluster names a cause: read the events in the dump, or rerun with --keep-on-failure")

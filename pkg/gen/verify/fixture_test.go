@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -45,7 +46,15 @@ func region(t *testing.T, name string, edits ...string) Target {
 	}
 }
 
-func plan(targets ...Target) deployment { return deployment{Targets: targets} }
+// plan gives the targets the default versions, as loading a project does.
+func plan(targets ...Target) deployment {
+	for i := range targets {
+		versions := &targets[i].Platform.Versions
+		versions.Agones = cmp.Or(versions.Agones, manifest.DefaultAgonesVersion)
+		versions.Kubernetes = cmp.Or(versions.Kubernetes, manifest.DefaultKubernetesVersion)
+	}
+	return deployment{Targets: targets}
+}
 
 // firstFailure returns the first failed step, and requires that there is one.
 func firstFailure(t *testing.T, report Report) Step {

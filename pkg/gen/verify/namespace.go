@@ -53,9 +53,7 @@ func (r *run) prepareNamespaces(ctx context.Context, t Target) error {
 	if err != nil || !t.ChartOwnsSDKAccount {
 		return err
 	}
-	return r.each(ctx, chartAccount(t.Namespace), func(resource kube.Resource, o *manifest.Object) error {
-		return r.apply(ctx, resource, o, kube.Write{})
-	})
+	return r.applyEach(ctx, chartAccount(t.Namespace), kube.Write{})
 }
 
 // label makes a namespace or sets its labels, which replace those that the last call set.
@@ -73,7 +71,7 @@ func chartAccount(namespace string) []*manifest.Object {
 		}),
 		manifest.FromTyped(&rbacv1.RoleBinding{
 			TypeMeta:   metav1.TypeMeta{APIVersion: rbacVersion, Kind: "RoleBinding"},
-			ObjectMeta: metav1.ObjectMeta{Name: agones.SDKAccount + "-access"},
+			ObjectMeta: metav1.ObjectMeta{Name: agones.SDKBinding},
 			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: agones.SDKAccount},
 			Subjects:   []rbacv1.Subject{{Kind: "ServiceAccount", Name: agones.SDKAccount, Namespace: namespace}},
 		}),

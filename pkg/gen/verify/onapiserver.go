@@ -50,14 +50,6 @@ func (r *run) onAPIServer(ctx context.Context, plan deployment) {
 	}
 }
 
-func (r *run) findCRDs(ctx context.Context, groups [][]Target, into []apiserver.CRDs) error {
-	local, err := r.localCRDs()
-	for i := 0; i < len(groups) && err == nil; i++ {
-		into[i], err = r.crdsFor(ctx, local, groups[i])
-	}
-	return err
-}
-
 func (r *run) withAPIServer(ctx context.Context, programs apiserver.Programs, crds apiserver.CRDs, targets []Target) {
 	var server *apiserver.Server
 	passed := r.step(ctx, apiServerScope, "start etcd and kube-apiserver", func() (err error) {

@@ -126,6 +126,8 @@ func TestWaves(t *testing.T) {
 ---
 {kind: Job, metadata: {name: never, annotations: {argocd.argoproj.io/hook: Skip}}}
 ---
+{kind: Job, metadata: {name: seed, annotations: {helm.sh/hook: "post-install,post-upgrade", helm.sh/hook-weight: "3"}}}
+---
 {kind: CustomResourceDefinition, metadata: {name: crd, annotations: {argocd.argoproj.io/sync-wave: "10"}}}`))
 	var got string
 	for _, wave := range waves(objects) {
@@ -141,6 +143,7 @@ wave -1: ServiceAccount/agones-sdk ExternalSecret/join-keys RoleBinding/agones-s
 wave 0: Service/matchmaker Rollout/matchmaker
 wave 2: Fleet/ranked FleetAutoscaler/ranked
 PostSync wave 0: Job/ranked-verify
+PostSync wave 3: Job/seed
 `
 	if got != want {
 		t.Errorf("got\n%swant\n%s", got, want)

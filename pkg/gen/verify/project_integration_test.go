@@ -44,7 +44,7 @@ func TestVerifyReachesEveryClusterOfARegion(t *testing.T) {
 	data, err := os.ReadFile(file)
 	check(err)
 	check(os.WriteFile(file, []byte(strings.Replace(string(data), "replicas: 3", "replicas: -2", 1)), 0o600))
-	report, err := Run(t.Context(), p, Options{Server: server})
+	report, err := Run(t.Context(), p, offline(t, APIServer))
 	check(err)
 	if f := report.Findings; len(f) != 1 || f[0].File != "out/overlays/own/fleet-lobby.yaml" ||
 		f[0].Path != "spec.replicas" {
@@ -63,10 +63,12 @@ objects: maps: {apiVersion: "v1", kind: "ConfigMap", data: big: "`+strings.Repea
 // verifyOK requires that there are steps and that each passes.
 func verifyOK(t *testing.T, p *gen.Project, server *apiserver.Server) Report {
 	t.Helper()
-	report, err := Run(t.Context(), p, Options{Server: server})
-	if err != nil || len(report.Steps) == 0 {
-		t.Fatalf("no step ran: %v", err)
+	m, _, err := p.LoadValid()
+	plan, findings, err := readDeployment(p, must(m, err), nil)
+	if err != nil || len(findings) > 0 || len(plan.Targets) == 0 {
+		t.Fatalf("there is nothing to test: %v, %v", findings, err)
 	}
+	report := runOnServer(t.Context(), server, plan)
 	for _, step := range report.Steps {
 		if step.Failure != nil {
 			t.Errorf("%s: %s: %.600s", step.Scope, step.Name, step.Failure.Error)

@@ -26,51 +26,42 @@ func readDeployment(p *gen.Project, m *model.Project, regions []string) (deploym
 	if err != nil {
 		return deployment{}, diag.Findings{unbuildable(layout.ArgoCD, fmt.Errorf("out/argocd: %w", err))}, nil
 	}
-	if regions, err = chooseDeployed(deployed.Targets, regions); err != nil {
+	if err := checkDeployed(deployed.Targets, regions); err != nil {
 		return deployment{}, nil, err
 	}
 
 	plan := deployment{ArgoCD: deployed.Argo, SkipKinds: m.SkipKinds}
 	var findings diag.Findings
-	build := func(region, dir string) []*manifest.Object {
-		objects, err := overlay.Build(out, dir)
-		if err != nil {
-			findings = append(findings, diag.Findings{unbuildable(dir, err)}.InRegion(region)...)
+	for i, t := range deployed.Targets {
+		if len(regions) > 0 && !slices.Contains(regions, t.Region) {
+			continue
 		}
-		return objects
-	}
-	for _, region := range regions {
-		for i, t := range deployed.Targets {
-			if t.Region != region {
-				continue
-			}
-			t.Objects = build(region, t.Dir)
-			plan.Targets = append(plan.Targets, clusterToVerify(m, t, &deployed.Applications[i]))
-			// The server cannot see into a templatePatch, so it is also shown the result.
-			plan.ArgoCD = append(plan.ArgoCD, manifest.FromTyped(&deployed.Applications[i]))
+		if t.Objects, err = overlay.Build(out, t.Dir); err != nil {
+			findings = append(findings, diag.Findings{unbuildable(t.Dir, err)}.InRegion(t.Region)...)
 		}
+		plan.Targets = append(plan.Targets, clusterToVerify(m, t, &deployed.Applications[i]))
+		// The server cannot see into a templatePatch, so it is also shown the result.
+		plan.ArgoCD = append(plan.ArgoCD, manifest.FromTyped(&deployed.Applications[i]))
 	}
 	return plan, findings, nil
 }
 
-// chooseDeployed returns the wanted regions, or all, in the order of their Applications.
-func chooseDeployed(targets []manifest.Target, wanted []string) (regions []string, err error) {
-	for _, t := range targets {
-		if !slices.Contains(regions, t.Region) {
-			regions = append(regions, t.Region)
-		}
+// checkDeployed makes sure that out/ deploys something, and has each of the wanted regions.
+func checkDeployed(targets []manifest.Target, wanted []string) error {
+	if len(targets) == 0 {
+		return errors.New(`out/ deploys no region: run "fleetgen generate" first`)
 	}
-	if len(regions) == 0 {
-		return nil, errors.New(`out/ deploys no region: run "fleetgen generate" first`)
+	var regions []string
+	for _, t := range targets {
+		regions = append(regions, t.Region)
 	}
 	for _, name := range wanted {
 		if !slices.Contains(regions, name) {
-			return nil,
-				fmt.Errorf("out/ has no region %q: %s", name, cmp.Or(diag.Suggest(name, regions), `see "fleetgen region list"`))
+			remedy := cmp.Or(diag.Suggest(name, slices.Compact(regions)), `see "fleetgen region list"`)
+			return fmt.Errorf("out/ has no region %q: %s", name, remedy)
 		}
 	}
-	return slices.DeleteFunc(regions,
-		func(name string) bool { return len(wanted) > 0 && !slices.Contains(wanted, name) }), nil
+	return nil
 }
 
 func unbuildable(dir string, err error) diag.Finding {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
@@ -25,21 +26,36 @@ func finding(rule string, o *manifest.Object, path tree.Path, message, remedy st
 	}
 }
 
-// refusals gathers findings over many objects, so that a run names every fault and not only the first.
-type refusals struct{ findings diag.Findings }
+// refused is a list of fields that the cluster would not take. It is gathered over many objects, so that a
+// run names every fault and not only the first.
+type refused diag.Findings
 
-func (rs *refusals) err() error {
-	if len(rs.findings) == 0 {
+func (r refused) Error() string {
+	first := r[0]
+	text := first.Object + ": "
+	if !strings.Contains(first.Message, first.Path) {
+		text += first.Path + ": "
+	}
+	text += first.Message
+	if len(r) > 1 {
+		text += fmt.Sprintf(" (and %d more)", len(r)-1)
+	}
+	return text
+}
+
+// err returns nil if the list is empty.
+func (r refused) err() error {
+	if len(r) == 0 {
 		return nil
 	}
-	return refused(rs.findings)
+	return r
 }
 
 // add records err if it is the cluster's verdict on o, and returns it if it is a
 // fault of the cluster. Fields in the verdict are taken to lie below base.
-func (rs *refusals) add(o *manifest.Object, base tree.Path, err error) error {
+func (r *refused) add(o *manifest.Object, base tree.Path, err error) error {
 	blame := func(field, message string) {
-		rs.findings = append(rs.findings, finding("refused", o, base.To(fieldPath(field)...), message, refusedRemedy))
+		*r = append(*r, finding("refused", o, base.To(fieldPath(field)...), message, refusedRemedy))
 	}
 	if errors.Is(err, kube.ErrNotServed) {
 		blame("apiVersion", err.Error())
@@ -49,20 +65,20 @@ func (rs *refusals) add(o *manifest.Object, base tree.Path, err error) error {
 	if !ok || !isVerdict(failed) {
 		return err
 	}
-	before, status := len(rs.findings), failed.Status()
+	before, status := len(*r), failed.Status()
 	// A refused patch quotes the whole object before it names the fields.
 	_, strict, _ := strings.Cut(status.Message, "strict decoding error: ")
 	for _, match := range regexp.MustCompile(`(?:unknown|duplicate) field "([^"]+)"`).FindAllStringSubmatch(strict, -1) {
 		blame(match[1], match[0])
 	}
-	if status.Details != nil && len(rs.findings) == before {
+	if status.Details != nil && len(*r) == before {
 		for _, cause := range status.Details.Causes {
 			if cause.Field != "" && cause.Field != "<nil>" {
 				blame(cause.Field, cause.Message)
 			}
 		}
 	}
-	if len(rs.findings) == before {
+	if len(*r) == before {
 		blame("", strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
 	return nil

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -23,16 +22,11 @@ const (
 // smokeTest syncs a target to a cluster where Agones runs, then holds a match through a release on each fleet.
 func (r *run) smokeTest(ctx context.Context, t Target, scaled downscale.Result) bool {
 	step := func(name string, do func() error) bool { return r.step(ctx, t.scope(), name, do) }
-	write := func(objects []*manifest.Object, w kube.Write) error {
-		return r.each(ctx, objects, func(resource kube.Resource, o *manifest.Object) error {
-			return r.apply(ctx, resource, o, w)
-		})
-	}
 	if !step("prepare namespace "+t.Namespace, func() error {
 		if err := r.prepareNamespaces(ctx, t); err != nil {
 			return err
 		}
-		return write(scaled.Extra, kube.Write{})
+		return r.applyEach(ctx, scaled.Extra, kube.Write{})
 	}) {
 		return false
 	}
@@ -46,10 +40,10 @@ func (r *run) smokeTest(ctx context.Context, t Target, scaled downscale.Result) 
 		}
 		if !step("apply "+wave.String(), func() error {
 			// Agones's webhooks judge the production values first, which scaling down could hide.
-			if err := write(wave.objects, kube.Write{DryRun: true}); err != nil {
+			if err := r.applyEach(ctx, wave.objects, kube.Write{DryRun: true}); err != nil {
 				return err
 			}
-			return write(running, kube.Write{})
+			return r.applyEach(ctx, running, kube.Write{})
 		}) {
 			return false
 		}
@@ -124,10 +118,11 @@ func (r *run) allocate(ctx context.Context, fleet *manifest.Object) (match agone
 func (r *run) roll(ctx context.Context, fleet *manifest.Object, match agones.GameServer) error {
 	namespace := r.namespaceOf(fleet)
 	patch := fmt.Appendf(nil, `{"spec":{"template":{"metadata":{"annotations":{%q:"new"}}}}}`, rollAnnotation)
-	var rs refusals
-	err := r.client.MergePatch(ctx, agonesResource("fleets", namespace).Path(fleet.Name), patch)
-	if err := rs.add(fleet, nil, err); err != nil || rs.err() != nil {
-		return errors.Join(err, rs.err())
+	err := r.each(ctx, []*manifest.Object{fleet}, func(fleets kube.Resource, o *manifest.Object) error {
+		return r.client.MergePatch(ctx, fleets.Path(o.Name), patch)
+	})
+	if err != nil {
+		return err
 	}
 	// The match may hold the only server that the node has room for.
 	wanted := downscale.Size(fleet, r.target.Objects) - 1
@@ -183,11 +178,3 @@ func (r *run) survives(ctx context.Context, match agones.GameServer) error {
 type lostMatch struct{ error }
 
 func (l lostMatch) Unwrap() error { return l.error }
-
-func (l lostMatch) diagnosis() Diagnosis {
-	return Diagnosis{
-		Cause: "match-lost", Fault: Manifests, Summary: l.Error(),
-		Remedy: "see whether the game shuts down when no player joins, or on an allocationOverflow mark; " +
-			"--arg and --env can turn that off for the test",
-	}
-}

@@ -27,10 +27,8 @@ type Options struct {
 	// Assets is the folder with etcd and kube-apiserver.
 	Assets string
 	// CRDDirs hold CRDs to use in preference to the project's own, and to Downloads. A later folder wins.
-	CRDDirs   []string
-	Downloads apiserver.Downloads
-	// Server is a running API server with the CRDs, to use in place of a new cluster. It is left as it was found.
-	Server        *apiserver.Server
+	CRDDirs       []string
+	Downloads     apiserver.Downloads
 	Timeout       time.Duration
 	KeepOnFailure bool
 	Overrides     Overrides
@@ -84,9 +82,6 @@ func unreadable(folder string, findings diag.Findings) Report {
 // runBackend starts clusters, tests the plan on them and removes them, even once ctx is
 // cancelled. Whatever fails is in the report.
 func runBackend(ctx context.Context, plan deployment, options Options) Report {
-	if options.Server != nil {
-		return runOnServer(ctx, options.Server, plan)
-	}
 	backend := options.Backend
 	if backend == "" {
 		backend = APIServer
@@ -99,17 +94,6 @@ func runBackend(ctx context.Context, plan deployment, options Options) Report {
 		r.onKind(ctx, r.prepare(plan))
 	} else {
 		r.onAPIServer(ctx, r.prepare(plan))
-	}
-	return r.finish()
-}
-
-// runOnServer tests the plan as the apiserver backend does, on a running server that
-// has the CRDs. It takes its objects off again, so one server can serve many plans, one at a time.
-func runOnServer(ctx context.Context, server *apiserver.Server, plan deployment) Report {
-	r := newRun(APIServer, Options{})
-	if r.step(ctx, apiServerScope, "connect", func() error { return r.connect(server.Config) }) {
-		r.applyAll(ctx, r.prepare(plan).all())
-		r.step(ctx, apiServerScope, "remove the objects", func() error { return r.clear(ctx) })
 	}
 	return r.finish()
 }

@@ -23,8 +23,8 @@ const (
 	lastPoll = 500 * time.Millisecond
 )
 
-// condition returns what is still lacking, or "" once it holds. An unmet error ends
-// the wait at once. After any other it is asked again, as a busy cluster drops requests.
+// condition returns what is still lacking, or "" once nothing is. An error of the type unmet ends the wait at once.
+// After any other error the wait goes on, because a busy cluster drops requests.
 type condition func(context.Context) (lacking string, err error)
 
 // wait polls until the condition holds, for at most the timeout.

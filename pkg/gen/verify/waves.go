@@ -8,6 +8,7 @@ import (
 
 	"fleetgen/pkg/gen/internal/api/argocd"
 	"fleetgen/pkg/gen/internal/manifest"
+	"fleetgen/pkg/gen/verify/internal/downscale"
 )
 
 // wave is objects that Argo CD applies together, and waits for before it goes on.
@@ -35,13 +36,13 @@ func (r rank) String() string {
 
 func rankOf(o *manifest.Object) rank {
 	// Argo CD also reads a wave that is not a number as 0.
-	number, _ := strconv.Atoi(o.Annotation(argocd.WaveAnnotation))
-	switch {
+	number, _ := strconv.Atoi(cmp.Or(o.Annotation(argocd.WaveAnnotation), o.Annotation("helm.sh/hook-weight")))
+	switch phases := downscale.Phases(o); {
 	case o.Kind == "Namespace" || o.Kind == "CustomResourceDefinition":
 		return rank{foundations, 0}
-	case argocd.HasOption(o.Annotation(argocd.HookAnnotation), "PreSync"):
+	case slices.Contains(phases, "PreSync"):
 		return rank{preSync, number}
-	case o.Annotation(argocd.HookAnnotation) == "" || argocd.HasOption(o.Annotation(argocd.HookAnnotation), "Sync"):
+	case slices.Contains(phases, "Sync"):
 		return rank{mainSync, number}
 	}
 	return rank{postSync, number}

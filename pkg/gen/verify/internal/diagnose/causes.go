@@ -186,9 +186,9 @@ func Of(cause Cause, summary string) Diagnosis {
 	return Diagnosis{Cause: string(cause), Fault: rule.fault, Summary: summary, Remedy: rule.remedy}
 }
 
-// Diagnose names the likeliest cause. It looks first at the nodes and the given
+// Diagnose names the likeliest cause, if it finds any. It looks first at the nodes and the given
 // namespaces, which hold the user's objects. What fails anywhere else is the environment's fault.
-func (e *Evidence) Diagnose(namespaces []string) (Diagnosis, bool) {
+func (e *Evidence) Diagnose(namespaces []string) Diagnosis {
 	clues := e.clues()
 	for _, users := range []bool{true, false} {
 		for _, rule := range rules() {
@@ -202,11 +202,11 @@ func (e *Evidence) Diagnose(namespaces []string) (Diagnosis, bool) {
 					found.Remedy = "it is part of the test cluster: check Docker's network, memory and CPU, " +
 						"and the pod's logs in the dump"
 				}
-				return found, true
+				return found
 			}
 		}
 	}
-	return Diagnosis{}, false
+	return Diagnosis{}
 }
 
 // Fault says who must act on a failure.

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 
 	"fleetgen/pkg/gen/internal/agones"
@@ -18,10 +18,8 @@ import (
 )
 
 const (
-	partTimeout = 15 * time.Second
-	logLines    = "100"
-	// parallel is how many requests run at once.
-	parallel     = 16
+	partTimeout  = 15 * time.Second
+	logLines     = "100"
 	maxRecorded  = 8
 	notCollected = "not collected: "
 )
@@ -32,19 +30,15 @@ type part[T any] struct {
 	err   error
 }
 
-func (p *part[T]) read(ctx context.Context, client *kube.Client, r kube.Resource) func() error {
-	return func() error {
-		ctx, cancel := context.WithTimeout(ctx, partTimeout)
-		defer cancel()
-		p.err = errNoCluster
-		if client != nil {
-			p.items, p.err = kube.List[T](ctx, client, r)
-		}
-		return nil
+func readPart[T any](ctx context.Context, client *kube.Client, r kube.Resource) part[T] {
+	if client == nil {
+		return part[T]{err: errors.New("there is no connection to a cluster")}
 	}
+	ctx, cancel := context.WithTimeout(ctx, partTimeout)
+	defer cancel()
+	items, err := kube.List[T](ctx, client, r)
+	return part[T]{items, err}
 }
-
-var errNoCluster = errors.New("there is no connection to a cluster")
 
 // Evidence is a cluster's state at a failure.
 type Evidence struct {
@@ -76,7 +70,7 @@ type podEvidence struct {
 type CrashRecord struct{ crashed []*podEvidence }
 
 // Look records the crashed pods of a namespace that it has not yet seen. It returns the name of a pod that keeps
-// crashing, unless another pod is still starting: the crashing one may only be waiting for that.
+// crashing. While another pod is still starting it returns "", because the crashing pod may need that other pod.
 func (w *CrashRecord) Look(ctx context.Context, client *kube.Client, namespace string) (looping string) {
 	pods, _ := kube.List[corev1.Pod](ctx, client, kube.Core("pods", namespace))
 	starting := false
@@ -89,9 +83,7 @@ func (w *CrashRecord) Look(ctx context.Context, client *kube.Client, namespace s
 		seen := slices.ContainsFunc(w.crashed, func(p *podEvidence) bool { return p.UID == pod.UID })
 		if crashed && !ready(&pod) && !seen && len(w.crashed) < maxRecorded {
 			evidence := &podEvidence{Pod: pod, gone: true}
-			var group errgroup.Group
-			evidence.read(ctx, client, &group)
-			_ = group.Wait()
+			evidence.read(ctx, client)
 			w.crashed = append(w.crashed, evidence)
 		}
 	}
@@ -112,23 +104,23 @@ func keepsCrashing(status corev1.ContainerStatus) bool {
 func Collect(ctx context.Context, client *kube.Client, crashes *CrashRecord) *Evidence {
 	ctx = context.WithoutCancel(ctx)
 	e := &Evidence{}
-	var group errgroup.Group
-	group.SetLimit(parallel)
-	group.Go(e.nodes.read(ctx, client, kube.Core("nodes", "")))
-	group.Go(e.pods.read(ctx, client, kube.Core("pods", "")))
-	group.Go(e.events.read(ctx, client, kube.Core("events", "")))
-	group.Go(e.servers.read(ctx, client, kube.Resource{APIVersion: agones.Version, Plural: "gameservers"}))
-	_ = group.Wait()
+	servers := kube.Resource{APIVersion: agones.Version, Plural: "gameservers"}
+	var group sync.WaitGroup
+	group.Go(func() { e.nodes = readPart[corev1.Node](ctx, client, kube.Core("nodes", "")) })
+	group.Go(func() { e.pods = readPart[corev1.Pod](ctx, client, kube.Core("pods", "")) })
+	group.Go(func() { e.events = readPart[corev1.Event](ctx, client, kube.Core("events", "")) })
+	group.Go(func() { e.servers = readPart[agones.GameServer](ctx, client, servers) })
+	group.Wait()
 	slices.SortStableFunc(e.events.items, func(a, b corev1.Event) int { return lastSeen(a).Compare(lastSeen(b)) })
 
 	for _, pod := range e.pods.items {
 		if !ready(&pod) || e.serverWaiting(&pod) {
 			evidence := &podEvidence{Pod: pod}
-			evidence.read(ctx, client, &group)
+			group.Go(func() { evidence.read(ctx, client) })
 			e.unready = append(e.unready, evidence)
 		}
 	}
-	_ = group.Wait()
+	group.Wait()
 	for _, crashed := range crashes.crashed {
 		if !slices.ContainsFunc(e.pods.items, func(p corev1.Pod) bool { return p.UID == crashed.UID }) {
 			e.unready = append(e.unready, crashed)
@@ -145,29 +137,24 @@ func (e *Evidence) serverWaiting(pod *corev1.Pod) bool {
 	})
 }
 
-func (p *podEvidence) read(ctx context.Context, client *kube.Client, group *errgroup.Group) {
+// read gets the present and the previous log of each container, and a game server's rights.
+func (p *podEvidence) read(ctx context.Context, client *kube.Client) {
+	ctx, cancel := context.WithTimeout(ctx, partTimeout)
+	defer cancel()
 	containers := slices.Concat(p.Spec.InitContainers, p.Spec.Containers)
 	p.logs = make([]Section, 2*len(containers))
+	var group sync.WaitGroup
 	for i := range p.logs {
-		group.Go(func() error {
-			p.logs[i] = p.readLog(ctx, client, containers[i/2].Name, i%2 == 1)
-			return nil
-		})
+		group.Go(func() { p.logs[i] = p.readLog(ctx, client, containers[i/2].Name, i%2 == 1) })
 	}
 	if p.Labels["agones.dev/role"] == "gameserver" {
-		group.Go(func() error {
-			ctx, cancel := context.WithTimeout(ctx, partTimeout)
-			defer cancel()
-			allowed, err := CanRunSDK(ctx, client, p.Namespace, p.Spec.ServiceAccountName)
-			p.unbound = err == nil && !allowed
-			return nil
-		})
+		allowed, err := CanRunSDK(ctx, client, p.Namespace, p.Spec.ServiceAccountName)
+		p.unbound = err == nil && !allowed
 	}
+	group.Wait()
 }
 
 func (p *podEvidence) readLog(ctx context.Context, client *kube.Client, container string, previous bool) Section {
-	ctx, cancel := context.WithTimeout(ctx, partTimeout)
-	defer cancel()
 	query, title := url.Values{"container": {container}, "tailLines": {logLines}}, "log"
 	if previous {
 		query.Set("previous", "true")

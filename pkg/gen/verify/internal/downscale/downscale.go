@@ -2,6 +2,7 @@
 package downscale
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -71,10 +72,19 @@ func (p *ParsedOverrides) Apply(objects []*manifest.Object) Result {
 	return scaled
 }
 
+var fromHelm = strings.NewReplacer("crd-install", "Sync",
+	"pre-install", "PreSync", "pre-upgrade", "PreSync", "post-install", "PostSync", "post-upgrade", "PostSync")
+
+// Phases lists when Argo CD applies an object: in Sync, unless the object is a hook of Argo CD or of Helm.
+func Phases(o *manifest.Object) []string {
+	ofHelm := fromHelm.Replace(o.Annotation("helm.sh/hook"))
+	return argocd.Options(cmp.Or(o.Annotation(argocd.HookAnnotation), ofHelm, "Sync"))
+}
+
 func (s *scaler) object(o *manifest.Object) []*manifest.Object {
-	hook := o.Annotation(argocd.HookAnnotation)
-	if hook != "" && !strings.Contains(strings.ReplaceAll(hook, "SyncFail", ""), "Sync") {
-		return s.notRun("a " + hook + " hook is no part of a successful sync")
+	phases := Phases(o)
+	if !slices.ContainsFunc(phases, func(phase string) bool { return strings.HasSuffix(phase, "Sync") }) {
+		return s.notRun("a " + strings.Join(phases, ",") + " hook is no part of a successful sync")
 	}
 	switch o.GroupKind().String() {
 	case "Fleet.agones.dev":
@@ -93,8 +103,7 @@ func (s *scaler) object(o *manifest.Object) []*manifest.Object {
 		})
 	case "DaemonSet.apps":
 		return edit(o, func(set *appsv1.DaemonSet) {
-			s.service(set.Name, nil, &set.Spec.MinReadySeconds,
-				&set.Spec.Template)
+			s.service(set.Name, nil, &set.Spec.MinReadySeconds, &set.Spec.Template)
 		})
 	case "Rollout.argoproj.io":
 		return s.rollout(o)

@@ -56,6 +56,10 @@ spec: {replicas: 9, template: {spec: {containers: [{name: queue, image: example.
 ---
 {apiVersion: batch/v1, kind: Job, metadata: {name: alert, annotations: {argocd.argoproj.io/hook: SyncFail}}}
 ---
+{apiVersion: batch/v1, kind: Job, metadata: {name: wipe, annotations: {helm.sh/hook: pre-delete}}}
+---
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: queue}, imagePullSecrets: [{name: mirror}]}
+---
 {apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: vault},
   spec: {target: {name: bundle}, dataFrom: [{extract: {key: k}}]}}
 ---
@@ -104,6 +108,7 @@ func TestProductionIsScaledDown(t *testing.T) {
 			"Deployment/queue spec.minReadySeconds":                  "5",
 			"FleetAutoscaler/ranked spec.sync.fixedInterval.seconds": "1",
 
+			"Job/wipe kind":            "",
 			"Secret/registry kind":     "",
 			"ConfigMap/motd data.text": "placeholder", "Secret/motd kind": "",
 		}},
@@ -111,12 +116,13 @@ func TestProductionIsScaledDown(t *testing.T) {
 			Load: []string{"game"}, Images: []string{"ranked=game", "ranked/l*=logs:dev"},
 			Args:    []string{"ranked=--a=b,c", "ranked=-v"},
 			Env:     []string{"ranked=TOKEN=hunter2=", "*=CI=1"},
-			Secrets: []string{"tls/crt=hunter2", "registry/.dockerconfigjson={}"},
+			Secrets: []string{"tls/crt=hunter2", "registry/.dockerconfigjson={}", "mirror/.dockerconfigjson={}"},
 		}, map[string]string{
 			game + "image": "game", game + "imagePullPolicy": "IfNotPresent", game + "args.0": "--a=b,c", game + "args.1": "-v",
 			game + "env.1.value": "hunter2=", game + "env.1.valueFrom.secretKeyRef.key": "", game + "env.2.name": "CI",
 			pod + "containers.0.image": "logs:dev", pod + "containers.0.env.0.name": "",
 			"Secret/tls stringData.crt": "hunter2",
+			"Secret/mirror kind":        "Secret",
 			"Secret/registry type":      "kubernetes.io/dockerconfigjson",
 		}},
 		"by repository": {Overrides{Images: []string{"example.com/server=game:dev"}}, map[string]string{

@@ -10,52 +10,21 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"fleetgen/pkg/gen/internal/manifest"
-	"fleetgen/pkg/gen/internal/tree"
 )
 
 const placeholderValue = "placeholder"
 
-// declared returns the name and keys of the Secret that o's controller would make, or "" if o makes none.
-func (s *scaler) declared(o *manifest.Object) (name string, keys []string) {
-	spec := o.Node.Get("spec")
-	switch o.Kind {
-	case "SealedSecret":
-		return o.Name, slices.Concat(spec.Get("encryptedData").Keys(), spec.Get("template", "data").Keys())
-	case "ExternalSecret":
-		name, template := cmp.Or(spec.Str("target", "name"), o.Name), spec.Get("target", "template")
-		keys = template.Get("data").Keys()
-		if len(keys) > 0 && template.Str("mergePolicy") != "Merge" && template.Get("templateFrom") == nil {
-			return name, keys // the template's keys replace the fetched ones
-		}
-		for _, data := range spec.Get("data").Children() {
-			keys = append(keys, data.Str("secretKey"))
-		}
-		// Only the store knows these keys, so grant those that the pods ask for.
-		if spec.Get("dataFrom") != nil || template.Get("templateFrom") != nil {
-			wanted, _ := s.wanted(name)
-			keys = append(keys, wanted...)
-		}
-		return name, keys
-	}
-	return "", nil
-}
-
-// wanted returns the keys of a secret that pods name, and whether any pod uses it.
-func (s *scaler) wanted(secret string) (keys []string, used bool) {
+// wanted returns the keys of a Secret or a ConfigMap that pods name, and whether anything uses it.
+func (s *scaler) wanted(resource manifest.Resource) (keys []string, used bool) {
 	for _, o := range s.objects {
-		o.Node.Walk(func(n *tree.Node) bool {
-			pullSecret := n.Parent != nil && n.Parent.Key == "imagePullSecrets"
-			if (pullSecret || slices.Contains([]string{"secretKeyRef", "secretRef", "secret"}, n.Key)) &&
-				cmp.Or(n.Str("secretName"), n.Str("name")) == secret {
-				used = true
-				for _, item := range append([]*tree.Node{n}, n.Get("items").Children()...) {
-					if key := item.Str("key"); key != "" {
-						keys = append(keys, key)
-					}
-				}
+		for _, ofAccount := range o.Node.Get("imagePullSecrets").Children() {
+			used = used || ofAccount.Str("name") == resource.Name
+		}
+		for _, need := range manifest.Needs(o) {
+			if need.Resource == resource {
+				keys, used = append(keys, need.Keys...), true
 			}
-			return true
-		})
+		}
 	}
 	return keys, used
 }
@@ -64,11 +33,11 @@ func (s *scaler) wanted(secret string) (keys []string, used bool) {
 func (s *scaler) undeclaredSecrets() (names []string) {
 	for _, override := range s.overrides.secrets {
 		name, _, _ := strings.Cut(override.selector, "/")
+		secret := manifest.Resource{Kind: "Secret", Name: name}
 		declared := slices.ContainsFunc(s.objects, func(o *manifest.Object) bool {
-			makes, _ := s.declared(o)
-			return makes == name
+			return (o.Kind == "ExternalSecret" || o.Kind == "SealedSecret") && slices.Contains(manifest.Provides(o), secret)
 		})
-		if _, used := s.wanted(name); used && !declared && !slices.Contains(names, name) {
+		if _, used := s.wanted(secret); used && !declared && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -77,18 +46,21 @@ func (s *scaler) undeclaredSecrets() (names []string) {
 
 // standIn is what a secret's controller would make, with test values. It makes nothing but a Secret or a ConfigMap.
 func (s *scaler) standIn(o *manifest.Object) []*manifest.Object {
-	name, keys := s.declared(o)
-	switch o.Node.Str("spec", "target", "manifest", "kind") {
-	case "", "Secret":
-		return []*manifest.Object{s.placeholder(name, o.Namespace, keys)}
+	made, keys, _ := manifest.KeysOf(o)
+	if keys.Open { // only the store knows these keys, so the test has those that the pods ask for
+		wanted, _ := s.wanted(made)
+		keys.Names = append(keys.Names, wanted...)
+	}
+	switch made.Kind {
+	case "Secret":
+		return []*manifest.Object{s.placeholder(made.Name, o.Namespace, keys.Names)}
 	case "ConfigMap":
-		made := &corev1.ConfigMap{
+		s.note("ConfigMap " + made.Name + " has test values")
+		return []*manifest.Object{manifest.FromTyped(&corev1.ConfigMap{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
-			ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: o.Namespace},
-			Data:       placeholders(keys),
-		}
-		s.note("ConfigMap " + name + " has test values")
-		return []*manifest.Object{manifest.FromTyped(made)}
+			ObjectMeta: metav1.ObjectMeta{Name: made.Name, Namespace: o.Namespace},
+			Data:       placeholders(keys.Names),
+		})}
 	}
 	return nil
 }
