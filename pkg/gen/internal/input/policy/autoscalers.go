@@ -10,7 +10,7 @@ import (
 )
 
 // oversizedBuffers warns when more than half of a fleet would stand idle even at its largest.
-func oversizedBuffers(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+func oversizedBuffers(r *reporter, c *model.Cluster) {
 	const smallest = 5 // below this many servers, a buffer is cheap whatever its share
 	for _, f := range c.Fleets {
 		for _, s := range f.Sizings() {
@@ -32,9 +32,9 @@ func oversizedBuffers(r *reporter, _ *model.Project, _ *model.Region, c *model.C
 	}
 }
 
-func schedulesInUTC(r *reporter, _ *model.Project, region *model.Region, c *model.Cluster) {
+func schedulesInUTC(r *reporter, c *model.Cluster) {
 	for _, f := range c.Fleets {
-		if f.Autoscaler == nil || region.Source.Get("timeZone") != nil {
+		if f.Autoscaler == nil || r.region.Source.Get("timeZone") != nil {
 			continue
 		}
 		for _, s := range f.Autoscaler.Schedules {

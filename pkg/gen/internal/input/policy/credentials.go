@@ -30,7 +30,7 @@ func isChartKey(n *tree.Node) bool {
 }
 
 // privateKeysInFiles reports each file of a config that holds a private key.
-func privateKeysInFiles(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+func privateKeysInFiles(r *reporter, c *model.Cluster) {
 	for _, config := range c.Configs {
 		for _, key := range slices.Sorted(maps.Keys(config.Contents)) {
 			if content := config.Contents[key]; content != config.Data[key] && diag.HoldsPrivateKey(content) {

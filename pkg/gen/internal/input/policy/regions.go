@@ -32,7 +32,7 @@ func destinations(r *reporter, p *model.Project) {
 	}
 }
 
-func placeholderServer(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+func placeholderServer(r *reporter, c *model.Cluster) {
 	if c.Server == manifest.PlaceholderServer {
 		r.at(c.Source, tree.Path{"server"}, "", "this is a placeholder, to which Argo CD can sync nothing")
 	}

@@ -11,7 +11,7 @@ import (
 type rule struct {
 	diag.Rule
 	project func(*reporter, *model.Project)
-	cluster func(*reporter, *model.Project, *model.Region, *model.Cluster)
+	cluster func(*reporter, *model.Cluster)
 }
 
 const makeHookImage = "in a clone of fleetgen run `make hook-image REPO=REGISTRY/fleetgen`, " +
@@ -115,12 +115,11 @@ func Check(p *model.Project) diag.Findings {
 		if rule.cluster == nil {
 			continue
 		}
-		for _, region := range p.Regions {
-			r.region = region
-			for _, c := range region.Clusters {
+		for _, r.region = range p.Regions {
+			for _, c := range r.region.Clusters {
 				// Parts of a Partial cluster were left out because of an error, which could cause false warnings.
 				if !c.Partial || rule.Severity == diag.Error {
-					rule.cluster(&r, p, region, c)
+					rule.cluster(&r, c)
 				}
 			}
 		}

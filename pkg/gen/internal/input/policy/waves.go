@@ -8,7 +8,7 @@ import (
 	"fleetgen/pkg/gen/internal/tree"
 )
 
-func fleetsLast(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+func fleetsLast(r *reporter, c *model.Cluster) {
 	if len(c.Fleets) == 0 {
 		return
 	}
@@ -36,7 +36,7 @@ func fleetsLast(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster
 	}
 }
 
-func endlessPauses(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+func endlessPauses(r *reporter, c *model.Cluster) {
 	for _, s := range c.Services {
 		before := func(f *model.Fleet) bool { return s.SyncWave < f.SyncWave }
 		if s.Rollout == nil || s.Rollout.Strategy.Canary == nil || !slices.ContainsFunc(c.Fleets, before) {

@@ -9,7 +9,7 @@ import (
 )
 
 // workloadNames reports a key that two workloads share. Pins and file names use the key without the kind.
-func workloadNames(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+func workloadNames(r *reporter, c *model.Cluster) {
 	taken := make(map[string]bool, len(c.Fleets))
 	for _, f := range c.Fleets {
 		if taken[f.Key] {
@@ -59,7 +59,7 @@ func placeholderHookImage(r *reporter, p *model.Project) {
 	}
 }
 
-func impossibleTrials(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+func impossibleTrials(r *reporter, c *model.Cluster) {
 	for _, f := range c.Fleets {
 		if obstacle := f.TrialObstacle(); f.Trial && obstacle != "" {
 			r.at(f.Source, tree.Path{"trial"}, "Fleet/"+f.Name, "new builds of this fleet get no trial: with "+obstacle+
@@ -68,7 +68,7 @@ func impossibleTrials(r *reporter, _ *model.Project, _ *model.Region, c *model.C
 	}
 }
 
-func drainsWithoutPrune(r *reporter, _ *model.Project, _ *model.Region, c *model.Cluster) {
+func drainsWithoutPrune(r *reporter, c *model.Cluster) {
 	for _, f := range c.Fleets {
 		if f.State == model.Draining && f.Source.Has("autoscaler") && !c.ArgoCD.Prune {
 			r.at(f.Source, tree.Path{"autoscaler"}, "Fleet/"+f.Name,
