@@ -11,6 +11,7 @@ import (
 	"unicode/utf16"
 
 	"fleetgen/pkg/gen"
+	"fleetgen/pkg/gen/internal/deployed/gitref"
 	"fleetgen/pkg/gen/internal/manifest"
 	"fleetgen/pkg/gen/internal/testing/gentest"
 	"fleetgen/pkg/gen/internal/testing/projecttest"
@@ -199,6 +200,20 @@ func TestInputAsPeopleSaveIt(t *testing.T) {
 		if !maps.Equal(outOf(t, p), outOf(t, clean)) {
 			t.Errorf("%s gives other output", name)
 		}
+	}
+}
+
+func TestTheRepositorysIgnoreRulesHideNoGeneratedFile(t *testing.T) {
+	p := gentest.New(t)
+	gentest.Write(t, p, ".gitignore", "[Rr]elease/\n*account*\n.*\n*.swp\n")
+	gentest.Generate(t, p)
+	gentest.Write(t, p, "out/notes.swp", "an editor's file")
+	if _, err := gitref.Run(t.Context(), p.Root, "init", "--quiet"); err != nil {
+		t.Fatal(err)
+	}
+	ignored, err := gitref.Run(t.Context(), p.Root, "ls-files", "--others", "--ignored", "--exclude-standard", "out")
+	if got := strings.TrimSpace(string(ignored)); err != nil || got != "out/notes.swp" {
+		t.Errorf("git ignores %q, %v", got, err)
 	}
 }
 

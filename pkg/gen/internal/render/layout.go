@@ -81,6 +81,15 @@ func ProjectFile(region *model.Region, appProject *manifest.Object) manifest.Fil
 	return manifest.NewFile(layout.AppProjectFile(region.Name), appProject)
 }
 
+// keepInGit overrides the repository's own ignore rules. Game projects often ignore release/ or *secret*, and Argo CD
+// cannot build an overlay of which a file is missing.
+const keepInGit = manifest.Header + `# Argo CD needs every generated file, whatever the repository ignores elsewhere.
+!*/
+!*.yaml
+!*index
+!.gitignore
+`
+
 // Shared writes what belongs to no region, and returns the objects of out/argocd among it:
 // the regions' ApplicationSet, and what installs Agones.
 func (r Renderer) Shared(apps []*App) (files []manifest.File, set *manifest.Object, agones []*manifest.Object) {
@@ -96,6 +105,7 @@ func (r Renderer) Shared(apps []*App) (files []manifest.File, set *manifest.Obje
 		manifest.NewFile(layout.Base+"/sdk-access.yaml", workload.SDKAccess("", p.SyncWaves.Access)...),
 		folder.Kustomization{Resources: []string{"sdk-access.yaml"}}.File(layout.Base),
 		manifest.NewFile(layout.ArgoCD+"/applicationset.yaml", set),
+		{Path: ".gitignore", Data: []byte(keepInGit)},
 	}
 	if len(agones) > 0 {
 		k.Resources = append(k.Resources, "agones.yaml")
