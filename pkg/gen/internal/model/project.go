@@ -77,8 +77,8 @@ type Region struct {
 	AppProject  AppProject   `json:"appProject"`
 	Failover    []string     `json:"failover"`
 
-	// Revision is "" if the region follows the input. Previous is the revision that a rollback returns to, or "".
-	Revision, Previous string
+	// Revision is "" if the region follows the input.
+	Revision string
 
 	// Clusters are sorted by name, and never empty.
 	Clusters []*Cluster
