@@ -16,7 +16,8 @@ import (
 var (
 	unknownKind = diag.Rule{
 		ID: diag.UnknownKind, Severity: diag.Error,
-		Purpose: "Every object has a schema to be checked against.",
+		Purpose: "Every object has a schema to be checked against. " +
+			"In a folder of manifests, another project's kind is only a not-checked warning.",
 		Remedy: "give its CRD with --crds or project.crds, or leave the kind unchecked with --skip or project.skipKinds; " +
 			"--skip-unknown leaves all such kinds unchecked",
 	}
