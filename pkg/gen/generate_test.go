@@ -212,7 +212,7 @@ func TestTheRepositorysIgnoreRulesHideNoGeneratedFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	ignored, err := gitref.Run(t.Context(), p.Root, "ls-files", "--others", "--ignored", "--exclude-standard", "out")
-	if got := strings.TrimSpace(string(ignored)); err != nil || got != "out/notes.swp" {
+	if got := strings.TrimSpace(ignored); err != nil || got != "out/notes.swp" {
 		t.Errorf("git ignores %q, %v", got, err)
 	}
 }
